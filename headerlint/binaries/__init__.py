@@ -1,0 +1,1 @@
+"""Reads shared and static libraries without loading them."""

@@ -1,0 +1,1 @@
+"""Plans, runs and caches the compiles."""

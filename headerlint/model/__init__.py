@@ -1,0 +1,1 @@
+"""Frozen values that the layers pass to each other."""

@@ -1,0 +1,150 @@
+"""What the compiler saw. Checks judge these records and never call the compiler.
+
+A file of the target is named by its path under the include root. Any other file is named
+`<label>/path`, after the folder that holds it, so that no record holds a path of this machine.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from headerlint.model.hygiene import Hygiene
+from headerlint.model.setup import Language, Setup
+from headerlint.model.symbols import Symbols
+
+MAIN_FILE = "<main>"
+"""The file that holds only `#include <header>`, or a probe's source."""
+
+
+def is_outside(path: str) -> bool:
+    """Whether a recorded path names a file that the target does not hold."""
+    return path.startswith("<")
+
+
+class Harvest(StrEnum):
+    """What to take from the syntax tree of a header, beside its errors."""
+
+    SYMBOLS = "symbols"
+    HYGIENE = "hygiene"
+    LAYOUTS = "layouts"
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Position:
+    path: str
+    line: int
+    column: int
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    position: Position
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    """One compiler error. Inside a macro, its position is where the macro was used."""
+
+    position: Position
+    message: str
+    notes: tuple[Note, ...] = ()
+    """Instantiations, macro expansions and candidates; never the include stack."""
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Include:
+    """An `#include` line that was reached."""
+
+    path: str
+    line: int
+    written: str
+    """Without its brackets or quotes."""
+    resolved: str | None
+    """None if no file was found."""
+    after_code: bool = False
+    """The file has declarations above this line."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Outcome:
+    """One compile. The compiler goes on behind a missing file as if it were empty."""
+
+    compiles: bool | None
+    """None if the compiler was lost."""
+    lost: str | None = None
+    """Why: it crashed, or went over the time or memory limit."""
+    language: Language = Language.CXX
+    missing: tuple[Include, ...] = ()
+    """The includes that were not found, in the order met."""
+    errors: tuple[Diagnostic, ...] = ()
+    """The errors before the first missing include; all of them if none is missing."""
+    later_errors: tuple[Diagnostic, ...] = ()
+    """The header's own errors behind a missing include. They may only follow from its absence."""
+    symbols: Symbols | None = None
+    hygiene: Hygiene | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class MacroDefinition:
+    name: str
+    path: str
+    line: int
+    parameters: tuple[str, ...] | None
+    body: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Preprocessed:
+    """What the preprocessor does with a header that is included alone."""
+
+    guard: str | None = None
+    """The macro of its `#ifndef` guard."""
+    pragma_once: bool = False
+    reenters: bool = False
+    """A second include of it would bring code again."""
+    macros: tuple[MacroDefinition, ...] = ()
+    """The macros that its own lines define and leave defined."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class IncludeGraph:
+    """The includes that are active under one config."""
+
+    files: tuple[str, ...] = ()
+    includes: Mapping[str, tuple[Include, ...]] = field(default_factory=dict)
+    """For each of the target's files, the lines that any checked header reaches, in order."""
+    closures: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+
+    def reaches(self, header: str, path: str) -> bool:
+        """Whether a compile of the checked `header` reads `path`, which may be a system file."""
+        raise NotImplementedError
+
+    def closure(self, header: str) -> frozenset[str]:
+        """Every file that a compile of the checked `header` reads, itself among them."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Facts:
+    """All that was recorded under one config."""
+
+    setup: Setup
+    outcomes: Mapping[str, Outcome]
+    """For each header that was asked for."""
+    preprocessed: Mapping[str, Preprocessed]
+    graph: IncludeGraph
+
+
+@dataclass(frozen=True, kw_only=True)
+class Probe:
+    """A compile of any text, from scratch."""
+
+    source: str
+    language: Language = Language.CXX
+    arguments: tuple[str, ...] = ()
+    """Added to the setup's."""
+    overlay: Mapping[str, bytes] = field(default_factory=dict)
+    """Text that stands in for files of the target."""
+    harvest: frozenset[Harvest] = frozenset()
+    harvest_from: str = MAIN_FILE

@@ -1,0 +1,12 @@
+"""How a long run tells where it stands."""
+
+from typing import Protocol
+
+
+class Progress(Protocol):
+    def __call__(self, phase: str, done: float, total: float) -> None:
+        """May be called from any thread. `done` and `total` are in units of expected work."""
+
+
+def silent(phase: str, done: float, total: float) -> None:
+    """Progress that nobody watches."""

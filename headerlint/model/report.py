@@ -1,0 +1,140 @@
+"""The result of a run: all that a renderer sees."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from hashlib import sha256
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NOTE = "note"
+
+    @property
+    def rank(self) -> int:
+        """0 for the most severe."""
+        return list(Severity).index(self)
+
+
+class Status(StrEnum):
+    """How a header compiles alone. Link and hygiene findings never change it."""
+
+    CLEAN = "clean"
+    FAILED = "failed"
+    BACKEND = "backend"
+    FRAGMENT = "fragment"
+    EXCLUDED = "excluded"
+    UNCHECKED = "unchecked"
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Place:
+    path: str
+    line: int
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Related:
+    path: str
+    line: int
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """One cause, standing where its fix goes."""
+
+    rule: str
+    severity: Severity
+    path: str
+    line: int = 0
+    """From 1; 0 when the finding is about a whole file, such as a library."""
+    column: int = 0
+    subject: str = ""
+    backend: str | None = None
+    message: str
+    help: str = ""
+    configs: tuple[str, ...] = ()
+    affected: tuple[str, ...] = ()
+    """Every checked header that fails because of it, sorted."""
+    related: tuple[Related, ...] = ()
+    chain: tuple[Place, ...] = ()
+    """Include lines, from an affected header down to the cause."""
+    source: str = ""
+    """The text of the line, so that a saved report needs no target."""
+    grouped: bool = False
+    """The cause repeats in a family of headers, so `path` is no part of its identity."""
+    members: tuple[str, ...] = ()
+    """The names that it stands for, when it gathers several (the symbols of one class)."""
+    used_at: tuple[Place, ...] = ()
+    """Where a vendor's sources lead to it."""
+    baselined: bool = False
+
+    @property
+    def fingerprint(self) -> str:
+        """Stays the same when lines move, the wording changes or the version does."""
+        identity = "\0".join((self.rule, self.subject, "" if self.grouped else self.path))
+        return sha256(identity.encode(errors="surrogateescape")).hexdigest()[:24]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class HeaderRow:
+    path: str
+    config: str
+    status: Status
+    compiles: bool | None
+    reason: str | None = None
+    language: str = "c++"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConfigRow:
+    name: str
+    target: str
+    arguments: tuple[str, ...]
+    """The standard, macros and other flags; no paths of this machine."""
+    stdlib: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Notice:
+    """Something about the run itself that the reader must know."""
+
+    message: str
+    incomplete: bool = False
+    """Part of what was asked for could not be checked."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    target: str
+    configs: tuple[ConfigRow, ...]
+    headers: tuple[HeaderRow, ...]
+    findings: tuple[Finding, ...]
+    fixed: tuple[Finding, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    rules: tuple[str, ...] = ()
+    """The rules that ran."""
+    partial: bool = False
+    """Only some of the target's headers were selected."""
+    fail_on: Severity = Severity.ERROR
+    timings: dict[str, float] = field(default_factory=dict, compare=False)
+    """Seconds by phase. Not part of any stored format, which must not vary between runs."""
+
+    @property
+    def complete(self) -> bool:
+        return not any(notice.incomplete for notice in self.notices) and all(
+            row.status is not Status.UNCHECKED for row in self.headers
+        )
+
+    @property
+    def failing(self) -> tuple[Finding, ...]:
+        """The findings that fail the run."""
+        limit = self.fail_on.rank
+        return tuple(f for f in self.findings if not f.baselined and f.severity.rank <= limit)
+
+    @property
+    def exit_code(self) -> int:
+        if not self.complete:
+            return 3
+        return 1 if self.failing else 0

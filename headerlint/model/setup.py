@@ -1,0 +1,67 @@
+"""How one config compiles one target."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+
+class Language(StrEnum):
+    CXX = "c++"
+    C = "c"
+
+
+class Origin(StrEnum):
+    LIBRARY = "library"
+    """One of the target's include roots (`-I`)."""
+    DEPENDENCY = "dependency"
+    """A folder that the user added (`-I`)."""
+    SYSTEM = "system"
+    """The C and C++ libraries, the compiler's own headers, Python's, an SDK's (`-isystem`)."""
+
+
+@dataclass(frozen=True)
+class SearchDir:
+    path: Path
+    origin: Origin
+    label: str = ""
+    """Names a folder outside the target wherever it lies: its files are `<label>/file.h`."""
+    cxx_only: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """A config resolved against a target, a profile and the user's options."""
+
+    name: str
+    triple: str
+    stdlib: str
+    """`libstdc++` or `libc++`."""
+    std: str
+    c_std: str = "gnu17"
+    arguments: tuple[str, ...]
+    """Macros and flags for both languages, each one word (`-DX=1`), free of paths."""
+    search: tuple[SearchDir, ...]
+    """The whole include path in order. Nothing else is searched."""
+    backends: frozenset[str] = frozenset()
+    """The backends that this config has: its architecture, its system, any SDK."""
+    libclang: Path | None = None
+    """A libclang to use instead of the bundled one."""
+    ignore_case: bool = False
+    """The platform's file systems find a file whatever the case of its name."""
+
+    def search_for(self, language: Language) -> tuple[SearchDir, ...]:
+        """The folders in the order that the compiler searches them."""
+        dirs = [d for d in self.search if language is Language.CXX or not d.cxx_only]
+        return tuple(sorted(dirs, key=lambda d: d.origin is Origin.SYSTEM))
+
+    def flags(self, language: Language = Language.CXX) -> tuple[str, ...]:
+        """The command line without its folders."""
+        std = self.std if language is Language.CXX else self.c_std
+        return (f"--target={self.triple}", f"-std={std}", "-nostdinc", *self.arguments)
+
+    def command(self, language: Language = Language.CXX) -> tuple[str, ...]:
+        """All that a clang driver needs, except `-x` and the input."""
+        words = list(self.flags(language))
+        for folder in self.search_for(language):
+            words += ["-isystem" if folder.origin is Origin.SYSTEM else "-I", str(folder.path)]
+        return tuple(words)

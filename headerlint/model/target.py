@@ -1,0 +1,31 @@
+"""What is checked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True, kw_only=True)
+class Target:
+    """A library as its users get it, on disk."""
+
+    name: str
+    """What to call it in a report."""
+    folder: Path
+    """Libraries' paths are relative to this."""
+    roots: tuple[Path, ...]
+    """Include roots in search order. Paths are relative to the outermost where they nest."""
+    files: Mapping[str, Path]
+    """Every file under the roots that may be included (`.inc` and `.def` too), by its path."""
+    headers: tuple[str, ...]
+    """The files that are checked alone, sorted."""
+    libraries: Mapping[str, Path] = field(default_factory=dict)
+    """Shared, static and import libraries and extension modules, by their path."""
+    platform_tags: tuple[str, ...] = ()
+    """A wheel's, such as `manylinux_2_28_aarch64`."""
+    requires: tuple[str, ...] = ()
+    """The distributions that a wheel depends on."""
+    defines: tuple[str, ...] = ()
+    """`NAME` or `NAME=VALUE`, as its CMake and pkg-config files declare."""
+    std: str | None = None
+    profile: str | None = None

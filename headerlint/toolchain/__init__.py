@@ -1,0 +1,1 @@
+"""Assembles a hermetic compiler command line for a config."""
