@@ -1,8 +1,18 @@
 """The result of a run: all that a renderer sees."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from hashlib import sha256
+from pathlib import Path
+
+
+class Command(StrEnum):
+    """The command that made a report."""
+
+    CHECK = "check"
+    DIFF = "diff"
+    VENDOR = "vendor"
 
 
 class Severity(StrEnum):
@@ -38,6 +48,8 @@ class Related:
     path: str
     line: int
     message: str
+    source: str = field(default="", compare=False)
+    """The text of the line, where it helps the reader."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +80,10 @@ class Finding:
     """The names that it stands for, when it gathers several (the symbols of one class)."""
     used_at: tuple[Place, ...] = ()
     """Where a vendor's sources lead to it."""
+    releases: tuple[str, ...] = ()
+    """Which of the report's `releases` have it."""
+    remarks: tuple[str, ...] = ()
+    """Said under the message: why it is new, why its severity is lower, what g++ made of it."""
     baselined: bool = False
 
     @property
@@ -85,6 +101,8 @@ class HeaderRow:
     compiles: bool | None
     reason: str | None = None
     language: str = "c++"
+    release: str = ""
+    """One of the report's `releases`, if it has any."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,7 +125,12 @@ class Notice:
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
+    command: Command = Command.CHECK
     target: str
+    previous: str = ""
+    """In a diff, the old release; `target` is the new one."""
+    releases: tuple[str, ...] = ()
+    """What a vendor's code was checked against, when there are several."""
     configs: tuple[ConfigRow, ...]
     headers: tuple[HeaderRow, ...]
     findings: tuple[Finding, ...]
@@ -120,6 +143,8 @@ class Report:
     fail_on: Severity = Severity.ERROR
     timings: dict[str, float] = field(default_factory=dict, compare=False)
     """Seconds by phase. Not part of any stored format, which must not vary between runs."""
+    on_disk: Mapping[str, Path] = field(default_factory=dict, compare=False, repr=False)
+    """The files that outlive the run, by their path, so that a terminal can open them."""
 
     @property
     def complete(self) -> bool:

@@ -1,0 +1,136 @@
+"""The JSON report: how it is written, and how a saved one is read back."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from headerlint.errors import SettingsError
+from headerlint.model.report import Finding, HeaderRow, Related, Report
+from headerlint.output.escape import inert_json, well_formed
+
+SCHEMA_VERSION = 1
+SCHEMA_PATH = Path(__file__).with_name("report.schema.json")
+
+_WRITE_AGAIN = "Write it again with `headerlint TARGET --format json --output FILE`."
+
+
+def render_json(report: Report) -> str:
+    """The whole report. Each header's row takes one line, so that grep and diff work on it."""
+    fields = {
+        "schema_version": json.dumps(SCHEMA_VERSION),
+        "complete": json.dumps(report.complete),
+        "command": json.dumps(report.command),
+        "target": json.dumps(report.target),
+        "previous": json.dumps(report.previous),
+        "releases": json.dumps(report.releases),
+        "partial": json.dumps(report.partial),
+        "fail_on": json.dumps(report.fail_on),
+        "rules": json.dumps(report.rules),
+        "notices": _array(
+            {"message": well_formed(notice.message), "incomplete": notice.incomplete}
+            for notice in report.notices
+        ),
+        "configs": _array(map(asdict, report.configs)),
+        "headers": _array(map(_header, report.headers)),
+        "findings": _array(map(_finding, report.findings), indent=2),
+        "fixed": _array(map(_finding, report.fixed), indent=2),
+    }
+    body = ",\n".join(f'  "{name}": {value}' for name, value in fields.items())
+    return inert_json(f"{{\n{body}\n}}\n")
+
+
+def read_report(path: Path) -> Report:
+    """A report saved by this or any earlier release."""
+    document = _load(path)
+    try:
+        report = msgspec.convert({"target": path.name, **document, **_NEVER_STORED}, Report)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise SettingsError(f"The report {path} is damaged: {error}.", _WRITE_AGAIN) from error
+    if document.get("complete") is not report.complete:
+        raise SettingsError(
+            f"The report {path} is damaged: `complete` does not agree with its headers.",
+            _WRITE_AGAIN,
+        )
+    return report
+
+
+_NEVER_STORED: dict[str, object] = {"timings": {}, "on_disk": {}}
+
+
+def _load(path: Path) -> dict[str, Any]:
+    try:
+        # From bytes, the decoder also takes a byte-order mark and the UTF-16 of PowerShell's `>`.
+        document = json.loads(path.read_bytes())
+    except OSError as error:
+        raise SettingsError(f"Cannot read the report {path}: {error.strerror}.") from error
+    except (ValueError, RecursionError) as error:
+        raise SettingsError(f"The report {path} is not JSON: {error}.", _WRITE_AGAIN) from error
+    version = document.get("schema_version") if isinstance(document, dict) else None
+    if type(version) is not int or version < 1:
+        raise SettingsError(
+            f"{path} is not a headerlint report: it has no valid `schema_version`.", _WRITE_AGAIN
+        )
+    if version > SCHEMA_VERSION:
+        raise SettingsError(
+            f"The report {path} is from a newer headerlint: it has schema version {version}, "
+            f"and this release reads up to {SCHEMA_VERSION}.",
+            "Upgrade headerlint.",
+        )
+    return dict(document)
+
+
+def _array(items: Iterable[object], indent: int | None = None) -> str:
+    body = ",\n".join(json.dumps(item, indent=indent) for item in items)
+    return "[\n    " + body.replace("\n", "\n    ") + "\n  ]" if body else "[]"
+
+
+def _header(row: HeaderRow) -> dict[str, object]:
+    fields: dict[str, object] = {
+        "path": row.path,
+        "config": row.config,
+        "status": row.status,
+        "compiles": row.compiles,
+    }
+    if row.reason is not None:
+        fields["reason"] = well_formed(row.reason)
+    if row.language != "c++":
+        fields["language"] = row.language
+    if row.release:
+        fields["release"] = row.release
+    return fields
+
+
+def _finding(finding: Finding) -> dict[str, object]:
+    """Paths and subjects keep their undecodable bytes, since they identify the finding."""
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "path": finding.path,
+        "line": finding.line,
+        "column": finding.column,
+        "subject": finding.subject,
+        "backend": finding.backend,
+        "message": well_formed(finding.message),
+        "help": well_formed(finding.help),
+        "remarks": [well_formed(remark) for remark in finding.remarks],
+        "source": well_formed(finding.source),
+        "configs": finding.configs,
+        "releases": finding.releases,
+        "affected": finding.affected,
+        "related": [_related(related) for related in finding.related],
+        "chain": [asdict(place) for place in finding.chain],
+        "members": finding.members,
+        "used_at": [asdict(place) for place in finding.used_at],
+        "grouped": finding.grouped,
+        "fingerprint": finding.fingerprint,
+        "baselined": finding.baselined,
+    }
+
+
+def _related(related: Related) -> dict[str, object]:
+    fields = {"path": related.path, "line": related.line, "message": well_formed(related.message)}
+    return fields | ({"source": well_formed(related.source)} if related.source else {})
