@@ -1,0 +1,104 @@
+"""Splits C and C++ text into directives and the code between them."""
+
+import re
+from typing import NamedTuple
+
+# Stands for a line break that does not end a logical line: a splice, or one inside a comment or
+# a raw string. It is white space to `str.split` and `\s`, and no real source holds it.
+_SOFT_BREAK = "\x1f"
+
+_STRING = r'"(?:[^"\\\n]|\\.)*"'
+_COMMENT_OR_LITERAL = re.compile(
+    r"/(?:/[^\n]*|\*.*?(?:\*/|\Z))"
+    r'|"(?:(?<=R")([^\s()\\]{0,16})\(.*?\)\1"|(?:[^"\\\n]|\\[^\n])*")'
+    # A quote after a digit separates digits, as in 1'000.
+    r"|'(?:(?<![0-9a-fA-F]')|(?<=u8'))(?:[^'\\\n]|\\[^\n])*'",
+    re.DOTALL,
+)
+_SPLICE = re.compile(r"\\[ \t]*\n")
+_DIRECTIVE = re.compile(r"\n[^\S\n]*#[^\S\n]*(\w*)([^\n]*)")
+_STRINGS = re.compile(_STRING)
+_IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*", re.ASCII)
+_TOKEN = re.compile(
+    rf"(?:u8|[LuU])?(?:{_STRING}|'(?:[^'\\]|\\.)+')|[A-Za-z_$][\w$]*|\.?\d(?:[eEpP][+-]|[\w.'])*"
+    r"|##|\.\.\.|::|<<|>>|&&|\|\||[<>=!]=|\S"
+)
+
+
+class Directive(NamedTuple):
+    line: int
+    name: str
+    """Such as `include` or `ifdef`."""
+    rest: str
+    """The rest of its logical line, without comments."""
+
+
+class Code(NamedTuple):
+    line: int
+    text: str
+    """Without comments; its first line is `line`."""
+
+
+def decode(data: bytes) -> str:
+    """Source text with `\\n` line ends. Bytes that are not UTF-8 survive, as they do in paths."""
+    text = data.decode("utf-8-sig", errors="surrogateescape")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def strip_comments(text: str) -> str:
+    """The text with a space for each comment, and every line where it was."""
+    return _logical_lines(text).replace(_SOFT_BREAK, "\n")
+
+
+def lex(text: str) -> list[Directive | Code]:
+    """The directives and the runs of code, in order. Blank runs are left out."""
+    text = "\n" + _logical_lines(text)
+    soft = _SOFT_BREAK in text
+    pieces: list[Directive | Code] = []
+    line = 0
+    parts = _DIRECTIVE.split(text)
+    for index in range(0, len(parts), 3):
+        if code := parts[index]:
+            if soft:
+                code = code.replace(_SOFT_BREAK, "\n")
+            if not code.isspace():
+                pieces.append(Code(line + 1, code[1:]))
+            line += code.count("\n")
+        if index + 1 < len(parts):
+            line += 1
+            rest = parts[index + 2]
+            breaks = rest.count(_SOFT_BREAK) if soft else 0
+            if breaks:
+                rest = rest.replace(_SOFT_BREAK, " ")
+            pieces.append(Directive(line, parts[index + 1], rest.strip()))
+            line += breaks
+    return pieces
+
+
+def tokens(text: str) -> list[str]:
+    """The preprocessing tokens of text that holds no comment."""
+    return _TOKEN.findall(text)
+
+
+def identifiers(text: str) -> set[str]:
+    """The names in text that holds no comment, leaving out what stands in strings."""
+    return set(_IDENTIFIER.findall(_STRINGS.sub(" ", text) if '"' in text else text))
+
+
+def _logical_lines(text: str) -> str:
+    if "\\" in text:
+        text = _SPLICE.sub(_SOFT_BREAK, text)
+    return _COMMENT_OR_LITERAL.sub(_blank_comment, text)
+
+
+def _blank_comment(match: re.Match[str]) -> str:
+    found = match.group()
+    if found[0] != "/":
+        return found.replace("\n", _SOFT_BREAK)
+    breaks = found.count("\n") + found.count(_SOFT_BREAK)
+    if not breaks:
+        return " "
+    # A comment that starts a line ends it too, so that a directive behind it keeps its own line.
+    start = match.start()
+    before = match.string[match.string.rfind("\n", 0, start) + 1 : start]
+    return ("\n" if not before or before.isspace() else _SOFT_BREAK) * breaks + " "
