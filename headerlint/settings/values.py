@@ -1,0 +1,122 @@
+"""Every option of a run. A field's key in the settings file is its name, with `-` for `_`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from headerlint.catalog.tables import key
+from headerlint.model.report import Severity
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ignore:
+    """Findings that the user has chosen to live with. An empty list matches everything."""
+
+    paths: tuple[str, ...] = ()
+    rules: tuple[str, ...] = ()
+    subjects: tuple[str, ...] = ()
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Device:
+    """A vendor's own device. Its name is both a config and a backend."""
+
+    name: str
+    target: str | None = None
+    """The triple of its host; the `thirdparty` config's if None."""
+    defines: tuple[str, ...] = ()
+    include_dirs: tuple[Path, ...] = ()
+    """Its SDK's include folders."""
+    headers: tuple[str, ...] = ()
+    """Globs for its SDK's headers, as included."""
+    names: tuple[str, ...] = ()
+    """Globs for the names that its SDK declares."""
+    marks: tuple[str, ...] = ()
+    """Words that mark a path as this backend's, beside its name."""
+    guard: str | None = None
+    """The macro under which the vendor keeps the device's code."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The defaults, under the settings file, under the command line."""
+
+    file: Path | None = field(default=None, metadata=key(None))
+    """The settings file that was read."""
+
+    # What is checked
+    target: Path | None = None
+    package: str | None = None
+    roots: tuple[str, ...] = ()
+    """Include roots, relative to the target, in place of those that would be found."""
+    only: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+    # How it is compiled
+    configs: tuple[str, ...] = field(default=(), metadata=key("config"))
+    """Empty: the target's default."""
+    include_dirs: tuple[Path, ...] = ()
+    defines: tuple[str, ...] = ()
+    undefines: tuple[str, ...] = ()
+    std: str | None = None
+    stdlib: str | None = None
+    libclang: Path | None = None
+    cuda_home: Path | None = None
+    user_configs: Mapping[str, Mapping[str, Any]] = field(
+        default_factory=dict, metadata=key("configs")
+    )
+    """Tables as written, for `catalog.configs`. Their paths are relative to `folder`."""
+    user_backends: Mapping[str, Mapping[str, Any]] = field(
+        default_factory=dict, metadata=key("backends")
+    )
+    """Tables as written, for `catalog.backends`."""
+    device: Device | None = None
+
+    # What is known about the library. A run lays these over the profile's fields of the same names.
+    profile: str | None = None
+    public: tuple[str, ...] = ()
+    private: tuple[str, ...] = ()
+    vendored: tuple[str, ...] = ()
+    fragments: tuple[str, ...] = ()
+    generated: tuple[str, ...] = ()
+    c_headers: tuple[str, ...] = ()
+    backend_paths: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    guards: Mapping[str, str] = field(default_factory=dict)
+    dependencies: tuple[str, ...] = ()
+    external_libraries: tuple[str, ...] = ()
+    source_map: Mapping[str, str] = field(default_factory=dict)
+
+    # Rules and the gate
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    """Rules that are switched off."""
+    ignores: tuple[Ignore, ...] = ()
+    severities: Mapping[str, Severity] = field(default_factory=dict)
+    fail_on: Severity = Severity.ERROR
+    baseline: Path | None = None
+    write_baseline: Path | None = field(default=None, metadata=key(None))
+    prune_baseline: bool = field(default=False, metadata=key(None))
+    confirm_with: str | None = None
+    suggest_patch: Path | None = field(default=None, metadata=key(None))
+
+    # Link rules
+    link: bool = True
+    libs: tuple[Path, ...] = ()
+    max_symbol_versions: tuple[str, ...] = ()
+
+    # The engine
+    jobs: int | None = None
+    exact: bool = False
+    cache: bool = True
+    cache_dir: Path | None = None
+    cache_limit_mb: int = 1024
+    timeout: float = 300
+    memory_limit_mb: int | None = None
+    scheduler: str | None = None
+
+    @property
+    def folder(self) -> Path:
+        """Where the settings file's relative paths start."""
+        return self.file.parent if self.file else Path.cwd()
