@@ -1,0 +1,122 @@
+"""Which architecture and system a config, a triple or a wheel's tag stands for."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from headerlint.catalog.configs import Config, load_configs
+from headerlint.catalog.systems import Architecture, System, load_architectures, load_systems
+from headerlint.errors import SettingsError, TargetError, suggest
+from headerlint.model.target import Target
+
+
+@dataclass(frozen=True)
+class Platform:
+    arch: Architecture
+    system: System
+
+    def expand(self, template: str) -> str:
+        arch = self.arch
+        return template.format(
+            arch=arch.name, abi=arch.abi, libc=arch.libc_name, kernel=arch.kernel_name
+        )
+
+    @property
+    def triple(self) -> str:
+        # Apple's tools know the architecture by its other name.
+        return self.expand(self.system.triple).replace("aarch64-apple", "arm64-apple")
+
+    @property
+    def backends(self) -> frozenset[str]:
+        return frozenset(filter(None, (self.arch.backend, *self.system.backends)))
+
+
+def _architectures() -> dict[str, Architecture]:
+    known = load_architectures().values()
+    return {name: arch for arch in known for name in (arch.name, *arch.aliases)}
+
+
+def _architecture(name: str) -> Architecture:
+    known = _architectures()
+    if name not in known:
+        raise SettingsError(f"Unknown architecture {name!r}.", suggest(name, load_architectures()))
+    return known[name]
+
+
+def _system(name: str) -> System:
+    known = load_systems()
+    if name not in known:
+        raise SettingsError(f"Unknown system {name!r}.", suggest(name, known))
+    return known[name]
+
+
+def platform_of_triple(triple: str) -> Platform:
+    arch, *rest = triple.split("-")
+    words = {*rest, *(re.sub(r"[\d.]+$", "", word) for word in rest)}
+    for system in load_systems().values():
+        if words.intersection(system.marks):
+            return Platform(_architecture(arch), system)
+    raise SettingsError(
+        f"There are no system headers for the target {triple!r}.",
+        "Give a Linux, macOS or Windows triple, such as aarch64-linux-gnu.",
+    )
+
+
+def platform_of_tags(tags: Iterable[str]) -> Platform | None:
+    """None for a wheel that is for any platform, or for one that we do not know."""
+    for tag in tags:
+        system = next((s for s in load_systems().values() if tag.startswith(s.tags)), None)
+        for name, arch in _architectures().items():
+            if system and arch.name in system.architectures and f"_{tag}".endswith(f"_{name}"):
+                return Platform(arch, system)
+    return None
+
+
+def choose_platform(config: Config, target: Target) -> Platform:
+    """What the config says; for the rest the wheel's own platform, and else x86-64 Linux."""
+    named = platform_of_triple(config.target) if config.target else None
+    wheel = platform_of_tags(target.platform_tags)
+    if config.system:
+        system = _system(config.system)
+    elif named:
+        system = named.system
+    elif config.default_system or not wheel:
+        system = _system(config.default_system or "linux")
+    else:
+        system = wheel.system
+
+    if config.arch:
+        arch = _architecture(config.arch)
+    elif named:
+        arch = named.arch
+    elif config.default_arch and not config.system:
+        arch = _architecture(config.default_arch)
+    elif wheel and wheel.system.backends == system.backends:
+        arch = wheel.arch
+    else:
+        arch = _architecture(system.architectures[0])
+
+    if arch.name not in system.architectures:
+        raise SettingsError(
+            f"Config '{config.name}' asks for {system.name} on {arch.name}, "
+            "for which there are no system headers.",
+            f"With {system.name}, choose from: {', '.join(system.architectures)}.",
+        )
+    return Platform(arch, system)
+
+
+def default_config(target: Target) -> str:
+    """The config with no accelerator SDK on the target's own platform."""
+    platform = platform_of_tags(target.platform_tags)
+    if platform is None:
+        if foreign := [tag for tag in target.platform_tags if tag != "any"]:
+            raise TargetError(
+                f"{target.name} is built for {foreign[0]}, for which there is no config.",
+                "Choose the nearest with --config; `headerlint configs` lists them.",
+            )
+        return "nocuda"
+    configs = load_configs().values()
+    parts = [c.name for c in configs if c.system == platform.system.name]
+    if platform.arch.name != platform.system.architectures[0]:
+        parts += [c.name for c in configs if c.arch == platform.arch.name]
+    return "+".join(parts) or "nocuda"

@@ -1,0 +1,154 @@
+"""Turns a config's name into the exact compiler arguments for one target."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence, Set
+from pathlib import Path
+
+from headerlint.catalog.configs import Config, compose, load_configs, macro_name, overlay
+from headerlint.catalog.profiles import Profile
+from headerlint.errors import SettingsError, ToolchainError, suggest
+from headerlint.model.globs import matches
+from headerlint.model.setup import Origin, SearchDir, Setup
+from headerlint.model.target import Target
+from headerlint.toolchain import bundle
+from headerlint.toolchain.libstdcxx import SUPPORTED, find_libstdcxx
+from headerlint.toolchain.platforms import Platform, choose_platform
+from headerlint.toolchain.python import python_dirs
+
+_DEFAULT_STD = "c++17"
+_CXX_YEARS = ("98", "03", "11", "0x", "14", "1y", "17", "1z", "20", "2a", "23", "2b", "26", "2c")
+_C_YEARS = ("89", "90", "99", "11", "17", "18", "23", "2x")
+_CXX_STANDARDS = [f"{dialect}++{year}" for dialect in ("c", "gnu") for year in _CXX_YEARS]
+_C_STANDARDS = [f"{dialect}{year}" for dialect in ("c", "gnu") for year in _C_YEARS]
+_MACRO = re.compile(r"[A-Za-z_$][\w$]*")
+
+
+def resolve_setup(
+    name: str,
+    target: Target,
+    profile: Profile,
+    *,
+    user_configs: Mapping[str, Config] | None = None,
+    include_dirs: Sequence[Path | str] = (),
+    defines: Sequence[str] = (),
+    undefines: Sequence[str] = (),
+    std: str | None = None,
+    stdlib: str | None = None,
+    libclang: Path | None = None,
+    cuda_home: Path | None = None,
+    cache_dir: Path | None = None,
+) -> Setup:
+    """Each of these wins over the one before: profile, target, config, the user's options."""
+    additions = {
+        part: Config(name=part, roots=added.roots, defines=added.defines, undefines=added.undefines)
+        for part, added in profile.configs.items()
+    }
+    config = compose(name, load_configs(user_configs), additions)
+    platform = choose_platform(config, target)
+    backends = platform.backends | set(config.backends)
+    library = Config(
+        name=name,
+        defines=_library_defines(target, profile, backends),
+        std=target.std or profile.std,
+    )
+    options = Config(name=name, defines=tuple(defines), undefines=tuple(undefines))
+    config = overlay(overlay(library, config), options)
+    cxx_std, c_std = _standards(std, config.std or _DEFAULT_STD)
+    cxx_name, cxx_dirs, cxx_arguments = _cxx_library(stdlib or config.stdlib, platform, libclang)
+    search = [
+        *(SearchDir(root, Origin.LIBRARY) for root in _roots(target, config)),
+        *_folders(include_dirs, Origin.DEPENDENCY, "include", "-I"),
+        *_folders(config.include_dirs, Origin.SYSTEM, "sdk", f"config '{name}'"),
+        *python_dirs(platform),
+        *cxx_dirs,
+        *bundle.c_dirs(platform, libclang),
+    ]
+    return Setup(
+        name=name,
+        triple=config.target
+        if config.target and not (config.arch or config.system)
+        else platform.triple,
+        stdlib=cxx_name,
+        std=cxx_std,
+        c_std=c_std,
+        arguments=(
+            *platform.system.arguments,
+            *cxx_arguments,
+            *config.arguments,
+            *_macro_arguments(config),
+        ),
+        search=tuple(search),
+        backends=backends,
+        libclang=libclang,
+        ignore_case=platform.system.ignore_case,
+    )
+
+
+def _library_defines(target: Target, profile: Profile, backends: Set[str]) -> tuple[str, ...]:
+    """The macros that the library asks of its users, less those of the backends that are absent."""
+    absent = [
+        glob
+        for backend, globs in profile.backend_defines.items()
+        if backend not in backends
+        for glob in globs
+    ]
+    declared = (*profile.defines, *target.defines)
+    return tuple(d for d in declared if not matches(macro_name(d), absent))
+
+
+def _standards(asked: str | None, otherwise: str) -> tuple[str, str]:
+    """The C++ and the C standard. The user may name either."""
+    if asked in _C_STANDARDS:
+        return _standards(None, otherwise)[0], asked
+    std = asked or otherwise
+    std = f"c++{std}" if std in _CXX_YEARS else std
+    if std not in _CXX_STANDARDS:
+        usual = [f"c++{year}" for year in _CXX_YEARS if year.isdigit()]
+        raise SettingsError(f"Unknown standard {std!r}.", suggest(std, usual))
+    return std, Setup.c_std
+
+
+def _cxx_library(
+    pinned: str | None, platform: Platform, libclang: Path | None
+) -> tuple[str, list[SearchDir], tuple[str, ...]]:
+    if pinned not in (None, "libstdc++", "libc++"):
+        hint = suggest(str(pinned), ("libstdc++", "libc++"))
+        raise SettingsError(f"Unknown C++ library {pinned!r}.", hint)
+    if pinned != "libc++":
+        host = find_libstdcxx(any_release=libclang is not None)
+        if host and host.suits(platform):
+            return "libstdc++", host.dirs, ()
+        if pinned:
+            raise ToolchainError(
+                f"This machine has no libstdc++ headers for {platform.triple}.",
+                "Use --stdlib libc++, which is bundled"
+                + ("." if host else f", or install g++ {SUPPORTED[0]} to {SUPPORTED[-1]}."),
+            )
+    arguments = (*bundle.LIBCXX_ARGUMENTS, *platform.system.libcxx_arguments)
+    return "libc++", bundle.libcxx_dirs(), arguments
+
+
+def _roots(target: Target, config: Config) -> Iterable[Path]:
+    added = [root / folder for folder in config.roots for root in target.roots]
+    return dict.fromkeys([*target.roots, *filter(Path.is_dir, added)])
+
+
+def _folders(
+    paths: Iterable[Path | str], origin: Origin, label: str, named_by: str
+) -> list[SearchDir]:
+    folders = list(dict.fromkeys(Path(path).absolute() for path in paths))
+    for folder in folders:
+        if not folder.is_dir():
+            raise SettingsError(
+                f"{named_by} names {folder}, which is not a folder.",
+                "Without it, every include that it should supply would be a finding.",
+            )
+    return [SearchDir(path, origin, f"{label}{n}") for n, path in enumerate(folders, 1)]
+
+
+def _macro_arguments(config: Config) -> list[str]:
+    for name in (*map(macro_name, config.defines), *config.undefines):
+        if not _MACRO.fullmatch(name):
+            raise SettingsError(f"{name!r} cannot name a macro.", "Write NAME or NAME=VALUE.")
+    last = {macro_name(definition): definition for definition in config.defines}
+    return [*(f"-D{d}" for d in last.values()), *(f"-U{name}" for name in config.undefines)]
