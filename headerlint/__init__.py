@@ -1,3 +1,56 @@
-"""Tells whether the C++ headers that a library installs work for its users."""
+"""Tells whether the C++ headers that a library installs work for its users.
+
+>>> report = headerlint.check("torch/include", configs=["nocuda", "aarch64"])
+>>> [finding.message for finding in report.failing]
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from headerlint.api.check import check
+    from headerlint.errors import HeaderlintError, SettingsError, TargetError, ToolchainError
+    from headerlint.model.report import Finding, HeaderRow, Report, Severity, Status
+    from headerlint.output import render
+    from headerlint.output.json import read_report
+    from headerlint.settings import Settings, load_settings
 
 __version__ = "0.1.0"
+
+__all__ = [
+    "Finding",
+    "HeaderRow",
+    "HeaderlintError",
+    "Report",
+    "Settings",
+    "SettingsError",
+    "Severity",
+    "Status",
+    "TargetError",
+    "ToolchainError",
+    "check",
+    "load_settings",
+    "read_report",
+    "render",
+]
+
+# Every worker process imports this package, and needs none of these.
+_HOMES = {
+    "api.check": ("check",),
+    "errors": ("HeaderlintError", "SettingsError", "TargetError", "ToolchainError"),
+    "model.report": ("Finding", "HeaderRow", "Report", "Severity", "Status"),
+    "output": ("render",),
+    "output.json": ("read_report",),
+    "settings": ("Settings", "load_settings"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,0 +1,73 @@
+"""The main job: check every header of a target under each config."""
+
+from dataclasses import replace
+from typing import Any
+
+from headerlint.api import hygiene, link
+from headerlint.api.confirm import confirm
+from headerlint.api.gate import apply_gate
+from headerlint.api.run import Run, Source, open_run
+from headerlint.checks.compile import judge
+from headerlint.checks.merge import merge
+from headerlint.model.progress import Progress, silent
+from headerlint.model.report import Finding, HeaderRow, Report, Status
+from headerlint.settings import Settings, load_settings
+from headerlint.settings.loading import override
+
+
+def check(
+    target: Source = None,
+    settings: Settings | None = None,
+    *,
+    progress: Progress = silent,
+    **options: Any,
+) -> Report:
+    """Checks a folder or an archive, or with `package=NAME` an installed distribution.
+
+    `options` are fields of `Settings`, and win over `settings`, which default to those of the
+    nearest settings file. Bad input raises `HeaderlintError`.
+    """
+    settings = override(settings or load_settings(), options)
+    with open_run(target, settings, progress) as run:
+        report = apply_gate(confirm(examine(run), run), run)
+        if settings.suggest_patch:
+            from headerlint.api.patch import suggest_patch
+
+            settings.suggest_patch.write_bytes(
+                suggest_patch(report, run).encode(errors="surrogateescape")
+            )
+        return replace(report, timings=dict(run.engine.timings))
+
+
+def examine(run: Run) -> Report:
+    """Records the run and applies its rules. No ignore, severity or baseline is applied yet."""
+    rows: list[HeaderRow] = []
+    findings: list[Finding] = []
+    for config, facts in run.record(hygiene.wanted(run) | link.wanted(run)).items():
+        verdicts = judge(facts, run.context)
+        findings += verdicts.findings
+        excluded = [_excluded(header, config) for header in run.excluded]
+        rows += sorted([*verdicts.rows, *excluded], key=lambda row: row.path)
+    findings += hygiene.hygiene_findings(run)
+    link_findings, notices = link.link_findings(run)
+    findings += link_findings
+    return Report(
+        target=run.target.name,
+        configs=run.config_rows,
+        headers=tuple(rows),
+        findings=merge([finding for finding in findings if finding.rule in run.rules]),
+        notices=tuple(notices),
+        rules=tuple(sorted(run.rules)),
+        partial=run.partial,
+        fail_on=run.settings.fail_on,
+    )
+
+
+def _excluded(header: str, config: str) -> HeaderRow:
+    return HeaderRow(
+        path=header,
+        config=config,
+        status=Status.EXCLUDED,
+        compiles=None,
+        reason="matches an exclude pattern",
+    )

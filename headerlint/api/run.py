@@ -1,0 +1,132 @@
+"""One target, opened with its settings: what every job starts from."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from headerlint.api.choices import choose_headers, choose_rules, choose_setups, lay_over
+from headerlint.catalog.backends import load_backends
+from headerlint.catalog.profiles import Profile, get_profile
+from headerlint.checks.compile import sdk_bound
+from headerlint.checks.context import Context
+from headerlint.engine import Engine, EngineOptions
+from headerlint.frontend.names import TreeNames
+from headerlint.inputs import open_target
+from headerlint.model.facts import Facts, Harvest
+from headerlint.model.progress import Progress, silent
+from headerlint.model.report import ConfigRow
+from headerlint.model.setup import Setup
+from headerlint.model.target import Target
+from headerlint.settings import Settings
+
+Source = str | os.PathLike[str] | Target | None
+"""A path, an open target, or None for the settings' own `target` or `package`."""
+
+
+@dataclass(kw_only=True)
+class Run:
+    target: Target
+    settings: Settings
+    profile: Profile
+    """The library's, with what the settings add to it."""
+    engine: Engine
+    setups: tuple[Setup, ...]
+    headers: tuple[str, ...]
+    """The selected headers, sorted."""
+    excluded: tuple[str, ...] = ()
+    """Those that `only` selects and `exclude` takes away."""
+    rules: frozenset[str]
+    """The enabled rules."""
+    progress: Progress = silent
+    facts: Mapping[str, Facts] = field(default_factory=dict)
+    """By config, in the order of `setups`; filled by `record`."""
+
+    @property
+    def partial(self) -> bool:
+        return len(self.headers) < len(self.target.headers)
+
+    @property
+    def config_rows(self) -> tuple[ConfigRow, ...]:
+        return tuple(
+            ConfigRow(
+                name=setup.name,
+                target=setup.triple,
+                arguments=(f"-std={setup.std}", *setup.arguments),
+                stdlib=setup.stdlib,
+            )
+            for setup in self.setups
+        )
+
+    @cached_property
+    def context(self) -> Context:
+        return Context(
+            target=self.target,
+            profile=self.profile,
+            backends=load_backends(self.settings.user_backends),
+            names=TreeNames(self.target),
+        )
+
+    def record(self, harvest: frozenset[Harvest] = frozenset()) -> Mapping[str, Facts]:
+        """Compiles the selected headers under each config."""
+        self.facts = {
+            setup.name: self.engine.record(
+                setup, self.headers, harvest=harvest, sdk_bound=sdk_bound(self.context, setup)
+            )
+            for setup in self.setups
+        }
+        return self.facts
+
+
+@contextmanager
+def open_source(source: Source, settings: Settings) -> Iterator[Target]:
+    """The target alone, for a job that compiles nothing."""
+    if isinstance(source, Target):
+        yield source
+        return
+    package = settings.package if source is None else None
+    with open_target(
+        settings.target if source is None and package is None else source,
+        package=package,
+        profile=settings.profile,
+        roots=settings.roots,
+        libraries=settings.link,
+    ) as target:
+        yield target
+
+
+@contextmanager
+def open_run(source: Source, settings: Settings, progress: Progress = silent) -> Iterator[Run]:
+    """Opens the target and the engine. Bad input is refused here, before any long work."""
+    rules = choose_rules(settings)
+    with open_source(source, settings) as target:
+        profile = lay_over(get_profile(target.profile), settings)
+        headers, excluded = choose_headers(target, settings)
+        setups = choose_setups(target, profile, settings)
+        options = replace(engine_options(settings), c_headers=profile.c_headers)
+        with Engine(target, options, progress=progress) as engine:
+            yield Run(
+                target=target,
+                settings=settings,
+                profile=profile,
+                engine=engine,
+                setups=setups,
+                headers=headers,
+                excluded=excluded,
+                rules=rules,
+                progress=progress,
+            )
+
+
+def engine_options(settings: Settings) -> EngineOptions:
+    return EngineOptions(
+        jobs=settings.jobs,
+        exact=settings.exact,
+        cache_dir=settings.cache_dir,
+        use_cache=settings.cache,
+        cache_limit_mb=settings.cache_limit_mb,
+        timeout=settings.timeout,
+        memory_limit_mb=settings.memory_limit_mb,
+        scheduler=settings.scheduler,
+    )

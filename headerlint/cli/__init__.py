@@ -1,0 +1,63 @@
+"""The command line. Each command lives in the module of its name, as `command`."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from headerlint import __version__
+from headerlint.cli.exits import exit_code_of, prepare_process
+
+_COMMANDS = (
+    *("check", "diff", "vendor", "why", "repro"),
+    *("init", "explain", "rules", "configs", "doctor", "cache"),
+)
+_OWN_OPTIONS = ("-h", "--help", "-V", "--version")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args or args[0] not in (*_COMMANDS, *_OWN_OPTIONS):
+            args = ["check", *args]
+        return super().parse_args(ctx, args)
+
+
+@click.group(
+    cls=_Commands,
+    subcommand_metavar="[COMMAND] TARGET [OPTIONS]",
+    options_metavar="",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="`headerlint check --help` lists the options. Exit codes: 0 passed, 1 findings, "
+    "2 bad usage or input, 3 incomplete.",
+)
+@click.version_option(__version__, "-V", "--version", message="headerlint %(version)s")
+def headerlint() -> None:
+    """Tells whether the C++ headers that a library installs work for its users.
+
+    With no command, `check` runs: headerlint torch/include --config nocuda
+    """
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Runs a command line in this process, and returns its exit code."""
+    return exit_code_of(
+        lambda: headerlint.main(
+            list(arguments), "headerlint", standalone_mode=False, windows_expand_args=False
+        )
+    )
+
+
+def main() -> NoReturn:
+    prepare_process()
+    sys.exit(run(sys.argv[1:]))

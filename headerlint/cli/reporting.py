@@ -1,0 +1,141 @@
+"""Where reports go: `--format`, `--output` and `--verbose`."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import wraps
+from itertools import zip_longest
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from headerlint.api.files import check_writable, write_file
+from headerlint.errors import SettingsError, suggest
+from headerlint.model.report import Report
+from headerlint.output import FORMATS, render
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_BY_SUFFIX = {
+    ".json": "json",
+    ".sarif": "sarif",
+    ".xml": "junit",
+    ".md": "markdown",
+    ".html": "html",
+}
+
+
+@dataclass(frozen=True)
+class Output:
+    format: str
+    file: Path | None = None
+    """None for standard output."""
+
+
+@dataclass(frozen=True)
+class Reporter:
+    outputs: tuple[Output, ...]
+    verbose: bool
+
+    def write(self, report: Report) -> int:
+        """Writes the report in every format asked for, and returns the run's exit code."""
+        # Files first: they must not depend on whoever reads standard output.
+        for output in sorted(self.outputs, key=lambda output: output.file is None):
+            if output.file:
+                write_file(output.file, self._document(report, output.format))
+            elif output.format == "text":
+                from headerlint.output.text import print_report
+
+                with terminal() as console:
+                    print_report(report, console, self.verbose)
+            else:
+                with _unless_reader_left():
+                    sys.stdout.buffer.write(self._document(report, output.format))
+        return report.exit_code
+
+    def _document(self, report: Report, format: str) -> bytes:
+        return render(report, format, verbose=self.verbose).encode(errors="backslashreplace")
+
+
+@contextmanager
+def terminal() -> Iterator["Console"]:
+    """Standard output, for people. A reader that leaves early (`| head`) is no error."""
+    from rich.console import Console
+
+    class QuietConsole(Console):
+        def on_broken_pipe(self) -> None:
+            # rich would exit 1, which is a verdict.
+            raise BrokenPipeError
+
+    with _unless_reader_left():
+        yield QuietConsole(highlight=False, emoji=False)
+
+
+@contextmanager
+def _unless_reader_left() -> Iterator[None]:
+    try:
+        yield
+        sys.stdout.flush()
+    except OSError as error:
+        # Python flushes standard output once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise SettingsError(f"Cannot write to standard output: {error.strerror}.") from error
+
+
+def plan_outputs(formats: Sequence[str], files: Sequence[str]) -> tuple[Output, ...]:
+    """Pairs each `--format NAME` with an `--output`, in order. `NAME=FILE` names its own."""
+    words = [part for word in formats for part in ([word] if "=" in word else word.split(","))]
+    pairs = [(name, file) for name, _, file in (word.partition("=") for word in words) if file]
+    names = [word.rstrip("=") for word in words if not word.partition("=")[2]]
+    if files and not names:
+        names = [_BY_SUFFIX.get(Path(file).suffix.lower(), "text") for file in files]
+    for name in (*names, *dict(pairs)):
+        if name not in FORMATS:
+            raise SettingsError(f"Unknown format '{name}'.", suggest(name, FORMATS))
+    hint = "Give each its own file: --format text --format sarif=report.sarif"
+    if len(files) > len(names):
+        raise SettingsError("There are more --output files than formats.", hint)
+    # Text and annotations are for a log, so with too few files they are the ones that go without.
+    shown = [name for name in reversed(names) if name in ("text", "github")]
+    for name in shown[: len(names) - len(files)]:
+        names.remove(name)
+        pairs.append((name, "-"))
+    pairs += zip_longest(names, files, fillvalue="-")
+    outputs = [Output(name, None if file == "-" else Path(file)) for name, file in pairs]
+    printed = {output.format for output in outputs if output.file is None}
+    if len(printed) > 1 and printed != {"text", "github"}:
+        raise SettingsError(f"{' and '.join(sorted(printed))} would share standard output.", hint)
+    paths = [os.path.abspath(output.file) for output in outputs if output.file]
+    if len(set(paths)) < len(paths):
+        raise SettingsError("Two formats would be written to one file.", hint)
+    return tuple(dict.fromkeys(outputs)) or (Output("text"),)
+
+
+def with_reporter(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Gives a command the options about reports, and passes it `reporter` in their place."""
+
+    @click.option(
+        "--format",
+        "formats",
+        metavar="NAME[=FILE]",
+        multiple=True,
+        help=f"Repeatable: {', '.join(FORMATS)}. [default: text]",
+    )
+    @click.option(
+        "-o", "--output", "files", metavar="FILE", multiple=True, help="Write the report here."
+    )
+    @click.option("-v", "--verbose", is_flag=True, help="Show every finding, in full.")
+    @wraps(command)
+    def invoke(formats: Sequence[str], files: Sequence[str], verbose: bool, **rest: Any) -> Any:
+        outputs = plan_outputs(formats, files)
+        for output in outputs:
+            if output.file:
+                check_writable(output.file)
+        return command(reporter=Reporter(outputs, verbose), **rest)
+
+    return invoke
