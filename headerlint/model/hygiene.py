@@ -1,8 +1,75 @@
 """What a header does to the code that includes it."""
 
 from dataclasses import dataclass
+from enum import StrEnum
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Site:
+    """A place in a file; inside a macro, where the macro was used. Columns count bytes."""
+
+    path: str
+    line: int
+    column: int
+
+
+class Entity(StrEnum):
+    FUNCTION = "function"
+    VARIABLE = "variable"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Definition:
+    """A function or variable that every object file which includes the header will hold."""
+
+    name: str
+    """Qualified, without parameters."""
+    entity: Entity
+    site: Site
+    """Of its name."""
+    start: Site
+    """Of its first token. The same as `site` when a macro writes the definition."""
+    c_linkage: bool = False
+    may_be_inline: bool = False
+    """A macro stands among a variable's specifiers, and libclang cannot say what it gave."""
+
+
+@dataclass(frozen=True, slots=True)
+class UsingDirective:
+    """One that acts on the global namespace."""
+
+    namespace: str
+    site: Site
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """A data member. Both numbers are bits, and negative where they depend on a template."""
+
+    name: str
+    type: str
+    offset: int
+    size: int
+    line: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Layout:
+    """Of a class, union, enumeration or class template."""
+
+    name: str
+    site: Site
+    size: int
+    """In bytes; negative for a template."""
+    alignment: int
+    bases: tuple[str, ...] = ()
+    members: tuple[Member, ...] = ()
+    virtuals: tuple[str, ...] = ()
+    """The virtual functions that it adds to its bases', in the order of their slots."""
 
 
 @dataclass(frozen=True, slots=True)
 class Hygiene:
-    pass
+    definitions: tuple[Definition, ...] = ()
+    usings: tuple[UsingDirective, ...] = ()
+    layouts: tuple[Layout, ...] = ()
