@@ -1,0 +1,115 @@
+"""Backends: accelerators, architectures and systems that a config may lack."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from fnmatch import translate
+from functools import cache, cached_property
+from typing import Any
+
+from headerlint.catalog import data_folder
+from headerlint.catalog.tables import read_table, read_toml
+from headerlint.errors import SettingsError, suggest
+from headerlint.model.globs import matches
+
+_NAME = re.compile(r"[a-z][a-z0-9_-]*")
+# A word ends where letters do, or where the case turns: CUDA|Graph, Process|Group|NCCL, avx|2.
+_WORD_START = r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]))"
+_WORD_END = r"(?:(?![A-Za-z])|(?<=[a-z0-9])(?=[A-Z])|(?=[A-Z][a-z]))"
+# Include guards and export macros bear a backend's name too, and switch nothing on.
+_NO_SWITCH = re.compile(r"_(?:H|HH|HPP|HXX|CUH|INC|INCLUDED|API|EXPORTS?|LIB|LIBS)_*$|^_+\w*_H_*$")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Backend:
+    name: str
+    title: str = ""
+    """What a message calls it."""
+    marks: tuple[str, ...] = ()
+    """Words that mark a path, or a macro that switches code on, as this backend's."""
+    headers: tuple[str, ...] = ()
+    """Globs for its SDK's headers, as they are written in an include."""
+    names: tuple[str, ...] = ()
+    """Patterns for the names that its SDK or compiler declares; `ns::*` for a namespace."""
+    guards: tuple[str, ...] = ()
+    """Patterns for further macros that are defined only with it."""
+    condition: str = ""
+    """The test to suggest, where compilers define one whatever the library."""
+    uses: tuple[str, ...] = ()
+    """Backends whose code its own headers share, as ROCm's share CUDA's."""
+    triples: tuple[str, ...] = ()
+    """Patterns for the targets that always have it."""
+
+    def is_marked(self, text: str) -> bool:
+        """Whether a path or a macro holds one of the marks as a whole word."""
+        return self._marks.search(text) is not None
+
+    def has_header(self, written: str) -> bool:
+        # Windows' own sources spell its headers in any case.
+        return matches(written, self.headers) or matches(written.lower(), self.headers)
+
+    def has_name(self, name: str) -> bool:
+        return self._names.match(name) is not None
+
+    def has_guard(self, macro: str) -> bool:
+        if self._guards.match(macro):
+            return True
+        return self.is_marked(macro) and not _NO_SWITCH.search(macro)
+
+    def is_on(self, triple: str) -> bool:
+        return _any_of(self.triples).match(triple) is not None
+
+    @cached_property
+    def _marks(self) -> re.Pattern[str]:
+        words = "|".join(map(re.escape, self.marks))
+        return re.compile(f"{_WORD_START}(?i:{words}){_WORD_END}" if words else "(?!)")
+
+    @cached_property
+    def _names(self) -> re.Pattern[str]:
+        return _any_of(self.names)
+
+    @cached_property
+    def _guards(self) -> re.Pattern[str]:
+        return _any_of(self.guards)
+
+
+def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, patterns)) or "(?!)")
+
+
+@cache
+def _built_in() -> tuple[Backend, ...]:
+    return tuple(
+        read_table(Backend, read_toml(path), str(path), name=path.stem)
+        for path in sorted((data_folder() / "backends").glob("*.toml"))
+    )
+
+
+def load_backends(
+    user_backends: Mapping[str, Mapping[str, Any]] | None = None, source: str = "settings"
+) -> Mapping[str, Backend]:
+    """Every backend by name. A user's table with a built-in's name adds to the built-in."""
+    backends = {backend.name: backend for backend in _built_in()}
+    for name, table in (user_backends or {}).items():
+        if not _NAME.fullmatch(name):
+            hint = "Use lower-case letters, digits, '-' and '_'."
+            raise SettingsError(f"{source}: {name!r} cannot name a backend.", hint)
+        added = read_table(Backend, table, source, at=f"backends.{name}", name=name)
+        if "" in added.marks:
+            raise SettingsError(f"{source}: 'backends.{name}.marks' holds an empty word.")
+        known = backends.get(name) or Backend(name=name, title=name, marks=(name,))
+        backends[name] = _extend(known, added)
+    for backend in backends.values():
+        for used in backend.uses:
+            if used not in backends:
+                problem = f"{source}: backend '{backend.name}' uses unknown backend '{used}'."
+                raise SettingsError(problem, suggest(used, backends))
+    return backends
+
+
+def _extend(known: Backend, added: Backend) -> Backend:
+    changes: dict[str, Any] = {}
+    for field in fields(Backend):
+        old, new = getattr(known, field.name), getattr(added, field.name)
+        changes[field.name] = (*old, *new) if isinstance(old, tuple) else new or old
+    return replace(known, **changes)

@@ -1,0 +1,107 @@
+"""Where names are declared, read from the text alone.
+
+A backend's headers cannot be compiled without its SDK, and some names exist only under a guard,
+so these records come from tokens and conditionals, whatever the config.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+Conditions = tuple[str, ...]
+"""The `#if` expressions that must all hold for a line to be read; never the include guard."""
+
+
+class Kind(StrEnum):
+    TYPE = "type"
+    """The definition of a class or an enum, or an alias."""
+    FORWARD = "forward"
+    VALUE = "value"
+    """A function, a variable or an enumerator."""
+    USING = "using"
+    """A using-declaration, which brings in a name from elsewhere."""
+    MACRO = "macro"
+    NAMESPACE = "namespace"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Declaration:
+    name: str
+    scope: tuple[str, ...]
+    """The namespaces and classes around it, outermost first."""
+    kind: Kind
+    path: str
+    line: int
+    last_line: int
+    conditions: Conditions = ()
+    member: bool = False
+    """It stands in a class or a scoped enum."""
+
+    @property
+    def qualified(self) -> str:
+        return "::".join((*self.scope, self.name))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class IncludeLine:
+    """An `#include` as it stands in the text, active or not."""
+
+    path: str
+    line: int
+    written: str
+    quoted: bool
+    resolved: str | None
+    """The target's file that it names, if any."""
+    conditions: Conditions = ()
+    after_code: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Surroundings:
+    """What stands around one line."""
+
+    scope: tuple[str, ...] = ()
+    conditions: Conditions = ()
+    in_braces: bool = False
+    """It is inside a namespace, a class, a function or an initialiser."""
+    hidden_scope: bool = False
+    """A macro opens a namespace in this file, so `scope` may lack names."""
+
+
+class NameIndex(Protocol):
+    """The target's files as text. A path that it does not hold reads as an empty file."""
+
+    def text(self, path: str) -> str: ...
+
+    def source_line(self, path: str, line: int) -> str: ...
+
+    def words(self, path: str) -> frozenset[str]:
+        """The identifiers in a file's code, outside any conditional."""
+
+    def mentioning(self, word: str) -> Sequence[str]:
+        """The files whose text holds this identifier, sorted."""
+
+    def declarations(self, name: str) -> Sequence[Declaration]:
+        """Every declaration of an unqualified name, but for those inside functions."""
+
+    def declared_in(self, path: str) -> Sequence[Declaration]: ...
+
+    def surroundings(self, path: str, line: int) -> Surroundings: ...
+
+    def used_namespaces(self) -> Mapping[tuple[str, ...], frozenset[tuple[str, ...]]]:
+        """For each namespace, those that a using-directive in it names."""
+
+    def includes(self, path: str) -> Sequence[IncludeLine]: ...
+
+    def includers(self, path: str) -> Sequence[IncludeLine]:
+        """The lines of other files that include this one."""
+
+    def tested_macros(self) -> Mapping[str, int]:
+        """For each macro that an `#if`, `#ifdef` or `#elif` tests, in how many files."""
+
+    def spelling(self, path: str) -> str:
+        """The shortest way to name a file in `#include <...>`."""
+
+    def ignoring_case(self, includer: str, written: str) -> str | None:
+        """The file that an include would find if case did not matter."""
