@@ -6,6 +6,8 @@ from enum import StrEnum
 from hashlib import sha256
 from pathlib import Path
 
+from headerlint.model.source_map import SourceMap
+
 
 class Command(StrEnum):
     """The command that made a report."""
@@ -84,6 +86,8 @@ class Finding:
     """Which of the report's `releases` have it."""
     remarks: tuple[str, ...] = ()
     """Said under the message: why it is new, why its severity is lower, what g++ made of it."""
+    confirmed: bool | None = None
+    """Whether the compiler of `--confirm-with` fails too; None if it was not asked."""
     baselined: bool = False
 
     @property
@@ -135,16 +139,24 @@ class Report:
     headers: tuple[HeaderRow, ...]
     findings: tuple[Finding, ...]
     fixed: tuple[Finding, ...] = ()
+    """In a diff, what the old release had and the new one does not."""
+    ignored: tuple[Finding, ...] = ()
+    """Silenced by a setting or a comment. The reason is among their remarks."""
+    stale: tuple[Finding, ...] = ()
+    """The baseline's entries that no longer occur. They have no line, and perhaps no path."""
     notices: tuple[Notice, ...] = ()
     rules: tuple[str, ...] = ()
     """The rules that ran."""
     partial: bool = False
     """Only some of the target's headers were selected."""
+    only: tuple[str, ...] = ()
+    """The globs that selected them."""
     fail_on: Severity = Severity.ERROR
     timings: dict[str, float] = field(default_factory=dict, compare=False)
     """Seconds by phase. Not part of any stored format, which must not vary between runs."""
     on_disk: Mapping[str, Path] = field(default_factory=dict, compare=False, repr=False)
     """The files that outlive the run, by their path, so that a terminal can open them."""
+    source_map: SourceMap = field(default_factory=SourceMap, compare=False)
 
     @property
     def complete(self) -> bool:

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from headerlint.model.report import Place
-
 
 @dataclass(frozen=True)
 class SourceMap:
@@ -18,17 +16,17 @@ class SourceMap:
     line_offset: int = 0
     """How many lines installing adds at the top of each header."""
 
-    def locate(self, path: str, line: int) -> Place:
-        """The place in the repository. Line 0, the whole file, stays 0."""
-        return Place(self._source_of(path), max(1, line - self.line_offset) if line else 0)
-
-    def _source_of(self, path: str) -> str:
-        parts = _parts(path)
-        for installed in sorted(self.prefixes, key=lambda prefix: -len(_parts(prefix))):
-            folders = _parts(installed)
+    def path(self, installed: str) -> str:
+        parts = _parts(installed)
+        for prefix in sorted(self.prefixes, key=lambda prefix: -len(_parts(prefix))):
+            folders = _parts(prefix)
             if parts[: len(folders)] == folders:
-                return "/".join(_parts(self.prefixes[installed]) + parts[len(folders) :])
-        return path
+                return "/".join(_parts(self.prefixes[prefix]) + parts[len(folders) :])
+        return installed
+
+    def line(self, installed: int) -> int:
+        """Line 0, the whole file, stays 0."""
+        return max(1, installed - self.line_offset) if installed else 0
 
 
 def _parts(path: str) -> list[str]:

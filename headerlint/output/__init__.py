@@ -1,24 +1,31 @@
 """Renders a report, one module a format."""
 
+from dataclasses import replace
+from importlib import import_module
+
 from headerlint.errors import SettingsError, suggest
 from headerlint.model.report import Report
 from headerlint.model.source_map import SourceMap
 
 FORMATS = ("text", "json", "sarif", "junit", "github", "gitlab", "markdown", "html")
+"""Each is a module of this package with a function `render_NAME`."""
+
+_SHORTENED = ("text", "markdown")
 
 
 def render(
     report: Report, format: str, *, verbose: bool = False, source_map: SourceMap | None = None
 ) -> str:
-    """The report as a document, to be written as UTF-8."""
-    # Each renderer is imported when asked for, which keeps a cached run quick.
-    match format:
-        case "text":
-            from headerlint.output.text import render_text
+    """The report as a document, to be written as UTF-8.
 
-            return render_text(report, verbose)
-        case "json":
-            from headerlint.output.json import render_json
-
-            return render_json(report)
-    raise SettingsError(f"Unknown format '{format}'.", suggest(format, FORMATS))
+    `verbose` lifts the limits of the formats that shorten a long report, and `source_map`
+    stands in for the report's own.
+    """
+    if format not in FORMATS:
+        raise SettingsError(f"Unknown format '{format}'.", suggest(format, FORMATS))
+    if source_map is not None:
+        report = replace(report, source_map=source_map)
+    # Only the renderer that is asked for is imported, which keeps a cached run quick.
+    renderer = getattr(import_module(f"{__name__}.{format}"), f"render_{format}")
+    document: str = renderer(report, verbose) if format in _SHORTENED else renderer(report)
+    return document

@@ -16,6 +16,7 @@ SCHEMA_VERSION = 1
 SCHEMA_PATH = Path(__file__).with_name("report.schema.json")
 
 _WRITE_AGAIN = "Write it again with `headerlint TARGET --format json --output FILE`."
+_NEVER_STORED: dict[str, object] = {"timings": {}, "on_disk": {}, "source_map": {}}
 
 
 def render_json(report: Report) -> str:
@@ -28,6 +29,7 @@ def render_json(report: Report) -> str:
         "previous": json.dumps(report.previous),
         "releases": json.dumps(report.releases),
         "partial": json.dumps(report.partial),
+        "only": json.dumps(report.only),
         "fail_on": json.dumps(report.fail_on),
         "rules": json.dumps(report.rules),
         "notices": _array(
@@ -38,6 +40,8 @@ def render_json(report: Report) -> str:
         "headers": _array(map(_header, report.headers)),
         "findings": _array(map(_finding, report.findings), indent=2),
         "fixed": _array(map(_finding, report.fixed), indent=2),
+        "ignored": _array(map(_finding, report.ignored), indent=2),
+        "stale": _array(map(_finding, report.stale), indent=2),
     }
     body = ",\n".join(f'  "{name}": {value}' for name, value in fields.items())
     return inert_json(f"{{\n{body}\n}}\n")
@@ -56,9 +60,6 @@ def read_report(path: Path) -> Report:
             _WRITE_AGAIN,
         )
     return report
-
-
-_NEVER_STORED: dict[str, object] = {"timings": {}, "on_disk": {}}
 
 
 def _load(path: Path) -> dict[str, Any]:
@@ -127,6 +128,7 @@ def _finding(finding: Finding) -> dict[str, object]:
         "used_at": [asdict(place) for place in finding.used_at],
         "grouped": finding.grouped,
         "fingerprint": finding.fingerprint,
+        "confirmed": finding.confirmed,
         "baselined": finding.baselined,
     }
 

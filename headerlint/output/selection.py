@@ -1,0 +1,115 @@
+"""The order in which findings are read, and which of them a short report has room for."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from headerlint.model.report import Command, Finding, Report, Severity
+
+_BACKEND_RULES = (
+    "backend-type",
+    "backend-include",
+    "backend-in-macro",
+    "symbol-in-backend-library",
+)
+_REMOVAL_RULES = ("header-removed", "export-removed")
+
+
+@dataclass(frozen=True)
+class _Room:
+    """For so many findings in full, and so many more at a line each."""
+
+    full: int
+    brief: int
+
+
+_ALL_IN_FULL_UP_TO = 20
+_ROOM_FOR_FAILING = _Room(full=20, brief=40)
+# What is new since a baseline or a release, or hits a vendor, is a list to work through.
+_ROOM_FOR_REGRESSIONS = _Room(full=20, brief=200)
+_ROOM_FOR_WARNINGS = _Room(full=4, brief=12)
+_ROOM_FOR_NOTES = _Room(full=0, brief=0)
+
+
+@dataclass(frozen=True)
+class Section:
+    """The findings of one rule and severity."""
+
+    rule: str
+    severity: Severity
+    full: Sequence[Finding]
+    brief: Sequence[Finding]
+    left_out: int
+
+    @property
+    def size(self) -> int:
+        return len(self.full) + len(self.brief) + self.left_out
+
+    @property
+    def is_removal(self) -> bool:
+        return self.rule in _REMOVAL_RULES
+
+
+def by_importance(findings: Iterable[Finding]) -> list[Finding]:
+    """New before known, severe before mild, backend leaks first, then what breaks most."""
+    return sorted(findings, key=_importance)
+
+
+def sections(report: Report, verbose: bool = False) -> list[Section]:
+    """The findings that are not in the baseline. Each rule gets a share of the room."""
+    fresh = by_importance(finding for finding in report.findings if not finding.baselined)
+    if verbose or len(fresh) <= _ALL_IN_FULL_UP_TO:
+        return _fit(fresh, _Room(full=len(fresh), brief=len(fresh)))
+    compared = report.command is not Command.CHECK or len(fresh) < len(report.findings)
+    failing = len(report.failing)
+    notes = max(failing, sum(finding.severity is not Severity.NOTE for finding in fresh))
+    return [
+        *_fit(fresh[:failing], _ROOM_FOR_REGRESSIONS if compared else _ROOM_FOR_FAILING),
+        *_fit(fresh[failing:notes], _ROOM_FOR_WARNINGS),
+        *_fit(fresh[notes:], _ROOM_FOR_NOTES),
+    ]
+
+
+def _importance(finding: Finding) -> tuple[object, ...]:
+    rule = finding.rule
+    return (
+        finding.baselined,
+        finding.severity.rank,
+        _BACKEND_RULES.index(rule) if rule in _BACKEND_RULES else len(_BACKEND_RULES),
+        rule in _REMOVAL_RULES,
+        rule,
+        -len(finding.affected),
+        -len(finding.members),
+        finding.path,
+        finding.line,
+        finding.column,
+        finding.subject,
+    )
+
+
+def _fit(findings: Sequence[Finding], room: _Room) -> list[Section]:
+    groups = [list(group) for _, group in groupby(findings, lambda f: (f.severity, f.rule))]
+    # A removed header has no line to show, so a list says all there is.
+    full = _share(room.full, [[] if _only_a_path(group) else group for group in groups])
+    rests = [group[taken:] for group, taken in zip(groups, full, strict=True)]
+    brief = _share(room.brief, rests)
+    return [
+        Section(group[0].rule, group[0].severity, group[:taken], rest[:lines], len(rest) - lines)
+        for group, taken, rest, lines in zip(groups, full, rests, brief, strict=True)
+    ]
+
+
+def _only_a_path(group: Sequence[Finding]) -> bool:
+    return all(f.rule == "header-removed" and not f.used_at and not f.members for f in group)
+
+
+def _share(room: int, groups: Sequence[Sequence[Finding]]) -> list[int]:
+    """Deals the room out in rounds, in which backend leaks get three places and others one."""
+    turns = sorted(
+        (position // 3 if finding.rule in _BACKEND_RULES else position, index)
+        for index, group in enumerate(groups)
+        for position, finding in enumerate(group[:room])
+    )
+    dealt = Counter(index for _, index in turns[:room])
+    return [dealt[index] for index in range(len(groups))]

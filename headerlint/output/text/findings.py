@@ -1,0 +1,93 @@
+"""One finding on a terminal: in full, as a compiler shows it, or on one line."""
+
+from rich.cells import cell_len, chop_cells
+from rich.style import Style
+
+from headerlint.model.report import Finding, Report
+from headerlint.output.excerpt import Excerpt, excerpt
+from headerlint.output.places import from_working_directory
+from headerlint.output.text import styles
+from headerlint.output.text.page import Page, Span, prose
+from headerlint.output.wording import count, details, headline, scope, where
+
+_NAMES_IN_A_LIST = 3
+_LEAST_SOURCE_WIDTH = 24
+_CUT = "..."
+
+
+def add_in_full(page: Page, finding: Finding, report: Report, verbose: bool) -> None:
+    colour = styles.SEVERITY[finding.severity]
+    margin = " " * max(2, len(str(finding.line)))
+    page.blank()
+    page.wrapped(
+        Span(f"{finding.severity}[{finding.rule}]", colour),
+        Span(": ", styles.BOLD),
+        *prose(finding.message, styles.BOLD),
+        indent=4,
+    )
+    page.line(Span(f"{margin}--> ", styles.GUTTER), _location(finding, report))
+    if source := excerpt(finding):
+        page.line(Span(f"{margin} |", styles.GUTTER))
+        _add_source(page, source, str(finding.line).rjust(len(margin)), colour)
+    bullet, indent = Span(f"{margin} = ", styles.GUTTER), len(margin) + 5
+    if limited := scope(finding, report):
+        page.wrapped(bullet, Span(limited, colour), indent=indent)
+    for detail in details(finding, None if verbose else _NAMES_IN_A_LIST):
+        label = Span(f"{detail.label}: ", styles.GOOD if detail.label == "help" else styles.BOLD)
+        page.wrapped(bullet, label, *prose(detail.text), indent=indent)
+        if code := " ".join(detail.source.split()):
+            cut = _head(page.shown(code), _room(page, indent + 2))
+            page.line(Span(f"{' ' * indent}| ", styles.GUTTER), Span(cut, styles.DIM))
+
+
+def add_on_one_line(page: Page, finding: Finding, report: Report, named: bool = False) -> None:
+    """`named` adds the rule, where no heading gives it."""
+    spans = [Span("  ")]
+    if finding.path:
+        spans += [_location(finding, report), Span(": ")]
+    if named:
+        spans.append(Span(f"[{finding.rule}] ", styles.BOLD))
+    spans += prose(headline(finding, report))
+    if len(finding.affected) > 1:
+        spans.append(Span(f" [{count(len(finding.affected), 'header')}]", styles.DIM))
+    if finding.used_at:
+        first = finding.used_at[0]
+        spans.append(Span(f" [used at {where(first.path, first.line)}]", styles.DIM))
+    page.wrapped(*spans, indent=6)
+
+
+def _location(finding: Finding, report: Report) -> Span:
+    """Editors open a path that resolves from the working directory; terminals follow a link."""
+    path = from_working_directory(finding.path, report) or finding.path
+    file = report.on_disk.get(finding.path)
+    link = Style(link=file.absolute().as_uri()) if file else None
+    return Span(where(path, finding.line, finding.column), link)
+
+
+def _add_source(page: Page, source: Excerpt, number: str, colour: Style) -> None:
+    room = _room(page, len(number) + 3)
+    before, after = page.shown(source.before), page.shown(source.after)
+    marked = _head(page.shown(source.marked), room - 2 * len(_CUT))
+    room -= cell_len(marked)
+    before = _tail(before, room - min(cell_len(after), max(room // 3, len(_CUT))))
+    after = _head(after, room - cell_len(before))
+    page.line(Span(f"{number} | ", styles.GUTTER), Span(before), Span(marked, colour), Span(after))
+    if marked:
+        page.line(
+            Span(f"{' ' * len(number)} | ", styles.GUTTER),
+            Span(" " * cell_len(before) + "^" * max(1, cell_len(marked)), colour),
+        )
+
+
+def _room(page: Page, margin: int) -> int:
+    return max((page.width or 160) - margin, _LEAST_SOURCE_WIDTH)
+
+
+def _head(text: str, room: int) -> str:
+    if cell_len(text) <= room:
+        return text
+    return (chop_cells(text, room - len(_CUT))[0] if room > len(_CUT) + 1 else "") + _CUT
+
+
+def _tail(text: str, room: int) -> str:
+    return _head(text[::-1], room)[::-1]

@@ -1,0 +1,150 @@
+"""What every format says about a finding or a run, so that they all say the same."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from headerlint.model.report import Command, Finding, Report, Severity, Status
+
+_CODE = re.compile(r"`([^`]+)`")
+
+
+@dataclass(frozen=True, slots=True)
+class Detail:
+    """One line under a finding's message."""
+
+    label: str
+    text: str
+    source: str = ""
+    """The line of code that it speaks of."""
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def where(path: str, line: int = 0, column: int = 0) -> str:
+    """`path:line:column`, as far as they are known."""
+    if not line:
+        return path
+    return f"{path}:{line}:{column}" if column else f"{path}:{line}"
+
+
+def listing(names: Sequence[str], limit: int | None) -> str:
+    """The first names, and how many are left. One name more is no longer than "and 1 more"."""
+    if limit is None or len(names) <= limit + 1:
+        return ", ".join(names)
+    return f"{', '.join(names[:limit])} and {len(names) - limit:,} more"
+
+
+def sentences(*texts: str) -> str:
+    """Several texts as one line of prose."""
+    return " ".join(
+        text if text.endswith((".", "?", "!")) else f"{text}." for text in texts if text
+    )
+
+
+def split_code(text: str) -> Iterator[tuple[str, bool]]:
+    """The pieces of a sentence, each with whether it stood in backticks."""
+    for index, piece in enumerate(_CODE.split(text)):
+        if piece:
+            yield piece, index % 2 == 1
+
+
+def scope(finding: Finding, report: Report) -> str:
+    """Such as "only under aarch64"; empty for a finding that holds throughout the run."""
+    limits = []
+    if finding.releases and set(report.releases) - set(finding.releases):
+        limits.append(f"in {', '.join(finding.releases)}")
+    if finding.configs and {config.name for config in report.configs} - set(finding.configs):
+        limits.append(f"under {', '.join(finding.configs)}")
+    return f"only {' '.join(limits)}" if limits else ""
+
+
+def headline(finding: Finding, report: Report) -> str:
+    """The message with its scope, for where a finding gets one line."""
+    limited = scope(finding, report)
+    return f"{finding.message} ({limited})" if limited else finding.message
+
+
+def details(finding: Finding, limit: int | None = 3) -> Iterator[Detail]:
+    """All that follows the message, the fix last. `limit` cuts each list of names or places."""
+    if finding.used_at:
+        places = [where(place.path, place.line) for place in finding.used_at]
+        yield Detail("used at", listing(places, limit))
+    if finding.members and finding.members != (finding.subject,):
+        yield Detail("covers", listing([f"`{name}`" for name in finding.members], limit))
+    for related in finding.related[:limit]:
+        place = where(related.path, related.line)
+        yield Detail("note", f"{place}: {related.message}", related.source)
+    if limit is not None and len(finding.related) > limit:
+        yield Detail("note", f"and {count(len(finding.related) - limit, 'more related place')}")
+    if finding.chain:
+        places = [where(place.path, place.line) for place in finding.chain]
+        yield Detail("included via", " -> ".join(places))
+    if finding.affected and finding.affected != (finding.path,):
+        label = f"breaks {count(len(finding.affected), 'header')}"
+        yield Detail(label, listing(finding.affected, limit))
+    for remark in finding.remarks:
+        yield Detail("note", remark)
+    if finding.help:
+        yield Detail("help", finding.help)
+
+
+def paragraph(finding: Finding, report: Report) -> list[str]:
+    """The finding as plain lines, for a format that gives its place apart."""
+    lines = [headline(finding, report)]
+    if report.command is Command.VENDOR and finding.used_at:
+        lines.append(f"cause: {where(finding.path, finding.line, finding.column)}")
+    return lines + [f"{detail.label}: {detail.text}" for detail in details(finding)]
+
+
+def by_severity(findings: Sequence[Finding]) -> str:
+    """Such as "2 errors, 1 note"."""
+    counts = Counter(finding.severity for finding in findings)
+    return ", ".join(count(counts[severity], severity) for severity in Severity if counts[severity])
+
+
+def title(report: Report) -> str:
+    if report.command is Command.DIFF and report.previous:
+        return f"{report.previous} -> {report.target}"
+    return report.target
+
+
+def outcome(report: Report) -> str:
+    """One word for the exit code."""
+    return {0: "Passed", 1: "Failed", 3: "Incomplete"}[report.exit_code]
+
+
+def gaps(report: Report) -> list[str]:
+    """Why the run is incomplete; empty if it is not."""
+    reasons = [notice.message for notice in report.notices if notice.incomplete]
+    if unchecked := {row.path for row in report.headers if row.status is Status.UNCHECKED}:
+        reasons.insert(0, f"{count(len(unchecked), 'header')} could not be checked")
+    return reasons
+
+
+def totals(report: Report) -> str:
+    """What the run found, in a line."""
+    fresh = [finding for finding in report.findings if not finding.baselined]
+    known = len(report.findings) - len(fresh)
+    compared = known or report.command is Command.DIFF
+    if fresh:
+        parts = [f"{by_severity(fresh)}{' (new)' if compared else ''}"]
+    else:
+        parts = ["no new findings" if compared else "no findings"]
+    if known:
+        parts.append(f"{known:,} known from the baseline")
+    if report.fixed:
+        parts.append(f"{len(report.fixed):,} fixed")
+    if report.ignored:
+        parts.append(f"{len(report.ignored):,} ignored")
+    if not report.complete:
+        unchecked = any(row.status is Status.UNCHECKED for row in report.headers)
+        parts.insert(0, gaps(report)[0] if unchecked else "part of the check could not run")
+    return "; ".join(parts)
+
+
+def verdict(report: Report) -> str:
+    return f"{outcome(report)}: {totals(report)}."
