@@ -76,8 +76,11 @@ class NameIndex(Protocol):
 
     def source_line(self, path: str, line: int) -> str: ...
 
-    def words(self, path: str) -> frozenset[str]:
-        """The identifiers in a file's code, outside any conditional."""
+    def code(self, path: str) -> Sequence[str]:
+        """A file's lines without their comments."""
+
+    def words(self, path: str) -> Mapping[Conditions, frozenset[str]]:
+        """The identifiers in a file's code, by the conditions that they stand under."""
 
     def mentioning(self, word: str) -> Sequence[str]:
         """The files whose text holds this identifier, sorted."""

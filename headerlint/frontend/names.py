@@ -1,0 +1,195 @@
+"""The index of a target's text. It outlines a file only when a question leads there."""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, cached_property, lru_cache
+
+from headerlint.frontend.lexing import Code, Directive, decode, identifiers, lex, strip_comments
+from headerlint.frontend.names_conditions import with_conditions
+from headerlint.frontend.names_outline import Outline
+from headerlint.model.names import Conditions, Declaration, IncludeLine, Surroundings
+from headerlint.model.target import Target
+
+_ONLY_WORDS = bytes(
+    byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ")
+    for byte in range(256)
+)
+_INCLUDED = re.compile(r'<([^>]+)>|"([^"]+)"')
+_TESTS = re.compile(r"#[ \t]*(?:el)?if(?:def)?\b([^\n/]*)")
+_WORD = re.compile(r"[A-Za-z_]\w*")
+_USING_NAMESPACE = re.compile(r"using\s+namespace\b")
+_INTRODUCES = re.compile(r"(?:\bdefine|\bnamespace|\busing\s+[\w:]*::)\s*$")
+_IN_EXPRESSION = re.compile(r"(?:[=(<.!?|+]|::|->|\breturn|\bnew|//.*)\s*$")
+_ENDS_DECLARATOR = re.compile(r"\s*(?:[;,=({\[)}/#]|:(?!:)|final\b|[A-Z_]{3})")
+
+
+class TreeNames:
+    """Implements `model.names.NameIndex`."""
+
+    def __init__(self, target: Target) -> None:
+        self._files = target.files
+        self._prefixes = _root_prefixes(target)
+        # Bound here, so that the caches go with the index.
+        self.text = cache(self._text)
+        self.code = lru_cache(256)(self._code)
+        self.words = cache(self._words)
+        self.includes = cache(self._includes)
+        self.declarations = cache(self._declarations)
+        self.used_namespaces = cache(self._used_namespaces)
+        self.tested_macros = cache(self._tested_macros)
+        self._lines = lru_cache(256)(lambda path: self.text(path).split("\n"))
+        self._pieces = lru_cache(256)(lambda path: list(with_conditions(lex(self.text(path)))))
+        self._outline = cache(lambda path: Outline(path, self._pieces(path)))
+        self._by_name = cache(self._declared_by_name)
+        self._by_resolved = cache(self._included_by_resolved)
+
+    def source_line(self, path: str, line: int) -> str:
+        lines = self._lines(path)
+        return lines[line - 1] if 0 < line <= len(lines) else ""
+
+    def mentioning(self, word: str) -> Sequence[str]:
+        return self._mentions.get(word.encode(errors="surrogateescape"), ())
+
+    def declared_in(self, path: str) -> Sequence[Declaration]:
+        return self._outline(path).declarations
+
+    def surroundings(self, path: str, line: int) -> Surroundings:
+        return self._outline(path).surroundings(line)
+
+    def includers(self, path: str) -> Sequence[IncludeLine]:
+        stem = posixpath.splitext(posixpath.basename(path))[0].encode(errors="surrogateescape")
+        mentions = [self._mentions.get(word, []) for word in stem.translate(_ONLY_WORDS).split()]
+        return [
+            line
+            for other in min(mentions, key=len, default=[])
+            if other != path
+            for line in self._by_resolved(other).get(path, ())
+        ]
+
+    def spelling(self, path: str) -> str:
+        names = [path.removeprefix(prefix) for prefix in self._prefixes if path.startswith(prefix)]
+        return min((n for n in names if self._find(n) == path), key=len, default=path)
+
+    def ignoring_case(self, includer: str, written: str) -> str | None:
+        places = self._places(written.replace("\\", "/"), posixpath.dirname(includer))
+        found = (self._folded.get(place.casefold()) for place in places)
+        return next(filter(None, found), None)
+
+    def _read(self, path: str) -> bytes:
+        try:
+            return self._files[path].read_bytes() if path in self._files else b""
+        except OSError:
+            # The compiler reports a file that cannot be read, wherever it is included.
+            return b""
+
+    def _text(self, path: str) -> str:
+        return decode(self._read(path))
+
+    def _code(self, path: str) -> Sequence[str]:
+        return strip_comments(self.text(path)).split("\n")
+
+    def _words(self, path: str) -> Mapping[Conditions, frozenset[str]]:
+        words: dict[Conditions, frozenset[str]] = defaultdict(frozenset)
+        for piece, conditions in self._pieces(path):
+            if isinstance(piece, Code):
+                words[conditions] |= identifiers(piece.text)
+        return words
+
+    def _includes(self, path: str) -> Sequence[IncludeLine]:
+        lines, after_code = [], False
+        for piece, conditions in self._pieces(path):
+            if not isinstance(piece, Directive):
+                after_code = after_code or ";" in piece.text or "{" in piece.text
+            elif piece.name in ("include", "import") and (found := _INCLUDED.match(piece.rest)):
+                written, quoted = found[1] or found[2], found[2] is not None
+                line = IncludeLine(
+                    path=path,
+                    line=piece.line,
+                    written=written,
+                    quoted=quoted,
+                    resolved=self._find(written, posixpath.dirname(path) if quoted else None),
+                    conditions=conditions,
+                    after_code=after_code,
+                )
+                lines.append(line)
+        return lines
+
+    def _included_by_resolved(self, path: str) -> Mapping[str | None, list[IncludeLine]]:
+        lines = defaultdict(list)
+        for line in self.includes(path):
+            lines[line.resolved].append(line)
+        return lines
+
+    def _places(self, written: str, beside: str | None) -> Iterator[str]:
+        for folder in self._prefixes if beside is None else (beside, *self._prefixes):
+            yield posixpath.normpath(posixpath.join(folder, written))
+
+    def _find(self, written: str, beside: str | None = None) -> str | None:
+        return next((p for p in self._places(written, beside) if p in self._files), None)
+
+    def _declarations(self, name: str) -> Sequence[Declaration]:
+        # The name comes first in the pattern, so that the search runs at the speed of `find`.
+        word = re.compile(rf"{re.escape(name)}(?<!\w{re.escape(name)})\b")
+        return [
+            declaration
+            for path in self.mentioning(name)
+            if any(map(_may_declare, word.finditer(self.text(path))))
+            for declaration in self._by_name(path).get(name, ())
+        ]
+
+    def _declared_by_name(self, path: str) -> Mapping[str, list[Declaration]]:
+        declarations = defaultdict(list)
+        for declaration in self.declared_in(path):
+            declarations[declaration.name].append(declaration)
+        return declarations
+
+    def _used_namespaces(self) -> Mapping[tuple[str, ...], frozenset[tuple[str, ...]]]:
+        used: dict[tuple[str, ...], frozenset[tuple[str, ...]]] = defaultdict(frozenset)
+        for path in self.mentioning("using"):
+            if _USING_NAMESPACE.search(self.text(path)):
+                for scope, namespace in self._outline(path).used_namespaces:
+                    used[scope] |= {namespace}
+        return dict(used)
+
+    def _tested_macros(self) -> Mapping[str, int]:
+        counts: Counter[str] = Counter()
+        for path in self._files:
+            counts.update(set(_WORD.findall(" ".join(_TESTS.findall(self.text(path))))))
+        return counts
+
+    @cached_property
+    def _mentions(self) -> Mapping[bytes, list[str]]:
+        """One pass over the tree, so that each later question costs only its own files."""
+        mentions = defaultdict(list)
+        for path in sorted(self._files):
+            text = self.text(path).encode(errors="surrogateescape")
+            for word in set(text.translate(_ONLY_WORDS).split()):
+                mentions[word].append(path)
+        return mentions
+
+    @cached_property
+    def _folded(self) -> Mapping[str, str]:
+        return {path.casefold(): path for path in sorted(self._files, reverse=True)}
+
+
+def _may_declare(word: re.Match[str]) -> bool:
+    """A quick look at both sides of a name, which spares most files their outline."""
+    text, start = word.string, word.start()
+    ends_well = _ENDS_DECLARATOR.match(text, word.end()) is not None
+    before = text[text.rfind("\n", 0, start) + 1 : start]
+    if "define" in before or "using" in before or "namespace" in before:
+        if _INTRODUCES.search(before):
+            return True
+    return ends_well and not before.count('"') % 2 and not _IN_EXPRESSION.search(before)
+
+
+def _root_prefixes(target: Target) -> tuple[str, ...]:
+    """Where each include root lies among the target's paths: "" for an outermost one."""
+    prefixes = []
+    for root in target.roots:
+        around = [other for other in target.roots if root.is_relative_to(other)]
+        outermost = min(around, key=lambda other: len(other.parts))
+        prefixes.append("" if root == outermost else f"{root.relative_to(outermost).as_posix()}/")
+    return tuple(dict.fromkeys(prefixes)) or ("",)
