@@ -39,6 +39,10 @@ class Config:
     """Folders outside the library, such as a device's SDK."""
     backends: tuple[str, ...] = ()
     """The backends that it has, beside its architecture and its system."""
+    refusals: tuple[str, ...] = ()
+    """Macros under which a header's own `#error` is the expected answer."""
+    api: tuple[str, ...] = ()
+    """Globs for the headers that must work all the same."""
     parts: tuple[str, ...] = field(default=(), metadata=key(None))
     """The names of all the configs that it was composed of."""
 

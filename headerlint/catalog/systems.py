@@ -30,8 +30,14 @@ class Architecture:
 class Gap:
     """Headers that real machines have and this toolchain does not."""
 
+    name: str
     headers: tuple[str, ...]
     reason: str
+    """Follows "it needs HEADER,"."""
+    systems: tuple[str, ...] = ()
+    """Empty: all of them."""
+    unless: str | None = None
+    """The label of a search folder that closes the gap."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +59,6 @@ class System:
     arguments: tuple[str, ...] = ()
     libcxx_arguments: tuple[str, ...] = ()
     ignore_case: bool = False
-    gaps: tuple[Gap, ...] = ()
 
 
 def _read(kind: type[T], name: str) -> dict[str, T]:
@@ -72,3 +77,8 @@ def load_architectures() -> Mapping[str, Architecture]:
 @cache
 def load_systems() -> Mapping[str, System]:
     return _read(System, "systems.toml")
+
+
+@cache
+def load_gaps() -> tuple[Gap, ...]:
+    return tuple(_read(Gap, "gaps.toml").values())

@@ -1,5 +1,6 @@
 """A compiler setup that is the same whatever the machine has installed."""
 
+from headerlint.toolchain.gaps import toolchain_gap
 from headerlint.toolchain.platforms import default_config
 from headerlint.toolchain.resolve import resolve_setup
 
@@ -14,4 +15,4 @@ LEAKING_VARIABLES = (
 )
 """Clang obeys these even under `-nostdinc`, so whatever starts it must unset them."""
 
-__all__ = ["LEAKING_VARIABLES", "default_config", "resolve_setup"]
+__all__ = ["LEAKING_VARIABLES", "default_config", "resolve_setup", "toolchain_gap"]

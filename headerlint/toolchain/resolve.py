@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence, Set
 from pathlib import Path
+from typing import Any
 
+from headerlint.catalog.backends import Backend, load_backends
 from headerlint.catalog.configs import Config, compose, load_configs, macro_name, overlay
 from headerlint.catalog.profiles import Profile
 from headerlint.errors import SettingsError, ToolchainError, suggest
@@ -11,15 +13,17 @@ from headerlint.model.globs import matches
 from headerlint.model.setup import Origin, SearchDir, Setup
 from headerlint.model.target import Target
 from headerlint.toolchain import bundle
+from headerlint.toolchain.cuda import cuda_dirs, has_cuda
 from headerlint.toolchain.libstdcxx import SUPPORTED, find_libstdcxx
 from headerlint.toolchain.platforms import Platform, choose_platform
-from headerlint.toolchain.python import python_dirs
+from headerlint.toolchain.python import python_dirs, uses_python
 
 _DEFAULT_STD = "c++17"
 _CXX_YEARS = ("98", "03", "11", "0x", "14", "1y", "17", "1z", "20", "2a", "23", "2b", "26", "2c")
 _C_YEARS = ("89", "90", "99", "11", "17", "18", "23", "2x")
 _CXX_STANDARDS = [f"{dialect}++{year}" for dialect in ("c", "gnu") for year in _CXX_YEARS]
 _C_STANDARDS = [f"{dialect}{year}" for dialect in ("c", "gnu") for year in _C_YEARS]
+_SWITCHES_OFF = re.compile(r"(?:^|_)(?:NO|DISABLED?|WITHOUT)(?:_|=|$)|=(?:0|false|OFF)$")
 _MACRO = re.compile(r"[A-Za-z_$][\w$]*")
 
 
@@ -29,6 +33,7 @@ def resolve_setup(
     profile: Profile,
     *,
     user_configs: Mapping[str, Config] | None = None,
+    user_backends: Mapping[str, Mapping[str, Any]] | None = None,
     include_dirs: Sequence[Path | str] = (),
     defines: Sequence[str] = (),
     undefines: Sequence[str] = (),
@@ -46,9 +51,10 @@ def resolve_setup(
     config = compose(name, load_configs(user_configs), additions)
     platform = choose_platform(config, target)
     backends = platform.backends | set(config.backends)
+    known_backends = load_backends(user_backends).values()
     library = Config(
         name=name,
-        defines=_library_defines(target, profile, backends),
+        defines=_library_defines(target, profile, backends, platform.triple, known_backends),
         std=target.std or profile.std,
     )
     options = Config(name=name, defines=tuple(defines), undefines=tuple(undefines))
@@ -59,10 +65,12 @@ def resolve_setup(
         *(SearchDir(root, Origin.LIBRARY) for root in _roots(target, config)),
         *_folders(include_dirs, Origin.DEPENDENCY, "include", "-I"),
         *_folders(config.include_dirs, Origin.SYSTEM, "sdk", f"config '{name}'"),
-        *python_dirs(platform),
-        *cxx_dirs,
-        *bundle.c_dirs(platform, libclang),
     ]
+    if "cuda" in backends and not has_cuda([folder.path for folder in search]):
+        search += cuda_dirs(cuda_home, beside=target.folder)
+    search += [*cxx_dirs, *bundle.c_dirs(platform, libclang)]
+    if include_dirs or config.include_dirs or not target.files or uses_python(target):
+        search += python_dirs(platform, cache_dir)
     return Setup(
         name=name,
         triple=config.target
@@ -84,16 +92,24 @@ def resolve_setup(
     )
 
 
-def _library_defines(target: Target, profile: Profile, backends: Set[str]) -> tuple[str, ...]:
-    """The macros that the library asks of its users, less those of the backends that are absent."""
-    absent = [
-        glob
-        for backend, globs in profile.backend_defines.items()
-        if backend not in backends
-        for glob in globs
-    ]
-    declared = (*profile.defines, *target.defines)
-    return tuple(d for d in declared if not matches(macro_name(d), absent))
+def _library_defines(
+    target: Target, profile: Profile, present: Set[str], triple: str, known: Iterable[Backend]
+) -> tuple[str, ...]:
+    """The macros that the library asks of its users, less those that switch on absent backends."""
+    absent = [b for b in known if b.name not in present and not b.is_on(triple)]
+
+    def needs_absent_backend(definition: str) -> bool:
+        name = macro_name(definition)
+        if _SWITCHES_OFF.search(definition):
+            return False
+        return any(
+            name == profile.guards.get(backend.name)
+            or matches(name, profile.backend_defines.get(backend.name, ()))
+            or backend.has_guard(name)
+            for backend in absent
+        )
+
+    return tuple(d for d in (*profile.defines, *target.defines) if not needs_absent_backend(d))
 
 
 def _standards(asked: str | None, otherwise: str) -> tuple[str, str]:
