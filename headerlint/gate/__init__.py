@@ -1,1 +1,1 @@
-"""Decides which findings fail a run: policy, baselines and diffs."""
+"""Decides which findings fail a run: policy, baselines, and what changed between releases."""

@@ -1,0 +1,90 @@
+"""The findings that a project has accepted."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from headerlint.gate.families import Patterns
+from headerlint.model.report import Finding
+
+Identity = tuple[str, str, str]
+"""Rule, subject and path."""
+
+_LIBRARY = re.compile(r"\.(?:so(?:\.\d+)*|dylib|dll|pyd|lib|a)$", re.IGNORECASE)
+_LIBRARY_VERSION = re.compile(
+    r"(?<=\.so)(?:\.\d+)+$"  # libarrow.so.1900
+    r"|(?:\.\d+)+(?=\.dylib$)"  # libarrow.1900.dylib
+    r"|-[0-9a-f]{8,}(?=[.-])"  # the hash that auditwheel and delvewheel add
+    r"|-v?\d+(?:\.\d+)+(?:(?:a|b|rc|\.dev|\.post)\d+|\+\w+)*"  # acme-1.2.0/lib/libacme-1.2.so
+    r"|\.(?:cpython-|cp)\d+[\w-]*(?=\.(?:so|pyd)$)"  # _C.cpython-311-x86_64-linux-gnu.so
+)
+
+
+def without_version(name: str) -> str:
+    """A library's name or path as it stays from release to release. Other names are unchanged."""
+    return _LIBRARY_VERSION.sub("", name) if _LIBRARY.search(name) else name
+
+
+def identity_of(finding: Finding) -> Identity:
+    path = "" if finding.grouped else without_version(finding.path)
+    return finding.rule, without_version(finding.subject), path
+
+
+@dataclass(frozen=True, order=True, kw_only=True)
+class Entry:
+    """One known cause under one config."""
+
+    rule: str
+    subject: str = ""
+    path: str = ""
+    """No part of a grouped entry's identity. It has one only if it names no affected header."""
+    grouped: bool = False
+    config: str
+    affected: tuple[str, ...] = ()
+    """The headers that it breaks, a family as one glob."""
+    members: tuple[str, ...] = ()
+
+    @cached_property
+    def breaks(self) -> Patterns:
+        return Patterns(self.affected)
+
+    @property
+    def identity(self) -> Identity:
+        return self.rule, self.subject, "" if self.grouped else self.path
+
+
+@dataclass(frozen=True, order=True, kw_only=True)
+class Platform:
+    """What a config stood for when its entries were written."""
+
+    name: str
+    target: str = ""
+    stdlib: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.target} with {self.stdlib}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Baseline:
+    configs: tuple[Platform, ...] = ()
+    entries: tuple[Entry, ...] = ()
+    exceptions: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """By config, the headers that match a family's glob and did not fail."""
+
+    def allows(self, header: str, config: str) -> bool:
+        """Whether the header is known to fail, or is new in a family that is."""
+        broken = self._broken.get(config)
+        return (
+            broken is not None
+            and header in broken
+            and header not in self.exceptions.get(config, ())
+        )
+
+    @cached_property
+    def _broken(self) -> dict[str, Patterns]:
+        return {
+            config: Patterns(p for e in self.entries if e.config == config for p in e.affected)
+            for config in {entry.config for entry in self.entries}
+        }

@@ -1,0 +1,89 @@
+"""Chooses what a second compiler is asked, and weighs its answers."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from headerlint.gate.compiler import Answer
+from headerlint.gate.matching import listed
+from headerlint.gate.scope import Scope
+from headerlint.gate.verdict import count
+from headerlint.model.facts import Position
+from headerlint.model.report import Finding, Notice, Report
+from headerlint.model.setup import Language
+
+_LONGEST_QUOTE = 160
+
+
+@dataclass(frozen=True, order=True)
+class Question:
+    config: str
+    header: str
+    language: Language
+
+
+def choose_questions(report: Report, configs: Collection[str]) -> dict[Finding, Question | None]:
+    """For each failure, the header that shows it best; None if it needs a config not in `configs`."""
+    scope = Scope(report)
+    in_c = {(row.config, row.path) for row in report.headers if row.language == Language.C}
+    causes = Counter(header for finding in report.findings for header in finding.affected)
+    questions: dict[Finding, Question | None] = {}
+    for finding in report.findings:
+        for config in scope.configs_of(finding):
+            broken = scope.broken_by(finding, config)
+            if broken and config not in configs:
+                questions[finding] = None
+            elif broken:
+                header = min(broken, key=lambda h: (h != finding.path, causes[h], h))
+                language = Language.C if (config, header) in in_c else Language.CXX
+                questions[finding] = Question(config, header, language)
+                break
+    return questions
+
+
+def weigh(finding: Finding, question: Question, answer: Answer, compiler: str) -> Finding:
+    """The finding with the compiler's opinion. Its severity stays: clang's users still meet it."""
+    header, said = question.header, answer.first_error[:_LONGEST_QUOTE]
+    confirmed = None
+    if answer.compiles:
+        confirmed = False
+        remark = f"{compiler} disagrees: it compiles {header}."
+        if finding.rule.endswith("-include"):
+            remark += " It also searches this machine's own include folders."
+    elif answer.compiles is None:
+        remark = f"{compiler} gave no verdict on {header}: {said}."
+    elif _shows(finding, answer):
+        confirmed = True
+        remark = f"Confirmed with {compiler}."
+    elif answer.stopped_early:
+        remark = f"{compiler} rejects {header} too, but stops before this line: {said}"
+    else:
+        remark = f"{compiler} rejects {header} too, but not for this line: {said}"
+    return replace(finding, confirmed=confirmed, remarks=(*finding.remarks, remark))
+
+
+def summary(
+    weighed: Sequence[Finding], compiler: str, objections: Mapping[str, str], unasked: int
+) -> Iterator[Notice]:
+    for config, objection in objections.items():
+        yield Notice(message=f"{compiler} cannot stand for {config}: {objection}.")
+    disputed = [f"{f.path}:{f.line}" for f in weighed if f.confirmed is False]
+    confirmed = sum(finding.confirmed is True for finding in weighed)
+    message = f"{compiler} confirms {confirmed:,} of {count(len(weighed) + unasked, 'failure')}."
+    if disputed:
+        message += f" It disagrees on {len(disputed):,}: {listed(disputed)}."
+    if unclear := len(weighed) - confirmed - len(disputed):
+        message += f" On {unclear:,} it fails elsewhere in the header or gives no verdict."
+    if unasked:
+        message += f" It was not asked about {unasked:,}, for want of a config it can stand for."
+    yield Notice(message=message if weighed or unasked else f"No failure to put to {compiler}.")
+
+
+def _shows(finding: Finding, answer: Answer) -> bool:
+    """Whether the compiler points to the finding's line, or complains of its subject."""
+    if Position(finding.path, finding.line, 0) in answer.places:
+        return True
+    name = finding.subject.rpartition("::")[2]
+    mention = re.compile(rf"(?<![\w/]){re.escape(name)}(?![\w/])")
+    return bool(name) and any(mention.search(e.partition(": ")[2]) for e in answer.errors)

@@ -1,0 +1,114 @@
+"""What a release breaks and what it mends."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from headerlint.checks.moved import Move
+from headerlint.errors import SettingsError
+from headerlint.gate.baseline import identity_of
+from headerlint.gate.matching import Comparison, listed
+from headerlint.gate.recording import record
+from headerlint.gate.release import Release
+from headerlint.gate.scope import Scope
+from headerlint.model.report import Finding, Notice, Report, Status
+
+
+def changes(
+    old: Release, new: Release, removed: Mapping[str, Move | None]
+) -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
+    """The findings that a baseline of the old release does not know, and those that went away."""
+    moved = {path: move.path for path, move in removed.items() if move}
+    moved = {before: after for before, after in moved.items() if after not in old.shipped}
+    before = Scope(_renamed(old.report, moved), (moved.get(path, path) for path in old.shipped))
+    unlisted = (path for path in before.shipped if not new.covers(path))
+    comparison = Comparison(record(before), Scope(new.report, {*new.shipped, *unlisted}))
+
+    gone = {(entry.identity, entry.config) for entry in comparison.stale()}
+    fixed = []
+    for original, finding in zip(old.report.findings, before.report.findings, strict=True):
+        configs = [c for c in before.configs_of(finding) if (identity_of(finding), c) in gone]
+        if configs:
+            left = finding.path in removed
+            remarks = ("Its header is no longer shipped.",) if left else ()
+            fixed.append(replace(original, configs=tuple(configs), remarks=remarks))
+    return tuple(f for f in comparison.marked() if not f.baselined), tuple(fixed)
+
+
+def comparable(old: Release, new: Release) -> tuple[Release, list[Notice]]:
+    """The new release cut down to what both runs looked at, and what the reader must know."""
+    theirs, ours = Scope(old.report, old.shipped), Scope(new.report, new.shipped)
+    configs = theirs.platforms.keys() & ours.platforms.keys()
+    if not configs:
+        raise SettingsError(
+            f"{old.report.target} was checked under {listed(theirs.platforms)} and "
+            f"{new.report.target} under {listed(ours.platforms)}, so they cannot be compared.",
+            "Check both with the same --config.",
+        )
+    notices = list(_old_side_notices(old.report, new.report))
+    for kind, names in (
+        ("config", theirs.platforms.keys() ^ ours.platforms.keys()),
+        ("rule", set(old.report.rules) ^ set(new.report.rules)),
+    ):
+        if names:
+            notices.append(
+                Notice(message=f"Not compared, as one side lacks the {kind}: {listed(names)}.")
+            )
+    for name in sorted(configs):
+        if (was := theirs.platforms[name]) != (now := ours.platforms[name]):
+            notices.append(
+                Notice(
+                    message=f"{name} was {was} for {old.report.target} and is {now} for "
+                    f"{new.report.target}. Some differences may come from that."
+                )
+            )
+
+    def seen_before(path: str) -> bool:
+        return old.covers(path) and not any(path in theirs.outside[c] for c in configs)
+
+    findings = []
+    for finding in new.report.findings:
+        shared = tuple(config for config in ours.configs_of(finding) if config in configs)
+        affected = tuple(filter(seen_before, finding.affected))
+        seen = affected if finding.affected else not finding.line or seen_before(finding.path)
+        if shared and seen and finding.rule in (old.report.rules or new.report.rules):
+            findings.append(replace(finding, configs=shared, affected=affected))
+    if unseen := sum(not seen_before(path) for path in ours.selected - _excluded(ours)):
+        notices.append(
+            Notice(
+                message=f"Not compared, as the old run left them out: {unseen:,} of the headers."
+            )
+        )
+    return replace(new, report=replace(new.report, findings=tuple(findings))), notices
+
+
+def _excluded(scope: Scope) -> set[str]:
+    return {path for config in scope.platforms for path in scope.having(Status.EXCLUDED, config)}
+
+
+def _old_side_notices(old: Report, new: Report) -> Iterator[Notice]:
+    for notice in old.notices:
+        if notice.incomplete and notice not in new.notices:
+            yield replace(notice, message=f"{old.target}: {notice.message}")
+    if lost := {row.path for row in old.headers if row.status is Status.UNCHECKED}:
+        yield Notice(message=f"{old.target}: could not check {listed(lost)}.", incomplete=True)
+
+
+def _renamed(report: Report, moved: Mapping[str, str]) -> Report:
+    """The report as if its headers had their new paths, so a fault that moved along is not new."""
+    if not moved:
+        return report
+    return replace(
+        report,
+        headers=tuple(
+            replace(row, path=moved[row.path]) if row.path in moved else row
+            for row in report.headers
+        ),
+        findings=tuple(
+            replace(
+                finding,
+                path=moved.get(finding.path, finding.path),
+                affected=tuple(moved.get(header, header) for header in finding.affected),
+            )
+            for finding in report.findings
+        ),
+    )

@@ -1,0 +1,119 @@
+"""Writes a family of generated headers as one glob, so that its next member is known already."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from posixpath import split
+
+from headerlint.model.globs import matches
+
+_FEWEST = 3
+_GENERATED = 20
+"""Nobody writes this many headers with one affix by hand, so a few failing stand for them all."""
+_FEWEST_IN_FOLDER = 5
+_GENERATED_FOLDER = 50
+_MOST_OF_FOLDER = 0.8
+
+_FILE_NAME = re.compile(r"([^.]+)(\..+)")
+_FIRST_WORD = re.compile(r"_*[A-Za-z][a-z]*(?:[_-]|(?=[A-Z\d]))(?=.)")
+_LAST_WORD = re.compile(r"(?<=.)(?:[_-][A-Za-z][a-z\d]*|(?<=[a-z\d])[A-Z][a-z]+)$")
+_SPECIAL = re.compile(r"[*?\[\s(<]")
+
+
+class Patterns:
+    """Names and globs as a baseline lists them."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._names = frozenset(patterns)
+        self.globs = tuple(sorted(filter(_is_glob, self._names)))
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._names or (bool(self.globs) and matches(name, self.globs))
+
+
+class Families:
+    """The families among a tree's headers: those of one folder that share a first or last word."""
+
+    def __init__(self, headers: Iterable[str]) -> None:
+        self._affix_globs = {path: _affix_globs(path) for path in headers}
+        self._size = Counter(glob for globs in self._affix_globs.values() for glob in globs)
+        self._size.update(filter(None, map(_folder_glob, self._affix_globs)))
+
+    def shorten(self, paths: Collection[str], *, repeats: bool) -> tuple[str, ...]:
+        """`paths`, with a glob for each family. `repeats`: the cause is written in each one."""
+        by_affix: dict[str, set[str]] = defaultdict(set)
+        by_folder: dict[str, set[str]] = defaultdict(set)
+        for path in paths:
+            for glob in self._affix_globs.get(path, ()):
+                by_affix[glob].add(path)
+            if folder := _folder_glob(path):
+                by_folder[folder].add(path)
+
+        left = set(paths)
+        chosen = set()
+        # Between equals the last word wins, since generators put the varying name first.
+        for glob in sorted(by_affix, key=lambda g: (-len(by_affix[g]), "*." in g, g)):
+            if self._is_family(glob, len(by_affix[glob] & left), repeats):
+                chosen.add(glob)
+                left -= by_affix[glob]
+        for glob, members in by_folder.items():
+            if self._is_generated_folder(glob, len(members), len(members & left), repeats):
+                chosen = {other for other in chosen if not by_affix[other] <= members} | {glob}
+                left -= members
+        return tuple(sorted(chosen | left))
+
+    def _is_family(self, glob: str, failing: int, repeats: bool) -> bool:
+        size = self._size[glob]
+        if size >= _GENERATED:
+            return failing >= (_FEWEST if "*." in glob else 1)
+        return failing >= 2 if repeats else failing >= max(_FEWEST, size / 2)
+
+    def _is_generated_folder(
+        self, glob: str, failing: int, unexplained: int, repeats: bool
+    ) -> bool:
+        if unexplained >= _GENERATED_FOLDER:
+            return True
+        fewest = _FEWEST if repeats else _FEWEST_IN_FOLDER
+        return unexplained >= fewest and failing >= _MOST_OF_FOLDER * self._size[glob]
+
+
+def shorten_names(names: Collection[str]) -> tuple[str, ...]:
+    """The members of a finding, with a glob for each family of paths. Symbols stay as they are."""
+    paths = {name for name in names if _folder_glob(name)}
+    others = set(names) - paths
+    known = Patterns(others)
+    paths = {path for path in paths if path not in known}
+    return tuple(sorted({*others, *Families(paths).shorten(paths, repeats=True)}))
+
+
+def _is_glob(pattern: str) -> bool:
+    # A star in a symbol's name is a pointer or an operator.
+    return "*" in pattern and "(" not in pattern and "::" not in pattern and "." in pattern
+
+
+def _parts(path: str) -> tuple[str, str, str] | None:
+    folder, name = split(path)
+    match = _FILE_NAME.fullmatch(name)
+    if match is None or _SPECIAL.search(name) or re.search(r"[*?\[(]|::", folder):
+        return None
+    return folder and f"{folder}/", match[1], match[2]
+
+
+def _affix_globs(path: str) -> tuple[str, ...]:
+    parts = _parts(path)
+    if parts is None:
+        return ()
+    folder, stem, extension = parts
+    globs = []
+    if last := _LAST_WORD.search(stem):
+        globs.append(f"{folder}*{last[0]}{extension}")
+    if first := _FIRST_WORD.match(stem):
+        globs.append(f"{folder}{first[0]}*{extension}")
+    if extension.count(".") > 1:
+        globs.append(f"{folder}*{extension}")
+    return tuple(globs)
+
+
+def _folder_glob(path: str) -> str | None:
+    parts = _parts(path)
+    return parts and f"{parts[0]}*{parts[2]}"

@@ -1,0 +1,146 @@
+"""Tells the findings that a baseline knows from those that are new."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+
+from headerlint.gate.baseline import Baseline, Entry, without_version
+from headerlint.gate.families import Patterns
+from headerlint.gate.scope import Scope
+from headerlint.model.report import Finding
+
+_LISTED = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Match:
+    """One finding under one config, beside what the baseline says of it."""
+
+    config: str
+    entries: tuple[Entry, ...]
+    """Empty if the cause is unknown under this config."""
+    new_headers: frozenset[str] = frozenset()
+    new_members: frozenset[str] = frozenset()
+
+    @property
+    def known(self) -> bool:
+        return bool(self.entries) and not self.new_headers and not self.new_members
+
+
+class Comparison:
+    """A run's findings beside a baseline."""
+
+    def __init__(self, baseline: Baseline, scope: Scope) -> None:
+        self._baseline = baseline
+        self._scope = scope
+        self._by_name: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+        self._by_glob: list[tuple[str, Patterns, Entry]] = []
+        for entry in baseline.entries:
+            for name in {entry.subject, *entry.members}:
+                self._by_name[entry.rule, name].append(entry)
+            if globs := Patterns((entry.subject, *entry.members)).globs:
+                self._by_glob.append((entry.rule, Patterns(globs), entry))
+        findings = scope.report.findings
+        self._causes = {finding: self._entries_for(finding) for finding in findings}
+        self.matches = {
+            finding: tuple(self._match(finding, config) for config in scope.configs_of(finding))
+            for finding in findings
+        }
+
+    def marked(self) -> tuple[Finding, ...]:
+        """The findings, each either baselined or, if its cause is known, saying what is new."""
+        return tuple(map(self._mark, self._scope.report.findings))
+
+    def stale(self) -> tuple[Entry, ...]:
+        """The entries that this run would have met, and did not."""
+        if not self._scope.report.complete:
+            return ()
+        met = {e for found in self.matches.values() for match in found for e in match.entries}
+        return tuple(
+            entry
+            for entry in self._baseline.entries
+            if entry not in met
+            and entry.config not in self.mismatched()
+            and self._scope.sees_all_of(entry)
+        )
+
+    def mismatched(self) -> set[str]:
+        """The configs that now stand for another platform or C++ library."""
+        now = self._scope.platforms
+        return {old.name for old in self._baseline.configs if now.get(old.name, old) != old}
+
+    def _entries_for(self, finding: Finding) -> list[Entry]:
+        """The entries for the same cause, under any config."""
+        # A group is named after its class or its first member, so its name changes with its size.
+        names = sorted(map(without_version, {finding.subject, *finding.members}))
+        found = [entry for name in names for entry in self._by_name.get((finding.rule, name), ())]
+        for rule, globs, entry in self._by_glob:
+            if rule == finding.rule and any(name in globs for name in names):
+                found.append(entry)
+        return [entry for entry in dict.fromkeys(found) if _is_at(entry, finding)]
+
+    def _match(self, finding: Finding, config: str) -> Match:
+        causes = self._causes[finding]
+        entries = [entry for entry in causes if entry.config == config]
+        if not finding.line and not finding.affected:
+            # A fault of a whole file, such as a library, is the same one under every config.
+            entries = entries or causes
+        if not entries:
+            return Match(config=config, entries=())
+        names = Patterns(name for entry in entries for name in (entry.subject, *entry.members))
+        broken = self._scope.broken_by(finding, config)
+        members = self._scope.members_of(finding) - {entry.path for entry in entries}
+        return Match(
+            config=config,
+            entries=tuple(entries),
+            new_headers=frozenset(h for h in broken if not self._baseline.allows(h, config)),
+            new_members=frozenset(member for member in members if member not in names),
+        )
+
+    def _mark(self, finding: Finding) -> Finding:
+        found = self.matches[finding]
+        if all(match.known for match in found):
+            return replace(finding, baselined=True)
+        known_under = {entry.config for entry in self._causes[finding]}
+        headers = {header for match in found for header in match.new_headers}
+        members = {member for match in found for member in match.new_members}
+        further = [match.config for match in found if match.config not in known_under]
+        remarks = []
+        if known_under and further:
+            remarks.append(f"Known under {listed(known_under)}, but new under {listed(further)}.")
+        if headers:
+            remarks.append(f"A known cause, but it now also breaks {listed(headers)}.")
+        if members:
+            remarks.append(f"Known in part. New: {listed(f'`{m}`' for m in members)}.")
+        return replace(
+            finding, baselined=False, remarks=tuple(dict.fromkeys((*remarks, *finding.remarks)))
+        )
+
+
+def listed(names: Iterable[str]) -> str:
+    """The first few names, for a sentence."""
+    ordered = sorted(names)
+    if len(ordered) <= _LISTED + 1:
+        return ", ".join(ordered)
+    return f"{', '.join(ordered[:_LISTED])} and {len(ordered) - _LISTED:,} more"
+
+
+def _is_at(entry: Entry, finding: Finding) -> bool:
+    """Whether both stand at one place. A family may grow out of one header or shrink to it."""
+    if entry.path == without_version(finding.path):
+        return True
+    if (finding.grouped or entry.grouped) and set(finding.members) & set(entry.members):
+        return True
+    if finding.grouped and entry.grouped:
+        return bool(finding.subject) or _breaks_any(entry, finding.affected)
+    if finding.grouped:
+        return entry.path in finding.affected or any(r.path == entry.path for r in finding.related)
+    if entry.grouped:
+        is_member = finding.subject in entry.members or finding.path in Patterns(entry.members)
+        return is_member or _breaks_any(entry, (finding.path, *finding.affected))
+    siblings = Patterns(glob for glob in entry.breaks.globs if entry.path in Patterns([glob]))
+    return bool(finding.subject) and finding.path in siblings
+
+
+def _breaks_any(entry: Entry, headers: Collection[str]) -> bool:
+    return any(header in entry.breaks for header in headers)

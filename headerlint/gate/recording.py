@@ -1,0 +1,121 @@
+"""Makes a baseline from a run, keeping of an earlier one what the run did not look at."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from headerlint.gate.baseline import Baseline, Entry, Identity, identity_of, without_version
+from headerlint.gate.families import Families, Patterns, shorten_names
+from headerlint.gate.matching import Comparison
+from headerlint.gate.scope import Scope
+from headerlint.model.report import Finding
+
+
+@dataclass
+class _Draft:
+    """An entry whose headers are still listed one by one."""
+
+    path: str = ""
+    grouped: bool = False
+    affected: set[str] = field(default_factory=set)
+    members: set[str] = field(default_factory=set)
+
+
+def record(scope: Scope, earlier: Baseline | None = None) -> Baseline:
+    """A baseline that knows every finding of the run."""
+    recorder = _Recorder(scope, earlier or Baseline(), scope.platforms)
+    for finding in scope.report.findings:
+        for config in scope.configs_of(finding):
+            recorder.add(finding, config)
+    return recorder.finish()
+
+
+def prune(baseline: Baseline, scope: Scope) -> Baseline:
+    """The baseline without what has been mended. It accepts nothing that it did not before."""
+    comparison = Comparison(baseline, scope)
+    configs = {old.name for old in baseline.configs} & set(scope.platforms)
+    configs -= comparison.mismatched()
+    recorder = _Recorder(scope, baseline, configs)
+    for finding, matches in comparison.matches.items():
+        for match in matches:
+            if match.entries and match.config in configs:
+                recorder.add(finding, match.config, match.new_headers, match.new_members)
+    return recorder.finish()
+
+
+class _Recorder:
+    """Rewrites the entries of `configs`, and leaves those of other configs as they are."""
+
+    def __init__(self, scope: Scope, earlier: Baseline, configs: Iterable[str]) -> None:
+        self._scope = scope
+        self._earlier = earlier
+        self._configs = set(configs)
+        self._drafts: dict[tuple[str, Identity], _Draft] = {}
+
+    def add(
+        self,
+        finding: Finding,
+        config: str,
+        without_headers: frozenset[str] = frozenset(),
+        without_members: frozenset[str] = frozenset(),
+    ) -> None:
+        blank = _Draft(without_version(finding.path), finding.grouped)
+        draft = self._drafts.setdefault((config, identity_of(finding)), blank)
+        draft.affected |= self._scope.broken_by(finding, config) - without_headers
+        draft.members |= self._scope.members_of(finding) - without_members
+
+    def finish(self) -> Baseline:
+        kept = [entry for entry in self._earlier.entries if not self._absorb(entry)]
+        families = Families(self._scope.shipped)
+        failing = defaultdict(set)
+        entries = list(kept)
+        for (config, (rule, subject, _)), draft in self._drafts.items():
+            failing[config] |= draft.affected
+            entry = Entry(
+                rule=rule,
+                subject=subject,
+                path="" if draft.grouped and draft.affected else draft.path,
+                grouped=draft.grouped,
+                config=config,
+                affected=families.shorten(draft.affected, repeats=draft.grouped),
+                members=shorten_names(draft.members),
+            )
+            entries.append(entry)
+        for entry in kept:
+            if entry.config in self._configs:
+                failing[entry.config] |= self._expand(entry, self._scope.shipped)
+
+        exceptions = dict(self._earlier.exceptions)
+        platforms = {platform.name: platform for platform in self._earlier.configs}
+        for config in self._configs:
+            globs = Patterns(g for e in entries if e.config == config for g in e.breaks.globs)
+            spared = self._scope.shipped - failing[config]
+            exceptions[config] = frozenset(header for header in spared if header in globs)
+            platforms[config] = self._scope.platforms[config]
+        return Baseline(
+            configs=tuple(sorted(platforms.values())),
+            entries=tuple(sorted(entries)),
+            exceptions={config: paths for config, paths in exceptions.items() if paths},
+        )
+
+    def _absorb(self, entry: Entry) -> bool:
+        """Moves the unseen part of an earlier entry into the drafts. False if it stays whole."""
+        if entry.config not in self._configs or not self._scope.ran(entry):
+            return False
+        if self._scope.sees_all_of(entry):
+            return True
+        checked = self._expand(entry, self._scope.checked[entry.config])
+        unseen = self._expand(entry, self._scope.outside[entry.config])
+        key = entry.config, entry.identity
+        if not checked and key not in self._drafts:
+            return False
+        if unseen or not entry.affected:
+            draft = self._drafts.setdefault(key, _Draft(entry.path, entry.grouped))
+            draft.affected |= unseen
+            draft.members.update(entry.members)
+        return True
+
+    def _expand(self, entry: Entry, headers: frozenset[str]) -> set[str]:
+        named = headers if entry.breaks.globs else headers.intersection(entry.affected)
+        spared = self._earlier.exceptions.get(entry.config, frozenset())
+        return {header for header in named if header in entry.breaks} - spared

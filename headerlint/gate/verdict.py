@@ -1,0 +1,88 @@
+"""Lays a baseline over a report, and says what the reader should do about the baseline itself."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from headerlint.gate.baseline import Baseline, Entry, Identity
+from headerlint.gate.matching import Comparison, listed
+from headerlint.gate.scope import Scope
+from headerlint.model.report import Finding, Notice, Report, Severity, Status
+
+
+def apply_baseline(baseline: Baseline, scope: Scope, *, with_stale: bool = True) -> Report:
+    comparison = Comparison(baseline, scope)
+    notices = list(_mismatches(baseline, scope, comparison))
+    stale = _as_findings(comparison.stale()) if with_stale else ()
+    if stale:
+        notices.append(
+            Notice(
+                message=f"{count(len(stale), 'entry', 'entries')} of the baseline "
+                f"{'is' if len(stale) == 1 else 'are'} stale: the fault is gone, and could come "
+                "back unnoticed. Run with --prune-baseline to remove stale entries."
+            )
+        )
+    elif with_stale and (mended := _mended(baseline, scope, comparison)):
+        notices.append(
+            Notice(
+                message=f"The baseline would let {count(len(mended), 'clean header')} fail "
+                f"({listed(mended)}). Run with --prune-baseline to tighten it."
+            )
+        )
+    report = scope.report
+    return replace(
+        report, findings=comparison.marked(), stale=stale, notices=(*report.notices, *notices)
+    )
+
+
+def count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def _mismatches(baseline: Baseline, scope: Scope, comparison: Comparison) -> Iterator[Notice]:
+    written = {platform.name: platform for platform in baseline.configs}
+    for name in sorted(comparison.mismatched()):
+        was, now = written[name], scope.platforms[name]
+        advice = (
+            f"Pass --stdlib {was.stdlib}, or write the baseline anew."
+            if was.target == now.target
+            else "Keep one baseline for each platform."
+        )
+        yield Notice(
+            message=f"Mismatch with the baseline: it was written for {was}, and {name} is now "
+            f"{now}. Findings may differ for that reason alone. {advice}"
+        )
+    if unknown := scope.platforms.keys() - written.keys():
+        yield Notice(
+            message=f"The baseline was not written under {listed(unknown)}, "
+            "so it knows no failure there."
+        )
+
+
+def _mended(baseline: Baseline, scope: Scope, comparison: Comparison) -> set[str]:
+    if not scope.report.complete:
+        return set()
+    return {
+        header
+        for config in scope.platforms.keys() - comparison.mismatched()
+        for header in scope.having(Status.CLEAN, config)
+        if baseline.allows(header, config)
+    }
+
+
+def _as_findings(entries: tuple[Entry, ...]) -> tuple[Finding, ...]:
+    alike: dict[Identity, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        alike[entry.identity].append(entry)
+    return tuple(
+        Finding(
+            rule=first.rule,
+            severity=Severity.NOTE,
+            path=first.path or next(iter(first.affected), ""),
+            subject=first.subject,
+            grouped=first.grouped,
+            message=f"{f'`{first.subject}`' if first.subject else 'It'} is no longer reported.",
+            configs=tuple(entry.config for entry in (first, *others)),
+        )
+        for first, *others in alike.values()
+    )
