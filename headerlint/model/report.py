@@ -54,6 +54,15 @@ class Related:
     """The text of the line, where it helps the reader."""
 
 
+@dataclass(frozen=True, order=True, slots=True)
+class NeededInclude:
+    path: str
+    line: int
+    """The file's first line that uses the name."""
+    include: str
+    """With its brackets, such as `<vector>`."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Finding:
     """One cause, standing where its fix goes."""
@@ -80,6 +89,8 @@ class Finding:
     """The cause repeats in a family of headers, so `path` is no part of its identity."""
     members: tuple[str, ...] = ()
     """The names that it stands for, when it gathers several (the symbols of one class)."""
+    needs: tuple[NeededInclude, ...] = ()
+    """The include that mends it, for each file of a family."""
     used_at: tuple[Place, ...] = ()
     """Where a vendor's sources lead to it."""
     releases: tuple[str, ...] = ()

@@ -125,6 +125,7 @@ def _finding(finding: Finding) -> dict[str, object]:
         "related": [_related(related) for related in finding.related],
         "chain": [asdict(place) for place in finding.chain],
         "members": finding.members,
+        "needs": [asdict(need) for need in finding.needs],
         "used_at": [asdict(place) for place in finding.used_at],
         "grouped": finding.grouped,
         "fingerprint": finding.fingerprint,
