@@ -1,0 +1,111 @@
+// The list of findings, each with its source line and its include chain.
+
+const FINDINGS_PER_PAGE = 25;
+const NAMES_PER_PAGE = 200;
+const NAMES_SHOWN_AT_ONCE = 4;
+
+function sourceLine({ source: [before, marked, after], line }) {
+  const code = element("code", {}, before, marked && element("mark", {}, marked), after);
+  return element("pre", {}, element("span", { class: "line-number" }, String(line)), code);
+}
+
+function includeChain(finding) {
+  const step = ([path, line], role, attributes = {}) => element(
+    "li", attributes, pathLabel(line ? `${path}:${line}` : path), element("small", {}, role),
+  );
+  return element(
+    "ol",
+    { class: "chain", "aria-label": "Include chain" },
+    finding.chain.map((place) => step(place, "includes")),
+    step([finding.path, finding.line], "the cause", { class: "cause" }),
+  );
+}
+
+function nameList(heading, names, build) {
+  const [list, more] = [element("ul", {}), element("button", { class: "more", type: "button" })];
+  const node = element("details", { class: "names" }, element("summary", {}, heading), list, more);
+  const fill = () => showPaged(list, more, names, NAMES_PER_PAGE, (n) => element("li", {}, build(n)));
+  node.open = names.length <= NAMES_SHOWN_AT_ONCE;
+  if (node.open) fill();
+  else node.addEventListener("toggle", fill, { once: true });
+  return node;
+}
+
+function findingBody(finding, setFilters) {
+  const { affected, members } = finding;
+  const headerLink = (path) =>
+    button({ class: "link" }, () => setFilters({ header: path, folder: "", search: "" }), path);
+  const details = finding.details.map(([label, text, source]) => element(
+    "p",
+    { class: label === "help" ? "help" : "detail" },
+    element("b", {}, label === "help" ? "fix" : label),
+    element("span", {}, prose(text), source && element("code", { class: "quoted" }, source)),
+  ));
+  return element(
+    "div",
+    { class: "body" },
+    finding.source && sourceLine(finding),
+    finding.chain.length && includeChain(finding),
+    details,
+    members.length &&
+      nameList(`Covers ${count(members.length, "name")}`, members, (n) => element("code", {}, n)),
+    affected.some((path) => path !== finding.path) &&
+      nameList(`Breaks ${count(affected.length, "header")}`, affected, headerLink),
+  );
+}
+
+function findingCard(finding, open, setFilters) {
+  const tags = [
+    finding.state !== "open" && finding.state,
+    finding.backend,
+    finding.scope,
+    finding.affected.length > 1 && `breaks ${figure(finding.affected.length)}`,
+  ];
+  const about = Object.hasOwn(report.rules, finding.rule) ? report.rules[finding.rule] : "";
+  const summary = element(
+    "summary",
+    {},
+    element(
+      "span",
+      { class: "tags" },
+      element("span", { class: "severity" }, finding.severity),
+      element("b", { title: about }, finding.rule),
+      tags.map((tag) => tag && element("span", { class: "tag" }, tag)),
+    ),
+    element("span", { class: "message" }, prose(finding.message)),
+    pathLabel(finding.where),
+  );
+  const card = element("details", { class: `finding ${finding.severity}` }, summary);
+  card.append(findingBody(finding, setFilters));
+  card.open = open;
+  return card;
+}
+
+function drawChosenHeader(path, setFilters) {
+  const verdicts = headerByPath.get(path)?.verdicts ?? [];
+  const lines = verdicts.map((verdict, column) => verdict && element(
+    "p",
+    {},
+    swatch(verdict.status),
+    `${verdict.status} under ${report.columns[column].name}`,
+    verdict.reason && [": ", ...prose(verdict.reason)],
+  ));
+  const close = button({ class: "link" }, () => setFilters({ header: "" }), "Show all findings");
+  byId("chosen").hidden = !path;
+  byId("chosen").replaceChildren(element("h3", {}, pathLabel(path)), ...lines.filter(Boolean), close);
+}
+
+function drawFindings({ findings }, filters, setFilters) {
+  const all = report.findings.filter(({ state }) => state === (filters.state || "open")).length;
+  const shown = findings.length === all ? "" : `${figure(findings.length)} of `;
+  byId("findings-count").textContent = shown + figure(all);
+  drawChosenHeader(filters.header, setFilters);
+  const openAtFirst = new Set(findings.slice(0, findings.length <= 5 ? 5 : 2));
+  showPaged(byId("findings"), byId("more-findings"), findings, FINDINGS_PER_PAGE, (finding) =>
+    findingCard(finding, openAtFirst.has(finding), setFilters),
+  );
+  if (!findings.length) {
+    const text = all ? "No finding passes the filters." : "Nothing to report.";
+    byId("findings").append(element("p", { class: "empty" }, text));
+  }
+}

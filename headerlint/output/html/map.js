@@ -1,0 +1,112 @@
+// The map: a button for each folder, over a canvas with a cell for each header.
+
+const LABEL_HEIGHT = 19;
+const TILE_PADDING = 4;
+const FILTERED_OUT_OPACITY = 0.16;
+
+/** The largest square cells, up to a limit, with which the tile holds all its headers. */
+function cellGrid(tile) {
+  const top = tile.height >= 2 * LABEL_HEIGHT ? LABEL_HEIGHT : TILE_PADDING;
+  const width = Math.max(1, tile.width - 2 * TILE_PADDING);
+  const height = Math.max(1, tile.height - top - TILE_PADDING);
+  const number = tile.entries.length;
+  let across = Math.max(1, Math.ceil(width / 30), Math.floor(Math.sqrt((number * width) / height)));
+  while (Math.ceil(number / across) * (width / across) > height) across++;
+  const labelled = top === LABEL_HEIGHT;
+  return { x: tile.x + TILE_PADDING, y: tile.y + top, size: width / across, across, labelled };
+}
+
+function paintTiles(tiles, width, height) {
+  const canvas = byId("map").querySelector("canvas");
+  const scale = window.devicePixelRatio;
+  canvas.width = width * scale;
+  canvas.height = height * scale;
+  const pen = canvas.getContext("2d");
+  const colours = new Map(report.statuses.map((status) => {
+    const sample = byId("map").appendChild(swatch(status));
+    const colour = getComputedStyle(sample).backgroundColor;
+    sample.remove();
+    return [status, colour];
+  }));
+  for (const { entries, grid } of tiles) {
+    const size = grid.size * scale;
+    const gap = size >= 3 ? Math.max(1, Math.round(size / 10)) : 0;
+    const edge = (origin, index) => Math.round(origin * scale + index * size);
+    entries.forEach((entry, index) => {
+      const [column, row] = [index % grid.across, Math.floor(index / grid.across)];
+      const [x, y] = [edge(grid.x, column), edge(grid.y, row)];
+      pen.fillStyle = colours.get(entry.status);
+      pen.globalAlpha = entry.passes ? 1 : FILTERED_OUT_OPACITY;
+      pen.fillRect(x, y, edge(grid.x, column + 1) - x - gap, edge(grid.y, row + 1) - y - gap);
+    });
+  }
+}
+
+function entryAt({ entries, grid }, event) {
+  const map = byId("map").getBoundingClientRect();
+  const column = Math.floor((event.clientX - map.left - grid.x) / grid.size);
+  const row = Math.floor((event.clientY - map.top - grid.y) / grid.size);
+  return column >= 0 && column < grid.across ? entries[row * grid.across + column] : undefined;
+}
+
+function showTip(event, ...lines) {
+  const [tip, map] = [byId("tip"), byId("map").getBoundingClientRect()];
+  tip.replaceChildren(...lines.filter(Boolean).map((line) => element("div", {}, line)));
+  tip.hidden = false;
+  tip.style.left = "0";
+  const left = Math.min(event.clientX - map.left + 12, map.width - tip.offsetWidth);
+  tip.style.left = `${Math.max(0, left)}px`;
+  tip.style.top = `${event.clientY - map.top + 18}px`;
+}
+
+/** A click on a header's cell chooses the header; elsewhere, or by keyboard, it opens the folder. */
+function tileButton(tile, folder, setFilters) {
+  const summary = describeTally(tally(tile.entries.map((entry) => entry.status)));
+  const name = tile.path.slice(folder.length, -1) || folder.split("/").at(-2) || "(top)";
+  const onClick = (event) => {
+    const entry = event.detail ? entryAt(tile, event) : undefined;
+    setFilters(entry ? { header: entry.header.path } : { folder: tile.path, header: "" });
+  };
+  const label = tile.grid.labelled && element("span", {}, element("bdi", {}, name));
+  const node = button({ class: "tile", "aria-label": `${name}: ${summary}` }, onClick, label);
+  Object.assign(node.style, {
+    left: `${tile.x}px`, top: `${tile.y}px`, width: `${tile.width}px`, height: `${tile.height}px`,
+  });
+  node.addEventListener("pointermove", (event) => {
+    const entry = entryAt(tile, event);
+    if (!entry) return showTip(event, element("b", {}, tile.path || name), summary);
+    const findings = entry.findingCount ? `, ${count(entry.findingCount, "finding")}` : "";
+    showTip(event, pathLabel(entry.header.path), [swatch(entry.status), entry.status + findings]);
+  });
+  node.addEventListener("pointerleave", () => (byId("tip").hidden = true));
+  return node;
+}
+
+function drawCrumbs(folder, setFilters) {
+  const names = folder.split("/").slice(0, -1);
+  const crumbs = ["all folders", ...names].map((name, depth) => {
+    const path = names.slice(0, depth).map((part) => `${part}/`).join("");
+    const current = depth === names.length ? { "aria-current": "location" } : {};
+    return button({ class: "link", ...current }, () => setFilters({ folder: path, header: "" }), name);
+  });
+  byId("crumbs").replaceChildren(...crumbs.flatMap((crumb) => [" / ", crumb]).slice(1));
+}
+
+function drawMap({ entries, column }, filters, setFilters) {
+  const { clientWidth: width, clientHeight: height } = byId("map");
+  const tiles = layOutTiles(entries, filters.folder, width, height);
+  for (const tile of tiles) {
+    tile.entries.sort((a, b) => statusRank(a.status) - statusRank(b.status));
+    tile.grid = cellGrid(tile);
+  }
+  paintTiles(tiles, width, height);
+  byId("tiles").replaceChildren(...tiles.map((tile) => tileButton(tile, filters.folder, setFilters)));
+  byId("tip").hidden = true;
+  drawCrumbs(filters.folder, setFilters);
+  const keys = tally(entries.map((entry) => entry.status));
+  const worst = column < 0 && report.columns.length > 1 ? ", at its worst in any config" : "";
+  byId("legend").replaceChildren(
+    ...keys.map(([status, n]) => element("span", {}, swatch(status), `${figure(n)} ${status}`)),
+    element("span", { class: "muted" }, `One cell is one header${worst}.`),
+  );
+}

@@ -1,0 +1,129 @@
+// The summary and the controls. The filters live in the address, so that a view can be shared.
+
+const CONTROLS = ["search", "rule", "severity", "state", "status"];
+const STATES = {
+  known: "Known from the baseline",
+  fixed: "Fixed",
+  ignored: "Ignored",
+  stale: "Stale in the baseline",
+};
+
+let filters = { ...NO_FILTERS };
+let view;
+
+function readAddress() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  filters = Object.fromEntries(Object.keys(NO_FILTERS).map((name) => [name, given.get(name) ?? ""]));
+  draw();
+}
+
+function setFilters(changes) {
+  const focused = document.activeElement;
+  filters = { ...filters, ...changes };
+  const address = `#${new URLSearchParams(Object.entries(filters).filter(([, value]) => value))}`;
+  try {
+    history["search" in changes ? "replaceState" : "pushState"](null, "", address);
+  } catch {
+    // A sandboxed frame has no history, and the filters work without it.
+  }
+  draw();
+  if (changes.header) byId("chosen").focus();
+  else if (!focused.isConnected) byId("crumbs").lastChild.focus({ preventScroll: true });
+}
+
+function draw() {
+  view = applyFilters(filters);
+  for (const name of CONTROLS) byId(name).value = filters[name];
+  byId("clear").disabled = !Object.values(filters).some(Boolean);
+  [...byId("configs").children].forEach((card, column) =>
+    card.setAttribute("aria-pressed", column === view.column),
+  );
+  drawFindings(view, filters, setFilters);
+  drawMatrix(view, filters, setFilters);
+  drawMap(view, filters, setFilters);
+}
+
+function configCard({ name, about }, column) {
+  const counts = tally(headers.map((header) => statusOf(header, column)));
+  const bar = counts.map(([status, number]) => {
+    const part = element("span", { class: `swatch ${status}` });
+    part.style.flexGrow = number;
+    return part;
+  });
+  return button(
+    { class: "config panel" },
+    () => setFilters({ config: filters.config === name ? "" : name }),
+    element("span", { class: "name" }, element("b", {}, name), element("small", {}, about)),
+    element("span", { class: "bar", "aria-hidden": "true" }, bar),
+    element("span", { class: "counts" }, describeTally(counts)),
+  );
+}
+
+function drawSummary() {
+  byId("notices").append(...report.notices.map(({ message, incomplete }) => element(
+    "li",
+    incomplete ? { class: "incomplete" } : {},
+    element("b", {}, incomplete ? "Incomplete: " : "Notice: "),
+    prose(message),
+  )));
+  byId("configs").append(...report.columns.map(configCard));
+  const [names, ...rows] = report.releases;
+  if (!rows.length) return;
+  const row = ([release, ...cells]) => element(
+    "tr", {}, element("th", { scope: "row" }, release), cells.map((cell) => element("td", {}, cell)),
+  );
+  const head = element("tr", {}, names.map((name) => element("th", { scope: "col" }, name)));
+  byId("releases").append(element(
+    "table",
+    { class: "panel", "aria-label": "Releases by configs" },
+    element("thead", {}, head),
+    element("tbody", {}, rows.map(row)),
+  ));
+}
+
+function fillSelect(name, anyLabel, options) {
+  const all = [["", anyLabel], ...options];
+  byId(name).append(...all.map(([value, label]) => element("option", { value }, label)));
+  byId(name).hidden = !options.length;
+}
+
+function setUpControls() {
+  const occurring = (field) => [...new Set(report.findings.map((finding) => finding[field]))];
+  const named = (values) => values.map((value) => [value, value]);
+  const states = occurring("state").filter((state) => state in STATES);
+  const statuses = report.statuses.filter((s) => report.verdicts.some((v) => v.status === s));
+  const differs = report.columns.length > 1 ? [["differs", "differs between configs"]] : [];
+  fillSelect("rule", "All rules", named(occurring("rule").sort()));
+  fillSelect("severity", "All severities", named(occurring("severity")));
+  fillSelect("state", "Open findings", states.map((state) => [state, STATES[state]]));
+  fillSelect("status", "All headers", [...named(statuses), ...differs]);
+  for (const name of CONTROLS) {
+    byId(name).addEventListener("input", () => setFilters({ [name]: byId(name).value, header: "" }));
+  }
+  byId("clear").addEventListener("click", () => {
+    setFilters(NO_FILTERS);
+    byId("search").focus();
+  });
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "/" || event.target.matches("input, select")) return;
+    event.preventDefault();
+    byId("search").focus();
+  });
+}
+
+function setDark(dark) {
+  document.documentElement.dataset.theme = dark ? "dark" : "light";
+  byId("theme").setAttribute("aria-pressed", dark);
+  if (view) drawMap(view, filters, setFilters);
+}
+
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+prefersDark.addEventListener("change", () => setDark(prefersDark.matches));
+byId("theme").addEventListener("click", () => setDark(document.documentElement.dataset.theme !== "dark"));
+window.addEventListener("popstate", readAddress);
+window.addEventListener("resize", () => drawMap(view, filters, setFilters));
+
+setDark(prefersDark.matches);
+drawSummary();
+setUpControls();
+readAddress();

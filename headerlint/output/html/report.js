@@ -1,0 +1,84 @@
+// The report's data, and what the filters leave of it.
+
+const report = JSON.parse(byId("data").textContent);
+const NO_FILTERS = {
+  search: "", config: "", rule: "", severity: "", state: "", status: "", folder: "", header: "",
+};
+
+const headers = report.paths.slice(0, report.headerCount).map((path, index) => ({
+  path,
+  searched: path.toLowerCase(),
+  /** By column; undefined where a release lacks the header. */
+  verdicts: report.columns.map((column) => report.verdicts[column.cells[index]]),
+}));
+const headerByPath = new Map(headers.map((header) => [header.path, header]));
+
+for (const finding of report.findings) {
+  finding.affected = finding.affected.map((index) => report.paths[index]);
+  finding.paths = [...new Set([finding.path, ...finding.affected])];
+  finding.searched = [
+    finding.rule, finding.subject, finding.backend, finding.message, finding.where,
+    ...finding.members, ...finding.details.map(([, text]) => text),
+  ].join("\n").toLowerCase();
+}
+
+const statusRank = (status) => report.statuses.indexOf(status);
+
+/** The header's status in one column, or its worst in all of them for column -1. */
+function statusOf(header, column) {
+  if (column >= 0) return header.verdicts[column]?.status;
+  return report.statuses.find((status) => header.verdicts.some((v) => v?.status === status));
+}
+
+/** Pairs of a status and how often it occurs, worst first. */
+function tally(statuses) {
+  const counts = new Map(report.statuses.map((status) => [status, 0]));
+  for (const status of statuses) if (status) counts.set(status, counts.get(status) + 1);
+  return [...counts].filter(([, number]) => number);
+}
+
+const describeTally = (pairs) => pairs.map(([status, n]) => `${figure(n)} ${status}`).join(", ");
+
+/**
+ * The findings that pass the filters, and an entry for each header of the chosen folder.
+ * A search finds a header by its path, or through a finding that concerns it.
+ */
+function applyFilters(filters) {
+  const column = report.columns.findIndex(({ name }) => name === filters.config);
+  const words = filters.search.toLowerCase().split(/\s+/).filter(Boolean);
+  const hasWords = (text) => words.every((word) => text.includes(word));
+  const inFolder = (path) => path.startsWith(filters.folder);
+
+  const findings = [];
+  const findingCounts = new Map();
+  for (const finding of report.findings) {
+    if (finding.state !== (filters.state || "open")) continue;
+    if (filters.rule && finding.rule !== filters.rule) continue;
+    if (filters.severity && finding.severity !== filters.severity) continue;
+    if (column >= 0 && !finding.columns.includes(column)) continue;
+    const missing = words.filter((word) => !finding.searched.includes(word));
+    const paths = finding.paths.filter(
+      (path) => inFolder(path) && missing.every((word) => path.toLowerCase().includes(word)),
+    );
+    for (const path of paths) findingCounts.set(path, (findingCounts.get(path) ?? 0) + 1);
+    if (filters.header ? paths.includes(filters.header) : paths.length) findings.push(finding);
+  }
+
+  const needsFinding = filters.rule || filters.severity || filters.state;
+  const entries = [];
+  for (const header of headers) {
+    const status = inFolder(header.path) && statusOf(header, column);
+    if (!status) continue;
+    const findingCount = findingCounts.get(header.path) ?? 0;
+    const found = findingCount > 0 || (!needsFinding && hasWords(header.searched));
+    const passes = found && hasStatus(header, column, filters.status);
+    entries.push({ header, status, findingCount, passes });
+  }
+  return { column, findings, entries };
+}
+
+function hasStatus(header, column, wanted) {
+  if (wanted === "differs") return new Set(header.verdicts.map((v) => v?.status)).size > 1;
+  const verdicts = column >= 0 ? [header.verdicts[column]] : header.verdicts;
+  return !wanted || verdicts.some((verdict) => verdict?.status === wanted);
+}
