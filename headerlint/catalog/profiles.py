@@ -25,6 +25,19 @@ class ConfigAdditions:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Clue:
+    """What one file of a release tells about it. Its own CMake and pkg-config files come first."""
+
+    file: str
+    holds: str = ""
+    """Text that the file must hold."""
+    std: str | None = None
+    defines: tuple[str, ...] = ()
+    line_offset: int = 0
+    """How many lines installing has added at the top of each header."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Profile:
     """Globs are on paths under the include root. The default stands for an unknown library."""
 
@@ -38,6 +51,7 @@ class Profile:
     """For a target whose own files name no standard."""
     defines: tuple[str, ...] = ()
     """Macros that the library's users define, beside `Target.defines`."""
+    clues: tuple[Clue, ...] = ()
     public: tuple[str, ...] = ()
     """The headers that users may include. Empty: all of them."""
     private: tuple[str, ...] = ()

@@ -1,13 +1,22 @@
 """Turns a folder, an archive or an installed package into one `Target`."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 
-from headerlint.catalog.profiles import detect_profile, get_profile
 from headerlint.errors import TargetError
+from headerlint.inputs.assemble import assemble
+from headerlint.inputs.kinds import has_header_suffix
+from headerlint.inputs.shipment import Shipment, list_folder, platforms
 from headerlint.model.target import Target
+
+_WHEEL = re.compile(r"(?P<name>[^-]+)(?:-[^-]+){3,4}-(?P<platform>[\w.]+)\.whl")
 
 
 @contextmanager
@@ -19,24 +28,92 @@ def open_target(
     roots: Sequence[str] = (),
     libraries: bool = True,
 ) -> Iterator[Target]:
-    folder = Path(path or ".").absolute()
-    root = folder / "include" if (folder / "include").is_dir() else folder
-    files = {p.relative_to(root).as_posix(): p for p in sorted(root.rglob("*")) if p.is_file()}
-    headers = sorted(f for f in files if f.endswith((".h", ".hpp", ".hh", ".hxx", ".cuh")))
-    if not headers:
-        raise TargetError(f"{path} holds no headers.")
-    known = get_profile(profile) if profile else detect_profile(files)
-    libs = {
-        p.relative_to(folder).as_posix(): p
-        for pattern in ("*.so*", "*.dll", "*.dylib", "*.a", "*.lib")
-        for p in (folder.rglob(pattern) if root != folder and libraries else ())
-    }
-    yield Target(
-        name=str(path),
-        folder=folder,
-        roots=(root, *(root / inner for inner in known.roots)),
-        files=files,
-        headers=tuple(headers),
-        libraries=libs,
-        profile=known.name if known.detect else None,
-    )
+    """The target at `path`, or the installed distribution `package`.
+
+    `profile` and `roots` replace what would be detected. Scratch files last until it is closed.
+    """
+    with ExitStack() as stack:
+
+        def scratch() -> Path:
+            folder = tempfile.mkdtemp(prefix="headerlint-")
+            stack.callback(_remove, folder)
+            return Path(os.path.realpath(folder))
+
+        if package:
+            from headerlint.inputs.packages import find_package
+
+            shipment = find_package(package)
+        else:
+            shipment = _open_path(os.fspath(path or ""), scratch, libraries)
+        yield assemble(
+            shipment, scratch, profile_name=profile, root_names=roots, libraries=libraries
+        )
+
+
+def _open_path(name: str, scratch: Callable[[], Path], libraries: bool) -> Shipment:
+    if not name:
+        raise TargetError(
+            "No target was given.",
+            "Name an include folder, a package folder, a prefix or an archive, or use "
+            "--package NAME. 'headerlint --help' says more.",
+        )
+    if os.path.isdir(name):
+        # `link/..` is not the folder that holds the link, but a link's own name is worth keeping.
+        absolute = os.path.realpath(name) if ".." in Path(name).parts else os.path.abspath(name)
+        return list_folder(Path(absolute), name)
+    if not os.path.isfile(name):
+        raise _missing(name)
+    if has_header_suffix(Path(name).as_posix()):
+        raise TargetError(
+            f"{name} is a header, not a library.",
+            f"Give its include folder, with --only '**/{Path(name).name}'.",
+        )
+    from headerlint.inputs.archives import unpack
+
+    folder = scratch()
+    unpack(Path(name), folder, libraries)
+    return _unpacked(Path(name), folder)
+
+
+def _unpacked(archive: Path, folder: Path) -> Shipment:
+    place = ""
+    is_wheel = archive.suffix == ".whl"
+    tops = [top for top in folder.iterdir() if top.name[0] != "." and top.name != "__MACOSX"]
+    # Without `libtorch/` or `acme-1.2/` in front, paths stay the same from release to release.
+    if not is_wheel and len(tops) == 1 and tops[0].is_dir():
+        if (tops[0] / "include").is_dir() or re.search(r"[-_]v?\d", tops[0].name):
+            folder, place = tops[0], tops[0].name
+    shipment = replace(list_folder(folder, archive.name), place=place, temporary=True)
+    if named := _WHEEL.fullmatch(archive.name):
+        # Installers go by the file's name, and retagging does not always mend the metadata.
+        shipment = replace(
+            shipment,
+            distribution=shipment.distribution or named["name"],
+            platform_tags=platforms([named["platform"]]),
+        )
+    return replace(shipment, packaged=shipment.packaged or is_wheel)
+
+
+def _missing(name: str) -> TargetError:
+    if os.path.exists(name):
+        return TargetError(f"{name} is neither a folder nor a regular file.")
+    if os.path.islink(name):
+        return TargetError(f"{name} is a broken symbolic link.")
+    parent, last = os.path.split(name.rstrip("/"))
+    hint = "A target is an include folder, a package folder, a prefix or an archive."
+    if "*" in name:
+        hint = "No file matches that pattern. Was it built?"
+    elif re.fullmatch(r"[\w.-]+", name):
+        hint = f"For an installed Python distribution, use --package {name}."
+    with suppress(OSError):
+        if "*" not in name and (close := get_close_matches(last, os.listdir(parent or "."), n=1)):
+            hint = f"Did you mean '{os.path.join(parent, close[0])}'?"
+    return TargetError(f"The target {name} does not exist.", hint)
+
+
+def _remove(folder: str) -> None:
+    try:
+        shutil.rmtree(folder, ignore_errors=True)
+    finally:
+        # An impatient second Ctrl-C lands in the first attempt.
+        shutil.rmtree(folder, ignore_errors=True)

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from headerlint.model.report import Notice, Place
+
 
 @dataclass(frozen=True, kw_only=True)
 class Target:
@@ -27,5 +29,15 @@ class Target:
     """The distributions that a wheel depends on."""
     defines: tuple[str, ...] = ()
     """`NAME` or `NAME=VALUE`, as its CMake and pkg-config files declare."""
+    declared_at: Mapping[str, Place] = field(default_factory=dict)
+    """By macro name: the line of those files that declares it, relative to `folder`."""
     std: str | None = None
     profile: str | None = None
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """Those of `files` that a symbolic link makes a second name of another of them."""
+    line_offset: int = 0
+    """How many lines installing has added at the top of each header."""
+    temporary: bool = False
+    """Its roots lie in a scratch folder, which goes when the target is closed."""
+    notices: tuple[Notice, ...] = ()
+    """What was passed over in finding its files."""

@@ -1,0 +1,96 @@
+"""Makes a `Target` of the files that a library ships."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from headerlint.catalog.profiles import detect_profile, get_profile
+from headerlint.errors import TargetError
+from headerlint.inputs import declared
+from headerlint.inputs.headers import Collected, collect, notice_about
+from headerlint.inputs.inference import versioned_roots
+from headerlint.inputs.kinds import is_library
+from headerlint.inputs.layout import Root, chosen_layout, find_layout
+from headerlint.inputs.shipment import Shipment
+from headerlint.model.report import Place
+from headerlint.model.target import Target
+
+_PASSED_OVER = "Not checked, as they lie outside the include roots (see --root)"
+
+
+def assemble(
+    shipment: Shipment,
+    scratch: Callable[[], Path],
+    *,
+    profile_name: str | None,
+    root_names: Sequence[str],
+    libraries: bool,
+) -> Target:
+    folder = shipment.folder
+    build_files = declared.build_files_in(shipment)
+    usage = declared.read_usage(build_files, shipment)
+    if root_names:
+        layout = chosen_layout(shipment, root_names)
+    else:
+        layout = find_layout(shipment, declared.folders_within(usage, [folder]), scratch)
+    found = collect(layout.roots)
+    if not found.headers:
+        raise _no_headers(shipment, found)
+
+    first = layout.roots[0]
+    bare = not shipment.packaged and folder.is_relative_to(first.path)
+    if bare and not shipment.temporary:
+        build_files += declared.build_files_beside(first.path, first.under.partition("/")[0])
+        usage = declared.read_usage(build_files, shipment)
+    profile = get_profile(profile_name) if profile_name else detect_profile(found.files)
+    clues = declared.clues_found(profile, found.files)
+    # The library's own word beats a guess from its file list.
+    guesses = [] if build_files else clues
+    outer = [root.path for root in layout.roots]
+    inner = [root / name for root in outer for name in profile.roots if (root / name).is_dir()]
+    if not root_names:
+        inner += declared.folders_within(usage, outer)
+        inner += _versioned(layout.roots, found) if not profile.detect else []
+
+    notices = found.notices
+    notices += notice_about(layout.passed_over if not profile.detect else (), _PASSED_OVER)
+    if not bare:
+        notices += notice_about(shipment.unreadable, "These folders cannot be read")
+    return Target(
+        name=shipment.name,
+        folder=folder,
+        roots=tuple(dict.fromkeys([*outer, *inner])),
+        files=found.files,
+        headers=tuple(found.headers),
+        libraries={p: folder / p for p in shipment.files if libraries and is_library(p)},
+        platform_tags=shipment.platform_tags,
+        requires=shipment.requires,
+        defines=(*usage.defines.values(), *(name for clue in guesses for name in clue.defines)),
+        declared_at={
+            macro: Place(Path(os.path.relpath(file, folder)).as_posix(), line)
+            for macro, (file, line) in usage.places.items()
+        },
+        std=usage.std or next((clue.std for clue in clues if clue.std), None),
+        profile=profile.name if profile.detect else None,
+        aliases=found.aliases,
+        line_offset=sum(clue.line_offset for clue in clues),
+        temporary=shipment.temporary or any(root.temporary for root in layout.roots),
+        notices=tuple(notices),
+    )
+
+
+def _versioned(roots: Sequence[Root], found: Collected) -> list[Path]:
+    first = roots[0].path
+    return [first / name for name in versioned_roots(first, found.headers, found.files.keys())]
+
+
+def _no_headers(shipment: Shipment, found: Collected) -> TargetError:
+    if shipment.unreadable:
+        where = os.path.normpath(shipment.folder / shipment.unreadable[0])
+        return TargetError(f"Cannot read the folder {where}.", "Check its permissions.")
+    hint = "Give a library's include folder, package folder, install prefix or wheel."
+    if archives := [path for path in shipment.files if path.endswith((".whl", ".zip", ".tar.gz"))]:
+        hint = f"Did you mean '{os.path.join(shipment.name, archives[0])}'?"
+    elif found.notices:
+        hint = found.notices[0].message
+    return TargetError(f"{shipment.name} holds no headers (.h, .hpp, .hh, .hxx, .cuh).", hint)

@@ -1,0 +1,53 @@
+"""Splits a CMake file into its commands."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+_TOKEN = re.compile(
+    r"""(?P<skip> \s+ | \#\[(?P<c>=*)\[.*?\](?P=c)\] | \#[^\n]* )
+      | \[(?P<b>=*)\[(?P<bracket>.*?)\](?P=b)\]
+      | "(?P<quoted>(?:\\.|[^"\\])*+)"
+      | (?P<paren>[()])
+      | (?P<plain>(?:\\.|[^\s()\#"\\]|(?<==)"[^"\n]*")++)""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    quoted: bool = False
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    words: tuple[Word, ...]
+    line: int
+
+
+def parse(text: str) -> Iterator[Command]:
+    """What does not fit the grammar is skipped."""
+    name, depth, line, counted = "", 0, 1, 0
+    words: list[Word] = []
+    for token in _TOKEN.finditer(text):
+        if token["skip"] is not None:
+            continue
+        if depth == 0:
+            if token["paren"] == "(":
+                depth, words = 1, []
+            else:
+                name = token[0].lower()
+                line += text.count("\n", counted, token.start())
+                counted = token.start()
+            continue
+        depth += {"(": 1, ")": -1}.get(token["paren"], 0)
+        if depth == 0:
+            yield Command(name, tuple(words), line)
+        elif token["bracket"] is not None:
+            words.append(Word(re.sub(r"([\\$])", r"\\\1", token["bracket"]), quoted=True))
+        elif token["quoted"] is not None:
+            words.append(Word(token["quoted"], quoted=True))
+        else:
+            words.append(Word(token[0]))

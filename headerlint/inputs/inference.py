@@ -1,0 +1,136 @@
+"""Infers an include root from the way that headers include each other."""
+
+import posixpath
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+from pathlib import Path
+
+_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*([<"])([^">\r\n]+)[">]', re.MULTILINE)
+_SAMPLE = 2000
+_BYTES_READ = 64 * 1024
+# A library's `acme/string.h` that includes `<string.h>` does not mean itself.
+_SYSTEM_NAMES = frozenset(
+    [
+        "assert",
+        "complex",
+        "ctype",
+        "endian",
+        "errno",
+        "fcntl",
+        "features",
+        "float",
+        "inttypes",
+        "io",
+        "limits",
+        "locale",
+        "malloc",
+        "math",
+        "memory",
+        "poll",
+        "process",
+        "pthread",
+        "regex",
+        "sched",
+        "semaphore",
+        "signal",
+        "stdarg",
+        "stdbool",
+        "stddef",
+        "stdint",
+        "stdio",
+        "stdlib",
+        "string",
+        "strings",
+        "threads",
+        "time",
+        "unistd",
+        "wchar",
+        "windows",
+    ]
+)
+
+Includes = Sequence[tuple[str, str]]
+"""Pairs of a header and an include of its, as written, that needs a search path."""
+
+
+@dataclass(frozen=True)
+class Guess:
+    """At most one of the two is set. With neither, the folder itself is the root."""
+
+    inner: str = ""
+    """The root is this folder inside it."""
+    outer: str = ""
+    """Its headers are included with this path in front, as the root lies above it."""
+
+
+def read_includes(folder: Path, headers: Sequence[str], files: Set[str]) -> Includes:
+    """The includes of an even sample of the headers."""
+    found = []
+    for header in headers[:: 1 + len(headers) // _SAMPLE]:
+        try:
+            with (folder / header).open("rb") as file:
+                text = file.read(_BYTES_READ).removeprefix(b"\xef\xbb\xbf")
+        except OSError:
+            continue
+        for bracket, name in _INCLUDE.findall(text):
+            written = name.decode(errors="surrogateescape")
+            beside = posixpath.normpath(posixpath.join(posixpath.dirname(header), written))
+            if bracket == b"<" or beside not in files:
+                found.append((header, written))
+    return found
+
+
+def infer_root(includes: Includes, headers: Sequence[str], files: Set[str], place: str) -> Guess:
+    """The folder against which most includes resolve. `place` is the path to the headers' own."""
+    above = f"{place.strip('/')}/".lstrip("/")
+    includers = defaultdict(list)
+    for header, written in includes:
+        if "/" in written or ("." in written and written.removesuffix(".h") not in _SYSTEM_NAMES):
+            includers[written].append(above + header)
+    votes = defaultdict(set)
+    for file in files:
+        path, start = above + file, 0
+        while True:
+            root, written = path[:start], path[start:]
+            # Only a folder's own headers speak for it: a stray copy of a dependency has no vote.
+            if written in includers and _any_under(includers[written], root):
+                votes[root].add(written)
+            if not (start := path.find("/", start) + 1):
+                break
+
+    def strength(root: str) -> tuple[int, int, bool, int, str]:
+        with_folders = sum("/" in written for written in votes[root])
+        return with_folders, len(votes[root]), root == above, -len(root), root
+
+    best = max([above, *votes], key=strength)
+    if len(best) <= len(above):
+        return Guess(outer=above[len(best) :].rstrip("/"))
+    inner = best[len(above) :]
+    most = 2 * sum(header.startswith(inner) for header in headers) > len(headers)
+    return Guess(inner=inner.rstrip("/")) if most else Guess()
+
+
+def _any_under(sorted_paths: Sequence[str], folder: str) -> bool:
+    index = bisect_left(sorted_paths, folder)
+    return index < len(sorted_paths) and sorted_paths[index].startswith(folder)
+
+
+def versioned_roots(root: Path, headers: Sequence[str], files: Set[str]) -> list[str]:
+    """Folders such as `include/opencv4`, which are roots to the headers inside them."""
+    inside = defaultdict(list)
+    for header in headers:
+        top, slash, rest = header.partition("/")
+        if slash and top[-1].isdigit() and "/" in rest:
+            inside[top].append(header)
+    found = []
+    for top, own in inside.items():
+        # A few headers of each tell, and a tree may have thousands of numbered folders.
+        sample = own[:: 1 + len(own) * len(inside) // _SAMPLE]
+        written = {name for _, name in read_includes(root, sample, files) if "/" in name}
+        through = any(name.startswith(f"{top}/") for name in written)
+        if not through and any(f"{top}/{name}" in files for name in written - files):
+            found.append(top)
+    return found

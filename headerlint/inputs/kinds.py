@@ -1,0 +1,116 @@
+"""Tells headers, libraries and build files from everything else."""
+
+import re
+from pathlib import Path
+
+_HEADER_SUFFIXES = frozenset({"h", "hpp", "hh", "hxx", "h++", "cuh"})
+# C++ includes files of any suffix (.inc, .def, .tcc, .c), so this lists the ones that it never does.
+_FOREIGN_SUFFIXES = frozenset(
+    [
+        "py",
+        "pyc",
+        "pyi",
+        "pyx",
+        "pxd",
+        "pxi",
+        "ipynb",
+        "md",
+        "rst",
+        "html",
+        "css",
+        "js",
+        "json",
+        "yaml",
+        "yml",
+        "toml",
+        "csv",
+        "png",
+        "jpg",
+        "jpeg",
+        "gif",
+        "svg",
+        "pdf",
+        "zip",
+        "whl",
+        "tar",
+        "gz",
+        "xz",
+        "bz2",
+        "zst",
+        "jar",
+        "npy",
+        "npz",
+        "pkl",
+        "pt",
+        "onnx",
+        "o",
+        "obj",
+        "pch",
+        "gch",
+        "pdb",
+        "exe",
+        "cmake",
+        "pc",
+    ]
+)
+_LIBRARY = re.compile(r"\.(?:so(?:\.\d\w*)*|dylib|dll|pyd|a|lib)$", re.IGNORECASE)
+_PROSE = re.compile(
+    r"(?:licen[cs]e|copying|copyright|notice|readme|authors|changelog|changes|news|install|todo"
+    r"|metadata|record|wheel|(?:gnu)?makefile|dockerfile|doxyfile|build|workspace|owners)(?:$|[-_])",
+    re.IGNORECASE,
+)
+_COMMENTS = re.compile(rb"(?:\xef\xbb\xbf|\s+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
+# A script's `# if you ...` is a comment, so a directive with a space must be unmistakable.
+_OPENING = re.compile(
+    rb"""\#(?:include|pragma|ifn?def|if|define|undef|error)\b
+       | \#[ \t]+(?:include\s*[<"]|pragma\s+once|ifn?def\s+\w+\s*$|if\s+!?\s*defined\b)
+       | (?:inline\s+)?namespace\s+[\w:]*\s*\{ | template\s*< | extern\s+"C
+       | (?:struct|class|enum|union)\s+[\w\s]+(?:[{;]|:[^{\n]*\s*\{)
+       | (?:typedef|using|inline|constexpr|static|extern|void|int|bool)\s[^\n]*[;{}]\s*$""",
+    re.VERBOSE | re.MULTILINE,
+)
+_OPENING_BYTES = 16 * 1024
+
+
+def _suffix(path: str) -> str:
+    _, dot, suffix = path.rpartition("/")[2].rpartition(".")
+    return suffix.lower() if dot else ""
+
+
+def is_hidden(path: str) -> bool:
+    """Dot files, among them the `._name.h` that macOS leaves beside each file that it archives."""
+    return path.rpartition("/")[2].startswith(".")
+
+
+def is_library(path: str) -> bool:
+    return _LIBRARY.search(path) is not None and not is_hidden(path)
+
+
+def is_build_file(path: str) -> bool:
+    return _suffix(path) in ("cmake", "pc") and not is_hidden(path)
+
+
+def is_includable(path: str) -> bool:
+    return _suffix(path) not in _FOREIGN_SUFFIXES and not is_library(path)
+
+
+def has_header_suffix(path: str) -> bool:
+    return _suffix(path) in _HEADER_SUFFIXES and not is_hidden(path)
+
+
+def is_header(folder: Path, path: str) -> bool:
+    """By its suffix; a file with none, such as `Eigen/Core`, by opening as C++ does."""
+    if _suffix(path):
+        return has_header_suffix(path)
+    try:
+        with (folder / path).open("rb") as file:
+            opening = file.read(_OPENING_BYTES)
+    except OSError:
+        return False
+    comments = _COMMENTS.match(opening)
+    found = _OPENING.match(opening, comments.end() if comments else 0)
+    if found is None or b"\0" in opening:
+        return False
+    # `QtCore/Build` may be a header; a README that opens with an example is not.
+    name = path.rpartition("/")[2]
+    return not (_PROSE.match(name) and (name.isupper() or name.lower().endswith("file")))
