@@ -1,0 +1,44 @@
+"""Runs the rules about faults that only show in the user's build."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from headerlint.api.hygiene import clashes, declarations, guards, layouts, macros
+from headerlint.api.hygiene.inquiry import Inquiry
+from headerlint.api.run import Run
+from headerlint.checks.hygiene.case import judge_case
+from headerlint.checks.hygiene.scope import Scope
+from headerlint.model.facts import Harvest
+from headerlint.model.report import Finding, HeaderRow, Notice, Status
+
+_RULES: Mapping[str, Callable[[Inquiry], Iterable[Finding]]] = {
+    "include-case": lambda inquiry: judge_case(inquiry.scope),
+    "include-guard": guards.find,
+    "layout-depends-on-macro": layouts.find,
+    "macro-clash": clashes.find,
+    "macro-leak": macros.find_leaks,
+    "non-inline-definition": declarations.find_definitions,
+    "using-namespace": declarations.find_usings,
+}
+
+
+def wanted(run: Run) -> frozenset[Harvest]:
+    """What the main compile has to take from each header for the enabled rules."""
+    needed = not run.rules.isdisjoint({"non-inline-definition", "using-namespace"})
+    return frozenset({Harvest.HYGIENE} if needed else ())
+
+
+def hygiene_findings(run: Run, rows: Iterable[HeaderRow]) -> tuple[list[Finding], list[Notice]]:
+    """`rows` are the verdicts on the recorded run. A notice names what could not be checked."""
+    statuses: dict[str, dict[str, Status]] = {config: {} for config in run.facts}
+    for row in rows:
+        if row.status is not Status.EXCLUDED:
+            statuses[row.config][row.path] = row.status
+    findings: list[Finding] = []
+    notices: list[Notice] = []
+    for config, facts in run.facts.items():
+        inquiry = Inquiry(run, Scope(facts, run.context, statuses[config]))
+        for rule, find in _RULES.items():
+            if rule in run.rules:
+                findings += find(inquiry)
+                notices += inquiry.take_notices(rule)
+    return findings, notices

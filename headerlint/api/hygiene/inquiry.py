@@ -1,0 +1,49 @@
+"""The further compiles and scans that the hygiene rules ask for under one config."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from headerlint.api.run import Run
+from headerlint.checks.hygiene.scope import Scope
+from headerlint.model.facts import Outcome, Probe
+from headerlint.model.report import Notice
+
+T = TypeVar("T")
+
+
+@dataclass
+class Inquiry:
+    run: Run
+    scope: Scope
+    lost: dict[str, str] = field(default_factory=dict)
+    """For each header whose further compile gave no answer, why."""
+
+    def compile(self, probes: Sequence[Probe]) -> list[Outcome]:
+        return self.run.engine.compile(self.scope.facts.setup, probes) if probes else []
+
+    def ask(self, questions: Sequence[tuple[str, Probe]]) -> list[Outcome]:
+        """Compiles probes that are each about one header, and keeps note of those that are lost."""
+        outcomes = self.compile([probe for _, probe in questions])
+        for (header, _), outcome in zip(questions, outcomes, strict=True):
+            self.note(header, outcome)
+        return outcomes
+
+    def note(self, header: str, outcome: Outcome) -> None:
+        if outcome.compiles is None:
+            self.lost[header] = outcome.lost or "the compiler was lost"
+
+    def scan(self, kind: str, inputs: object, result: type[T], compute: Callable[[], T]) -> T:
+        """Caches a result that rests only on the target's text and on the `repr` of `inputs`."""
+        engine = self.run.engine
+        return engine.remember(kind, f"{engine.tree_digest()}:{inputs!r}", result, compute)
+
+    def take_notices(self, rule: str) -> list[Notice]:
+        config = self.scope.facts.setup.name
+        lost, self.lost = self.lost, {}
+        return [
+            Notice(
+                message=f"{rule} could not check {header} under {config}: {why}.", incomplete=True
+            )
+            for header, why in sorted(lost.items())
+        ]

@@ -1,0 +1,98 @@
+"""What the hygiene rules know about macros, from `rules/hygiene/`."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import TypeVar
+
+from headerlint.catalog import data_folder
+from headerlint.catalog.tables import read_table, read_toml
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class LeakyHeader:
+    macros: tuple[str, ...]
+    help: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class GenericMacros:
+    names: frozenset[str]
+    patterns: tuple[str, ...]
+    families: Mapping[str, str]
+    system_headers: Mapping[str, LeakyHeader]
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile("|".join((*self.patterns, *self.families.values())))
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.names or self._pattern.fullmatch(name) is not None
+
+    def family(self, name: str) -> str:
+        """The macro that this one is a variant of, or itself."""
+        return next(
+            (head for head, rest in self.families.items() if re.fullmatch(rest, name)), name
+        )
+
+
+@dataclass(frozen=True)
+class SystemMacro:
+    origin: str
+    definition: str
+    """As it follows `#define`."""
+
+    @cached_property
+    def name(self) -> str:
+        return re.split(r"[( ]", self.definition)[0]
+
+    @property
+    def takes_arguments(self) -> bool:
+        return self.definition.startswith(f"{self.name}(")
+
+
+@dataclass(frozen=True)
+class _Source:
+    origin: str
+    macros: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Sources:
+    sources: tuple[_Source, ...]
+
+
+@dataclass(frozen=True)
+class Switches:
+    platform: tuple[str, ...]
+    user: frozenset[str]
+
+    def users_may_set(self, macro: str) -> bool:
+        return macro in self.user or re.fullmatch("|".join(self.platform), macro) is None
+
+
+@cache
+def generic_macros() -> GenericMacros:
+    return _load(GenericMacros, "generic-macros")
+
+
+@cache
+def system_macros() -> tuple[tuple[SystemMacro, ...], ...]:
+    """In the sets that are tried together."""
+    return tuple(
+        tuple(SystemMacro(source.origin, definition) for definition in source.macros)
+        for source in _load(_Sources, "system-macros").sources
+    )
+
+
+@cache
+def switches() -> Switches:
+    return _load(Switches, "switches")
+
+
+def _load(kind: type[T], name: str) -> T:
+    path = data_folder() / "hygiene" / f"{name}.toml"
+    return read_table(kind, read_toml(path), str(path))

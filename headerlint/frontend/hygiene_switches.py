@@ -1,0 +1,159 @@
+"""Finds, from tokens, the macros that could change the layout of a file's types."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from headerlint.frontend.hygiene_outline import Statement, outline
+from headerlint.frontend.lexing import Directive, identifiers
+from headerlint.model.hygiene_text import Switch
+
+_DEFINE = re.compile(r"(\w+)(\([^)]*\))?(.*)", re.DOTALL)
+_ATTRIBUTE = re.compile(
+    r"(?:__attribute__|__declspec|_Pragma|__pragma)\s*\(.*\)|\[\[.*\]\]|\b(?:final|__\w+__)\b"
+)
+_SHAPING = re.compile(r"align|pack|no_unique_address")
+_LEFT_OFF = re.compile(r"/\*\s*#\s*undef\s+(\w+)\s*\*/")
+_COMPARISON = re.compile(r"(\w+)\s*(?:[<>]=?|[=!]=)\s*(\d+)\b")
+_ALIASING = frozenset({"using", "typedef", "constexpr", "const"})
+_NO_STORAGE = frozenset({"using", "typedef", "static", "friend", "static_assert", "template"})
+_ARITHMETIC = frozenset({"double", "float", "int", "long", "short", "unsigned"})
+
+
+def find_switches(
+    files: Iterable[tuple[str, str]], users_may_set: Callable[[str], bool]
+) -> tuple[Switch, ...]:
+    """`files` are paths with their text. A macro acts through other macros and aliases too."""
+    tree = _Tree()
+    for path, text in files:
+        tree.read(path, text)
+    users: defaultdict[str, set[str]] = defaultdict(set)
+    for path, names in tree.shaped_by.items():
+        for name in tree.influences(names, tree.local[path]):
+            users[name].add(path)
+    return tuple(
+        Switch(macro, tree.settings(macro), tuple(sorted(users[macro])))
+        for macro in sorted(users.keys() & (tree.tested - tree.owned))
+        if users_may_set(macro)
+    )
+
+
+_Graph = defaultdict[str, set[str]]
+
+
+def _graph() -> _Graph:
+    return defaultdict(set)
+
+
+@dataclass
+class _Tree:
+    tested: set[str] = field(default_factory=set)
+    owned: set[str] = field(default_factory=set)
+    """The macros that the library itself decides on."""
+    bodies: _Graph = field(default_factory=_graph)
+    compared: _Graph = field(default_factory=_graph)
+    depends: _Graph = field(default_factory=_graph)
+    """From a macro, alias or constant to the names that its meaning rests on."""
+    local: defaultdict[str, _Graph] = field(default_factory=lambda: defaultdict(_graph))
+    """The same by file, for members, whose names (`value_type`) every class reuses."""
+    shaped_by: _Graph = field(default_factory=_graph)
+    """By file: the names that its types' members rest on."""
+    decorative: dict[str, bool] = field(default_factory=dict)
+
+    def read(self, path: str, text: str) -> None:
+        self.owned.update(_LEFT_OFF.findall(text))
+        declared: dict[tuple[str, int], frozenset[str]] = {}
+        for piece in outline(text):
+            if isinstance(piece, Statement):
+                self._statement(path, piece, declared)
+            else:
+                self._directive(path, *piece)
+
+    def _directive(self, path: str, directive: Directive, conditions: frozenset[str]) -> None:
+        if directive.name.startswith(("if", "elif")):
+            self.tested |= conditions
+            for macro, number in _COMPARISON.findall(directive.rest):
+                self.compared[macro].add(number)
+        elif directive.name == "pragma" and directive.rest.startswith("pack"):
+            self.shaped_by[path] |= conditions
+        elif directive.name == "define" and (match := _DEFINE.match(directive.rest)):
+            name, parameters, body = match[1], match[2], match[3].strip()
+            overridable = name in conditions and body and not parameters
+            if not overridable:
+                self.owned.add(name)
+            self.bodies[name].add(body)
+            self.depends[name] |= conditions | (identifiers(body) - identifiers(parameters or ""))
+
+    def _statement(
+        self, path: str, statement: Statement, declared: dict[tuple[str, int], frozenset[str]]
+    ) -> None:
+        owner = statement.owner
+        if statement.is_function:
+            if owner and "virtual" in statement.words:
+                self.shaped_by[path] |= statement.conditions - owner.conditions
+            return
+        outer = statement.outer
+        names = identifiers(" ".join(statement.words))
+        name = _declared_name(statement)
+        # A name that is declared once has one meaning, whatever conditionals stand around it.
+        rivals: frozenset[str] = frozenset()
+        if (key := (name, id(owner))) in declared:
+            rivals = declared[key] | statement.conditions
+        declared[key] = statement.conditions
+        if statement.is_type:
+            self.shaped_by[path] |= names | rivals
+        elif owner and _NO_STORAGE.isdisjoint(outer):
+            self.shaped_by[path] |= (names - {name}) | (statement.conditions - owner.conditions)
+            if name in self.bodies:
+                self.shaped_by[path].add(name)
+        elif name and not _ALIASING.isdisjoint(outer):
+            (self.local[path] if owner else self.depends)[name] |= names | rivals
+
+    def influences(self, names: set[str], local: _Graph) -> Iterator[str]:
+        seen, pending = set(names), list(names)
+        while pending:
+            name = pending.pop()
+            if self._is_decorative(name):
+                continue
+            yield name
+            further = (self.depends.get(name, set()) | local.get(name, set())) - seen
+            seen |= further
+            pending += further
+
+    def _is_decorative(self, name: str) -> bool:
+        """An export macro stands in the head of every class, and changes no layout."""
+        if name not in self.decorative:
+            self.decorative[name] = False
+            bodies = self.bodies.get(name, set())
+            # A macro that is only ever empty is a flag for conditionals.
+            if any(bodies) or (bodies and name not in self.tested):
+                self.decorative[name] = all(map(self._only_decorates, bodies))
+        return self.decorative[name]
+
+    def _only_decorates(self, body: str) -> bool:
+        rest = _ATTRIBUTE.sub(" ", body).split()
+        return not _SHAPING.search(body) and all(map(self._is_decorative, rest))
+
+    def settings(self, macro: str) -> tuple[str, ...]:
+        """Values that take the other branches, or differ from the default."""
+        defaults = self.bodies.get(macro, set())
+        values = {"1"} if not defaults else set()
+        for default in defaults:
+            if default.strip("()").isdecimal():
+                number = int(default.strip("()"))
+                values.add(str({0: 1, 1: 0}.get(number, 2 * number)))
+            elif _ARITHMETIC.intersection(default.split()) or default.endswith("_t"):
+                values.add("char")
+            else:
+                values |= {"0", "1"}
+        for bound in self.compared.get(macro, ()):
+            values |= {str(int(bound)), str(int(bound) + 1)}
+        return tuple(sorted(values - defaults if len(defaults) == 1 else values))
+
+
+def _declared_name(statement: Statement) -> str:
+    outer = statement.outer
+    if ":" in outer:
+        outer = outer[: outer.index(":")]
+    return next((word for word in reversed(outer) if word.isidentifier() and word != "final"), "")
