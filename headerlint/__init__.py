@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from headerlint.api.check import check
+    from headerlint.api.diff import diff
     from headerlint.errors import HeaderlintError, SettingsError, TargetError, ToolchainError
     from headerlint.model.report import Finding, HeaderRow, Report, Severity, Status
     from headerlint.output import render
@@ -29,6 +30,7 @@ __all__ = [
     "TargetError",
     "ToolchainError",
     "check",
+    "diff",
     "load_settings",
     "read_report",
     "render",
@@ -37,6 +39,7 @@ __all__ = [
 # Every worker process imports this package, and needs none of these.
 _HOMES = {
     "api.check": ("check",),
+    "api.diff": ("diff",),
     "errors": ("HeaderlintError", "SettingsError", "TargetError", "ToolchainError"),
     "model.report": ("Finding", "HeaderRow", "Report", "Severity", "Status"),
     "output": ("render",),

@@ -4,15 +4,18 @@ from dataclasses import replace
 from typing import Any
 
 from headerlint.api import hygiene, link
-from headerlint.api.confirm import confirm
-from headerlint.api.gate import apply_gate
+from headerlint.api.confirm import check_compiler, confirm
+from headerlint.api.files import check_writable, write_file
+from headerlint.api.gate import apply_gate, check_gate
 from headerlint.api.run import Run, Source, open_run
-from headerlint.checks.compile import judge
+from headerlint.checks.compile import judge, parents_to_record
 from headerlint.checks.merge import merge
 from headerlint.model.progress import Progress, silent
 from headerlint.model.report import Finding, HeaderRow, Report, Status
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
+
+_BETWEEN_RELEASES = frozenset({"header-removed", "export-removed"})
 
 
 def check(
@@ -28,14 +31,17 @@ def check(
     nearest settings file. Bad input raises `HeaderlintError`.
     """
     settings = override(settings or load_settings(), options)
+    check_gate(settings)
+    check_compiler(settings)
+    if settings.suggest_patch:
+        check_writable(settings.suggest_patch)
     with open_run(target, settings, progress) as run:
         report = apply_gate(confirm(examine(run), run), run)
         if settings.suggest_patch:
             from headerlint.api.patch import suggest_patch
 
-            settings.suggest_patch.write_bytes(
-                suggest_patch(report, run).encode(errors="surrogateescape")
-            )
+            patch = suggest_patch(report, run)
+            write_file(settings.suggest_patch, patch.encode(errors="surrogateescape"))
         return replace(report, timings=dict(run.engine.timings))
 
 
@@ -44,23 +50,29 @@ def examine(run: Run) -> Report:
     rows: list[HeaderRow] = []
     findings: list[Finding] = []
     for config, facts in run.record(hygiene.wanted(run) | link.wanted(run)).items():
-        verdicts = judge(facts, run.context)
+        context = run.context_under(facts.setup)
+        unselected = parents_to_record(facts, context)
+        parents = run.engine.record(facts.setup, unselected) if unselected else None
+        verdicts = judge(facts, context, parents)
         findings += verdicts.findings
         excluded = [_excluded(header, config) for header in run.excluded]
         rows += sorted([*verdicts.rows, *excluded], key=lambda row: row.path)
-    hygiene_findings, hygiene_notices = hygiene.hygiene_findings(run, rows)
-    findings += hygiene_findings
+    findings += hygiene.hygiene_findings(run)
     link_findings, notices = link.link_findings(run)
     findings += link_findings
+    target = run.target
     return Report(
-        target=run.target.name,
+        target=target.name,
         configs=run.config_rows,
         headers=tuple(rows),
         findings=merge([finding for finding in findings if finding.rule in run.rules]),
-        notices=(*hygiene_notices, *notices),
-        rules=tuple(sorted(run.rules)),
+        notices=(*target.notices, *notices),
+        rules=tuple(sorted(run.rules - _BETWEEN_RELEASES)),
         partial=run.partial,
+        only=run.settings.only,
         fail_on=run.settings.fail_on,
+        source_map=run.source_map,
+        on_disk={} if target.temporary else {**target.files, **target.libraries},
     )
 
 

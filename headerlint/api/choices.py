@@ -3,8 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from difflib import get_close_matches
+from itertools import chain
 from typing import Any
 
+from headerlint.catalog.backends import Backend, load_backends
+from headerlint.catalog.configs import Config, compose, load_configs, overlay, read_configs
 from headerlint.catalog.profiles import Profile
 from headerlint.catalog.rules import load_rules
 from headerlint.errors import SettingsError, TargetError, suggest
@@ -61,22 +64,67 @@ def choose_rules(settings: Settings) -> frozenset[str]:
     return frozenset((default | selected) - set(settings.ignore))
 
 
-def choose_setups(target: Target, profile: Profile, settings: Settings) -> tuple[Setup, ...]:
+def user_configs(settings: Settings) -> Mapping[str, Config]:
+    """The configs that the settings define, their device's among them."""
+    configs = read_configs(settings.user_configs, settings.source, settings.folder)
+    if device := settings.device:
+        own = Config(
+            name=device.name,
+            description="The device that the settings describe.",
+            extends=("thirdparty",),
+            target=device.target,
+            defines=(*filter(None, [device.guard]), *device.defines),
+            include_dirs=device.include_dirs,
+            backends=(device.name,),
+        )
+        configs[device.name] = overlay(own, configs.get(device.name, own))
+    return configs
+
+
+def choose_backends(settings: Settings) -> Mapping[str, Backend]:
+    """The built-in backends and those that the settings define, their device among them."""
+    tables = dict(settings.user_backends)
+    if device := settings.device:
+        own = {"marks": device.marks, "headers": device.headers, "names": device.names}
+        own["guards"] = tuple(filter(None, [device.guard]))
+        tables[device.name] = {**own, **tables.get(device.name, {})}
+    backends = load_backends(tables, settings.source)
+    for name in (*settings.backend_paths, *settings.guards):
+        if name not in backends:
+            problem = f"{settings.source}: unknown backend '{name}'."
+            raise SettingsError(problem, suggest(name, backends))
+    return backends
+
+
+def choose_setups(
+    target: Target, profile: Profile, settings: Settings, default: str | None = None
+) -> tuple[Setup, ...]:
+    """One for each config of the settings; else for `default`; else for the target's platform."""
+    names = [name.strip() for listed in settings.configs for name in listed.split(",")]
     return tuple(
         resolve_setup(
             name,
             target,
             profile,
-            user_configs=settings.user_configs,
+            user_configs=user_configs(settings),
             include_dirs=settings.include_dirs,
             defines=settings.defines,
             undefines=settings.undefines,
             std=settings.std,
             stdlib=settings.stdlib,
             libclang=settings.libclang,
+            cuda_home=settings.cuda_home,
+            cache_dir=settings.cache_dir,
         )
-        for name in dict.fromkeys(settings.configs or (default_config(target),))
+        for name in dict.fromkeys(names or [default or default_config(target)])
     )
+
+
+def profile_under(setup: Setup, profile: Profile, settings: Settings) -> Profile:
+    """The profile with the dependencies that the users of this config bring themselves."""
+    parts = compose(setup.name, load_configs(user_configs(settings))).parts
+    added = [profile.configs[part].dependencies for part in parts if part in profile.configs]
+    return replace(profile, dependencies=tuple(chain(profile.dependencies, *added)))
 
 
 def lay_over(profile: Profile, settings: Settings) -> Profile:
@@ -92,6 +140,11 @@ def lay_over(profile: Profile, settings: Settings) -> Profile:
         backend: profile.backend_paths.get(backend, ()) + settings.backend_paths.get(backend, ())
         for backend in {**profile.backend_paths, **settings.backend_paths}
     }
+    if settings.device and settings.device.guard:
+        changes["guards"] = {
+            settings.device.name: settings.device.guard,
+            **changes.get("guards", profile.guards),
+        }
     if settings.public:
         changes.update(public=settings.public, private=settings.private)
     return replace(profile, **changes)

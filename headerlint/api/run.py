@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from headerlint.api.choices import choose_headers, choose_rules, choose_setups, lay_over
-from headerlint.catalog.backends import load_backends
+from headerlint.api import choices
+from headerlint.catalog.backends import Backend
 from headerlint.catalog.profiles import Profile, get_profile
 from headerlint.checks.compile import sdk_bound
 from headerlint.checks.context import Context
@@ -18,6 +18,7 @@ from headerlint.model.facts import Facts, Harvest
 from headerlint.model.progress import Progress, silent
 from headerlint.model.report import ConfigRow
 from headerlint.model.setup import Setup
+from headerlint.model.source_map import SourceMap
 from headerlint.model.target import Target
 from headerlint.settings import Settings
 
@@ -31,6 +32,7 @@ class Run:
     settings: Settings
     profile: Profile
     """The library's, with what the settings add to it."""
+    backends: Mapping[str, Backend]
     engine: Engine
     setups: tuple[Setup, ...]
     headers: tuple[str, ...]
@@ -64,8 +66,20 @@ class Run:
         return Context(
             target=self.target,
             profile=self.profile,
-            backends=load_backends(self.settings.user_backends),
+            backends=self.backends,
             names=TreeNames(self.target),
+        )
+
+    def context_under(self, setup: Setup) -> Context:
+        """`context`, with the dependencies that this config's users bring themselves."""
+        profile = choices.profile_under(setup, self.profile, self.settings)
+        return self.context if profile == self.profile else replace(self.context, profile=profile)
+
+    @property
+    def source_map(self) -> SourceMap:
+        offset = self.settings.source_line_offset
+        return SourceMap(
+            self.profile.source_map, self.target.line_offset if offset is None else offset
         )
 
     def record(self, harvest: frozenset[Harvest] = frozenset()) -> Mapping[str, Facts]:
@@ -97,19 +111,27 @@ def open_source(source: Source, settings: Settings) -> Iterator[Target]:
 
 
 @contextmanager
-def open_run(source: Source, settings: Settings, progress: Progress = silent) -> Iterator[Run]:
+def open_run(
+    source: Source,
+    settings: Settings,
+    progress: Progress = silent,
+    *,
+    default_config: str | None = None,
+) -> Iterator[Run]:
     """Opens the target and the engine. Bad input is refused here, before any long work."""
-    rules = choose_rules(settings)
+    rules = choices.choose_rules(settings)
+    backends = choices.choose_backends(settings)
     with open_source(source, settings) as target:
-        profile = lay_over(get_profile(target.profile), settings)
-        headers, excluded = choose_headers(target, settings)
-        setups = choose_setups(target, profile, settings)
+        profile = choices.lay_over(get_profile(target.profile), settings)
+        headers, excluded = choices.choose_headers(target, settings)
+        setups = choices.choose_setups(target, profile, settings, default_config)
         options = replace(engine_options(settings), c_headers=profile.c_headers)
         with Engine(target, options, progress=progress) as engine:
             yield Run(
                 target=target,
                 settings=settings,
                 profile=profile,
+                backends=backends,
                 engine=engine,
                 setups=setups,
                 headers=headers,

@@ -151,8 +151,7 @@ def _unpack_tar(stream: IO[bytes], unpacker: Unpacker) -> None:
                 unpacker.add_link(name, member.linkname)
             elif member.islnk():
                 unpacker.add_hard_link(name, member.linkname)
-            elif member.isreg() and unpacker.wants(name):
-                if content := archive.extractfile(member):
-                    unpacker.write(name, content)
+            elif unpacker.wants(name) and (content := archive.extractfile(member)):
+                unpacker.write(name, content)
         # The checksum of a compressed stream is at its very end, behind the archive's padding.
         stream.read(_LARGE)

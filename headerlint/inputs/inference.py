@@ -13,43 +13,10 @@ _SAMPLE = 2000
 _BYTES_READ = 64 * 1024
 # A library's `acme/string.h` that includes `<string.h>` does not mean itself.
 _SYSTEM_NAMES = frozenset(
-    [
-        "assert",
-        "complex",
-        "ctype",
-        "endian",
-        "errno",
-        "fcntl",
-        "features",
-        "float",
-        "inttypes",
-        "io",
-        "limits",
-        "locale",
-        "malloc",
-        "math",
-        "memory",
-        "poll",
-        "process",
-        "pthread",
-        "regex",
-        "sched",
-        "semaphore",
-        "signal",
-        "stdarg",
-        "stdbool",
-        "stddef",
-        "stdint",
-        "stdio",
-        "stdlib",
-        "string",
-        "strings",
-        "threads",
-        "time",
-        "unistd",
-        "wchar",
-        "windows",
-    ]
+    {"assert", "complex", "ctype", "endian", "errno", "fcntl", "features", "float", "inttypes"}
+    | {"io", "limits", "locale", "malloc", "math", "memory", "poll", "process", "pthread", "regex"}
+    | {"sched", "semaphore", "signal", "stdarg", "stdbool", "stddef", "stdint", "stdio", "stdlib"}
+    | {"string", "strings", "threads", "time", "unistd", "wchar", "windows"}
 )
 
 Includes = Sequence[tuple[str, str]]

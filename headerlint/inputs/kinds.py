@@ -4,61 +4,15 @@ import re
 from pathlib import Path
 
 _HEADER_SUFFIXES = frozenset({"h", "hpp", "hh", "hxx", "h++", "cuh"})
-# C++ includes files of any suffix (.inc, .def, .tcc, .c), so this lists the ones that it never does.
+# C++ includes files of any suffix (.inc, .def, .tcc, .c), so this lists those that it never does.
 _FOREIGN_SUFFIXES = frozenset(
-    [
-        "py",
-        "pyc",
-        "pyi",
-        "pyx",
-        "pxd",
-        "pxi",
-        "ipynb",
-        "md",
-        "rst",
-        "html",
-        "css",
-        "js",
-        "json",
-        "yaml",
-        "yml",
-        "toml",
-        "csv",
-        "png",
-        "jpg",
-        "jpeg",
-        "gif",
-        "svg",
-        "pdf",
-        "zip",
-        "whl",
-        "tar",
-        "gz",
-        "xz",
-        "bz2",
-        "zst",
-        "jar",
-        "npy",
-        "npz",
-        "pkl",
-        "pt",
-        "onnx",
-        "o",
-        "obj",
-        "pch",
-        "gch",
-        "pdb",
-        "exe",
-        "cmake",
-        "pc",
-    ]
+    {"py", "pyc", "pyi", "pyx", "pxd", "pxi", "ipynb", "md", "rst", "html", "css", "js", "json"}
+    | {"yaml", "yml", "toml", "csv", "png", "jpg", "jpeg", "gif", "svg", "pdf", "cmake", "pc"}
+    | {"zip", "whl", "tar", "gz", "xz", "bz2", "zst", "jar", "npy", "npz", "pkl", "pt", "onnx"}
+    | {"o", "obj", "pch", "gch", "pdb", "exe"}
 )
 _LIBRARY = re.compile(r"\.(?:so(?:\.\d\w*)*|dylib|dll|pyd|a|lib)$", re.IGNORECASE)
-_PROSE = re.compile(
-    r"(?:licen[cs]e|copying|copyright|notice|readme|authors|changelog|changes|news|install|todo"
-    r"|metadata|record|wheel|(?:gnu)?makefile|dockerfile|doxyfile|build|workspace|owners)(?:$|[-_])",
-    re.IGNORECASE,
-)
+_PROSE = re.compile(r"README|LICEN[CS]E|COPYING|NOTICE|INSTALL|TODO|METADATA|BUILD|\w*[Mm]akefile")
 _COMMENTS = re.compile(rb"(?:\xef\xbb\xbf|\s+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 # A script's `# if you ...` is a comment, so a directive with a space must be unmistakable.
 _OPENING = re.compile(
@@ -109,8 +63,5 @@ def is_header(folder: Path, path: str) -> bool:
         return False
     comments = _COMMENTS.match(opening)
     found = _OPENING.match(opening, comments.end() if comments else 0)
-    if found is None or b"\0" in opening:
-        return False
-    # `QtCore/Build` may be a header; a README that opens with an example is not.
-    name = path.rpartition("/")[2]
-    return not (_PROSE.match(name) and (name.isupper() or name.lower().endswith("file")))
+    # A README may open with an example, and a Makefile with `#include "common.mk"` as a comment.
+    return bool(found) and b"\0" not in opening and not _PROSE.match(path.rpartition("/")[2])

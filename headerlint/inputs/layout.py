@@ -1,6 +1,7 @@
 """Decides which folders of a target are its include roots."""
 
 import os
+import posixpath
 import re
 import shutil
 from collections.abc import Callable, Sequence
@@ -86,14 +87,14 @@ def find_layout(
 
 def _include_folders(shipment: Shipment, headers: Sequence[str]) -> list[str]:
     # A link named `include` counts too, though the listing has its files under their real names.
-    if not shipment.packaged and os.path.isdir(top := shipment.folder / "include"):
-        if top.is_symlink() or any(header.startswith("include/") for header in headers):
-            return ["include"]
+    linked = os.path.islink(top := shipment.folder / "include") and os.path.isdir(top)
+    if not shipment.packaged and (linked or any(h.startswith("include/") for h in headers)):
+        return ["include"]
     found = sorted({match[0] for header in headers if (match := _INCLUDE_FOLDER.match(header))})
     found = [name for name in found if not _SIDELINE.search(name)] or (
         found if all(map(_SIDELINE.search, headers)) else []
     )
-    if shipment.packaged or "__init__.py" in shipment.files:
+    if shipment.packaged or shipment.distribution or "__init__.py" in shipment.files:
         return found
     # Otherwise the folder may be a root itself, with some other project's tree deep inside it.
     prefixes = tuple(name.rpartition("/")[0] + "/" for name in found)
@@ -128,7 +129,7 @@ def _inferred_roots(
     if guess.outer:
         root = Root(folder.parents[guess.outer.count("/")], guess.outer)
     elif shipment.packaged and not shipment.temporary:
-        root = Root(folder, os.path.dirname(os.path.commonprefix(headers)))
+        root = Root(folder, posixpath.commonpath([posixpath.dirname(h) for h in headers]))
     else:
         return [Root(folder)]
     system = os.path.exists(root.path / "stdio.h")

@@ -39,7 +39,7 @@ def list_folder(folder: Path, name: str) -> Shipment:
     inside = [path for path in listing.files if re.fullmatch(r"[^/]+\.dist-info/WHEEL", path)]
     if len(inside) == 1:
         return with_metadata(replace(shipment, packaged=True), (folder / inside[0]).parent)
-    if "__init__.py" not in listing.files or not (info := _owner_of(folder)):
+    if not (info := _owner_of(folder)):
         return shipment
     # auditwheel and delvewheel put the libraries that a package needs in a folder beside it.
     grafted = [
@@ -91,6 +91,6 @@ def _owner_of(package: Path) -> Path | None:
     # The one with the package's name is nearly always it, and saves reading the others.
     beside.sort(key=lambda info: not info.name.lower().startswith(f"{package.name.lower()}-"))
     for info in beside:
-        if f"\n{package.name}/__init__.py," in f"\n{read_text(info / 'RECORD')}":
+        if f"\n{package.name}/" in f"\n{read_text(info / 'RECORD')}":
             return info
     return None

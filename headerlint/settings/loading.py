@@ -76,4 +76,9 @@ def _read(file: Path) -> Settings:
             f"{file} has settings of version {version}; this headerlint reads version {VERSION}.",
             "Upgrade headerlint." if version > VERSION else f"Write 'version = {VERSION}'.",
         )
+    # `config` chooses and `[configs.NAME]` defines, but a value's shape tells which is meant.
+    if "config" not in table and isinstance(table.get("configs"), list | str):
+        table["config"] = table.pop("configs")
+    elif "configs" not in table and isinstance(table.get("config"), dict):
+        table["configs"] = table.pop("config")
     return read_table(Settings, table, str(file), base=file.parent, file=file)

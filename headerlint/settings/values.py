@@ -1,11 +1,13 @@
 """Every option of a run. A field's key in the settings file is its name, with `-` for `_`."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from headerlint.catalog.tables import key
+from headerlint.errors import SettingsError
 from headerlint.model.report import Severity
 
 
@@ -87,6 +89,7 @@ class Settings:
     dependencies: tuple[str, ...] = ()
     external_libraries: tuple[str, ...] = ()
     source_map: Mapping[str, str] = field(default_factory=dict)
+    source_line_offset: int | None = None
 
     # Rules and the gate
     select: tuple[str, ...] = ()
@@ -115,6 +118,28 @@ class Settings:
     timeout: float = 300
     memory_limit_mb: int | None = None
     scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("jobs", "timeout", "cache_limit_mb", "memory_limit_mb"):
+            value = getattr(self, name)
+            if value is not None and not 0 < value < math.inf:
+                raise SettingsError(f"'{name.replace('_', '-')}' must be above 0, not {value:g}.")
+        for number, ignore in enumerate(self.ignores, 1):
+            if not ignore.reason.strip():
+                raise SettingsError(
+                    f"{self.source}: 'ignores[{number}].reason' is blank.",
+                    "Say why these findings are acceptable.",
+                )
+            if not (ignore.paths or ignore.rules or ignore.subjects):
+                raise SettingsError(
+                    f"{self.source}: 'ignores[{number}]' would hide every finding.",
+                    "Give it paths, rules or subjects.",
+                )
+
+    @property
+    def source(self) -> str:
+        """What an error calls these settings."""
+        return str(self.file or "Settings")
 
     @property
     def folder(self) -> Path:
