@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import pairwise
 
 from headerlint.frontend.lexing import Code, Directive, identifiers, lex, tokens
 
@@ -59,7 +60,7 @@ class Statement:
             return False
         return any(
             word == "(" and before not in _NOT_A_CALL and not _MACRO_NAME.fullmatch(before)
-            for before, word in zip(outer, outer[1:], strict=False)
+            for before, word in pairwise(outer)
         )
 
     @property

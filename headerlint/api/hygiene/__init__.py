@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from headerlint.api.hygiene import clashes, declarations, guards, layouts, macros
-from headerlint.api.hygiene.inquiry import Inquiry
+from headerlint.api.hygiene.inquiry import Inquiry, inquiries
 from headerlint.api.run import Run
 from headerlint.checks.hygiene.case import judge_case
-from headerlint.checks.hygiene.scope import Scope
 from headerlint.model.facts import Harvest
-from headerlint.model.report import Finding, HeaderRow, Notice, Status
+from headerlint.model.report import Finding, HeaderRow, Notice
 
 _RULES: Mapping[str, Callable[[Inquiry], Iterable[Finding]]] = {
     "include-case": lambda inquiry: judge_case(inquiry.scope),
@@ -29,14 +28,9 @@ def wanted(run: Run) -> frozenset[Harvest]:
 
 def hygiene_findings(run: Run, rows: Iterable[HeaderRow]) -> tuple[list[Finding], list[Notice]]:
     """`rows` are the verdicts on the recorded run. A notice names what could not be checked."""
-    statuses: dict[str, dict[str, Status]] = {config: {} for config in run.facts}
-    for row in rows:
-        if row.status is not Status.EXCLUDED:
-            statuses[row.config][row.path] = row.status
     findings: list[Finding] = []
     notices: list[Notice] = []
-    for config, facts in run.facts.items():
-        inquiry = Inquiry(run, Scope(facts, run.context, statuses[config]))
+    for inquiry in inquiries(run, rows).values():
         for rule, find in _RULES.items():
             if rule in run.rules:
                 findings += find(inquiry)

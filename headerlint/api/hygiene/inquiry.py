@@ -1,13 +1,13 @@
 """The further compiles and scans that the hygiene rules ask for under one config."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from headerlint.api.run import Run
 from headerlint.checks.hygiene.scope import Scope
 from headerlint.model.facts import Outcome, Probe
-from headerlint.model.report import Notice
+from headerlint.model.report import HeaderRow, Notice, Status
 
 T = TypeVar("T")
 
@@ -47,3 +47,15 @@ class Inquiry:
             )
             for header, why in sorted(lost.items())
         ]
+
+
+def inquiries(run: Run, rows: Iterable[HeaderRow]) -> dict[str, Inquiry]:
+    """One for each config of a recorded run, whose verdicts are `rows`."""
+    statuses: dict[str, dict[str, Status]] = {config: {} for config in run.facts}
+    for row in rows:
+        if row.status is not Status.EXCLUDED:
+            statuses[row.config][row.path] = row.status
+    return {
+        config: Inquiry(run, Scope(facts, run.context, statuses[config]))
+        for config, facts in run.facts.items()
+    }

@@ -45,6 +45,16 @@ class Scope:
         others = (*self.headers(Status.CLEAN), *self.headers(Status.FAILED, Status.BACKEND))
         return next((header for header in others if graph.reaches(header, path)), None)
 
+    def including(self, paths: Iterable[str]) -> set[str]:
+        """The files that include any of these, directly or not."""
+        found: set[str] = set()
+        pending = list(paths)
+        while pending:
+            further = set(self._includers.get(pending.pop(), ())) - found
+            found |= further
+            pending += further
+        return found
+
     def finding(self, rule: str, path: str, line: int, **fields: Any) -> Finding:
         """At the rule's own severity, unless `fields` hold another, and lowered where it is due."""
         source = self.context.names.source_line(path, line)
@@ -65,21 +75,10 @@ class Scope:
         vendored = self.context.is_vendored(finding.path)
         if vendored and finding.severity is not Severity.ERROR:
             return "Lowered: the header is a copy of another project's."
-        if self._is_exposed(finding.path):
+        if any(map(self.context.is_public, self.including([finding.path]) & self.statuses.keys())):
             return None
         kind = "a copy of another project's" if vendored else "not public"
         return f"Lowered: the header is {kind}, and no public header includes it."
-
-    def _is_exposed(self, path: str) -> bool:
-        seen, pending = {path}, [path]
-        while pending:
-            for includer in self._includers.get(pending.pop(), ()):
-                if self.context.is_public(includer) and includer in self.statuses:
-                    return True
-                if includer not in seen:
-                    seen.add(includer)
-                    pending.append(includer)
-        return False
 
     @cached_property
     def _includers(self) -> Mapping[str, list[str]]:
