@@ -24,7 +24,7 @@ class Question:
 
 
 def choose_questions(report: Report, configs: Collection[str]) -> dict[Finding, Question | None]:
-    """For each failure, the header that shows it best; None if it needs a config not in `configs`."""
+    """For each failure, the header that shows it best; None if none of `configs` has it."""
     scope = Scope(report)
     in_c = {(row.config, row.path) for row in report.headers if row.language == Language.C}
     causes = Counter(header for finding in report.findings for header in finding.affected)

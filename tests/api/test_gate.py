@@ -1,0 +1,93 @@
+from pathlib import Path
+
+import pytest
+
+OPS = {f"acme/ops/{name}_ops.h": f"#pragma once\nKey {name}();\n" for name in ("add", "div", "mul")}
+ACME = {
+    "acme/key.h": "#pragma once\nstruct Key {};\n",
+    "acme/old.h": "#pragma once\n#include <acme/gone.h>\n",
+    "acme/ops/abs_ops.h": "#pragma once\nint absolute();\n",
+    **OPS,
+}
+BASELINE = Path("baseline.json")
+
+
+@pytest.fixture
+def gate(tree, cli):
+    """Runs against the baseline of ACME, after `changes` to its files."""
+    assert cli(tree(ACME), "-j1", "--write-baseline", BASELINE).exit_code == 0
+
+    def run(changes, *options, mode="--baseline"):
+        return cli(tree(changes), "-j1", "--format", "json", mode, BASELINE, *options)
+
+    return run
+
+
+def new(result):
+    return [finding for finding in result.json["findings"] if not finding["baselined"]]
+
+
+def test_old_faults_pass_when_lines_move_and_a_family_grows(gate):
+    moved = {path: f"\n\n// 2.0\n{text}" for path, text in ACME.items()}
+    result = gate({**moved, "acme/ops/aaa_ops.h": "#pragma once\nKey aaa();\n"})
+    assert (result.exit_code, len(result.json["findings"]), new(result)) == (0, 2, [])
+
+
+def test_a_clean_member_of_a_family_that_breaks_fails(gate):
+    result = gate({"acme/ops/abs_ops.h": "#pragma once\nKey absolute();\n"})
+    assert result.exit_code == 1
+    assert "now also breaks acme/ops/abs_ops.h" in new(result)[0]["remarks"][0]
+
+
+def test_a_further_config_fails(gate):
+    assert gate({}, "--config", "nocuda,aarch64").exit_code == 1
+
+
+def test_a_pruned_fault_cannot_come_back(gate):
+    mended = {"acme/old.h": "#pragma once\n"}
+    assert [entry["subject"] for entry in gate(mended).json["stale"]] == ["acme/gone.h"]
+    assert gate({}, "--prune-baseline").exit_code == 0
+    assert gate(ACME).exit_code == 1
+
+
+@pytest.mark.parametrize(
+    "options",
+    [("--only", "acme/key.h"), ("--only", "**/div_ops.h"), ("--ignore", "unshipped-include")],
+)
+def test_a_partial_run_neither_finds_stale_entries_nor_loses_any(gate, options):
+    written = BASELINE.read_text()
+    result = gate({}, *options)
+    assert (result.exit_code, result.json["stale"]) == (0, [])
+    gate({}, *options, "--prune-baseline")
+    gate({}, *options, mode="--write-baseline")
+    assert BASELINE.read_text() == written
+
+
+def test_an_incomplete_run_writes_nothing(gate, tree):
+    written = BASELINE.read_text()
+    prefix = tree({"lib/libacme.so": b"\x7fELF\x02\x01"}, under=".")
+    result = gate({"acme/old.h": ""}, "--lib", prefix / "lib", mode="--write-baseline")
+    assert (result.exit_code, BASELINE.read_text()) == (3, written)
+
+
+def test_a_newer_baseline_is_neither_read_nor_replaced(gate):
+    BASELINE.write_text('{"version": 99}')
+    for mode in ("--baseline", "--write-baseline"):
+        result = gate({}, mode=mode)
+        assert (result.exit_code, BASELINE.read_text()) == (2, '{"version": 99}')
+        assert "newer" in result.stderr
+
+
+def test_only_a_whole_run_replaces_a_damaged_baseline(gate):
+    BASELINE.write_text("<<<<<<< HEAD\n")
+    assert gate({}).exit_code == 2
+    assert gate({}, "--only", "acme/key.h", mode="--write-baseline").exit_code == 2
+    assert gate({}, mode="--write-baseline").exit_code == 0
+    assert gate({}).exit_code == 0
+
+
+def test_settings_and_comments_reach_the_run(tree, cli):
+    Path("headerlint.toml").write_text('[[ignores]]\npaths = ["acme/ops"]\nreason = "Generated"\n')
+    comment = "#pragma once\r\n#include <acme/gone.h> // headerlint: ignore[unshipped-include]\r\n"
+    result = cli(tree({**ACME, "acme/old.h": comment.encode()}), "-j1", "--format", "json")
+    assert (result.exit_code, result.json["findings"], len(result.json["ignored"])) == (0, [], 2)

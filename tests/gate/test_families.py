@@ -1,0 +1,44 @@
+import pytest
+
+from headerlint.gate.families import Families, Patterns
+
+
+def names(pattern, count):
+    return [pattern.format(chr(97 + n // 26) + chr(97 + n % 26)) for n in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "glob"),
+    [
+        ("ops/{}_native.h", "ops/*_native.h"),
+        ("gen/op_{}.hpp", "gen/op_*.hpp"),
+        ("gen/{}Kernel.h", "gen/*Kernel.h"),
+        ("proto/{}.pb.h", "proto/*.pb.h"),
+        ("ops/{}.h", "ops/*.h"),
+        ("my ops/{}_ops.h", "my ops/*_ops.h"),
+    ],
+)
+def test_families(pattern, glob):
+    paths = names(pattern, 6)
+    assert Families(paths).shorten(paths, repeats=False) == (glob,)
+
+
+def test_numbered_headers_are_a_family():
+    paths = [f"gen/op{number}.h" for number in range(3)]
+    assert Families(paths).shorten(paths, repeats=False) == ("gen/op*.h",)
+
+
+def test_a_few_written_headers_of_one_folder_are_no_family():
+    tree = names("core/{}.h", 12)
+    assert Families(tree).shorten(tree[:6], repeats=False) == tuple(tree[:6])
+
+
+def test_a_folder_with_glob_characters_is_listed_in_full():
+    paths = names("[x]/{}_ops.h", 6)
+    listed = Patterns(Families(paths).shorten(paths, repeats=True))
+    assert all(path in listed for path in paths)
+    assert "x/aa_ops.h" not in listed
+
+
+def test_a_pointer_in_a_signature_is_no_wildcard():
+    assert "f(char *, int, ...)" not in Patterns(["f(char *, ...)"])
