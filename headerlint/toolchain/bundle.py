@@ -10,6 +10,8 @@ from headerlint.model.setup import Origin, SearchDir
 from headerlint.toolchain.platforms import Platform
 
 SHIMS = Path(__file__).parent / "shims"
+BUILTINS = "clang"
+"""The label of the folder with the compiler's own headers."""
 
 LIBCXX_ARGUMENTS = (
     # These stand in for the `__config_site` that a build of libc++ would generate.
@@ -70,7 +72,7 @@ def c_dirs(platform: Platform, libclang: Path | None) -> list[SearchDir]:
     folders = map(platform.expand, platform.system.folders)
     return [
         *(SearchDir(SHIMS / s, Origin.SYSTEM, f"{s}-shims") for s in platform.system.shims),
-        SearchDir(builtin_folder(libclang), Origin.SYSTEM, "clang"),
+        SearchDir(builtin_folder(libclang), Origin.SYSTEM, BUILTINS),
         *(SearchDir(libc / folder, Origin.SYSTEM, folder) for folder in folders),
         SearchDir(SHIMS / "compiler", Origin.SYSTEM, "compiler-shims"),
     ]

@@ -15,6 +15,7 @@ from headerlint.toolchain.platforms import Platform
 
 SUPPORTED = range(8, 15)
 """Older releases lack C++17's library; newer ones use builtins that came after LLVM 18."""
+SYSTEM_PREFIXES = (Path("/usr"), Path("/usr/local"))
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ def find_libstdcxx(any_release: bool = False) -> Libstdcxx | None:
     newest = sys.maxsize if any_release else SUPPORTED[-1]
     compiler = shutil.which("g++")
     prefixes = [Path(compiler).resolve().parent.parent] if compiler else []
-    for prefix in (*prefixes, Path("/usr"), Path("/usr/local")):
+    for prefix in (*prefixes, *SYSTEM_PREFIXES):
         if found := _best(_installed_under(prefix), compiler, newest):
             return found
     return _best(_asked_of(compiler), compiler, newest) if compiler else None

@@ -9,6 +9,9 @@ from headerlint.catalog.systems import Architecture, System, load_architectures,
 from headerlint.errors import SettingsError, TargetError, suggest
 from headerlint.model.target import Target
 
+# Their triples say `linux` or `apple` too, but their C libraries are not bundled.
+_OTHER_SYSTEMS = ("android", "androideabi", "ohos", "uclibc", "ios", "tvos", "watchos")
+
 
 @dataclass(frozen=True)
 class Platform:
@@ -54,7 +57,7 @@ def platform_of_triple(triple: str) -> Platform:
     arch, *rest = triple.split("-")
     words = {*rest, *(re.sub(r"[\d.]+$", "", word) for word in rest)}
     for system in load_systems().values():
-        if words.intersection(system.marks):
+        if words.intersection(system.marks) and not words.intersection(_OTHER_SYSTEMS):
             return Platform(_architecture(arch), system)
     raise SettingsError(
         f"There are no system headers for the target {triple!r}.",

@@ -1,0 +1,40 @@
+"""`headerlint doctor`."""
+
+import platform
+
+import click
+
+from headerlint import __version__
+from headerlint.cli import options
+from headerlint.cli.reporting import terminal
+from headerlint.output.escape import for_terminal
+from headerlint.settings import Settings
+
+_STYLES = {"ok": "green", "absent": "yellow", "broken": "bold red"}
+
+
+@click.command("doctor")
+@options.with_settings(options.COMPILER)
+def command(settings: Settings) -> int:
+    """Show what this machine gives a check, and try the configs. Exits 2 if one is broken."""
+    from rich.table import Table
+    from rich.text import Text
+
+    from headerlint.api.doctor import Health, diagnose
+
+    diagnoses = list(diagnose(settings))
+    table = Table(box=None, pad_edge=False, show_header=False)
+    table.add_column(no_wrap=True)
+    table.add_column(style="bold", no_wrap=True)
+    table.add_column(overflow="fold")
+    for diagnosis in diagnoses:
+        table.add_row(
+            Text(diagnosis.health, _STYLES[diagnosis.health]),
+            Text(for_terminal(diagnosis.subject)),
+            Text(for_terminal(diagnosis.detail)),
+        )
+    with terminal() as console:
+        machine = f"{platform.system()} {platform.machine()}"
+        console.print(f"headerlint {__version__}, Python {platform.python_version()}, {machine}\n")
+        console.print(table)
+    return 2 if any(diagnosis.health is Health.BROKEN for diagnosis in diagnoses) else 0

@@ -1,0 +1,64 @@
+"""`headerlint repro`."""
+
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import click
+
+from headerlint.cli import options
+from headerlint.output.escape import for_terminal
+from headerlint.settings import Settings
+
+
+@click.command("repro")
+@click.argument("target", required=False)
+@click.argument("header", required=False)
+@options.with_settings(options.PACKAGE, options.COMPILER, options.LAYOUT, options.ENGINE)
+@click.option("--compiler", metavar="CLANG", help="[default: the clang++ on the PATH]")
+@click.option(
+    "--unpack-to",
+    metavar="DIR",
+    type=options.PATH,
+    help="Where to leave an archive's headers. [default: a new temporary folder]",
+)
+def command(
+    target: str | None,
+    header: str | None,
+    settings: Settings,
+    compiler: str | None,
+    unpack_to: Path | None,
+) -> int:
+    """Print a plain compiler command that compiles HEADER of TARGET as a check does.
+
+    One line for each config. Run it, or pipe it to sh, to see the compiler's own errors.
+    """
+    from headerlint.api.repro import repro
+
+    if header is None:
+        if target is None or not (settings.package or settings.target):
+            raise click.UsageError("Give TARGET and HEADER.")
+        target, header = None, target
+    result = repro(target, header, settings, compiler=compiler, unpack_to=unpack_to)
+    if result.unpacked:
+        click.echo(for_terminal(f"The headers are unpacked in {result.unpacked}."), err=True)
+    for config, words in result.commands.items():
+        if len(result.commands) > 1:
+            click.echo(f"# {for_terminal(config)}")
+        click.echo(os.fsencode(_line(words)))
+    return 0
+
+
+def _line(words: tuple[str, ...]) -> str:
+    if os.name == "nt":
+        return subprocess.list2cmdline(words)
+    return " ".join(map(_quote, words))
+
+
+def _quote(word: str) -> str:
+    """A terminal escape in a file name has to reach the compiler, and not the screen."""
+    if word.isprintable():
+        return shlex.quote(word)
+    octal = "".join(f"\\{byte:03o}" for byte in os.fsencode(word))
+    return f"\"$(printf '{octal}')\""
