@@ -50,10 +50,9 @@ def examine(run: Run) -> Report:
     rows: list[HeaderRow] = []
     findings: list[Finding] = []
     for config, facts in run.record(hygiene.wanted(run) | link.wanted(run)).items():
-        context = run.context_under(facts.setup)
-        unselected = parents_to_record(facts, context)
+        unselected = parents_to_record(facts, run.context)
         parents = run.engine.record(facts.setup, unselected) if unselected else None
-        verdicts = judge(facts, context, parents)
+        verdicts = judge(facts, run.context, parents)
         findings += verdicts.findings
         excluded = [_excluded(header, config) for header in run.excluded]
         rows += sorted([*verdicts.rows, *excluded], key=lambda row: row.path)

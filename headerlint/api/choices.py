@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from difflib import get_close_matches
-from itertools import chain
 from typing import Any
 
 from headerlint.catalog.backends import Backend, load_backends
-from headerlint.catalog.configs import Config, compose, load_configs, overlay, read_configs
+from headerlint.catalog.configs import Config, overlay, read_configs
 from headerlint.catalog.profiles import Profile
 from headerlint.catalog.rules import load_rules
 from headerlint.errors import SettingsError, TargetError, suggest
@@ -118,13 +117,6 @@ def choose_setups(
         )
         for name in dict.fromkeys(names or [default or default_config(target)])
     )
-
-
-def profile_under(setup: Setup, profile: Profile, settings: Settings) -> Profile:
-    """The profile with the dependencies that the users of this config bring themselves."""
-    parts = compose(setup.name, load_configs(user_configs(settings))).parts
-    added = [profile.configs[part].dependencies for part in parts if part in profile.configs]
-    return replace(profile, dependencies=tuple(chain(profile.dependencies, *added)))
 
 
 def lay_over(profile: Profile, settings: Settings) -> Profile:

@@ -70,11 +70,6 @@ class Run:
             names=TreeNames(self.target),
         )
 
-    def context_under(self, setup: Setup) -> Context:
-        """`context`, with the dependencies that this config's users bring themselves."""
-        profile = choices.profile_under(setup, self.profile, self.settings)
-        return self.context if profile == self.profile else replace(self.context, profile=profile)
-
     @property
     def source_map(self) -> SourceMap:
         offset = self.settings.source_line_offset

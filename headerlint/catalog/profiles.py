@@ -30,7 +30,7 @@ class Clue:
 
     file: str
     holds: str = ""
-    """Text that the file must hold."""
+    """A regular expression that the file's text must hold."""
     std: str | None = None
     defines: tuple[str, ...] = ()
     line_offset: int = 0

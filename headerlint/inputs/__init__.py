@@ -80,9 +80,8 @@ def _unpacked(archive: Path, folder: Path) -> Shipment:
     is_wheel = archive.suffix == ".whl"
     tops = [top for top in folder.iterdir() if top.name[0] != "." and top.name != "__MACOSX"]
     # Without `libtorch/` or `acme-1.2/` in front, paths stay the same from release to release.
-    if not is_wheel and len(tops) == 1 and tops[0].is_dir():
-        if (tops[0] / "include").is_dir() or re.search(r"[-_]v?\d", tops[0].name):
-            folder, place = tops[0], tops[0].name
+    if not is_wheel and len(tops) == 1 and _is_wrapper(tops[0]):
+        folder, place = tops[0], tops[0].name
     shipment = replace(list_folder(folder, archive.name), place=place, temporary=True)
     if named := _WHEEL.fullmatch(archive.name):
         # Installers go by the file's name, and retagging does not always mend the metadata.
@@ -92,6 +91,10 @@ def _unpacked(archive: Path, folder: Path) -> Shipment:
             platform_tags=platforms([named["platform"]]),
         )
     return replace(shipment, packaged=shipment.packaged or is_wheel)
+
+
+def _is_wrapper(top: Path) -> bool:
+    return top.is_dir() and ((top / "include").is_dir() or bool(re.search(r"-v?\d", top.name)))
 
 
 def _missing(name: str) -> TargetError:

@@ -1,6 +1,7 @@
 """Gathers the flags that a library declares, and those that its profile can tell from its files."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -55,7 +56,7 @@ def clues_found(profile: Profile, files: Mapping[str, Path]) -> list[Clue]:
     return [
         clue
         for clue in profile.clues
-        if clue.file in files and (not clue.holds or clue.holds in read_text(files[clue.file]))
+        if clue.file in files and re.search(clue.holds, read_text(files[clue.file]))
     ]
 
 

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace acme::io {
+
+Tensor read(const char* path);
+
+}  // namespace acme::io
