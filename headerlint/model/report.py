@@ -105,7 +105,7 @@ class Finding:
     def fingerprint(self) -> str:
         """Stays the same when lines move, the wording changes or the version does."""
         identity = "\0".join((self.rule, self.subject, "" if self.grouped else self.path))
-        return sha256(identity.encode(errors="surrogateescape")).hexdigest()[:24]
+        return sha256(identity.encode(errors="surrogatepass")).hexdigest()[:24]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,6 +1,7 @@
 // The map: a button for each folder, over a canvas with a cell for each header.
 
 const LABEL_HEIGHT = 19;
+const LABEL_CHARACTER_WIDTH = 7.5;
 const TILE_PADDING = 4;
 const FILTERED_OUT_OPACITY = 0.16;
 
@@ -30,7 +31,7 @@ function paintTiles(tiles, width, height) {
   }));
   for (const { entries, grid } of tiles) {
     const size = grid.size * scale;
-    const gap = size >= 3 ? Math.max(1, Math.round(size / 10)) : 0;
+    const gap = size >= 2.5 ? Math.max(1, Math.round(size / 10)) : 0;
     const edge = (origin, index) => Math.round(origin * scale + index * size);
     entries.forEach((entry, index) => {
       const [column, row] = [index % grid.across, Math.floor(index / grid.across)];
@@ -62,12 +63,13 @@ function showTip(event, ...lines) {
 /** A click on a header's cell chooses the header; elsewhere, or by keyboard, it opens the folder. */
 function tileButton(tile, folder, setFilters) {
   const summary = describeTally(tally(tile.entries.map((entry) => entry.status)));
-  const name = tile.path.slice(folder.length, -1) || folder.split("/").at(-2) || "(top)";
+  const name = tile.path.slice(folder.length, -1) || folder.split("/").at(-2) || "top level";
+  const shortName = name.length * LABEL_CHARACTER_WIDTH > tile.width ? name.split("/").at(-1) : name;
   const onClick = (event) => {
     const entry = event.detail ? entryAt(tile, event) : undefined;
     setFilters(entry ? { header: entry.header.path } : { folder: tile.path, header: "" });
   };
-  const label = tile.grid.labelled && element("span", {}, element("bdi", {}, name));
+  const label = tile.grid.labelled && element("span", {}, shortName);
   const node = button({ class: "tile", "aria-label": `${name}: ${summary}` }, onClick, label);
   Object.assign(node.style, {
     left: `${tile.x}px`, top: `${tile.y}px`, width: `${tile.width}px`, height: `${tile.height}px`,
@@ -82,13 +84,26 @@ function tileButton(tile, folder, setFilters) {
   return node;
 }
 
-function drawCrumbs(folder, setFilters) {
+/** Reaches the folders that are too small for a tile of their own. */
+function subfolderMenu(entries, folder, setFilters) {
+  const below = entries.map(({ header }) => header.path.slice(folder.length).split("/"));
+  const names = [...new Set(below.filter((parts) => parts.length > 1).map(([name]) => name))];
+  const options = names.map((name) => element("option", { value: name }, name));
+  const menu = element(
+    "select", { "aria-label": "Subfolder" }, element("option", { value: "" }, "open"), options,
+  );
+  menu.addEventListener("change", () => setFilters({ folder: `${folder}${menu.value}/`, header: "" }));
+  return names.length ? [menu] : [];
+}
+
+function drawCrumbs(entries, folder, setFilters) {
   const names = folder.split("/").slice(0, -1);
   const crumbs = ["all folders", ...names].map((name, depth) => {
     const path = names.slice(0, depth).map((part) => `${part}/`).join("");
     const current = depth === names.length ? { "aria-current": "location" } : {};
     return button({ class: "link", ...current }, () => setFilters({ folder: path, header: "" }), name);
   });
+  crumbs.push(...subfolderMenu(entries, folder, setFilters));
   byId("crumbs").replaceChildren(...crumbs.flatMap((crumb) => [" / ", crumb]).slice(1));
 }
 
@@ -102,7 +117,7 @@ function drawMap({ entries, column }, filters, setFilters) {
   paintTiles(tiles, width, height);
   byId("tiles").replaceChildren(...tiles.map((tile) => tileButton(tile, filters.folder, setFilters)));
   byId("tip").hidden = true;
-  drawCrumbs(filters.folder, setFilters);
+  drawCrumbs(entries, filters.folder, setFilters);
   const keys = tally(entries.map((entry) => entry.status));
   const worst = column < 0 && report.columns.length > 1 ? ", at its worst in any config" : "";
   byId("legend").replaceChildren(

@@ -37,13 +37,13 @@ function partsOf(folder, area) {
   const large = children
     .filter((child) => (child.weight / folder.weight) * area >= SMALLEST_TILE_AREA)
     .slice(0, MOST_SUBFOLDERS);
-  const small = children.slice(large.length);
-  const entries = [folder.own, ...small.map((child) => child.entries)].flat();
-  if (!entries.length) return large;
-  const weight = Math.max(
-    ownWeight(folder.own) + totalWeight(small),
-    (folder.weight * SMALLEST_TILE_AREA) / area,
-  );
+  const rest = () => ownWeight(folder.own) + totalWeight(children.slice(large.length));
+  if (!rest()) return large;
+  // Too small a rest would be a sliver with no room for its label.
+  const least = Math.max((folder.weight * SMALLEST_TILE_AREA) / area, folder.weight / 8);
+  if (rest() < least && large.length > 1 && large.at(-1).weight < 2 * least) large.pop();
+  const entries = [folder.own, ...children.slice(large.length).map((child) => child.entries)].flat();
+  const weight = Math.max(rest(), least);
   return [...large, { path: folder.path, entries, weight }].sort((a, b) => b.weight - a.weight);
 }
 

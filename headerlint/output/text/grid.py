@@ -1,6 +1,10 @@
 """A summary table on a terminal. No figure is ever cut, however narrow the window."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from rich.cells import cell_len
+from rich.style import Style
 
 from headerlint.output.tables import Cell, Table
 from headerlint.output.text import styles
@@ -9,37 +13,47 @@ from headerlint.output.text.page import Page, Span
 _GAP = "  "
 
 
+class _Entry(NamedTuple):
+    text: str
+    style: Style | None
+    is_figure: bool = False
+
+
 def add_table(page: Page, table: Table) -> None:
+    """A table that is too wide is turned on its side, if that makes it narrower."""
     if not table.rows:
         return
+    rows: Sequence[Sequence[_Entry]] = [
+        [_Entry(page.shown(name), styles.BOLD) for name in table.columns],
+        *(
+            [_entry(page, *pair) for pair in zip(table.columns, row, strict=True)]
+            for row in table.rows
+        ),
+    ]
+    if page.width is not None and _width(rows) > page.width:
+        rows = min(rows, list(zip(*rows, strict=True)), key=_width)
     page.blank()
-    texts = [[page.shown(_text(cell)) for cell in row] for row in (table.columns, *table.rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
-    if page.width is not None and sum(widths) + len(_GAP) * (len(widths) - 1) > page.width:
-        _add_as_sentences(page, table)
-        return
-    numeric = [isinstance(cell, int) for cell in table.rows[0]]
-    for index, row in enumerate(texts):
+    widths = _column_widths(rows)
+    for row in rows:
         spans = []
-        for column, text in enumerate(row):
-            padding = " " * (widths[column] - cell_len(text))
-            style = styles.BOLD if index == 0 else styles.COLUMN.get(table.columns[column])
-            cell = Span(text, styles.DIM if text == "0" else style)
-            if numeric[column]:
-                spans += [Span(padding), cell, Span(_GAP)]
+        for entry, width, last in zip(row, widths, rows[-1], strict=True):
+            padding, text = " " * (width - cell_len(entry.text)), Span(entry.text, entry.style)
+            if last.is_figure:
+                spans += [Span(padding), text, Span(_GAP)]
             else:
-                spans += [cell, Span(padding + _GAP)]
+                spans += [text, Span(padding + _GAP)]
         page.line(*spans[:-1])
 
 
-def _add_as_sentences(page: Page, table: Table) -> None:
-    for name, *cells in table.rows:
-        parts = [
-            f"{_text(cell)} {column}" if isinstance(cell, int) else f"{column}: {cell}"
-            for column, cell in zip(table.columns[1:], cells, strict=True)
-        ]
-        page.wrapped(Span(f"{name}: ", styles.BOLD), Span("; ".join(parts)), indent=2)
+def _entry(page: Page, column: str, cell: Cell) -> _Entry:
+    if isinstance(cell, str):
+        return _Entry(page.shown(cell), None)
+    return _Entry(f"{cell:,}", styles.COLUMN.get(column) if cell else styles.DIM, is_figure=True)
 
 
-def _text(cell: Cell) -> str:
-    return f"{cell:,}" if isinstance(cell, int) else cell
+def _column_widths(rows: Sequence[Sequence[_Entry]]) -> list[int]:
+    return [max(cell_len(entry.text) for entry in column) for column in zip(*rows, strict=True)]
+
+
+def _width(rows: Sequence[Sequence[_Entry]]) -> int:
+    return sum(_column_widths(rows)) + len(_GAP) * (len(rows[0]) - 1)

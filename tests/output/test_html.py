@@ -1,0 +1,207 @@
+"""The HTML report in a real browser."""
+
+import os
+import shutil
+from dataclasses import replace
+
+import pytest
+from sample_reports import (
+    ARM_ONLY,
+    LEAK,
+    LIBRARY,
+    MACRO,
+    diff_report,
+    many,
+    report_of,
+    report_saying,
+    row,
+    vendor_report,
+    with_unchecked,
+)
+
+from headerlint.model.report import Status
+from headerlint.output import render
+
+ACME = report_of(MACRO, ARM_ONLY, LEAK, LIBRARY)
+PIXEL_UNDER = """([x, y]) => {
+  const canvas = document.querySelector("canvas"), box = canvas.getBoundingClientRect();
+  const pen = new OffscreenCanvas(1, 1).getContext("2d");
+  pen.drawImage(canvas, Math.round(box.x - x), Math.round(box.y - y));
+  const [r, g, b] = pen.getImageData(0, 0, 1, 1).data;
+  return `rgb(${r}, ${g}, ${b})`;
+}"""
+COLOUR_OF = "node => getComputedStyle(node).backgroundColor"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    api = pytest.importorskip("playwright.sync_api")
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
+    if program is None:
+        pytest.skip("Chromium is not installed")
+    with api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=program, args=["--disable-gpu", "--disable-quic"]
+        )
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    return browser.new_page()
+
+
+@pytest.fixture
+def show(tab, tmp_path):
+    """Opens a report. Any script error, policy violation or request fails the test."""
+    path = tmp_path / "report.html"
+    trouble = []
+    listeners = {
+        "pageerror": lambda error: trouble.append(error),
+        "console": lambda message: trouble.append(message.text),
+        "request": lambda r: r.url.startswith(path.as_uri()) or trouble.append(r.url),
+    }
+
+    def show(report, width=1400, scheme="light"):
+        path.write_text(render(report, "html"), encoding="utf-8")
+        tab.set_viewport_size({"width": width, "height": 1000})
+        tab.emulate_media(color_scheme=scheme)
+        tab.goto(path.as_uri())
+        return tab
+
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    yield show
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
+    assert not trouble
+
+
+def rules(page):
+    return page.locator(".finding .tags b").all_text_contents()
+
+
+def headers(page):
+    return page.locator("#matrix tbody th").all_text_contents()
+
+
+def test_a_finding_shows_its_line_its_chain_and_its_fix(show):
+    page = show(ACME)
+    assert page.inner_text("#verdict") == "Failed 3 errors, 1 warning"
+    assert rules(page) == [LEAK.rule, LIBRARY.rule, ARM_ONLY.rule, MACRO.rule]
+    card = page.locator(".finding").first
+    assert card.locator("pre code").inner_text() == "std::vector<cuda::Event> events;"
+    assert card.locator("mark").inner_text() == "cuda::Event"
+    assert card.locator(".chain .path").all_text_contents() == ["acme/all.h:3", "acme/trace.h:12"]
+    assert card.locator(".help code").inner_text() == "#ifdef ACME_CUDA"
+    page.get_by_text("Covers 6 names").click()
+    assert page.get_by_text("acme::Store::method5()").inner_text()
+
+
+def test_the_matrix_has_each_header_by_config_worst_first(show):
+    page = show(with_unchecked(ACME))
+    assert page.inner_text("#verdict strong") == "Incomplete"
+    assert headers(page)[0] == "acme/bomb.h"
+    cells = page.get_by_role("row").filter(has_text="simd.h").get_by_role("cell")
+    assert cells.all_text_contents() == ["clean", "failed", "1"]
+
+
+def test_search_and_filters_narrow_both_lists(show):
+    page = show(ACME)
+    page.keyboard.press("/")
+    page.keyboard.type("ALL.h event")
+    assert (rules(page), headers(page)) == ([LEAK.rule], ["acme/all.h"])
+    page.click("#clear")
+    page.select_option("#severity", "warning")
+    assert (rules(page), headers(page)) == ([MACRO.rule], ["acme/log.h"])
+    page.click("#clear")
+    page.select_option("#status", "differs")
+    assert headers(page) == ["acme/math/simd.h"]
+    page.locator(".config").first.click()
+    assert ARM_ONLY.rule not in rules(page)
+
+
+def test_the_address_keeps_the_view(show):
+    page = show(ACME)
+    page.select_option("#rule", MACRO.rule)
+    page.reload()
+    assert rules(page) == [MACRO.rule]
+    page.go_back()
+    assert len(rules(page)) == 4
+
+
+def test_a_cell_of_the_map_has_its_headers_colour_and_leads_to_its_findings(show):
+    page = show(ACME)
+    tile = page.locator(".tile[aria-label^='acme/math']").bounding_box()
+    point = (tile["x"] + 12, tile["y"] + 28)
+    for status in ("failed", "clean"):
+        legend = page.locator(f"#legend .{status}").evaluate(COLOUR_OF)
+        assert page.evaluate(PIXEL_UNDER, point) == legend
+        page.locator(".config").first.click()
+    page.mouse.click(*point)
+    assert "failed under aarch64" in page.inner_text("#chosen")
+    assert rules(page) == [ARM_ONLY.rule]
+
+
+def test_the_keyboard_opens_a_folder_and_a_header(show):
+    page = show(ACME)
+    page.get_by_role("button", name="acme/cuda: 1 backend").press("Enter")
+    assert headers(page) == ["acme/cuda/event.h"]
+    assert page.evaluate("document.activeElement.textContent") == "cuda"
+    page.get_by_role("button", name="event.h").press("Enter")
+    assert "backend under nocuda: needs cuda_runtime.h" in page.inner_text(":focus")
+
+
+def test_known_and_fixed_findings_are_apart_from_new_ones(show):
+    report = diff_report()
+    page = show(replace(report, findings=(*report.findings, replace(MACRO, baselined=True))))
+    assert rules(page) == [LEAK.rule, "header-removed"]
+    for state, finding in (("fixed", ARM_ONLY), ("known", MACRO)):
+        page.select_option("#state", state)
+        assert rules(page) == [finding.rule]
+
+
+def test_a_vendor_gets_releases_by_configs(show):
+    page = show(vendor_report())
+    assert page.locator("#releases td").all_text_contents() == ["ok", "ok", "ok", "1 error"]
+    assert "ops/add.cpp:7" in page.inner_text(".finding")
+
+
+def test_hostile_text_stays_text(show):
+    text = "</script><img src=x onerror=alert(1)><!--]]>"
+    page = show(report_saying(f"{text}\n\u202e\udcff"))
+    assert page.locator("img").count() == 0
+    for part in ("h1", "#notices", ".message", "pre", ".chain", "#matrix tbody", "#releases"):
+        assert rf"{text}\n\u202e\xff" in page.text_content(part)
+
+
+def test_the_theme_follows_the_system_until_it_is_switched(show):
+    light = show(ACME).locator("body").evaluate(COLOUR_OF)
+    page = show(ACME, scheme="dark")
+    assert page.locator("body").evaluate(COLOUR_OF) != light
+    page.click("#theme")
+    assert page.locator("body").evaluate(COLOUR_OF) == light
+
+
+def test_a_phone_needs_no_scrolling_sideways(show):
+    assert show(ACME, width=360).evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_an_empty_report_says_so(show):
+    assert show(report_of(headers=())).inner_text("#findings") == "Nothing to report."
+
+
+def test_a_large_tree_makes_a_small_document_in_which_all_can_be_found(show):
+    rows = tuple(
+        row(f"lib/{n % 7}/{n % 90}/op{n}.h", Status.CLEAN if n % 5 else Status.FAILED, config)
+        for config in ("nocuda", "aarch64", "thirdparty")
+        for n in range(9400)
+    )
+    page = show(report_of(*many(LEAK, 2000), headers=rows))
+    assert page.locator("*").count() < 3000
+    labels = page.locator(".tile").evaluate_all("tiles => tiles.map(tile => tile.ariaLabel)")
+    assert sum(int(w.replace(",", "")) for t in labels for w in t.split()[1::2]) == 9400
+    page.click("#more-findings")
+    assert len(rules(page)) == 50
+    page.fill("#search", "op9399")
+    assert headers(page) == ["lib/5/39/op9399.h"]
