@@ -56,7 +56,8 @@ def examine(run: Run) -> Report:
         findings += verdicts.findings
         excluded = [_excluded(header, config) for header in run.excluded]
         rows += sorted([*verdicts.rows, *excluded], key=lambda row: row.path)
-    findings += hygiene.hygiene_findings(run)
+    hygiene_findings, hygiene_notices = hygiene.hygiene_findings(run, rows)
+    findings += hygiene_findings
     link_findings, notices = link.link_findings(run)
     findings += link_findings
     target = run.target
@@ -65,7 +66,7 @@ def examine(run: Run) -> Report:
         configs=run.config_rows,
         headers=tuple(rows),
         findings=merge([finding for finding in findings if finding.rule in run.rules]),
-        notices=(*target.notices, *notices),
+        notices=(*target.notices, *hygiene_notices, *notices),
         rules=tuple(sorted(run.rules - _BETWEEN_RELEASES)),
         partial=run.partial,
         only=run.settings.only,

@@ -53,7 +53,9 @@ def inquiries(run: Run, rows: Iterable[HeaderRow]) -> dict[str, Inquiry]:
     """One for each config of a recorded run, whose verdicts are `rows`."""
     statuses: dict[str, dict[str, Status]] = {config: {} for config in run.facts}
     for row in rows:
-        if row.status is not Status.EXCLUDED:
+        # Two names of one file have one set of faults.
+        is_alias = run.target.aliases.get(row.path) in run.facts[row.config].outcomes
+        if row.status is not Status.EXCLUDED and not is_alias:
             statuses[row.config][row.path] = row.status
     return {
         config: Inquiry(run, Scope(facts, run.context, statuses[config]))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from headerlint.api.hygiene.inquiry import inquiries
-from headerlint.api.patch.copy import Copy, originals_of
+from headerlint.api.patch.copy import Copy
 from headerlint.api.patch.edits import unified_diff
 from headerlint.api.patch.fixes import MENDABLE, Fix, propose
 from headerlint.api.patch.trials import Trials, patched_files
@@ -30,10 +30,9 @@ def suggest_patch(report: Report, run: Run) -> str:
     }
     if not proposed:
         return ""
-    originals = originals_of(run)
     # A link is mended through the file that it names, which has the same finding.
     fixes = sorted(
-        (fix for fix in proposed.values() if originals[fix.fault.path] == fix.fault.path),
+        (fix for fix in proposed.values() if fix.fault.path not in run.target.aliases),
         key=lambda fix: (fix.fault, fix.edits),
     )
     generated = [fix for fix in fixes if run.context.is_generated(fix.fault.path)]

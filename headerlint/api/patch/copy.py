@@ -18,14 +18,13 @@ class Copy:
         self._places = {root: folder / str(index) for index, root in enumerate(outermost)}
         self._files = {path: self._moved(file) for path, file in run.target.files.items()}
         self._changed: set[str] = set()
-        self.originals = originals_of(run)
         for path, file in self._files.items():
             file.parent.mkdir(parents=True, exist_ok=True)
             # Two names of one file must stay one file, for the sake of `#pragma once`.
-            if self.originals[path] == path:
-                shutil.copyfile(run.target.files[path], file)
+            if path in run.target.aliases:
+                file.symlink_to(self._files[run.target.aliases[path]])
             else:
-                file.symlink_to(self._files[self.originals[path]])
+                shutil.copyfile(run.target.files[path], file)
 
     @contextmanager
     def run_on(self, patched: Mapping[str, bytes], headers: Sequence[str]) -> Iterator[Run]:
@@ -52,13 +51,3 @@ class Copy:
             if path.is_relative_to(root):
                 return place / path.relative_to(root)
         return path
-
-
-def originals_of(run: Run) -> dict[str, str]:
-    """For each file, the path under which it is no symbolic link, if the target has one."""
-    real = {path: file.resolve() for path, file in run.target.files.items()}
-    roots = [root.resolve() for root in run.target.roots]
-    by_file: dict[Path, str] = {}
-    for path in sorted(real, key=lambda p: (all(real[p] != root / p for root in roots), p)):
-        by_file.setdefault(real[path], path)
-    return {path: by_file[file] for path, file in real.items()}

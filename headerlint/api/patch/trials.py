@@ -88,7 +88,7 @@ class Trials:
             facts = run.record(hygiene.wanted(self._run) | link.wanted(self._run))
             if not judged:
                 return _Trial(facts, [])
-            verdicts = [judge(each, run.context) for each in facts.values()]
+            verdicts = [judge(each, run.context_under(each.setup)) for each in facts.values()]
             run.rules = frozenset(fix.fault.rule for fix in fixes)
             found, notices = hygiene.hygiene_findings(run, [r for v in verdicts for r in v.rows])
         found += [finding for verdict in verdicts for finding in verdict.findings]
@@ -97,7 +97,7 @@ class Trials:
 
     def _dependants(self, fixes: Sequence[Fix]) -> set[str]:
         changed = {fix.fault.path for fix in fixes}
-        found = {path for path, original in self._copy.originals.items() if original in changed}
+        found = changed | {a for a, real in self._run.target.aliases.items() if real in changed}
         for inquiry in self._inquiries.values():
             found |= inquiry.scope.including(found)
         return found.intersection(self._run.headers)
@@ -140,7 +140,7 @@ class Trials:
                 if not _breaks(before.outcomes[header], outcome):
                     continue
                 read = before.graph.closure(header) | facts.graph.closure(header)
-                originals = {self._copy.originals.get(path) for path in read}
+                originals = {self._run.target.aliases.get(path, path) for path in read}
                 suspects = [fix for fix in fixes if fix.fault.path in originals]
                 if not any(fix.fault in refused for fix in suspects):
                     for fix in self._culprits(suspects, header):
