@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from collections.abc import Iterator, Sequence
 from importlib import metadata
 from typing import Any
@@ -59,11 +60,9 @@ def _fits(document: str) -> bool:
 
 def _log(report: Report, rules: Sequence[str], results: Sequence[Json]) -> Json:
     left_out = len(report.findings) + len(report.ignored) - len(results)
-    # The category holds no version: GitHub closes an alert only by a run of the same category.
-    configs = ",".join(config.name for config in report.configs)
     run = {
         "tool": {"driver": {"name": "headerlint", **_version(), "rules": list(map(_rule, rules))}},
-        "automationDetails": {"id": visible(f"headerlint/{report.command}/{configs}/")},
+        "automationDetails": {"id": _category(report)},
         "columnKind": "unicodeCodePoints",
         "invocations": [
             {
@@ -75,6 +74,13 @@ def _log(report: Report, rules: Sequence[str], results: Sequence[Json]) -> Json:
         "results": results,
     }
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def _category(report: Report) -> str:
+    """Without the target's version, since only a run of the same category closes an alert."""
+    library = re.split(r"[-_ ]v?\d", report.target, maxsplit=1)[0]
+    configs = ",".join(config.name for config in report.configs)
+    return visible(f"headerlint/{report.command}/{library}/{configs}/")
 
 
 def _version() -> Json:
@@ -128,7 +134,7 @@ def _result(finding: Finding, key: str, report: Report, ignored: bool) -> Json:
         "partialFingerprints": {"primaryLocationLineHash": key},
         "properties": {
             "subject": visible(finding.subject),
-            "backend": finding.backend,
+            "backend": finding.backend and visible(finding.backend),
             "configs": [visible(config) for config in finding.configs],
             "affectedCount": len(finding.affected),
         },

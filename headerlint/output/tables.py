@@ -1,6 +1,7 @@
 """The summary tables, as cells that any format can lay out."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from headerlint.model.report import Report, Severity, Status
@@ -8,6 +9,7 @@ from headerlint.output.selection import by_importance
 from headerlint.output.wording import by_severity
 
 Cell = int | str
+Row = tuple[Cell, ...]
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,7 @@ class Table:
     """The first cell of each row names it."""
 
     columns: tuple[str, ...]
-    rows: tuple[tuple[Cell, ...], ...]
+    rows: tuple[Row, ...]
 
 
 def column_name(config: str, release: str) -> str:
@@ -39,7 +41,7 @@ def status_table(report: Report) -> Table:
         for status in Status
         if status is not Status.EXCLUDED or any(tally[status] for tally in counts.values())
     ]
-    rows = (
+    rows: Iterator[Row] = (
         (name, tally.total(), *(tally[status] for status in statuses))
         for name, tally in counts.items()
         if tally
@@ -54,7 +56,7 @@ def rule_table(report: Report) -> Table:
     for finding in by_importance(f for f in report.findings if not f.baselined):
         counts.setdefault(finding.rule, Counter())[finding.severity] += 1
         broken.setdefault(finding.rule, set()).update(finding.affected)
-    rows = (
+    rows: Iterator[Row] = (
         (rule, *(tally[severity] for severity in Severity), len(broken[rule]))
         for rule, tally in counts.items()
     )

@@ -63,7 +63,7 @@ def test_it_validates_against_the_official_schema(report, validator):
 def test_it_has_what_github_requires():
     run = run_of(report_of(LEAK, LIBRARY, LEAK, rules=tuple(load_rules())))
     rules = run["tool"]["driver"]["rules"]
-    assert run["automationDetails"]["id"] == "headerlint/check/nocuda,aarch64/"
+    assert run["automationDetails"]["id"] == "headerlint/check/acme/nocuda,aarch64/"
     for rule in rules:
         assert rule["help"]["text"]
         assert 0 < len(rule["shortDescription"]["text"]) <= len(rule["fullDescription"]["text"])
@@ -75,6 +75,14 @@ def test_it_has_what_github_requires():
         f"{LEAK.fingerprint}:2",
         LIBRARY.fingerprint,
     ]
+
+
+def test_the_category_outlasts_a_release():
+    old, new, other = (
+        run_of(report_of(target=name))["automationDetails"]
+        for name in ("c10-1.0-py3-none-any.whl", "c10-1.1rc1-py3-none-any.whl", "c11-1.0.zip")
+    )
+    assert old == new != other
 
 
 def test_every_place_is_in_the_repository():

@@ -7,7 +7,7 @@ const FILTERED_OUT_OPACITY = 0.16;
 
 /** The largest square cells, up to a limit, with which the tile holds all its headers. */
 function cellGrid(tile) {
-  const top = tile.height >= 2 * LABEL_HEIGHT ? LABEL_HEIGHT : TILE_PADDING;
+  const top = tile.height >= LABEL_HEIGHT + 3 * TILE_PADDING ? LABEL_HEIGHT : TILE_PADDING;
   const width = Math.max(1, tile.width - 2 * TILE_PADDING);
   const height = Math.max(1, tile.height - top - TILE_PADDING);
   const number = tile.entries.length;
@@ -63,7 +63,7 @@ function showTip(event, ...lines) {
 /** A click on a header's cell chooses the header; elsewhere, or by keyboard, it opens the folder. */
 function tileButton(tile, folder, setFilters) {
   const summary = describeTally(tally(tile.entries.map((entry) => entry.status)));
-  const name = tile.path.slice(folder.length, -1) || folder.split("/").at(-2) || "top level";
+  const name = tile.path.slice(folder.length, -1) || folder.split("/").at(-2) || "(the rest)";
   const shortName = name.length * LABEL_CHARACTER_WIDTH > tile.width ? name.split("/").at(-1) : name;
   const onClick = (event) => {
     const entry = event.detail ? entryAt(tile, event) : undefined;

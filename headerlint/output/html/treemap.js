@@ -41,7 +41,7 @@ function partsOf(folder, area) {
   if (!rest()) return large;
   // Too small a rest would be a sliver with no room for its label.
   const least = Math.max((folder.weight * SMALLEST_TILE_AREA) / area, folder.weight / 8);
-  if (rest() < least && large.length > 1 && large.at(-1).weight < 2 * least) large.pop();
+  if (rest() < least && large.at(-1)?.weight < 2 * least) large.pop();
   const entries = [folder.own, ...children.slice(large.length).map((child) => child.entries)].flat();
   const weight = Math.max(rest(), least);
   return [...large, { path: folder.path, entries, weight }].sort((a, b) => b.weight - a.weight);
