@@ -104,6 +104,7 @@ def _text(about: list[str], found: Survey, device: str | None) -> str:
 
 def _device(name: str | None, found: Survey) -> list[str]:
     mark = "" if name else "# "
+    sdk = found.external if name or found.device else ()
     name = name or found.device or "npu"
     word = name.replace("-", "_")
     guard = next((macro for macro in found.switches if word in macro.lower().split("_")), None)
@@ -116,6 +117,6 @@ def _device(name: str | None, found: Survey) -> list[str]:
         f"# defines = {_quoted([f'{word.upper()}_ARCH=1'])}",
         f"# include-dirs = {_quoted([f'/opt/{name}/include'])}",
         "# Its SDK's headers, as they are included, and the names that they declare.",
-        f"# headers = {_quoted(found.external or [f'{word}_runtime.h'])}",
+        f"# headers = {_quoted(sdk or [f'{word}_runtime.h'])}",
         f"# names = {_quoted([f'{word}[A-Z]*'])}",
     ]

@@ -65,7 +65,7 @@ def _external(target: Target, own_folders: frozenset[str]) -> tuple[str, ...]:
             project in (*own_folders, ".", "..", "")
             or matches(written, profile.dependencies)
             or any(backend.has_header(written) for backend in backends)
-            or any(os.path.isfile(folder / written) for folder in folders)
+            or any(os.path.exists(folder / project) for folder in folders)
         ):
             projects[f"{project}/**" if slash else written] += count
     return tuple(glob for glob, _ in projects.most_common(_MOST))

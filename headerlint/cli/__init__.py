@@ -8,7 +8,7 @@ from typing import NoReturn
 import click
 
 from headerlint import __version__
-from headerlint.cli.exits import exit_code_of, prepare_process
+from headerlint.cli.exits import exit_code_of, flush_streams, prepare_process
 
 _COMMANDS = (
     *("check", "diff", "vendor", "why", "repro"),
@@ -51,13 +51,17 @@ def headerlint() -> None:
 
 def run(arguments: Sequence[str]) -> int:
     """Runs a command line in this process, and returns its exit code."""
-    return exit_code_of(
-        lambda: headerlint.main(
-            list(arguments), "headerlint", standalone_mode=False, windows_expand_args=False
-        )
-    )
+
+    def invoke() -> object:
+        # Click's own `main` would exit 1 on a broken pipe, and take any EOFError for Ctrl-C.
+        with headerlint.make_context("headerlint", list(arguments)) as context:
+            return headerlint.invoke(context)
+
+    return exit_code_of(invoke)
 
 
 def main() -> NoReturn:
     prepare_process()
-    sys.exit(run(sys.argv[1:]))
+    exit_code = run(sys.argv[1:])
+    flush_streams()
+    sys.exit(exit_code)

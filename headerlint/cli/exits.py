@@ -47,6 +47,8 @@ def prepare_process() -> None:
 def exit_code_of(command: Callable[[], object]) -> int:
     try:
         result = command()
+    except click.exceptions.Exit as done:
+        return done.exit_code
     except HeaderlintError as error:
         return _fail(BAD_INPUT, error.message, error.hint)
     except click.UsageError as error:
@@ -54,7 +56,7 @@ def exit_code_of(command: Callable[[], object]) -> int:
         return _fail(BAD_INPUT, error.format_message(), usage)
     except click.ClickException as error:
         return _fail(BAD_INPUT, error.format_message())
-    except (KeyboardInterrupt, click.Abort):
+    except KeyboardInterrupt:
         say("Interrupted.")
         return _SIGNAL_BASE + signal.SIGINT
     except Terminated as stop:
@@ -63,6 +65,15 @@ def exit_code_of(command: Callable[[], object]) -> int:
     except Exception as error:
         return _unexpected(error)
     return result if isinstance(result, int) else 0
+
+
+def flush_streams() -> None:
+    """Python's own last flush would complain of a reader that has left, and exit 120."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def say(*lines: str) -> None:

@@ -81,8 +81,6 @@ def _unless_reader_left() -> Iterator[None]:
         yield
         sys.stdout.flush()
     except OSError as error:
-        # Python flushes standard output once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):
             raise SettingsError(f"Cannot write to standard output: {error.strerror}.") from error
 

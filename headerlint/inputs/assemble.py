@@ -53,7 +53,12 @@ def assemble(
         inner += _versioned(layout.roots, found) if not profile.detect else []
 
     notices = found.notices
-    notices += notice_about(layout.passed_over if not profile.detect else (), _PASSED_OVER)
+    # A profile knows that what its library keeps elsewhere is not for users.
+    if layout.passed_over and not profile.detect:
+        # An include folder may be made of links to the sources.
+        reached = {_identity(file) for file in found.files.values()}
+        missed = [path for path in layout.passed_over if _identity(folder / path) not in reached]
+        notices += notice_about(missed, _PASSED_OVER)
     if not bare:
         notices += notice_about(shipment.unreadable, "These folders cannot be read")
     return Target(
@@ -77,6 +82,11 @@ def assemble(
         temporary=shipment.temporary or any(root.temporary for root in layout.roots),
         notices=tuple(notices),
     )
+
+
+def _identity(file: Path) -> tuple[int, int]:
+    status = file.stat()
+    return status.st_dev, status.st_ino
 
 
 def _versioned(roots: Sequence[Root], found: Collected) -> list[Path]:

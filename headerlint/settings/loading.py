@@ -76,6 +76,12 @@ def _read(file: Path) -> Settings:
             f"{file} has settings of version {version}; this headerlint reads version {VERSION}.",
             "Upgrade headerlint." if version > VERSION else f"Write 'version = {VERSION}'.",
         )
+    ignore = table.get("ignore")
+    if any(isinstance(item, dict) for item in (ignore if isinstance(ignore, list) else [ignore])):
+        raise SettingsError(
+            f"{file}: 'ignore' lists rules to switch off, and takes no tables.",
+            "Did you mean [[ignores]]?",
+        )
     # `config` chooses and `[configs.NAME]` defines, but a value's shape tells which is meant.
     if "config" not in table and isinstance(table.get("configs"), list | str):
         table["config"] = table.pop("configs")

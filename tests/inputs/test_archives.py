@@ -1,0 +1,213 @@
+import errno
+import io
+import os
+import random
+import stat
+import tarfile
+import tempfile
+import zipfile
+
+import pytest
+
+from headerlint.errors import TargetError
+from headerlint.inputs import archives, members, open_target
+
+WHEEL = "acme-1.0-cp311-cp311-manylinux_2_17_aarch64.manylinux2014_aarch64.whl"
+NOISE = random.Random(0).randbytes(4000).hex()
+PREFIX = {"top/include/acme/a.h": f"// {NOISE}", "top/include/acme/b.h": "", "top/lib/liba.so": ""}
+
+
+class Link(str):
+    pass
+
+
+class HardLink(str):
+    pass
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    """Whatever a test does, nothing may be left in the scratch folder or appear beside it."""
+    folder = tmp_path / "outer" / "scratch"
+    folder.mkdir(parents=True)
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    yield folder
+    assert list(folder.parent.rglob("*")) == [folder]
+
+
+@pytest.fixture
+def pack(tmp_path):
+    def write(name, files):
+        path = tmp_path / name
+        if ".tar" in name:
+            kind = name.partition(".tar")[2].lstrip(".")
+            with tarfile.open(path, f"w:{kind.replace('zst', '')}") as archive:
+                for member, content in files.items():
+                    info, data = tarfile.TarInfo(member), content.encode()
+                    if isinstance(content, Link | HardLink):
+                        info.type = tarfile.SYMTYPE if type(content) is Link else tarfile.LNKTYPE
+                        info.linkname, data = content, b""
+                    info.size = len(data)
+                    archive.addfile(info, io.BytesIO(data))
+            if kind == "zst":
+                path.write_bytes(archives.zstd.compress(path.read_bytes()))
+            return path
+        with zipfile.ZipFile(path, "w") as archive:
+            for member, content in files.items():
+                info = zipfile.ZipInfo(member)
+                info.external_attr = (stat.S_IFLNK if type(content) is Link else 0o644) << 16
+                archive.writestr(info, content, zipfile.ZIP_DEFLATED)
+        return path
+
+    return write
+
+
+def refusal(path):
+    with pytest.raises(TargetError) as raised, open_target(path):
+        pass
+    return raised.value.message
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar", "tar.gz", "tar.bz2", "tar.xz", "tar.zst"])
+def test_a_packed_prefix_reads_as_the_prefix(pack, kind):
+    files = {**PREFIX, "top/lib/liba.so.1": Link("liba.so")}
+    with open_target(pack(f"acme.{kind}", files)) as target:
+        assert target.name == f"acme.{kind}"
+        assert target.headers == ("acme/a.h", "acme/b.h")
+        assert target.files["acme/a.h"].read_text() == f"// {NOISE}"
+        assert list(target.libraries) == ["lib/liba.so", "lib/liba.so.1"]
+        assert target.temporary
+
+
+def test_a_wheel_with_several_roots(pack):
+    files = {
+        "acme/include/acme/a.h": "",
+        "acme/plugin/include/plugin/p.h": "",
+        "acme-1.0.data/headers/extra.h": "",
+        "acme/tests/include/fixture.h": "",
+        "acme.libs/libz-ab12.so.1": "x" * (2 << 20),
+    }
+    with open_target(pack(WHEEL, files)) as target:
+        assert target.headers == ("acme/a.h", "extra.h", "plugin/p.h")
+        assert target.platform_tags == ("manylinux_2_17_aarch64", "manylinux2014_aarch64")
+        assert target.libraries["acme.libs/libz-ab12.so.1"].stat().st_size == 2 << 20
+
+
+def test_data_headers_may_be_included_through_the_distributions_name(pack):
+    files = {"acme-1.0.data/headers/a.h": "#include <acme/b.h>", "acme-1.0.data/headers/b.h": ""}
+    with open_target(pack(WHEEL, files)) as target:
+        assert target.headers == ("acme/a.h", "acme/b.h")
+
+
+def test_a_header_that_an_earlier_root_hides_is_named(pack):
+    files = {"a/include/x.h": "int a;", "b/include/x.h": "int b;", "c/include/x.h": "int a;"}
+    with open_target(pack("acme-1-py3-none-any.whl", files)) as target:
+        assert target.platform_tags == ()
+        assert [notice.message.rpartition(": ")[2] for notice in target.notices] == ["x.h."]
+
+
+def test_only_what_is_needed_is_unpacked(pack):
+    files = {**PREFIX, "top/run.py": "", "top/bin/tool": "\x7fELF\0", "top/include/ops.def": ""}
+    with open_target(pack("a.zip", files), libraries=False) as target:
+        unpacked = {path.name for path in target.folder.rglob("*") if path.is_file()}
+    assert unpacked == {"a.h", "b.h", "ops.def"}
+
+
+def test_windows_separators_and_hard_links(pack):
+    with open_target(pack("a.zip", {"include\\acme\\a.h": ""})) as target:
+        assert target.headers == ("acme/a.h",)
+    files = {"./include/a.h": "int a;", "./include/b.h": HardLink("./include/a.h")}
+    with open_target(pack("a.tar", files)) as target:
+        assert target.files["b.h"].read_text() == "int a;"
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar.gz"])
+@pytest.mark.parametrize(
+    "bad",
+    [
+        {"../escaped.h": ""},
+        {"top/../../escaped.py": ""},
+        {"..\\escaped.h": ""},
+        {"C:/escaped.h": ""},
+        {"top/link": Link("../.."), "top/link/escaped.h": ""},
+        {"top/up": Link(".."), "top/further": Link("up/..")},
+    ],
+)
+def test_members_that_point_outside_are_refused(pack, kind, bad):
+    assert "points outside" in refusal(pack(f"a.{kind}", {**PREFIX, **bad}))
+
+
+def test_absolute_members_and_links_are_refused(pack, scratch):
+    outside = str(scratch.parent / "escaped.h")
+    for bad in ({outside: ""}, {"top/x.h": Link(outside)}, {"top/x.h": HardLink(outside)}):
+        assert "points outside" in refusal(pack("a.tar", {**PREFIX, **bad}))
+
+
+def test_a_name_that_is_both_file_and_folder_is_refused(pack):
+    assert "two kinds of file" in refusal(pack("a.zip", {"include/a": "", "include/a/b.h": ""}))
+    assert "two kinds of file" in refusal(
+        pack("a.tar", {"include/a/b.h": "", "include": Link(".")})
+    )
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar", "tar.gz", "tar.bz2", "tar.xz", "tar.zst"])
+def test_an_archive_cut_anywhere_is_refused(pack, kind):
+    path = pack(f"a.{kind}", PREFIX)
+    whole = path.read_bytes()
+    if kind == "tar":
+        cuts = range(512, len(whole.rstrip(b"\0")) + 1, 512)
+    else:
+        cuts = (20, len(whole) // 2, len(whole) - 30, len(whole) - 1)
+    for cut in cuts:
+        path.write_bytes(whole[:cut])
+        assert "truncated or damaged" in refusal(path)
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar.gz"])
+def test_a_flipped_bit_is_refused(pack, kind):
+    path = pack(f"a.{kind}", PREFIX)
+    data = bytearray(path.read_bytes())
+    data[len(data) // 3] ^= 1
+    path.write_bytes(data)
+    assert "truncated or damaged" in refusal(path)
+
+
+@pytest.mark.parametrize("content", [b"", b"<!DOCTYPE html>404", b"\x7fELF" + bytes(600)])
+def test_a_file_that_is_no_archive(tmp_path, content):
+    (tmp_path / WHEEL).write_bytes(content)
+    assert "not an archive" in refusal(tmp_path / WHEEL)
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar.gz"])
+@pytest.mark.parametrize(
+    ("limit", "cause"),
+    [
+        ("MAX_MEMBERS", "more than 2 members"),
+        ("MAX_TOTAL_BYTES", "unpacked size"),
+        ("MAX_HEADER_BYTES", "size of 'top/include/acme/a.h'"),
+        ("MAX_TOTAL_HEADER_BYTES", "headers' size"),
+    ],
+)
+def test_limits(pack, monkeypatch, kind, limit, cause):
+    monkeypatch.setattr(members, limit, 2)
+    assert cause in refusal(pack(f"a.{kind}", PREFIX))
+
+
+def test_a_library_that_is_all_padding_is_refused(pack, monkeypatch):
+    monkeypatch.setattr(members, "MAX_HEADER_BYTES", 1 << 16)
+    assert "times its size" in refusal(pack("a.zip", {**PREFIX, "top/lib/b.so": "\0" * (1 << 20)}))
+
+
+def test_a_full_disk(pack, monkeypatch):
+    def full(*arguments, **options):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    path = pack("a.tar", PREFIX)
+    monkeypatch.setattr(members, "open", full, raising=False)
+    assert "No space is left" in refusal(path)
+
+
+def test_scratch_goes_on_an_interrupt(pack, scratch):
+    with pytest.raises(KeyboardInterrupt), open_target(pack("a.zip", PREFIX)):
+        assert any(scratch.iterdir())
+        raise KeyboardInterrupt

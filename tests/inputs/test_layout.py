@@ -1,0 +1,195 @@
+"""Which folders are the roots, and which files the headers."""
+
+import os
+
+import pytest
+
+from headerlint.errors import TargetError
+from headerlint.inputs import open_target
+
+OWN = {"acme/a.h": "#include <acme/detail/b.h>\n", "acme/detail/b.h": ""}
+NAMES = ("acme/a.h", "acme/detail/b.h")
+
+
+def opened(path, **options):
+    with open_target(path, **options) as target:
+        assert all(file.is_file() for file in target.files.values())
+        return target
+
+
+@pytest.mark.parametrize(
+    ("under", "given"),
+    [
+        ("p/include", "p/include"),
+        ("p/include", "p"),
+        ("p/_core/include", "p"),
+        ("p/headers", "p/headers"),
+        ("p/src", "p"),
+        ("p/src", "p/src/acme"),
+        ("p/include", "p/include/acme"),
+        ("with space/ünï/include", "with space/ünï"),
+    ],
+)
+def test_paths_are_relative_to_the_root(tree, tmp_path, under, given):
+    root = tree(OWN, under)
+    target = opened(tmp_path / given)
+    assert target.roots == (root,)
+    assert target.headers == NAMES
+
+
+def test_a_folder_inside_an_include_folder_sees_its_siblings_and_checks_itself(tree):
+    root = tree({**OWN, "base/c.h": ""})
+    target = opened(root / "acme")
+    assert target.headers == NAMES
+    assert "base/c.h" in target.files
+
+
+def test_a_neighbouring_package_cannot_satisfy_an_include(tree):
+    site = tree({**OWN, "acme/j.h": "#include <json/json.h>\n", "json/json.h": ""}, "site")
+    with open_target(site / "acme") as target:
+        (root,) = target.roots
+        assert os.listdir(root) == ["acme"]
+        assert target.headers == (*NAMES, "acme/j.h")
+        assert target.temporary
+    assert not root.exists()
+    assert (site / "acme/a.h").exists()
+
+
+def test_a_namesake_of_a_system_header_does_not_move_the_root(tree):
+    root = tree({"acme/string.h": "#include <string.h>\n"}, "headers")
+    assert opened(root).headers == ("acme/string.h",)
+
+
+def test_a_buried_copy_of_a_dependency_is_no_root(tree):
+    files = {"acme/a.h": "#include <fmt/core.h>\n", "acme/deps/fmt/include/fmt/core.h": ""}
+    root = tree(files, "headers")
+    assert opened(root).roots == (root,)
+
+
+def test_an_include_folder_is_the_root_even_if_its_includes_are_wrong(tree):
+    root = tree({"acme/a.h": "#include <detail/b.h>\n", "acme/detail/b.h": ""})
+    assert opened(root).roots == (root,)
+
+
+def test_a_versioned_folder_is_a_root_to_its_headers(tree):
+    root = tree(OWN, "include/acme-1.2")
+    assert opened(root.parent).roots == (root.parent, root)
+
+
+def test_headers_outside_the_roots_are_named(tree):
+    prefix = tree({"include/a.h": "", "src/private.h": ""}, "p")
+    (notice,) = opened(prefix).notices
+    assert "src/private.h" in notice.message
+    assert opened(prefix, roots=["src"]).headers == ("private.h",)
+
+
+def test_only_a_prefix_has_libraries(tree):
+    names = ["lib/liba.so", "lib/liba.so.1.2", "lib/b.dll", "lib/libc.a", "lib/a.so.py"]
+    prefix = tree({"include/a.h": "", **dict.fromkeys(names, "")}, "p")
+    assert set(opened(prefix).libraries) == set(names[:-1])
+    assert not opened(prefix / "include").libraries
+    assert not opened(prefix, libraries=False).libraries
+
+
+def test_an_installed_package_folder_has_its_wheels_metadata(tree):
+    site = tree(
+        {
+            "acme/include/a.h": "",
+            "acme.libs/libz-1f.so.1": "",
+            "acme-1.dist-info/RECORD": "acme/include/a.h,,\n",
+            "acme-1.dist-info/WHEEL": "Tag: cp311-cp311-manylinux_2_28_aarch64\n",
+            "acme-1.dist-info/METADATA": "Requires-Dist: numpy>=2\nRequires-Dist: x; extra=='t'\n",
+        },
+        "site",
+    )
+    target = opened(site / "acme")
+    assert target.platform_tags == ("manylinux_2_28_aarch64",)
+    assert target.requires == ("numpy",)
+    assert list(target.libraries) == ["../acme.libs/libz-1f.so.1"]
+
+
+def test_extensionless_files_are_headers_if_they_open_as_cxx(tree):
+    headers = {
+        "Eigen/Core": "// Part of Eigen.\n/* more\n*/\n#ifndef EIGEN_CORE\n#endif\n",
+        "QtCore/QString": b'\xef\xbb\xbf#include "qstring.h"\r\n',
+        "acme/span": "namespace acme {\n}\n",
+        "acme/spaced": "#  include <vector>\n",
+    }
+    others = {
+        "LICENSE": "/* Copyright */\nPermission is granted\n",
+        "METADATA": "Name: acme\n",
+        "Makefile": '#include "common.mk"\nall:\n',
+        "README": "#include <acme/span>\nand go on.\n",
+        "script": "#!/bin/sh\n# include <this>\n",
+        "notes": "# if you read this, define a macro\nclass notes follow\n",
+        "tool": b"\x7fELF\0\0#include <a>",
+        "empty": "",
+        "acme/._span.h": b"\0\5\x16\7",
+        "acme/ops.def": "OP(add)\n",
+    }
+    target = opened(tree({**headers, **others}))
+    assert set(target.headers) == set(headers)
+    assert "acme/ops.def" in target.files
+
+
+def test_links_and_loops(tree, tmp_path):
+    root = tree({"acme/a.h": ""})
+    outside = tree({"b.h": ""}, "elsewhere")
+    links = {
+        "acme/alias.h": "a.h",
+        "acme/loop": ".",
+        "acme/top": "..",
+        "aaa": "acme",
+        "up": "..",
+        "out": outside,
+        "dangling.h": "gone.h",
+        "self.h": "self.h",
+    }
+    for name, destination in links.items():
+        (root / name).symlink_to(destination)
+    os.mkfifo(root / "pipe.h")
+    target = opened(root)
+    assert target.headers == ("acme/a.h", "acme/alias.h", "out/b.h")
+    assert target.aliases["acme/alias.h"] == target.aliases["aaa/a.h"] == "acme/a.h"
+    assert "acme/loop/a.h" in target.files
+    assert target.notices[0].message.endswith("dangling.h, pipe.h, self.h.")
+
+
+def test_an_include_folder_may_be_a_link(tree):
+    prefix = tree({"src/public/a.h": ""}, "p")
+    (prefix / "include").symlink_to("src/public")
+    target = opened(prefix)
+    assert target.headers == ("a.h",)
+    assert not target.notices
+
+
+def test_a_folder_that_cannot_be_read_makes_the_run_incomplete(tree, monkeypatch):
+    root = tree({"a.h": "", "locked/b.h": ""})
+    scandir = os.scandir
+
+    def refusing(path):
+        if str(path).endswith("locked"):
+            raise PermissionError
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    (notice,) = opened(root).notices
+    assert notice.incomplete
+    assert "locked" in notice.message
+
+
+@pytest.mark.parametrize(
+    ("given", "cause", "hint"),
+    [
+        ("p/inclde", "does not exist", "p/include'?"),
+        ("p/dist/*.whl", "does not exist", "No file matches"),
+        ("p/docs", "holds no headers", "include folder"),
+        ("p/dist", "holds no headers", "a.whl'?"),
+        ("p/include/a.h", "is a header", "--only"),
+    ],
+)
+def test_a_bad_target_is_refused_with_a_suggestion(tree, tmp_path, given, cause, hint):
+    tree({"include/a.h": "", "docs/index.md": "", "dist/a.whl": ""}, "p")
+    with pytest.raises(TargetError, match=cause) as refusal:
+        opened(tmp_path / given)
+    assert hint in refusal.value.hint
