@@ -1,6 +1,7 @@
 """The main job: check every header of a target under each config."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from headerlint.api import hygiene, link
@@ -8,7 +9,7 @@ from headerlint.api.confirm import check_compiler, confirm
 from headerlint.api.files import check_writable, write_file
 from headerlint.api.gate import apply_gate, check_gate
 from headerlint.api.run import Run, Source, open_run
-from headerlint.checks.compile import judge, parents_to_record
+from headerlint.checks.compile import judge
 from headerlint.checks.merge import merge
 from headerlint.model.progress import Progress, silent
 from headerlint.model.report import Finding, HeaderRow, Report, Status
@@ -50,9 +51,7 @@ def examine(run: Run) -> Report:
     rows: list[HeaderRow] = []
     findings: list[Finding] = []
     for config, facts in run.record(hygiene.wanted(run) | link.wanted(run)).items():
-        unselected = parents_to_record(facts, run.context)
-        parents = run.engine.record(facts.setup, unselected) if unselected else None
-        verdicts = judge(facts, run.context, parents)
+        verdicts = judge(facts, run.context, partial(run.engine.record, facts.setup))
         findings += verdicts.findings
         excluded = [_excluded(header, config) for header in run.excluded]
         rows += sorted([*verdicts.rows, *excluded], key=lambda row: row.path)

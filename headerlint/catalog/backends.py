@@ -31,6 +31,10 @@ class Backend:
     """Globs for its SDK's headers, as they are written in an include."""
     names: tuple[str, ...] = ()
     """Patterns for the names that its SDK or compiler declares; `ns::*` for a namespace."""
+    include: str = ""
+    """The header to suggest for those names, where the config has the backend."""
+    device_code: tuple[str, ...] = ()
+    """Text that only its own compiler accepts, even where the config has its SDK."""
     guards: tuple[str, ...] = ()
     """Patterns for further macros that are defined only with it."""
     condition: str = ""
@@ -55,6 +59,9 @@ class Backend:
         if self._guards.match(macro):
             return True
         return self.is_marked(macro) and not _NO_SWITCH.search(macro)
+
+    def is_device_code(self, text: str) -> bool:
+        return any(sign in text for sign in self.device_code)
 
     def is_on(self, triple: str) -> bool:
         return _any_of(self.triples).match(triple) is not None

@@ -104,9 +104,7 @@ class Outline:
                     self._take(token, line)
 
     def _take(self, token: str, line: int) -> None:
-        if token == ";":
-            self._finish(line)
-        elif token == "," and not self._parentheses and self._frames[-1].braces is _Braces.ENUM:
+        if token == ";" or (token == "," and not self._parentheses and self._frames[-1].braces is _Braces.ENUM):
             self._finish(line)
         else:
             self._parentheses += (token == "(") - (token == ")")

@@ -1,0 +1,92 @@
+"""The headers of the C, C++, POSIX and Python libraries, and the names that each declares."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cache
+
+from headerlint.catalog import data_folder
+from headerlint.catalog.tables import read_table, read_toml
+from headerlint.model.globs import matches
+from headerlint.model.setup import Language
+
+_DRAFTS = {"0x": 11, "1y": 14, "1z": 17, "2a": 20, "2b": 23, "2c": 26, "98": 3}
+_OLDEST = 11
+
+
+@dataclass(frozen=True, slots=True)
+class StandardName:
+    name: str
+    header: str
+    since: int = _OLDEST
+    """The C++ standard that brought it, such as 20."""
+
+    def is_newer_than(self, std: str) -> bool:
+        year = std[-2:]
+        return self.since > (_DRAFTS.get(year) or (int(year) if year.isdigit() else self.since))
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Tables:
+    third_party: str
+    cxx: Mapping[str, str]
+    c: Mapping[str, str]
+    system: Mapping[str, str]
+
+
+class StandardNames:
+    def __init__(self, tables: _Tables) -> None:
+        self._third_party = tuple(tables.third_party.split())
+        self._headers = {*tables.cxx, *tables.c, *map(_wrapper, tables.c)}
+        self._entries: dict[str, tuple[str, int]] = {}
+        for prefix, table in (("std::", tables.cxx), ("", tables.c), ("", tables.system)):
+            for header, words in table.items():
+                since = _OLDEST
+                for word in words.split():
+                    if word.startswith("C++"):
+                        since = int(word[3:5])
+                    else:
+                        self._entries.setdefault(prefix + word, (header, since))
+        self._patterns = [name for name in self._entries if re.search(r"[*\[]", name)]
+        self._c = frozenset(tables.c)
+
+    def has_header(self, written: str) -> bool:
+        """Whether the C or C++ standard has a header of this name."""
+        return written in self._headers
+
+    def is_third_party(self, written: str) -> bool:
+        """Whether this is a well-known library's header, though its name has no folder."""
+        return matches(written, self._third_party)
+
+    def find(self, written: str, language: Language, *, exact: bool) -> StandardName | None:
+        """Where a name comes from. With `exact`, a pattern such as `pthread_*` is not enough."""
+        parts = written.split("::")
+        in_std = parts[0] == "std" and len(parts) > 1
+        name = "::".join(parts[:2]) if in_std else written
+        entry = self._entry(name, exact) or (self._entry(parts[1], exact) if in_std else None)
+        if entry is None:
+            return None
+        header, since = entry
+        if header in self._c and language is Language.CXX:
+            header = _wrapper(header)
+        elif in_std and name not in self._entries and header.endswith(".h"):
+            return None
+        if in_std and parts[1] in ("chrono", "filesystem", "ranges", "this_thread", "numbers"):
+            name = "::".join(parts[:3])
+        return StandardName(name, header, since)
+
+    def _entry(self, name: str, exact: bool) -> tuple[str, int] | None:
+        if name in self._entries or exact:
+            return self._entries.get(name)
+        return next((self._entries[p] for p in self._patterns if fnmatchcase(name, p)), None)
+
+
+def _wrapper(c_header: str) -> str:
+    return f"c{c_header.removesuffix('.h')}"
+
+
+@cache
+def load_standard_names() -> StandardNames:
+    path = data_folder() / "standard-names.toml"
+    return StandardNames(read_table(_Tables, read_toml(path), str(path)))

@@ -1,0 +1,47 @@
+"""One reason why one header fails, before causes are gathered into findings."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from headerlint.model.facts import Position
+from headerlint.model.names import Declaration
+from headerlint.model.report import Related
+
+
+class CompileRule(StrEnum):
+    BACKEND_TYPE = "backend-type"
+    BACKEND_INCLUDE = "backend-include"
+    UNSHIPPED_INCLUDE = "unshipped-include"
+    EXTERNAL_INCLUDE = "external-include"
+    INCLUDE_CASE = "include-case"
+    NOT_SELF_CONTAINED = "not-self-contained"
+    COMPILE_ERROR = "compile-error"
+
+
+ERROR_DIRECTIVE = "#error"
+"""The subject of a header's own refusal to be compiled."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Cause:
+    rule: CompileRule
+    subject: str
+    at: Position
+    """Where the fix goes."""
+    message: str
+    help: str = ""
+    backend: str | None = None
+    """The absent backend that this line needs."""
+    related: tuple[Related, ...] = ()
+    members: tuple[str, ...] = ()
+    include: str | None = None
+    """The include that mends it, with its brackets."""
+    declaration: Declaration | None = None
+    doubt: str | None = None
+    """Why the evidence is weaker than an error needs."""
+    excuse: str | None = None
+    """Why it is only worth a note."""
+
+    @property
+    def identity(self) -> tuple[CompileRule, str, str]:
+        return (self.rule, self.subject, self.at.path)

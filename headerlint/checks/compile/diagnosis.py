@@ -1,0 +1,175 @@
+"""From one header's errors to its independent causes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+
+from headerlint.catalog.backends import Backend
+from headerlint.checks.compile.backend_names import BackendNames
+from headerlint.checks.compile.cascade import Cascade
+from headerlint.checks.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule
+from headerlint.checks.compile.error_causes import ErrorCauses
+from headerlint.checks.compile.include_causes import IncludeCauses
+from headerlint.checks.compile.reach import Reach
+from headerlint.checks.context import Context
+from headerlint.model.facts import Diagnostic, Facts, Outcome, Position, is_outside
+from headerlint.model.setup import Language
+
+_MAY_HIDE_OWN_NAMES = (CompileRule.UNSHIPPED_INCLUDE, CompileRule.INCLUDE_CASE)
+
+
+class Diagnosis:
+    """The causes of the headers that failed under one config."""
+
+    def __init__(self, facts: Facts, context: Context) -> None:
+        self.facts = facts
+        self.reach = Reach(facts)
+        self.owners = BackendNames(context, facts)
+        self.includes = IncludeCauses(context, facts.setup, self.owners)
+        self._errors = ErrorCauses(context, facts, self.owners, self.reach, self.includes)
+        self._context = context
+        self.causes = cache(self._causes)
+
+    def backend_of(self, header: str) -> tuple[Backend, str] | None:
+        """The backend that a failed header belongs to, and the evidence that it needs it."""
+        marks = {backend.name: backend for backend in self.owners.marks(header)}
+        if not marks:
+            return self._beyond_config(header)
+        # Most have an SDK among their missing files, which spares reading their errors.
+        for missing in self.facts.outcomes[header].missing:
+            if backend := self.owners.of_include(missing.written, marks.values()):
+                return backend, f"it needs `{missing.written}`"
+        for cause in self.causes(header):
+            if cause.backend in marks:
+                stops = cause.subject == ERROR_DIRECTIVE
+                need = "stops with `#error` without it" if stops else f"needs `{cause.subject}`"
+                return marks[cause.backend], f"it {need}"
+        if backend := self.owners.needed_by(header):
+            return backend, "its code uses that backend's names"
+        return self._beyond_config(header)
+
+    def gap_of(self, header: str) -> str | None:
+        """What the toolchain lacks to check a header."""
+        missing = self.facts.outcomes[header].missing
+        return next(filter(None, (self.includes.gap(line.written) for line in missing)), None)
+
+    def _beyond_config(self, header: str) -> tuple[Backend, str] | None:
+        """A config that has a backend may still lack part of its SDK, and its device compiler."""
+        outcome = self.facts.outcomes[header]
+        for backend in self._context.marks(header):
+            for missing in outcome.missing:
+                if self.includes.in_partial_sdk(missing.written) == backend:
+                    return backend, f"it needs `{missing.written}`, which this SDK lacks"
+            for error in outcome.errors if backend.device_code else ():
+                line = self._context.names.source_line(error.position.path, error.position.line)
+                if backend.is_device_code(f"{error.message} {line}"):
+                    return backend, "it is device code, which needs that backend's compiler"
+        return None
+
+    def neutral_causes(self, header: str) -> list[Cause]:
+        """The causes, with all that lies in backend headers moved to the lines that lead there."""
+        causes = self.causes(header)
+        needs = {cause.at.path: cause for cause in reversed(causes) if cause.backend is not None}
+        if needs.keys() <= {header}:
+            return list(causes)
+        leading = {path: self.reach.leading_to(path) for path in {c.at.path for c in causes}}
+        crossings, neutral, pending = [], {header}, [header]
+        while pending:
+            for include in self.reach.includes(pending.pop()):
+                file = include.resolved
+                if file is None or file in neutral or not any(file in s for s in leading.values()):
+                    continue
+                marks = {backend.name: backend for backend in self.owners.marks(file)}
+                behind = [c for c in causes if c.backend in marks and file in leading[c.at.path]]
+                if behind:
+                    backend = marks[behind[0].backend or ""]
+                    crossings.append(self.includes.crossing(include, backend, behind[0]))
+                else:
+                    neutral.add(file)
+                    pending.append(file)
+        kept = [cause for cause in causes if cause.at.path in neutral]
+        return [*crossings, *kept] or list(causes)
+
+    def _causes(self, header: str) -> Sequence[Cause]:
+        outcome = self.facts.outcomes[header]
+        missing = self.includes.explain(outcome.missing)
+        found = self._of_errors(header, outcome)
+        found += missing
+        has_gap = self.gap_of(header) is not None
+        found += [] if has_gap else self._behind_missing(outcome, found)
+        unique: dict[object, Cause] = {}
+        for cause in found:
+            unique.setdefault(cause.identity, cause)
+        return list(unique.values()) if unique or has_gap else [_unexplained(header, outcome)]
+
+    def _of_errors(self, header: str, outcome: Outcome) -> list[Cause]:
+        causes: list[Cause] = []
+        cascade = Cascade(self._context.names)
+        for error in outcome.errors:
+            at = self._errors.site(error)
+            if at is None:
+                causes += self._in_system_header(header, error, causes)
+                cascade.derail()
+                continue
+            cause = self._named(header, error, outcome.language)
+            if cause is None or cause.rule is CompileRule.COMPILE_ERROR:
+                cause = cause or self._errors.plain(error, at)
+                if cause.subject != ERROR_DIRECTIVE and cascade.explains(error, at):
+                    cause = None
+            if cause is not None and not _is_covered(cause, causes):
+                causes.append(cause)
+            cascade.add(error, at, cause)
+        return causes
+
+    def _in_system_header(self, header: str, error: Diagnostic, known: list[Cause]) -> list[Cause]:
+        causes = self._errors.in_system_header(header, error)
+        return [c for c in causes if c.backend is not None] if known else causes
+
+    def _named(self, header: str, error: Diagnostic, language: Language) -> Cause | None:
+        cause = self._errors.about_name(error, language)
+        return cause or self._errors.about_macro(header, error, language)
+
+    def _behind_missing(self, outcome: Outcome, known: list[Cause]) -> list[Cause]:
+        """Keeps the names that are known to be declared somewhere else than in a missing file."""
+        causes = []
+        unshipped = [c for c in known if c.rule in _MAY_HIDE_OWN_NAMES]
+        for error in outcome.later_errors:
+            cause = self._errors.about_name(error, outcome.language)
+            if cause is None or cause.rule is CompileRule.COMPILE_ERROR:
+                continue
+            if _is_covered(cause, known):
+                continue
+            if cause.declaration is None and cause.backend is None:
+                # Nearly any header brings the C library's names along.
+                if "::" in cause.subject:
+                    causes.append(_doubted(cause, outcome.missing[0].written))
+            else:
+                causes.append(_doubted(cause, unshipped[0].subject) if unshipped else cause)
+        return causes
+
+
+def _is_covered(cause: Cause, known: Iterable[Cause]) -> bool:
+    """An SDK's name is missing because its header is, and one guard mends both."""
+    return (
+        cause.rule is CompileRule.BACKEND_TYPE
+        and cause.declaration is None
+        and any(c.rule is CompileRule.BACKEND_INCLUDE and c.backend == cause.backend for c in known)
+    )
+
+
+def _doubted(cause: Cause, missing: str) -> Cause:
+    return replace(cause, doubt=f"The missing `{missing}` may bring this name with it.")
+
+
+def _unexplained(header: str, outcome: Outcome) -> Cause:
+    """No line of the library is to blame, as when a dependency lacks one of its own files."""
+    outside = next((line for line in outcome.missing if is_outside(line.path)), None)
+    if outside is None:
+        rule, subject, message = CompileRule.COMPILE_ERROR, "", "does not compile alone"
+    else:
+        rule, subject = CompileRule.EXTERNAL_INCLUDE, outside.written
+        message = f"needs `{subject}`, which `{outside.path}` includes and which was not found"
+    advice = "`headerlint repro` prints a command that shows the error."
+    return Cause(
+        rule=rule, subject=subject, at=Position(header, 1, 1), message=message, help=advice
+    )

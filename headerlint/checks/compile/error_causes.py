@@ -1,0 +1,205 @@
+"""Explains one compiler error, without regard to those before it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+
+from headerlint.checks.compile.backend_names import BackendNames
+from headerlint.checks.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule
+from headerlint.checks.compile.include_causes import IncludeCauses
+from headerlint.checks.compile.messages import (
+    Wanted,
+    instantiation_points,
+    macro_bodies,
+    wanted_name,
+)
+from headerlint.checks.compile.name_causes import NameCauses
+from headerlint.checks.compile.reach import Reach
+from headerlint.checks.context import Context
+from headerlint.model.facts import Diagnostic, Facts, Include, Position, is_outside
+from headerlint.model.names import Kind
+from headerlint.model.report import Related
+from headerlint.model.setup import Language
+
+_MACRO_OR_KEYWORD = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w:.])(__\w+|[A-Z][A-Z0-9_]{2,})\b')
+_ERROR_DIRECTIVE = re.compile(r"\s*#\s*error\b")
+_LONGEST_STATEMENT = 6
+"""How many lines above an error are searched for the macro that derailed the parser."""
+_NOTES_SHOWN = 2
+
+
+class ErrorCauses:
+    def __init__(
+        self,
+        context: Context,
+        facts: Facts,
+        owners: BackendNames,
+        reach: Reach,
+        includes: IncludeCauses,
+    ) -> None:
+        self._names = context.names
+        self._facts = facts
+        self._owners = owners
+        self._reach = reach
+        self._includes = includes
+        self._name_causes = NameCauses(context, facts.setup, owners, reach)
+        self.wanted = cache(self._wanted)
+        self.about_name = cache(self._about_name)
+        self.plain = cache(self._plain)
+
+    def site(self, error: Diagnostic) -> Position | None:
+        """The library's line that is to blame: for a template, the line that instantiated it."""
+        points = instantiation_points(error)
+        if not points:
+            notes = (note.position for note in error.notes)
+            return next((position for position in notes if not is_outside(position.path)), None)
+        wanted = self.wanted(error)
+        if len(points) == 1 or (wanted is not None and not wanted.definition):
+            return points[0]
+        if wanted is not None:
+            # The template's own header cannot know the type that it is given.
+            users = [p for p in points if p.path in self._names.mentioning(wanted.parts[-1])]
+            points = users[:1] or points
+        return next(point for point in points if point.path == points[-1].path)
+
+    def about_macro(self, header: str, error: Diagnostic, language: Language) -> Cause | None:
+        """An undefined macro or a backend's keyword, which clang reports as bad syntax."""
+        at = self.site(error)
+        for word, position in self._suspects(at, error) if at else ():
+            declarations = self._names.declarations(word)
+            if word.startswith("__") and not declarations:
+                cause = self._name_causes.explain(Wanted((word,)), position, language)
+                if cause is not None and cause.backend is not None:
+                    return cause
+            elif declarations and all(
+                d.kind is Kind.MACRO and not self._reach.reaches(header, d.path)
+                for d in declarations
+            ):
+                return self._name_causes.explain(Wanted((word,)), position, language)
+        return None
+
+    def in_system_header(self, header: str, error: Diagnostic) -> list[Cause]:
+        """For an error that no line of the library instantiated: the includes that led to it."""
+        path = error.position.path
+        lines = [line for line in self._system_includes if self._reach.reaches(header, line.path)]
+        name = path.partition("/")[2]
+        for backend in self._owners.absent:
+            if backend.has_header(name) and (
+                crossings := [line for line in lines if backend.has_header(line.written)]
+            ):
+                return [self._includes.crossing(line, backend) for line in crossings]
+        line = next((line for line in lines if line.resolved == path), None)
+        return [
+            Cause(
+                rule=CompileRule.COMPILE_ERROR,
+                subject=name,
+                at=self._includes.position(line) if line else Position(header, 1, 1),
+                message=f"`{name}` does not compile here: {error.message}",
+                help="Look for a macro or a declaration that clashes with that header.",
+            )
+        ]
+
+    def _wanted(self, error: Diagnostic) -> Wanted | None:
+        return None if self._is_directive(error) else wanted_name(error, self._names)
+
+    def _about_name(self, error: Diagnostic, language: Language) -> Cause | None:
+        wanted, at = self.wanted(error), self.site(error)
+        if wanted is None or at is None:
+            return None
+        cause = self._name_causes.explain(wanted, at, language)
+        for body in macro_bodies(error)[-1:] if cause else ():
+            if cause and wanted.parts[0] in self._names.source_line(body.path, body.line):
+                related = self._related(body, "used by this macro")
+                cause = replace(cause, related=(*cause.related, related))
+        return cause
+
+    def _plain(self, error: Diagnostic, at: Position) -> Cause:
+        if self._is_directive(error):
+            return self._refusal(error)
+        wanted = self.wanted(error)
+        notes = [(note.position, note.message) for note in error.notes if note.position != at]
+        if error.position != at:
+            notes.insert(0, (error.position, "the error shows here"))
+        related = [self._related(*note) for note in notes if not is_outside(note[0].path)]
+        if wanted is None:
+            advice = "Mend this line; `headerlint repro` prints a command that shows the error."
+        elif wanted.definition:
+            advice = (
+                "No installed header defines it ahead of this line. Move this code out of line."
+            )
+        else:
+            advice = "No installed header declares it. Declare it, or install the header that does."
+        return Cause(
+            rule=CompileRule.COMPILE_ERROR,
+            subject=wanted.written if wanted else self._holder(at),
+            at=at,
+            message=error.message,
+            help=advice,
+            related=tuple(related[:_NOTES_SHOWN]),
+        )
+
+    def _refusal(self, error: Diagnostic) -> Cause:
+        at = error.position
+        tested = self._owners.tested_in(self._names.surroundings(at.path, at.line).conditions)
+        named = next((b for b in self._owners.absent if b.is_marked(error.message)), None)
+        backend = tested or named
+        return Cause(
+            rule=CompileRule.COMPILE_ERROR,
+            subject=ERROR_DIRECTIVE,
+            at=at,
+            backend=backend.name if backend else None,
+            message=f"stops with `#error`: {error.message}",
+            help="Support this config, or do not install the header for it.",
+        )
+
+    def _is_directive(self, error: Diagnostic) -> bool:
+        at = error.position
+        return _ERROR_DIRECTIVE.match(self._names.source_line(at.path, at.line)) is not None
+
+    def _holder(self, at: Position) -> str:
+        """Names the declaration around a line, which tells one file's errors apart."""
+        for declaration in self._names.declared_in(at.path):
+            if declaration.line <= at.line <= declaration.last_line:
+                if declaration.kind is not Kind.NAMESPACE:
+                    return declaration.qualified
+        return "::".join(self._names.surroundings(at.path, at.line).scope)
+
+    def _suspects(self, at: Position, error: Diagnostic) -> list[tuple[str, Position]]:
+        """The words that may be macros, from the start of the statement to the error's line."""
+        code = self._names.code(at.path)
+        if not 0 < at.line <= len(code) or self._is_directive(error):
+            return []
+        first = at.line
+        while first > max(1, at.line - _LONGEST_STATEMENT):
+            above = code[first - 2].strip()
+            if above.endswith((";", "{", "}")) or above.startswith("#"):
+                break
+            first -= 1
+        suspects = [
+            (found[1], Position(at.path, line, found.start() + 1))
+            for line in range(first, at.line + 1)
+            for found in _MACRO_OR_KEYWORD.finditer(code[line - 1])
+            if found[1]
+        ]
+        for body in macro_bodies(error):
+            text = self._names.source_line(body.path, body.line)
+            suspects += [(word, at) for word in _MACRO_OR_KEYWORD.findall(text) if word]
+        return suspects
+
+    def _related(self, position: Position, message: str) -> Related:
+        source = self._names.source_line(position.path, position.line)
+        return Related(position.path, position.line, message, source)
+
+    @cached_property
+    def _system_includes(self) -> Sequence[Include]:
+        """Those that may be to blame: a backend's header, or one that an error stands in."""
+        failing = {e.position.path for o in self._facts.outcomes.values() for e in o.errors}
+        is_sdk = cache(lambda name: any(b.has_header(name) for b in self._owners.absent))
+        return sorted(
+            include
+            for includes in self._facts.graph.includes.values()
+            for include in includes
+            if include.resolved is not None and is_outside(include.resolved)
+            if include.resolved in failing or is_sdk(include.written)
+        )

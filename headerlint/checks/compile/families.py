@@ -1,0 +1,96 @@
+"""Tells a family of headers, made from one pattern, from headers that merely share a fault."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+from headerlint.checks.context import Context
+
+_WITH_PATTERN = 3
+"""So many siblings make a family if their names follow one pattern."""
+_WITHOUT_PATTERN = 5
+
+_SUFFIX = re.compile(r"(?:[-_][A-Za-z]+|(?<=[a-z])[A-Z][a-z]+)\.[\w.]+$")
+_PREFIX = re.compile(r"[A-Za-z]+[-_]")
+
+
+def _pattern(path: str) -> str | None:
+    """The glob of a name such as `add_ops.h`, `op_add.h` or `op17.h`."""
+    folder, name = posixpath.split(path)
+    if suffix := _SUFFIX.search(name):
+        return posixpath.join(folder, f"*{suffix[0]}")
+    numbered = re.sub(r"\d+", "*", name)
+    return posixpath.join(folder, numbered) if numbered != name else None
+
+
+def _prefix_pattern(path: str) -> str | None:
+    folder, name = posixpath.split(path)
+    prefix = _PREFIX.match(name)
+    return prefix and posixpath.join(folder, f"{prefix[0]}*{posixpath.splitext(name)[1]}")
+
+
+def _folder_pattern(path: str) -> str:
+    return posixpath.join(posixpath.dirname(path), f"*{posixpath.splitext(path)[1]}")
+
+
+def _families(paths: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    families: dict[str, tuple[str, ...]] = {}
+    for pattern, size in (
+        (_pattern, _WITH_PATTERN),
+        (_prefix_pattern, _WITH_PATTERN),
+        (_folder_pattern, _WITHOUT_PATTERN),
+    ):
+        alike = defaultdict(list)
+        for path in paths:
+            alike[pattern(path)].append(path)
+        found = {glob: tuple(group) for glob, group in alike.items() if glob and len(group) >= size}
+        families |= found
+        paths = [path for path in paths if pattern(path) not in found]
+    return families
+
+
+def include_families(written: Sequence[str]) -> Mapping[str, tuple[str, ...]]:
+    """One header's missing includes, by a family's glob or else each by itself."""
+    families = _families([name for name in written if "/" in name])
+    gathered = {name for members in families.values() for name in members}
+    return families | {name: (name,) for name in written if name not in gathered}
+
+
+class Families:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._users = cache(self._users_by_folder)
+        self._twins = cache(self._find_twins)
+
+    def among(self, paths: Sequence[str], word: str) -> set[str]:
+        """Which of the headers that have one fault, about `word`, stand in a family.
+
+        The tree is asked as well as the failures, so that a header is in its family even when it
+        is checked alone, and its finding keeps one identity.
+        """
+        members = _members(paths)
+        return members | {
+            path
+            for path in set(paths) - members
+            if self._context.is_generated(path)
+            or path in self._twins(posixpath.dirname(path), word)
+        }
+
+    def _users_by_folder(self, word: str) -> Mapping[str, list[str]]:
+        users = defaultdict(list)
+        for path in self._context.names.mentioning(word):
+            users[posixpath.dirname(path)].append(path)
+        return users
+
+    def _find_twins(self, folder: str, word: str) -> set[str]:
+        """Siblings that use the word and include the same files, and so fail in the same way."""
+        alike = defaultdict(list)
+        for path in self._users(word).get(folder, ()):
+            alike[tuple(line.written for line in self._context.names.includes(path))].append(path)
+        return {path for paths in alike.values() for path in _members(paths)}
+
+
+def _members(paths: Sequence[str]) -> set[str]:
+    return {path for family in _families(paths).values() for path in family}

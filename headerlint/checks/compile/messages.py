@@ -1,0 +1,130 @@
+"""Reads what clang's messages say about a name."""
+
+import re
+from dataclasses import dataclass
+
+from headerlint.model.facts import Diagnostic, Position, is_outside
+from headerlint.model.names import NameIndex
+
+_UNDECLARED = re.compile(
+    r"(?:unknown (?:type|template|class) name|use of undeclared (?:identifier|template)"
+    r"|no (?:type|member|template|namespace|struct|class|union|enum) named"
+    r"|no variable template matches .*|call to (?:undeclared (?:library )?)?function"
+    r"|function-like macro) '(?P<name>\w+)'"
+    r"(?: in (?:namespace '(?P<namespace>[^']+)'|(?P<top>the global namespace)|(?P<type>')))?"
+)
+_NAME_AT_POSITION = re.compile(
+    r"expected (?:class|namespace) name|expected a type$|expected a class or namespace"
+    r"|explicit (?:specialization|instantiation) of undeclared template"
+    r"|no function template matches function template specialization"
+)
+_INCOMPLETE = re.compile(r"incomplete|undefined template")
+_INCOMPLETE_TYPE = re.compile(
+    r"(?:incomplete (?:\w+ )?type(?: of)?|undefined template|definition of type) "
+    r"'([^']+)'(?: \(aka '([^']+)'\))?"
+)
+_FORWARD = re.compile(r"forward declaration of '([^']+)'")
+_TYPE_NAME = re.compile(r"(?:(?:const|volatile|class|struct|union|enum) )*([\w:]+)")
+_LIBRARY_INLINE_NAMESPACE = re.compile(r"__(?:cxx11|\d+|fs)")
+_NEEDS_HEADER = {
+    "you need to include <typeinfo>": "type_info",
+    "std::initializer_list was not found": "initializer_list",
+    "'std::strong_ordering' was not found": "strong_ordering",
+    "'std::partial_ordering' was not found": "partial_ordering",
+    "std::coroutine_traits type was not found": "coroutine_traits",
+}
+_INSTANTIATION = re.compile(
+    r"(?:requested|required|needed) here|^in (?:instantiation|call to)|^while"
+)
+_QUALIFIED = re.compile(r"\w+(?:\s*::\s*(?!template\b)\w+)*")
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """A name that the compiler did not find."""
+
+    parts: tuple[str, ...]
+    """From the first part that was not found to the end of the name as written."""
+    namespace: tuple[str, ...] | None = None
+    """Where it was looked for, if the name was qualified."""
+    definition: bool = False
+    """It is declared, but its definition was needed."""
+
+    @property
+    def written(self) -> str:
+        return "::".join((*(self.namespace or ()), *self.parts))
+
+
+def wanted_name(error: Diagnostic, names: NameIndex) -> Wanted | None:
+    if found := _UNDECLARED.match(error.message):
+        if found["type"] or "that is neither visible" in error.message:
+            return None
+        namespace = _split(found["namespace"]) if found["namespace"] else None
+        parts = _spelled(found["name"], error, names)
+        return Wanted(parts, () if found["top"] else namespace)
+    if _NAME_AT_POSITION.match(error.message):
+        return _wanted_at(error.position, names)
+    if _INCOMPLETE.search(error.message):
+        return _incomplete(error)
+    for phrase, name in _NEEDS_HEADER.items():
+        if phrase in error.message:
+            return Wanted((name,), ("std",))
+    return None
+
+
+def instantiation_points(error: Diagnostic) -> list[Position]:
+    """The library's lines that led to the error, from the error outwards."""
+    notes = (note.position for note in error.notes if _INSTANTIATION.search(note.message))
+    return [position for position in (error.position, *notes) if not is_outside(position.path)]
+
+
+def macro_bodies(error: Diagnostic) -> list[Position]:
+    """Where the erroneous tokens are spelled, if they come from the library's macros."""
+    return [
+        note.position
+        for note in error.notes
+        if note.message.startswith("expanded from") and not is_outside(note.position.path)
+    ]
+
+
+def _split(qualified: str) -> tuple[str, ...]:
+    parts = (part.strip() for part in qualified.split("::"))
+    return tuple(part for part in parts if part and not _LIBRARY_INLINE_NAMESPACE.fullmatch(part))
+
+
+def _around(position: Position, names: NameIndex) -> tuple[str, str]:
+    """The line's text before and from a position, whose column counts bytes."""
+    line = names.source_line(position.path, position.line).encode(errors="surrogateescape")
+    start = max(position.column - 1, 0)
+    return line[:start].decode(errors="replace"), line[start:].decode(errors="replace")
+
+
+def _spelled(name: str, error: Diagnostic, names: NameIndex) -> tuple[str, ...]:
+    """The name with the parts that follow it: clang stops at the first that it does not know."""
+    for position in (error.position, *macro_bodies(error)):
+        rest = _around(position, names)[1]
+        for found in _QUALIFIED.finditer(rest):
+            parts = _split(found[0])
+            if name in parts:
+                return parts[parts.index(name) :]
+    return (name,)
+
+
+def _wanted_at(position: Position, names: NameIndex) -> Wanted | None:
+    before, rest = _around(position, names)
+    found = _QUALIFIED.match(rest)
+    if found is None:
+        return None
+    qualifier = re.search(r"(?:\w+::)*$", before)
+    return Wanted(_split((qualifier[0] if qualifier else "") + found[0]))
+
+
+def _incomplete(error: Diagnostic) -> Wanted | None:
+    # A message spells the type as the code did; the note has its full name.
+    spellings = [found[1] for note in error.notes if (found := _FORWARD.match(note.message))]
+    if not spellings and (found := _INCOMPLETE_TYPE.search(error.message)):
+        spellings = [found[2] or found[1]]
+    name = _TYPE_NAME.match(spellings[0]) if spellings else None
+    if name is None or name[1] == "void":
+        return None
+    return Wanted(_split(name[1]), definition=True)

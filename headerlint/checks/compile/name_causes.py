@@ -1,0 +1,174 @@
+"""Explains a name that the compiler did not find."""
+
+import posixpath
+from collections.abc import Sequence
+from dataclasses import replace
+
+from headerlint.catalog.standard_names import load_standard_names
+from headerlint.checks.compile.advice import as_directive, under_guard
+from headerlint.checks.compile.backend_names import BackendNames, Owner
+from headerlint.checks.compile.cause import Cause, CompileRule
+from headerlint.checks.compile.messages import Wanted
+from headerlint.checks.compile.reach import Reach
+from headerlint.checks.context import Context
+from headerlint.model.facts import Position, is_outside
+from headerlint.model.names import Declaration, Kind
+from headerlint.model.report import Related
+from headerlint.model.setup import Language, Setup
+
+
+class NameCauses:
+    def __init__(self, context: Context, setup: Setup, owners: BackendNames, reach: Reach) -> None:
+        self._context = context
+        self._names = context.names
+        self._setup = setup
+        self._owners = owners
+        self._reach = reach
+
+    def explain(self, wanted: Wanted, at: Position, language: Language) -> Cause | None:
+        """None if nothing is known of the name, or nothing stands between it and this line."""
+        in_std = wanted.written.startswith("std::")
+        found = () if in_std else self._owners.lookup.find(wanted, at.path, at.line)
+        is_own = any(d.scope and d.kind is not Kind.USING for d in found)
+        if not is_own and (cause := self._standard(wanted, at, language, exact=bool(found))):
+            return cause
+        if owner := self._owners.owner_of(wanted, found, at.path):
+            return self._leak(owner, at)
+        usable = [d for d in found if not self._owners.confines(d, at.path)]
+        reached = [d for d in usable if self._reach.reaches(at.path, d.path)]
+        others = [d for d in usable if d not in reached]
+        if reached and not (others and all(d.conditions for d in reached)):
+            return self._hidden(reached, at)
+        if others:
+            return self._not_included(wanted, min(others, key=self._preference), at)
+        return self._from_present_backend(wanted, at)
+
+    def _standard(
+        self, wanted: Wanted, at: Position, language: Language, exact: bool
+    ) -> Cause | None:
+        known = load_standard_names().find(wanted.written, language, exact=exact)
+        if known is None or self._owners.of_include(known.header):
+            return None
+        if language is Language.CXX and known.is_newer_than(self._setup.std):
+            return Cause(
+                rule=CompileRule.COMPILE_ERROR,
+                subject=known.name,
+                at=at,
+                message=f"`{known.name}` needs C++{known.since}",
+                help=f"Do without it, or declare C++{known.since} as the library's standard "
+                f"(`--std c++{known.since}`).",
+            )
+        for include in self._reach.includes(at.path):
+            if include.written == known.header and include.line < at.line:
+                return None
+        return _needs_include(known.name, f"<{known.header}>", at)
+
+    def _from_present_backend(self, wanted: Wanted, at: Position) -> Cause | None:
+        for backend in self._context.backends.values():
+            if backend.include and backend.has_name(wanted.written):
+                lines = self._reach.includes(at.path)
+                if not any(backend.has_header(include.written) for include in lines):
+                    return _needs_include(wanted.written, f"<{backend.include}>", at)
+        return None
+
+    def _leak(self, owner: Owner, at: Position) -> Cause:
+        backend, declaration = owner.backend, owner.declaration
+        if declaration is None:
+            where = f"comes from {backend.title}"
+        elif owner.guard is not None:
+            where = f"is declared only under `{as_directive(owner.guard)}`"
+        else:
+            where = f"only a {backend.title} header declares"
+        guard = under_guard(self._context, backend, owner.guard)
+        return Cause(
+            rule=CompileRule.BACKEND_TYPE,
+            subject=owner.qualified,
+            at=at,
+            backend=backend.name,
+            message=f"neutral header uses `{owner.qualified}`, which {where}",
+            help=f"Put this use and its include {guard}, or move it to a {backend.title} header.",
+            related=self._declared_here(declaration),
+            declaration=declaration,
+        )
+
+    def _not_included(self, wanted: Wanted, declaration: Declaration, at: Position) -> Cause:
+        include = f"<{self._names.spelling(declaration.path)}>"
+        cause = _needs_include(declaration.qualified, include, at)
+        if wanted.definition and declaration.kind is not Kind.MACRO:
+            message = f"`{cause.subject}` is only forward-declared where its definition is needed"
+            cause = replace(cause, message=message)
+        elif declaration.kind is Kind.TYPE and self._reach.reaches(declaration.path, at.path):
+            advice = f"Forward-declare it, or move it out of `{include}`, which includes this file."
+            cause = replace(cause, help=advice)
+        return replace(cause, related=self._declared_here(declaration), declaration=declaration)
+
+    def _hidden(self, reached: Sequence[Declaration], at: Position) -> Cause | None:
+        """The file does read a declaration of the name, and yet did not see it."""
+        declaration = min(reached, key=lambda d: (d.path != at.path, len(d.conditions), d.line))
+        name, path = declaration.qualified, declaration.path
+        ways = [
+            include
+            for include in self._reach.includes(at.path)
+            if include.resolved and not is_outside(include.resolved)
+            if self._reach.reaches(include.resolved, path)
+        ]
+        around = self._names.surroundings(at.path, at.line).conditions
+        conditions = [c for c in declaration.conditions if c not in around]
+        rule = CompileRule.COMPILE_ERROR
+        if path == at.path and declaration.line > at.line:
+            message = f"`{name}` is used above its declaration"
+            advice = "Move the declaration up, or declare it ahead."
+        elif path != at.path and ways and ways[0].line > at.line:
+            rule = CompileRule.NOT_SELF_CONTAINED
+            message = f"`{name}` is used above the include that declares it"
+            advice = f"Move the include of `{ways[0].written}` on line {ways[0].line} above this."
+        elif path != at.path and self._reach.reaches(path, at.path):
+            message = f"`{name}` is not declared yet, because of an include cycle with `{path}`"
+            advice = "Break the cycle: replace one of its includes with a forward declaration."
+        elif conditions:
+            directive = as_directive(conditions[-1])
+            message = f"`{name}` is declared only under `{directive}`"
+            advice = "Put this use under the same condition, or define what it tests with `-D`."
+        else:
+            return None
+        return Cause(
+            rule=rule,
+            subject=name,
+            at=at,
+            message=message,
+            help=advice,
+            related=self._declared_here(declaration),
+            declaration=declaration,
+        )
+
+    def _preference(self, declaration: Declaration) -> tuple[object, ...]:
+        """Orders the headers that declare a name: the one a maintainer would include is first."""
+        path = declaration.path
+        stem = posixpath.splitext(posixpath.basename(path))[0]
+        return (
+            declaration.kind is Kind.USING,
+            self._context.is_vendored(path),
+            stem.replace("_", "").lower() != declaration.name.replace("_", "").lower(),
+            bool(self._context.marks(path)),
+            not self._context.is_public(path),
+            len(self._names.includes(path)),
+            path,
+            declaration.line,
+        )
+
+    def _declared_here(self, declaration: Declaration | None) -> tuple[Related, ...]:
+        if declaration is None:
+            return ()
+        path, line = declaration.path, declaration.line
+        return (Related(path, line, "declared here", self._names.source_line(path, line)),)
+
+
+def _needs_include(name: str, include: str, at: Position) -> Cause:
+    return Cause(
+        rule=CompileRule.NOT_SELF_CONTAINED,
+        subject=name,
+        at=at,
+        message=f"`{name}` is used without including its header",
+        help=f"Add `#include {include}`.",
+        include=include,
+    )
