@@ -10,6 +10,7 @@ from headerlint.model.facts import Harvest
 from headerlint.model.report import Finding, HeaderRow, Notice
 
 _RULES: Mapping[str, Callable[[Inquiry], Iterable[Finding]]] = {
+    "backend-in-macro": macros.find_backend_macros,
     "include-case": lambda inquiry: judge_case(inquiry.scope),
     "include-guard": guards.find,
     "layout-depends-on-macro": layouts.find,

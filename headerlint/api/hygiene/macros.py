@@ -1,10 +1,12 @@
-"""Finds the macros that a header leaves to its users."""
+"""Finds the macros that a header leaves to its users, and judges their names and bodies."""
 
 from collections.abc import Iterator
 
 from headerlint.api.hygiene.inquiry import Inquiry
 from headerlint.catalog.hygiene import generic_macros
+from headerlint.checks.hygiene.backend_macros import judge_macros
 from headerlint.checks.hygiene.leaks import judge_leaks, judge_system_leaks, system_probe
+from headerlint.frontend.hygiene_text import references
 from headerlint.model.names import IncludeLine
 from headerlint.model.report import Finding, Status
 from headerlint.model.setup import Language
@@ -55,3 +57,33 @@ def _languages(inquiry: Inquiry, include: IncludeLine) -> list[Language]:
     if recorded is Language.CXX and (active or for_c_alone):
         languages.append(Language.C)
     return languages
+
+
+def find_backend_macros(inquiry: Inquiry) -> list[Finding]:
+    scope, facts = inquiry.scope, inquiry.scope.facts
+    macros = [
+        macro
+        for header in scope.headers(Status.CLEAN, Status.FAILED, Status.FRAGMENT)
+        if header in facts.preprocessed
+        for macro in facts.preprocessed[header].macros
+    ]
+    if not any(macro.body for macro in macros):
+        return []
+
+    def search() -> list[Finding]:
+        by_name = {macro.name: macro for macro in macros}
+        bodies = (
+            # A macro that this config defines is judged on its own.
+            (macro, [name for name in references(macro, by_name) if str(name) not in by_name])
+            for macro in macros
+        )
+        return list(judge_macros(scope, bodies))
+
+    setup, context = facts.setup, scope.context
+    inputs = (
+        (setup.name, setup.flags(), sorted(setup.backends)),
+        (context.profile, context.backends),
+        [(macro.path, macro.line) for macro in macros],
+        [(header, status.value) for header, status in scope.statuses.items()],
+    )
+    return inquiry.scan("backend-macros", inputs, list[Finding], search)
