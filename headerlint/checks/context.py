@@ -46,7 +46,7 @@ class Context:
     def is_dependency(self, written: str, setup: Setup) -> bool:
         """Whether users are told to install the library that this include belongs to."""
         globs = list(self.profile.dependencies)
-        for part in setup.name.split("+"):
+        for part in setup.parts:
             if part in self.profile.configs:
                 globs += self.profile.configs[part].dependencies
         project = re.split(r"[/.]", written)[0]

@@ -179,9 +179,9 @@ def _may_declare(word: re.Match[str]) -> bool:
     text, start = word.string, word.start()
     ends_well = _ENDS_DECLARATOR.match(text, word.end()) is not None
     before = text[text.rfind("\n", 0, start) + 1 : start]
-    if "define" in before or "using" in before or "namespace" in before:
-        if _INTRODUCES.search(before):
-            return True
+    has_keyword = "define" in before or "using" in before or "namespace" in before
+    if has_keyword and _INTRODUCES.search(before):
+        return True
     return ends_well and not before.count('"') % 2 and not _IN_EXPRESSION.search(before)
 
 

@@ -104,7 +104,8 @@ class Outline:
                     self._take(token, line)
 
     def _take(self, token: str, line: int) -> None:
-        if token == ";" or (token == "," and not self._parentheses and self._frames[-1].braces is _Braces.ENUM):
+        in_list = not self._parentheses and self._frames[-1].braces is _Braces.ENUM
+        if token == ";" or (token == "," and in_list):
             self._finish(line)
         else:
             self._parentheses += (token == "(") - (token == ")")

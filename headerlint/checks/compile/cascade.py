@@ -8,8 +8,10 @@ from headerlint.model.names import Kind, NameIndex
 
 _NAME = re.compile(r"\b[A-Za-z_]\w*\b(?!\s*::)")
 _QUOTED = re.compile(r"'[^']*'")
-_KEYWORDS = frozenset(
-    ["auto", "bool", "char", "class", "const", "constexpr", "double", "else", "enum", "explicit", "extern", "false", "float", "for", "if", "inline", "int", "long", "namespace", "noexcept", "nullptr", "return", "short", "signed", "sizeof", "static", "static_assert", "struct", "template", "this", "true", "typedef", "typename", "unsigned", "using", "virtual", "void", "while"]
+_KEYWORD = re.compile(
+    r"auto|bool|char|class|const|constexpr|double|else|enum|explicit|extern|false|float|for|if"
+    r"|inline|int|long|namespace|noexcept|nullptr|return|short|signed|sizeof|static|static_assert"
+    r"|struct|template|this|true|typedef|typename|unsigned|using|virtual|void|while"
 )
 _BAD_SYNTAX = re.compile(r"expected |extraneous |a type specifier is required|unknown type name")
 # What clang says of code that is sound, once a declaration that it relies on has been dropped.
@@ -80,4 +82,5 @@ class Cascade:
 
     def _words(self, at: Position) -> set[str]:
         code = self._names.code(at.path)
-        return set(_NAME.findall("".join(code[at.line - 1 : at.line]))) - _KEYWORDS
+        words = _NAME.findall("".join(code[at.line - 1 : at.line]))
+        return {word for word in words if not _KEYWORD.fullmatch(word)}

@@ -29,7 +29,8 @@ def evaluate(expression: str, macro: Callable[[str], Value]) -> Value:
 def macros_in(expression: str) -> Iterator[str]:
     """What `evaluate` may ask about."""
     for token in _tokens(expression):
-        if (token.startswith("<") and token.endswith(">")) or (token.isidentifier() and token != "defined"):
+        is_file = token.startswith("<") and token.endswith(">")
+        if is_file or (token.isidentifier() and token != "defined"):
             yield token
 
 

@@ -160,9 +160,9 @@ class ErrorCauses:
     def _holder(self, at: Position) -> str:
         """Names the declaration around a line, which tells one file's errors apart."""
         for declaration in self._names.declared_in(at.path):
-            if declaration.line <= at.line <= declaration.last_line:
-                if declaration.kind is not Kind.NAMESPACE:
-                    return declaration.qualified
+            is_around = declaration.line <= at.line <= declaration.last_line
+            if is_around and declaration.kind is not Kind.NAMESPACE:
+                return declaration.qualified
         return "::".join(self._names.surroundings(at.path, at.line).scope)
 
     def _suspects(self, at: Position, error: Diagnostic) -> list[tuple[str, Position]]:

@@ -167,7 +167,7 @@ class _Judge:
         return "not checked, because no header includes it under this config"
 
     def _at_includer(self, header: str, cause: Cause) -> Cause:
-        """Moves a cause out of a file that is not at fault, to the line that includes it wrongly."""
+        """Moves a cause from a file that is not at fault to the line that includes it wrongly."""
         path = cause.at.path
         if path == header or cause.rule not in _MAY_BE_MISPLACED:
             return cause

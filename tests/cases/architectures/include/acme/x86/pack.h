@@ -1,0 +1,3 @@
+#pragma once
+// status: backend [aarch64]
+#include <mmintrin.h>

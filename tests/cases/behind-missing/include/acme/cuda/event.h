@@ -1,0 +1,4 @@
+#pragma once
+// status: backend
+#include <cuda_runtime.h>
+namespace acme::cuda { struct Event {}; }

@@ -1,0 +1,2 @@
+#pragma once
+namespace acme::cuda { int device_count(); }

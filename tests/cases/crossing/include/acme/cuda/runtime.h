@@ -1,0 +1,4 @@
+#pragma once
+// status: backend
+#include <cuda_runtime.h>
+#include <magma_v2.h>

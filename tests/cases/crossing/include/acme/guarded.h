@@ -1,0 +1,4 @@
+#pragma once
+#ifdef USE_CUDA
+#include <acme/cuda/stream.h>
+#endif

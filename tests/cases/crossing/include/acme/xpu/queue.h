@@ -1,0 +1,3 @@
+#pragma once
+// status: backend
+inline void wait(sycl::queue& queue) { queue.wait(); }

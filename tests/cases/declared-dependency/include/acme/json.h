@@ -1,0 +1,2 @@
+#pragma once
+#include <json/json.h>  // expect: external-include subject=json/json.h

@@ -1,0 +1,3 @@
+#pragma once
+// @generated
+namespace acme { void add(Keys keys); }

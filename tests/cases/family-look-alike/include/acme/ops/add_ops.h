@@ -1,0 +1,2 @@
+#pragma once
+void add(Keys keys);

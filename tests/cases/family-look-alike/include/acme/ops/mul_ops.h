@@ -1,0 +1,2 @@
+#pragma once
+void mul(Keys keys);

@@ -1,0 +1,3 @@
+#pragma once
+// status: fragment reason="not checked"
+inline Table spare() { return {}; }

@@ -1,0 +1,3 @@
+// status: fragment
+COLOUR(red)
+COLOUR(green)

@@ -1,0 +1,5 @@
+#pragma once
+// status: fragment reason="#error"
+#ifndef ACME_INSIDE
+#error "Include acme/all.h"
+#endif

@@ -1,0 +1,2 @@
+#pragma once
+Shape shape();  // expect: not-self-contained subject=Shape

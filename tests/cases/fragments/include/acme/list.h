@@ -1,0 +1,3 @@
+#pragma once
+namespace acme { template <class T> struct List { int size() const; }; }
+#include <acme/list-inl.h>

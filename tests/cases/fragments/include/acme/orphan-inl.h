@@ -1,0 +1,2 @@
+#pragma once
+inline Shape orphan() { return {}; }  // expect: not-self-contained subject=Shape

@@ -1,0 +1,2 @@
+// status: fragment reason="inside"
+int count() const { return 2; }

@@ -1,0 +1,3 @@
+#pragma once
+#include <acme/node.h>
+struct Graph { int size; };

@@ -1,0 +1,2 @@
+#pragma once
+namespace acme { template <class T> struct Box { T value; }; }

@@ -1,0 +1,3 @@
+#pragma once
+#include <acme/detail/used.h>
+#include <tinyfmt/used.h>

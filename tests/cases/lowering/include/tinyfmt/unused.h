@@ -1,0 +1,2 @@
+#pragma once
+FILE* source();  // expect: not-self-contained subject=FILE severity=note

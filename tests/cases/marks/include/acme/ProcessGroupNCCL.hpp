@@ -1,0 +1,3 @@
+#pragma once
+// status: backend reason=nccl.h
+#include <nccl.h>

@@ -1,0 +1,2 @@
+#pragma once
+acme::CUDAHooks* hooks();  // expect: not-self-contained subject=acme::CUDAHooks

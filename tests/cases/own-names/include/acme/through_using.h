@@ -1,0 +1,2 @@
+#pragma once
+compat::Colour paint();  // expect: not-self-contained subject=acme::Colour

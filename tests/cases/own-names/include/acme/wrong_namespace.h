@@ -1,0 +1,2 @@
+#pragma once
+namespace third { Point origin(); }  // expect: compile-error subject=Point

@@ -1,0 +1,3 @@
+#pragma once
+#include <acme/small.h>
+inline Small<long> large;  // expect: compile-error subject=large message="too large"

@@ -1,0 +1,2 @@
+#pragma once
+#error "this header was retired"  // expect: compile-error subject=#error

@@ -1,0 +1,5 @@
+#pragma once
+#ifdef ACME_EXPERIMENTAL
+struct Trial {};
+#endif
+Trial* trial();  // expect: compile-error subject=Trial message=ACME_EXPERIMENTAL

@@ -1,0 +1,2 @@
+#pragma once
+int stable_add(int a, int b);

@@ -1,0 +1,3 @@
+#pragma once
+#include <cstddef>
+std::vektor<int> values();  // expect: compile-error subject=std::vektor

@@ -1,0 +1,10 @@
+#pragma once
+#include <cstddef>
+namespace acme {
+struct List {
+  std::vector<int> items;  // expect: not-self-contained subject=std::vector help="<vector>"
+  std::size_t size() const { return items.size(); }
+  std::vector<int> copy() const { return items; }
+};
+struct Failure : std::runtime_error {};  // expect: not-self-contained subject=std::runtime_error help="<stdexcept>"
+}

@@ -1,0 +1,3 @@
+#pragma once
+#include <cstddef>
+void fill(std::span<int> out);  // expect: compile-error subject=std::span message="C++20"

@@ -1,0 +1,3 @@
+#pragma once
+#include <iosfwd>
+struct Log { std::ostringstream text; };  // expect: not-self-contained subject=std::basic_ostringstream help="<sstream>"
