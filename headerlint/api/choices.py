@@ -106,6 +106,7 @@ def choose_setups(
             target,
             profile,
             user_configs=user_configs(settings),
+            user_backends=settings.user_backends,
             include_dirs=settings.include_dirs,
             defines=settings.defines,
             undefines=settings.undefines,
