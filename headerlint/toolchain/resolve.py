@@ -88,6 +88,9 @@ def resolve_setup(
         search=tuple(search),
         backends=backends,
         libclang=libclang,
+        parts=config.parts,
+        refusals=config.refusals,
+        api=config.api,
         ignore_case=platform.system.ignore_case,
     )
 
