@@ -13,10 +13,9 @@ from headerlint.frontend.symbols_owed import (
     as_base,
     is_copy_or_move,
     is_inline,
-    own_mark,
 )
 from headerlint.frontend.symbols_tree import Files, Node, clang
-from headerlint.model.symbols import Declaration, Kind, Mark, Need, Reach, Symbols
+from headerlint.model.symbols import Declaration, Kind, Need, Reach, Symbols
 
 
 def collect_symbols(cursors: Sequence[Cursor], name_of: Callable[[str], str]) -> Symbols:
@@ -28,9 +27,8 @@ def collect_symbols(cursors: Sequence[Cursor], name_of: Callable[[str], str]) ->
 
 @dataclass(frozen=True, slots=True)
 class _Scope:
-    mark: Mark = Mark.NONE
-    nested_mark: Mark = Mark.NONE
-    """What a class in this scope inherits: visibility passes on, and dllimport does not."""
+    """Where a declaration is written, which for a friend is not where it belongs."""
+
     private: bool = False
     in_template: bool = False
 
@@ -51,25 +49,19 @@ class _Collector:
                 self._function(node, scope)
             elif kind in tree.RECORDS or kind in tree.CLASS_TEMPLATES:
                 self._class(node, scope)
-            elif kind == tree.NAMESPACE:
-                mark = own_mark(node)[0] or scope.mark
-                self.visit(tree.children(node), _Scope(mark, mark))
+            elif kind in (tree.NAMESPACE, tree.LINKAGE_SPEC):
+                self.visit(tree.children(node), scope)
             elif kind == tree.VARIABLE:
                 self._variable(node, scope)
-            elif kind == tree.LINKAGE_SPEC:
-                self.visit(tree.children(node), scope)
             elif kind == tree.UNEXPOSED_DECL and not tree.spelling(node):
                 # `extern "C"` in older libclangs; a variable template has a name.
                 self.visit(tree.children(node), scope)
             elif kind == tree.FRIEND:
                 self._friend(node, scope)
 
-    def _declare(self, node: Node, owed: Owed | None, scope: _Scope) -> None:
+    def _declare(self, owed: Owed | None) -> None:
         if owed:
-            declared = owed.declaration
-            mark = own_mark(node)[0] or scope.mark
-            private = scope.private or declared.private
-            self._declarations.append(replace(declared, mark=mark, private=private))
+            self._declarations.append(owed.declaration)
 
     def _user(self, node: Node, scope: _Scope) -> User:
         private = scope.private or (
@@ -79,7 +71,7 @@ class _Collector:
         in_template = (
             scope.in_template
             or node.kind == tree.FUNCTION_TEMPLATE
-            or self._ledger.scope_of(node)[0]
+            or self._ledger.scope_of(node).in_template
         )
         self._users.append(User(node, private, in_template))
         return self._users[-1]
@@ -89,7 +81,7 @@ class _Collector:
         if defined:
             self._note_definition(node)
         elif not scope.in_template:
-            self._declare(node, self._ledger.specialization(node), scope)
+            self._declare(self._ledger.specialization(node))
         if clang.isInvalidDeclaration(node):
             return
         constructor = tree.CONSTRUCTOR in (node.kind, clang.getTemplateCursorKind(node))
@@ -111,7 +103,7 @@ class _Collector:
             self._construct_parts(user, clang.getCursorSemanticParent(node))
 
     def _friend(self, node: Node, scope: _Scope) -> None:
-        """A friend is no member: its class's attribute and access do not apply to it."""
+        """A friend is no member: its class's access does not apply to it."""
         friends = [
             n for n in tree.children(node) if n.kind in (tree.FUNCTION, tree.FUNCTION_TEMPLATE)
         ]
@@ -123,14 +115,14 @@ class _Collector:
         if clang.isCursorDefinition(node):
             self._note_definition(node)
         elif not scope.in_template:
-            self._declare(node, self._ledger.specialization(node), scope)
+            self._declare(self._ledger.specialization(node))
 
     def _note_definition(self, node: Node) -> None:
         """The header that declares it may not include this one, and so seem to owe a symbol."""
         first = clang.getCanonicalCursor(node)
         if first.address == node.address or self._files.path(first) == self._files.path(node):
             return
-        if node.kind == tree.FUNCTION_TEMPLATE or self._ledger.scope_of(node)[0]:
+        if node.kind == tree.FUNCTION_TEMPLATE or self._ledger.scope_of(node).in_template:
             self._defines.add(tree.qualified_name(node))
         elif not clang.isInvalidDeclaration(node):
             self._defines.update(tree.manglings(node))
@@ -138,23 +130,20 @@ class _Collector:
     def _class(self, node: Node, outer: _Scope) -> None:
         if not clang.isCursorDefinition(node) or clang.isInvalidDeclaration(node):
             return
-        mark, passes_on = own_mark(node)
         scope = _Scope(
-            mark or outer.nested_mark,
-            mark if mark and passes_on else outer.nested_mark,
             outer.private or clang.getCXXAccessSpecifier(node) == tree.PRIVATE,
             outer.in_template or node.kind in tree.CLASS_TEMPLATES,
         )
         members = tree.children(node)
-        if clang.getSpecializedCursorTemplate(node) and self._extern_template(node, scope):
+        if clang.getSpecializedCursorTemplate(node) and self._extern_template(node):
             return
         self.visit(members, scope)
         if not scope.in_template:
             self._ledger.shape(node, members)
-            self._declare(node, self._ledger.table(node, Kind.VTABLE), scope)
+            self._declare(self._ledger.table(node, Kind.VTABLE))
             self._implicit_code(node, scope)
 
-    def _extern_template(self, node: Node, scope: _Scope) -> bool:
+    def _extern_template(self, node: Node) -> bool:
         if not self._files.text_at(node, 0, 6).startswith(b"extern"):
             return False
         pattern = clang.getSpecializedCursorTemplate(node)
@@ -167,7 +156,8 @@ class _Collector:
             for member in members
         ):
             name, position = tree.qualified_name(pattern), self._files.position(node)
-            self._declarations.append(Declaration(Kind.INSTANTIATION, name, *position, scope.mark))
+            mark = self._ledger.inside(node).mark
+            self._declarations.append(Declaration(Kind.INSTANTIATION, name, *position, mark))
         return True
 
     def _implicit_code(self, node: Node, scope: _Scope) -> None:

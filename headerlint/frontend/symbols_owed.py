@@ -14,6 +14,19 @@ class Owed:
     template: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """What a class or a namespace means for the declarations in it."""
+
+    mark: Mark = Mark.NONE
+    nested_mark: Mark = Mark.NONE
+    """What a class in it inherits: visibility passes on, and dllimport does not."""
+    private: bool = False
+    in_template: bool = False
+    """Nothing in it has a symbol."""
+    class_line: int = 0
+
+
 @dataclass(slots=True)
 class Shape:
     """The members of a class that code can use without naming them."""
@@ -26,7 +39,7 @@ class Shape:
     inherits_constructors: bool = False
 
 
-def own_mark(node: Node) -> tuple[Mark | None, bool]:
+def _own_mark(node: Node) -> tuple[Mark | None, bool]:
     """The node's export attribute, and whether classes nested in it inherit that."""
     for attribute in tree.attributes(node):
         if attribute.kind == tree.VISIBILITY:
@@ -79,7 +92,7 @@ class Ledger:
         self._owed: dict[int, Owed | None] = {}
         self._shapes: dict[int, Shape] = {}
         self._unmarked: dict[int, Shape | None] = {}
-        self._scopes: dict[int, tuple[bool, int]] = {}
+        self._scopes: dict[int, Scope] = {}
 
     def owed(self, node: Node) -> Owed | None:
         """The symbol of a function or variable that the target declares and does not define."""
@@ -95,26 +108,28 @@ class Ledger:
             return None
         if node.kind == tree.FUNCTION and tree.is_builtin(first):
             return None
-        in_template, class_line = self.scope_of(node)
         pattern = node
         while further := clang.getSpecializedCursorTemplate(pattern):
             pattern = further
             if clang.getCursorDefinition(pattern):
                 return None
-        return self._describe(node, class_line, pattern) if not in_template else None
+        return self._describe(node, pattern)
 
-    def _describe(self, node: Node, class_line: int, pattern: Node) -> Owed | None:
-        symbol, *variants = tree.manglings(node)
+    def _describe(self, node: Node, pattern: Node) -> Owed | None:
+        scope = self.scope_of(node)
+        symbol, *variants = [""] if scope.in_template else tree.manglings(node)
         if not symbol:
             return None
         kind = Kind.VARIABLE if node.kind == tree.VARIABLE else Kind.FUNCTION
+        private = scope.class_line and clang.getCXXAccessSpecifier(node) == tree.PRIVATE
         declaration = Declaration(
-            Kind.MEMBER if class_line else kind,
+            Kind.MEMBER if scope.class_line else kind,
             symbol,
             *self.files.position(node),
-            private=bool(class_line) and clang.getCXXAccessSpecifier(node) == tree.PRIVATE,
+            mark=_own_mark(node)[0] or scope.mark,
+            private=scope.private or bool(private),
             variants=tuple(variants),
-            class_line=class_line,
+            class_line=scope.class_line,
         )
         return Owed(declaration, "" if pattern is node else tree.qualified_name(pattern))
 
@@ -124,27 +139,34 @@ class Ledger:
             return found
         if not clang.getSpecializedCursorTemplate(node) or not _may_owe(node):
             return None
-        in_template, class_line = self.scope_of(node)
-        if in_template or not self.files.text_at(node, 0, 8).startswith(b"template"):
+        if not self.files.text_at(node, 0, 8).startswith(b"template"):
             return None
-        self._owed[node.address] = found = self._describe(node, class_line, node)
+        self._owed[node.address] = found = self._describe(node, node)
         return found
 
-    def scope_of(self, node: Node) -> tuple[bool, int]:
-        """Whether the node lies in a template (and has no symbol), and its class's line."""
-        parent = clang.getCursorSemanticParent(node)
-        if parent.address not in self._scopes:
-            scopes = (parent, *tree.ancestors(parent))
-            in_template = any(
-                scope.kind in tree.CLASS_TEMPLATES
-                or scope.kind == tree.FUNCTION_TEMPLATE
-                # Mangling a member of a broken class can crash the compiler.
-                or (scope.kind in tree.RECORDS and clang.isInvalidDeclaration(scope))
-                for scope in scopes
-            )
-            line = self.files.position(parent)[1] if parent.kind in tree.RECORDS else 0
-            self._scopes[parent.address] = in_template, line
-        return self._scopes[parent.address]
+    def scope_of(self, node: Node) -> Scope:
+        return self.inside(clang.getCursorSemanticParent(node))
+
+    def inside(self, node: Node) -> Scope:
+        if not node or node.kind == tree.TRANSLATION_UNIT:
+            return Scope()
+        if node.address not in self._scopes:
+            self._scopes[node.address] = self._enter(node, self.scope_of(node))
+        return self._scopes[node.address]
+
+    def _enter(self, node: Node, outer: Scope) -> Scope:
+        if node.kind in tree.CLASS_TEMPLATES or node.kind == tree.FUNCTION_TEMPLATE:
+            return replace(outer, in_template=True)
+        mark, passes_on = _own_mark(node)
+        is_class = node.kind in tree.RECORDS
+        return Scope(
+            mark or outer.nested_mark,
+            mark if mark and passes_on else outer.nested_mark,
+            outer.private or (is_class and clang.getCXXAccessSpecifier(node) == tree.PRIVATE),
+            # Mangling a member of a broken class can crash the compiler.
+            outer.in_template or (is_class and bool(clang.isInvalidDeclaration(node))),
+            self.files.position(node)[1] if is_class else 0,
+        )
 
     def shape(self, record: Node, members: list[Node] | None = None) -> Shape:
         if (shape := self._shapes.get(record.address)) is not None:
@@ -183,7 +205,7 @@ class Ledger:
             plain = (
                 clang.isCursorDefinition(record)
                 and not is_outside(self.files.path(record))
-                and own_mark(record)[0] is not Mark.EXPORT
+                and self.inside(record).mark is not Mark.EXPORT
             )
             self._unmarked[record.address] = self.shape(record) if plain else None
         return self._unmarked[record.address]
@@ -198,10 +220,9 @@ class Ledger:
                 continue
             if key.declaration.symbol.startswith("?"):
                 return None
-            path, line, column = self.files.position(record)
-            return Owed(
-                Declaration(kind, key.declaration.symbol, path, line, column, class_line=line)
-            )
+            scope, position = self.inside(record), self.files.position(record)
+            symbol, line = key.declaration.symbol, scope.class_line
+            return Owed(Declaration(kind, symbol, *position, scope.mark, scope.private, (), line))
         return None
 
     def vtable_contents(self, record: Node) -> list[Owed]:

@@ -293,7 +293,6 @@ class Files:
         self._results = tuple(map(byref, (self._file, self._line, self._column, self._offset)))
 
     def path(self, node: Node) -> str:
-        # With no line asked for, libclang still needs no more than the file's entry.
         clang.getExpansionLocation(clang.getCursorLocation(node), self._results[0], *[None] * 3)
         return self._name()
 

@@ -69,7 +69,7 @@ class Need:
     """A symbol that the header's inline code refers to."""
 
     declaration: Declaration
-    """Its `mark` and `variants` are not filled in."""
+    """Its `variants` are left out."""
     user: str
     """The symbol of the inline function, or else a qualified name."""
     line: int
