@@ -57,16 +57,16 @@ def examine(run: Run) -> Report:
         rows += sorted([*verdicts.rows, *excluded], key=lambda row: row.path)
     hygiene_findings, hygiene_notices = hygiene.hygiene_findings(run, rows)
     findings += hygiene_findings
-    link_findings, notices = link.link_findings(run)
-    findings += link_findings
+    linked = link.link_findings(run)
+    findings += linked.findings
     target = run.target
     return Report(
         target=target.name,
         configs=run.config_rows,
         headers=tuple(rows),
         findings=merge([finding for finding in findings if finding.rule in run.rules]),
-        notices=(*target.notices, *hygiene_notices, *notices),
-        rules=tuple(sorted(run.rules - _BETWEEN_RELEASES)),
+        notices=(*target.notices, *hygiene_notices, *linked.notices),
+        rules=tuple(sorted(run.rules - _BETWEEN_RELEASES - linked.idle)),
         partial=run.partial,
         only=run.settings.only,
         fail_on=run.settings.fail_on,

@@ -1,1 +1,5 @@
-"""Reads shared and static libraries without loading them."""
+"""Reads ELF, PE and Mach-O libraries and static archives. Nothing is ever loaded."""
+
+from headerlint.binaries.reader import Reader, ReaderLostError
+
+__all__ = ["Reader", "ReaderLostError"]

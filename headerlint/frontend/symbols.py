@@ -178,8 +178,8 @@ class _Collector:
         if table := ledger.table(node, Kind.VTABLE):
             user.use(table, node, sure=sure)
         elif shape.virtuals or shape.bases:
-            for owed in ledger.vtable_contents(node):
-                user.use(owed, node, sure=sure)
+            for entry in ledger.vtable_contents(node):
+                user.use(entry, node, sure=sure)
         if not shape.constructors and not shape.inherits_constructors:
             self._construct_parts(user, node)
         if not shape.destructor or is_inline(shape.destructor):

@@ -75,7 +75,8 @@ def _may_owe(node: Node) -> bool:
             return False
     elif node.kind not in tree.FUNCTIONS or is_inline(node):
         return False
-    elif node.kind != tree.DESTRUCTOR and clang.CXXMethod_isPureVirtual(node):
+    # Every derived class calls a destructor, even a pure one.
+    if node.kind != tree.DESTRUCTOR and clang.CXXMethod_isPureVirtual(node):
         return False
     return (
         clang.getCursorLinkage(node) == tree.EXTERNAL_LINKAGE

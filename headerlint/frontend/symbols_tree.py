@@ -166,7 +166,6 @@ class _Walk:
     error: BaseException | None = None
 
 
-@_VISITOR
 def _step(node: Node, parent: Node, state: _Walk) -> int:
     try:
         return state.visit(node, parent)
@@ -175,13 +174,11 @@ def _step(node: Node, parent: Node, state: _Walk) -> int:
         return BREAK
 
 
-@_VISITOR
 def _append(node: Node, _parent: Node, nodes: list[Node]) -> int:
     nodes.append(node)
     return CONTINUE
 
 
-@_VISITOR
 def _append_attribute(node: Node, _parent: Node, nodes: list[Node]) -> int:
     if node.kind not in ATTRIBUTES:
         return BREAK
@@ -189,17 +186,20 @@ def _append_attribute(node: Node, _parent: Node, nodes: list[Node]) -> int:
     return CONTINUE
 
 
+_STEP, _APPEND, _APPEND_ATTRIBUTE = map(_VISITOR, (_step, _append, _append_attribute))
+
+
 def walk(node: Node, visit: Callable[[Node, Node], int]) -> None:
     """Call `visit(child, parent)` below the node, as deep as it returns RECURSE."""
     state = _Walk(visit)
-    clang.visitChildren(node, _step, state)
+    clang.visitChildren(node, _STEP, state)
     if state.error:
         raise state.error
 
 
 def children(node: Node) -> list[Node]:
     nodes: list[Node] = []
-    clang.visitChildren(node, _append, nodes)
+    clang.visitChildren(node, _APPEND, nodes)
     return nodes
 
 
@@ -207,7 +207,7 @@ def attributes(node: Node) -> list[Node]:
     """They come first among the children, so a precompiled class's members stay unread."""
     nodes: list[Node] = []
     if clang.Cursor_hasAttrs(node):
-        clang.visitChildren(node, _append_attribute, nodes)
+        clang.visitChildren(node, _APPEND_ATTRIBUTE, nodes)
     return nodes
 
 

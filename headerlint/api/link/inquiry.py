@@ -1,0 +1,181 @@
+"""Brings together, for one run, what the link rules judge."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
+
+from headerlint.api.link.shipped import Shipped
+from headerlint.api.run import Run
+from headerlint.catalog.platforms import Policy, load_platform, policy_for
+from headerlint.checks.link.exports import Exports
+from headerlint.checks.link.gaps import Gap, Judge, declarations_by_file, defined_in_headers
+from headerlint.checks.link.libraries import Library
+from headerlint.checks.link.loading import Loader
+from headerlint.model.binaries import Format
+from headerlint.model.facts import MAIN_FILE, Harvest, Outcome, Probe
+from headerlint.model.report import Notice
+from headerlint.model.setup import Language, Setup
+from headerlint.toolchain.platforms import platform_of_triple
+
+HARVEST = frozenset({Harvest.SYMBOLS})
+
+_FORMATS = {"windows": Format.PE, "macos": Format.MACHO}
+_CONFIGS = {Format.PE: ["windows"], Format.MACHO: ["macos"]}
+_C_NAME = re.compile(r"(?!_Z)[A-Za-z_]\w*", re.ASCII)
+
+
+def platform_of(setup: Setup) -> tuple[Format, str]:
+    platform = platform_of_triple(setup.triple)
+    return _FORMATS.get(platform.system.name, Format.ELF), platform.arch.name
+
+
+def describe(libraries: Sequence[Library]) -> str:
+    kinds = sorted({f"{library.binary.arch} {library.binary.format}" for library in libraries})
+    return " and ".join(kinds)
+
+
+class Inquiry:
+    def __init__(self, run: Run, shipped: Shipped) -> None:
+        self.run = run
+        self.shipped = shipped
+
+    def policy(self, format_: Format) -> Policy:
+        run = self.run
+        return policy_for(
+            format_,
+            tags=run.target.platform_tags,
+            requires=run.target.requires,
+            # What is unreadable is there, and has been reported as such.
+            external=[*run.profile.external_libraries, *self.shipped.unreadable],
+            max_versions=run.settings.max_symbol_versions,
+        )
+
+    def loader(self, libraries: Sequence[Library]) -> Loader:
+        """For libraries of one format and architecture."""
+        return Loader(libraries, self.policy(libraries[0].binary.format), self.run.target.requires)
+
+    def loaders(self) -> Iterator[Loader]:
+        groups: dict[tuple[Format, str], list[Library]] = {}
+        for library in self.shipped.libraries:
+            groups.setdefault((library.binary.format, library.binary.arch), []).append(library)
+        return map(self.loader, groups.values())
+
+    def libraries_for(self, setup: Setup) -> list[Library]:
+        format_, arch = platform_of(setup)
+        return [library for library in self.shipped.libraries if library.fits(format_, arch)]
+
+    def exports(self, setup: Setup, outcomes: Mapping[str, Outcome]) -> Exports:
+        libraries, format_ = self.libraries_for(setup), platform_of(setup)[0]
+        return Exports(
+            libraries,
+            declarations_by_file(outcomes),
+            by_name=format_ is Format.PE or bool(_other_stdlib(libraries, setup)),
+            arch=platform_of(setup)[1],
+            format_=format_,
+        )
+
+    def judge(self, setup: Setup, outcomes: Mapping[str, Outcome]) -> Judge:
+        exports = self.exports(setup, outcomes)
+        return Judge(outcomes, setup, exports, self.run.context, self.c_library)
+
+    def notice(self, setup: Setup) -> Notice | None:
+        """Why the rules about declarations do not run under a config, or not in full."""
+        libraries, (format_, arch) = self.libraries_for(setup), platform_of(setup)
+        if not libraries:
+            return self._wrong_platform(setup, f"{arch} {format_}")
+        if format_ is Format.PE:
+            return Notice(
+                message="Windows symbols were compared by qualified name and parameter count, "
+                "because MSVC's standard library headers are not available."
+            )
+        if stdlib := _other_stdlib(libraries, setup):
+            return Notice(
+                message=f"The libraries use {stdlib} and '{setup.name}' compiles with "
+                f"{setup.stdlib}, so link rules compared symbols only by qualified name and "
+                f"parameter count. For an exact check, use {stdlib}'s headers (--stdlib {stdlib})."
+            )
+        return None
+
+    def _wrong_platform(self, setup: Setup, wanted: str) -> Notice:
+        start = f"Link rules did not compare the headers with the libraries under '{setup.name}'"
+        if not (shipped := self.shipped.libraries):
+            return Notice(message=f"{start}: there is no readable library.")
+        binary = shipped[0].binary
+        arch = {"powerpc64le": "ppc64le"}.get(binary.arch, binary.arch)
+        config = "+".join([*_CONFIGS.get(binary.format, ()), arch])
+        return Notice(
+            message=f"{start}: it is for {wanted}, and they are {describe(shipped)}. "
+            f"They need --config {config.replace('windows+x86_64', 'windows')}."
+        )
+
+    def c_library(self, symbols: Collection[str]) -> Set[str]:
+        """Those of the symbols that the config's C library declares."""
+        names = sorted(filter(_C_NAME.fullmatch, symbols))
+        if not names:
+            return frozenset()
+        lines = ["#ifndef _GNU_SOURCE", "#define _GNU_SOURCE", "#endif"]
+        for header in load_platform("any").c_library_headers:
+            lines += [f"#if __has_include(<{header}>)", f"#include <{header}>", "#endif"]
+        found: set[str] = set()
+        # The compiler reports only so many errors, and each name that it lacks is one.
+        batches = [names[start : start + 100] for start in range(0, len(names), 100)]
+        probes = [Probe(source=_probe(lines, batch), language=Language.C) for batch in batches]
+        setup = next((s for s in self.run.setups if self.libraries_for(s)), self.run.setups[0])
+        for batch, outcome in zip(batches, self.run.engine.compile(setup, probes), strict=True):
+            errors = (*outcome.errors, *outcome.later_errors)
+            wrong = {e.position.line for e in errors if e.position.path == MAIN_FILE}
+            if outcome.compiles is not None:
+                found.update(n for line, n in enumerate(batch, len(lines) + 1) if line not in wrong)
+        return found
+
+    def without_defined_elsewhere(self, gaps: Sequence[Gap], setup: Setup) -> list[Gap]:
+        """In a partial run, a header that was not selected may hold the definition."""
+        run = self.run
+        if not run.partial:
+            return list(gaps)
+        unselected = set(run.target.headers) - set(run.headers)
+        candidates = sorted({path for gap in gaps for path in self._definers(gap, unselected)})
+        if not candidates:
+            return list(gaps)
+        defined = defined_in_headers(run.engine.record(setup, candidates, harvest=HARVEST).outcomes)
+        return [
+            gap
+            for gap in gaps
+            if gap.declaration.symbol not in defined
+            and not (gap.need and gap.need.template in defined)
+        ]
+
+    def _definers(self, gap: Gap, among: Set[str]) -> Iterator[str]:
+        """The headers whose text looks as if they define it."""
+        names = self.run.context.names
+        name = gap.signature
+        word = re.search(r"\w+", name.leaf)
+        owner = re.findall(r"\w+", re.sub(r"<.*", "", name.scope))[-1:]
+        if name.special or not word:
+            return
+        leaf = r"\s*".join(map(re.escape, re.findall(r"\w+|\W", name.key.rpartition("::")[2])))
+        if gap.declaration.class_line and owner:
+            word_of_file, lead = owner[0], rf"\b{owner[0]}\s*(?:<[^;{{}}]*>)?\s*::\s*"
+        else:
+            word_of_file, lead = (
+                word[0],
+                r"\b(?:inline|constexpr|template|\w*INLINE\w*)\b[^;{}()]*\b",
+            )
+        definition = re.compile(rf"{lead}{leaf}\s*(?:<[^;{{}}]*>)?\s*(?:\([^;]*?\{{|=|\{{)")
+        for path in names.mentioning(word_of_file):
+            if (
+                path in among
+                and path != gap.declaration.path
+                and definition.search(names.text(path))
+            ):
+                yield path
+
+
+def _probe(includes: Sequence[str], names: Sequence[str]) -> str:
+    uses = [f"void use_{number}(void) {{ (void)&{name}; }}" for number, name in enumerate(names)]
+    return "\n".join([*includes, *uses, ""])
+
+
+def _other_stdlib(libraries: Sequence[Library], setup: Setup) -> str | None:
+    """The C++ library of the libraries, if it is not the config's."""
+    used = {library.stdlib for library in libraries if not library.is_module} - {None}
+    return used.pop() if used and setup.stdlib not in used else None

@@ -1,0 +1,27 @@
+"""What the readers of all formats do about a file that is not whole."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class UnreadableError(Exception):
+    """The message completes "the file is unreadable: ..."."""
+
+
+def parsed(binary: T | None, format_name: str) -> T:
+    if binary is None:
+        raise UnreadableError(f"it starts like {format_name}, but is truncated or damaged")
+    return binary
+
+
+def require_whole(size: int, ends: Iterable[int]) -> None:
+    """LIEF reads what it can of a truncated file, and half an export table would mislead."""
+    if (end := max(ends, default=0)) > size:
+        raise UnreadableError(f"it is truncated, to {size:,} of at least {end:,} bytes")
+
+
+def text(name: str | bytes) -> str:
+    """LIEF gives bytes for a name that is not UTF-8."""
+    return name if isinstance(name, str) else name.decode(errors="replace")

@@ -1,0 +1,40 @@
+"""The process that parses libraries: one request a line, one length-prefixed answer each."""
+
+import json
+import os
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from headerlint.binaries.formats import read_contents, read_local_symbols
+
+_BASE_MEMORY = 4 << 30
+
+
+def _limit_memory(path: Path) -> None:
+    """A damaged size field must fail an allocation, not fill the machine."""
+    with suppress(ImportError, OSError, ValueError):
+        import resource
+
+        hard = resource.getrlimit(resource.RLIMIT_AS)[1]
+        resource.setrlimit(resource.RLIMIT_AS, (_BASE_MEMORY + 8 * path.stat().st_size, hard))
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends this process.
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # What native code prints must not land among the answers.
+    for line in sys.stdin.buffer:
+        what, name = json.loads(line)
+        _limit_memory(Path(name))
+        read = read_contents if what == "contents" else read_local_symbols
+        answer = msgspec.msgpack.encode(read(Path(name)))
+        answers.write(len(answer).to_bytes(8) + answer)
+        answers.flush()
+
+
+if __name__ == "__main__":
+    main()

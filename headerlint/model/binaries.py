@@ -1,0 +1,105 @@
+"""What a shipped library offers and what it asks for, whatever its file format.
+
+Symbols are spelled without the underscore that Mach-O puts before every name.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from hashlib import blake2b
+
+
+class Format(StrEnum):
+    ELF = "ELF"
+    PE = "PE"
+    MACHO = "Mach-O"
+    BITCODE = "bitcode"
+    """An archive of objects for link-time optimisation, which do not show their platform."""
+
+
+class Role(StrEnum):
+    SHARED = "shared library"
+    STATIC = "static library"
+    IMPORT = "import library"
+
+
+@dataclass(frozen=True, slots=True)
+class Import:
+    """An undefined symbol that is not weak."""
+
+    symbol: str
+    library: str = ""
+    """Where the format records it, the needed library that must hold the symbol."""
+    version: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Binary:
+    """One library, or one architecture of a universal one."""
+
+    format: Format
+    role: Role
+    arch: str
+    """As in a triple."""
+    soname: str = ""
+    needed: tuple[str, ...] = ()
+    """For an import library, the DLL that it stands for."""
+    reexported: tuple[str, ...] = ()
+    """Those of `needed` whose exports count as its own."""
+    rpath: tuple[str, ...] = ()
+    """Searched for what it loads, and for what those load."""
+    runpath: tuple[str, ...] = ()
+    """Searched for what it loads itself."""
+    exports: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
+    """The `Signature.key` of each export, so that a cached run demangles almost nothing."""
+    retired: tuple[str, ...] = ()
+    """Symbols kept for old binaries only, under a version that is not the default."""
+    imports: tuple[Import, ...] = ()
+    versions: tuple[str, ...] = ()
+    """The symbol versions that it defines."""
+    needed_versions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By needed library."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contents:
+    """What a file turned out to be."""
+
+    binaries: tuple[Binary, ...] = ()
+    script_inputs: tuple[str, ...] | None = None
+    """If it is a linker script or a stub, the libraries that it names."""
+    problem: str = ""
+    """Why it is unreadable."""
+
+
+_DIGEST_SIZE = 8
+
+
+def _digest(symbol: str) -> bytes:
+    return blake2b(symbol.encode(errors="surrogateescape"), digest_size=_DIGEST_SIZE).digest()
+
+
+@dataclass(frozen=True)
+class LocalSymbols:
+    """The symbols that a library defines and keeps to itself; none if it is stripped.
+
+    Their names run to 80 MB in libtorch_cpu.so, so only a sorted digest of each is kept.
+    """
+
+    digests: bytes = b""
+
+    @classmethod
+    def of(cls, symbols: Iterable[str]) -> "LocalSymbols":
+        return cls(b"".join(sorted(set(map(_digest, symbols)))))
+
+    def __len__(self) -> int:
+        return len(self.digests) // _DIGEST_SIZE
+
+    def __contains__(self, symbol: str) -> bool:
+        wanted = _digest(symbol)
+        return self._at(bisect_left(range(len(self)), wanted, key=self._at)) == wanted
+
+    def _at(self, index: int) -> bytes:
+        return self.digests[index * _DIGEST_SIZE : (index + 1) * _DIGEST_SIZE]
