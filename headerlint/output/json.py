@@ -54,12 +54,17 @@ def read_report(path: Path) -> Report:
         report = msgspec.convert({"target": path.name, **document, **_NEVER_STORED}, Report)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise SettingsError(f"The report {path} is damaged: {error}.", _WRITE_AGAIN) from error
-    if document.get("complete") is not report.complete:
-        raise SettingsError(
-            f"The report {path} is damaged: `complete` does not agree with its headers.",
-            _WRITE_AGAIN,
-        )
+    if contradiction := _contradiction(report, document.get("complete")):
+        raise SettingsError(f"The report {path} is damaged: {contradiction}.", _WRITE_AGAIN)
     return report
+
+
+def _contradiction(report: Report, complete: object) -> str | None:
+    if complete is not report.complete:
+        return "`complete` does not agree with its headers"
+    if strays := {row.config for row in report.headers} - {c.name for c in report.configs}:
+        return f"a header has the config '{min(strays)}', which `configs` lacks"
+    return None
 
 
 def _load(path: Path) -> dict[str, Any]:

@@ -88,4 +88,5 @@ def _release_cell(report: Report, release: str, config: str) -> str:
         for row in report.headers
     ):
         return f"incomplete, {found}" if found else "incomplete"
-    return found or "ok"
+    # A notice does not say which release it is about, so it leaves every one in doubt.
+    return found or ("none found" if any(n.incomplete for n in report.notices) else "ok")

@@ -123,6 +123,7 @@ def test_a_report_saved_on_windows_reads_the_same(encoding, saved):
         ('{"schema_version": 1, "complete": true}', "missing required field `configs`"),
         (VERSION_1.replace('"findings"', '"finding"'), "missing required field `findings`"),
         (VERSION_1.replace('"line": 12', '"line": "12"'), r"findings\[0\].line"),
+        (VERSION_1.replace('"config": "nocuda"', '"config": "cuda"'), "the config 'cuda'"),
         (VERSION_1.replace('"failed"', '"fine"'), r"headers\[0\].status"),
         (VERSION_1.replace('"complete": true', '"complete": false'), "`complete`"),
     ],

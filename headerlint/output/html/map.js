@@ -3,18 +3,39 @@
 const LABEL_HEIGHT = 19;
 const LABEL_CHARACTER_WIDTH = 7.5;
 const TILE_PADDING = 4;
+const NAMED_CELL_AREA = 1200;
 const FILTERED_OUT_OPACITY = 0.16;
 
-/** The largest square cells, up to a limit, with which the tile holds all its headers. */
+/** Cells that fill the tile: about square when small, and wider once they can hold a name. */
 function cellGrid(tile) {
-  const top = tile.height >= LABEL_HEIGHT + 3 * TILE_PADDING ? LABEL_HEIGHT : TILE_PADDING;
+  const labelled = tile.height >= LABEL_HEIGHT + 3 * TILE_PADDING;
+  const top = labelled ? LABEL_HEIGHT : TILE_PADDING;
   const width = Math.max(1, tile.width - 2 * TILE_PADDING);
   const height = Math.max(1, tile.height - top - TILE_PADDING);
   const number = tile.entries.length;
-  let across = Math.max(1, Math.ceil(width / 30), Math.floor(Math.sqrt((number * width) / height)));
-  while (Math.ceil(number / across) * (width / across) > height) across++;
-  const labelled = top === LABEL_HEIGHT;
-  return { x: tile.x + TILE_PADDING, y: tile.y + top, size: width / across, across, labelled };
+  const named = (width * height) / number >= NAMED_CELL_AREA;
+  const ideal = Math.sqrt((number * width) / height / (named ? 4 : 1));
+  const down = Math.ceil(number / Math.max(1, Math.round(ideal)));
+  const across = Math.ceil(number / down);
+  const [x, y] = [tile.x + TILE_PADDING, tile.y + top];
+  return { x, y, width: width / across, height: height / down, across, labelled, named };
+}
+
+/** Each status's colours, as the theme has them. */
+function statusColours() {
+  return new Map(report.statuses.map((status) => {
+    const sample = byId("map").appendChild(swatch(status));
+    const { backgroundColor: fill, color: ink } = getComputedStyle(sample);
+    sample.remove();
+    return [status, { fill, ink }];
+  }));
+}
+
+function writeName(pen, name, [x, y, width, height], padding) {
+  let kept = name.length;
+  const shown = () => (kept < name.length ? `${name.slice(0, kept)}\u2026` : name);
+  while (kept > 0 && pen.measureText(shown()).width > width - 2 * padding) kept--;
+  if (kept) pen.fillText(shown(), x + padding, y + height / 2);
 }
 
 function paintTiles(tiles, width, height) {
@@ -23,30 +44,32 @@ function paintTiles(tiles, width, height) {
   canvas.width = width * scale;
   canvas.height = height * scale;
   const pen = canvas.getContext("2d");
-  const colours = new Map(report.statuses.map((status) => {
-    const sample = byId("map").appendChild(swatch(status));
-    const colour = getComputedStyle(sample).backgroundColor;
-    sample.remove();
-    return [status, colour];
-  }));
+  pen.font = `${11 * scale}px ${getComputedStyle(canvas).fontFamily}`;
+  pen.textBaseline = "middle";
+  const colours = statusColours();
   for (const { entries, grid } of tiles) {
-    const size = grid.size * scale;
-    const gap = size >= 2.5 ? Math.max(1, Math.round(size / 10)) : 0;
-    const edge = (origin, index) => Math.round(origin * scale + index * size);
-    entries.forEach((entry, index) => {
+    const size = Math.min(grid.width, grid.height) * scale;
+    const gap = size >= 2.5 ? Math.ceil(Math.min(size / 12, 2 * scale)) : 0;
+    const left = (column) => Math.round((grid.x + column * grid.width) * scale);
+    const top = (row) => Math.round((grid.y + row * grid.height) * scale);
+    entries.forEach(({ header, status, passes }, index) => {
       const [column, row] = [index % grid.across, Math.floor(index / grid.across)];
-      const [x, y] = [edge(grid.x, column), edge(grid.y, row)];
-      pen.fillStyle = colours.get(entry.status);
-      pen.globalAlpha = entry.passes ? 1 : FILTERED_OUT_OPACITY;
-      pen.fillRect(x, y, edge(grid.x, column + 1) - x - gap, edge(grid.y, row + 1) - y - gap);
+      const [x, y] = [left(column), top(row)];
+      const cell = [x, y, left(column + 1) - x - gap, top(row + 1) - y - gap];
+      pen.globalAlpha = passes ? 1 : FILTERED_OUT_OPACITY;
+      pen.fillStyle = colours.get(status).fill;
+      pen.fillRect(...cell);
+      if (!grid.named) return;
+      pen.fillStyle = colours.get(status).ink;
+      writeName(pen, header.path.split("/").at(-1), cell, TILE_PADDING * scale);
     });
   }
 }
 
 function entryAt({ entries, grid }, event) {
   const map = byId("map").getBoundingClientRect();
-  const column = Math.floor((event.clientX - map.left - grid.x) / grid.size);
-  const row = Math.floor((event.clientY - map.top - grid.y) / grid.size);
+  const column = Math.floor((event.clientX - map.left - grid.x) / grid.width);
+  const row = Math.floor((event.clientY - map.top - grid.y) / grid.height);
   return column >= 0 && column < grid.across ? entries[row * grid.across + column] : undefined;
 }
 

@@ -1,6 +1,7 @@
 // The summary and the controls. The filters live in the address, so that a view can be shared.
 
 const CONTROLS = ["search", "rule", "severity", "state", "status"];
+const SMALL_TREE = 40;
 const STATES = {
   known: "Known from the baseline",
   fixed: "Fixed",
@@ -66,6 +67,7 @@ function drawSummary() {
     element("b", {}, incomplete ? "Incomplete: " : "Notice: "),
     prose(message),
   )));
+  byId("map").classList.toggle("small", headers.length <= SMALL_TREE);
   byId("configs").append(...report.columns.map(configCard));
   const [names, ...rows] = report.releases;
   if (!rows.length) return;
