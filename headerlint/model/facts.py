@@ -4,10 +4,11 @@ A file of the target is named by its path under the include root. Any other file
 `<label>/path`, after the folder that holds it, so that no record holds a path of this machine.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from headerlint.model.bits import members
 from headerlint.model.hygiene import Hygiene
 from headerlint.model.setup import Language, Setup
 from headerlint.model.symbols import Symbols
@@ -80,7 +81,8 @@ class Outcome:
     errors: tuple[Diagnostic, ...] = ()
     """The errors before the first missing include; all of them if none is missing."""
     later_errors: tuple[Diagnostic, ...] = ()
-    """The header's own errors behind a missing include. They may only follow from its absence."""
+    """The errors behind a missing include, which may only follow from its absence. For a header,
+    just those in its own file; for a probe, all."""
     symbols: Symbols | None = None
     hygiene: Hygiene | None = None
 
@@ -107,22 +109,45 @@ class Preprocessed:
     """The macros that its own lines define and leave defined."""
 
 
+class FileTable:
+    """Gives the bits of a `Closure` their files. A file may have several bits."""
+
+    def __init__(self, paths: Sequence[str]) -> None:
+        self.paths = paths
+        self.bits_of: dict[str, list[int]] = {}
+        for index, path in enumerate(paths):
+            self.bits_of.setdefault(path, []).append(index)
+
+
+@dataclass(frozen=True, slots=True)
+class Closure:
+    table: FileTable
+    bits: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class IncludeGraph:
     """The includes that are active under one config."""
 
     files: tuple[str, ...] = ()
+    """Every file that a checked header reads, sorted."""
     includes: Mapping[str, tuple[Include, ...]] = field(default_factory=dict)
     """For each of the target's files, the lines that any checked header reaches, in order."""
-    closures: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    closures: Mapping[str, Closure] = field(default_factory=dict)
 
     def reaches(self, header: str, path: str) -> bool:
         """Whether a compile of the checked `header` reads `path`, which may be a system file."""
-        raise NotImplementedError
+        closure = self.closures.get(header)
+        if closure is None:
+            return False
+        return any(closure.bits >> bit & 1 for bit in closure.table.bits_of.get(path, ()))
 
     def closure(self, header: str) -> frozenset[str]:
         """Every file that a compile of the checked `header` reads, itself among them."""
-        raise NotImplementedError
+        closure = self.closures.get(header)
+        if closure is None:
+            return frozenset()
+        return frozenset(map(closure.table.paths.__getitem__, members(closure.bits)))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -48,6 +48,12 @@ class Setup:
     """A libclang to use instead of the bundled one."""
     ignore_case: bool = False
     """The platform's file systems find a file whatever the case of its name."""
+    parts: tuple[str, ...] = ()
+    """The names of all the configs that it is made of."""
+    refusals: tuple[str, ...] = ()
+    """Macros under which a header's own `#error` is the expected answer."""
+    api: tuple[str, ...] = ()
+    """Globs for the headers that must compile all the same."""
 
     def search_for(self, language: Language) -> tuple[SearchDir, ...]:
         """The folders in the order that the compiler searches them."""

@@ -1,0 +1,292 @@
+"""Arranges headers in a tree of precompiled layers, one level at a time."""
+
+import heapq
+import secrets
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from headerlint.engine.costs import Prices, Weigher
+from headerlint.engine.scan import Scan
+from headerlint.engine.workshop import Layer
+from headerlint.frontend.scanner import Visit
+from headerlint.frontend.sources import Source
+from headerlint.model.bits import from_members, members, without
+
+_BIT_TABLES = [bytes(b"01"[value >> bit & 1] for value in range(256)) for bit in range(8)]
+_MOST_MERGED = 150
+_UNKNOWN = -1
+EXPONENT = 0.5
+
+
+@dataclass(eq=False, slots=True)
+class Member:
+    """A header that waits for its place."""
+
+    visit: Visit
+    safe: int
+    """The readings that may be preloaded for it."""
+
+
+@dataclass(eq=False)
+class Node:
+    parent: "Node | None"
+    state: int
+    readings: int
+    """All that it and its ancestors hold."""
+    items: list[Visit] = field(default_factory=list)
+    layers: tuple[Layer, ...] = ()
+
+
+class _Holders:
+    """For each reading, the members that may preload it: the members' sets, transposed."""
+
+    def __init__(self, crowd: Sequence[Member]) -> None:
+        self._width = max(member.safe.bit_length() for member in crowd) // 8 + 1
+        self._rows = b"".join(m.safe.to_bytes(self._width, "little") for m in reversed(crowd))
+
+    def of(self, reading: int) -> int:
+        column = self._rows[reading >> 3 :: self._width]
+        return int(column.translate(_BIT_TABLES[reading & 7]), 2)
+
+
+@dataclass(slots=True)
+class _Group:
+    members: list[Member]
+    common: int
+    parts: "tuple[_Group, ...]" = ()
+
+
+class Planner:
+    def __init__(self, scan: Scan, prices: Prices, fails: Callable[[Source], bool]) -> None:
+        self._scan = scan
+        self._prices = prices
+        self._fails = fails
+        self.weigher = Weigher(scan.scanner.readings, prices)
+        self.root = Node(None, scan.start, scan.prelude)
+        self.banned: set[Source] = set()
+        """Files that broke a layer."""
+        self._variants: dict[int, int] = {}
+        """For the readings of each file that is read in several ways, all of them."""
+        for indexes in scan.scanner.readings_named.values():
+            if len(indexes) > 1:
+                variants = from_members(indexes) & scan.scanner.significant
+                if variants.bit_count() > 1:
+                    self._variants.update(dict.fromkeys(members(variants), variants))
+        self._varying = self._fragile = from_members(self._variants)
+
+    def fits(self, member: Member, node: Node) -> bool:
+        """Whether the header reads on top of the node just as it does alone."""
+        return node is self.root or not self._misread(member, node)
+
+    def split(
+        self, node: Node, crowd: Sequence[Member]
+    ) -> tuple[list[Member], list[tuple[Node, list[Member]]]]:
+        """The members to check on this node, and new nodes on top of it for the others."""
+        children: list[tuple[Node, list[Member]]] = []
+        staying = list(crowd)
+        while True:
+            known = len(children)
+            turned_away = False
+            groups = self._merge(node, self._groups(node, staying))
+            while groups:
+                group = groups.pop()
+                child = self._child(node, group)
+                fitting = self._fitting(child, group.members) if child else []
+                if child and len(fitting) > 1:
+                    children.append((child, fitting))
+                    turned_away |= len(fitting) < len(group.members)
+                else:
+                    groups += group.parts
+            placed = {member for _, taken in children[known:] for member in taken}
+            staying = [member for member in staying if member not in placed]
+            if not turned_away:
+                return staying, children
+
+    def _misread(self, member: Member, node: Node) -> int:
+        """The header's readings that the node would change. They are noted as fragile."""
+        significant = self._scan.scanner.significant
+        plain = (member.visit.readings | self._scan.prelude) & significant
+        if without(node.readings, member.safe) & significant:
+            return _UNKNOWN
+        if (visit := self._scan.include(member.visit.source, node.state)) is None:
+            return _UNKNOWN
+        shared = (visit.readings | node.readings) & self._scan.scanner.significant
+        lost = without(plain, shared)
+        self._fragile |= lost
+        return lost or (_UNKNOWN if shared != plain else 0)
+
+    def _fitting(self, node: Node, crowd: list[Member]) -> list[Member]:
+        """Leaves out the members that probably do not fit, trying one for each fragile reading."""
+        untried = without(self._fragile, node.readings)
+        spoilt = 0
+        fitting = []
+        for member in crowd:
+            readings = member.visit.readings
+            if readings & spoilt:
+                continue
+            if readings & untried:
+                untried = without(untried, readings)
+                if misread := self._misread(member, node):
+                    spoilt |= max(misread, 0)
+                    continue
+            fitting.append(member)
+        return fitting
+
+    def _agreeing(self, source: Source, crowd: Sequence[Member], held: int) -> int:
+        """The most holders of a file that also read all that it includes in the same way."""
+        alone = self._scan.alone(source)
+        varying = 0
+        for index in members(alone.readings & self._varying if alone else 0):
+            varying |= self._variants[index]
+        if not varying:
+            return held
+        camps: dict[int, list[int]] = defaultdict(list)
+        for index in members(held):
+            camps[crowd[index].safe & varying].append(index)
+        return held if len(camps) == 1 else from_members(max(camps.values(), key=len))
+
+    def _gain(self, seconds: float, count: int) -> float:
+        return seconds * (count - 1 - self._prices.saving) - self._prices.layer
+
+    def _groups(self, node: Node, crowd: Sequence[Member]) -> list[_Group]:
+        """Greedily gathers the members that share some heavy file."""
+        if len(crowd) < 2:
+            return []
+        once = twice = 0
+        for member in crowd:
+            twice |= once & member.safe
+            once |= member.safe
+        scanner = self._scan.scanner
+        holders = _Holders(crowd)
+        heaviest: dict[int, tuple[float, int]] = {}
+        shared = without(twice & scanner.significant, node.readings | scanner.doomed)
+        for index in members(shared):
+            source = scanner.readings[index].source
+            alone = self._scan.alone(source)
+            if alone and not alone.readings & scanner.doomed:
+                held = holders.of(index)
+                seconds = self.weigher.seconds(without(alone.readings, node.readings))
+                # Files with the same holders come together, though they may overlap.
+                heaviest[held] = max(heaviest.get(held, (0, 0)), (seconds, index))
+        heap = [(-_rank(each[0], held), held, *each) for held, each in heaviest.items()]
+        heapq.heapify(heap)
+        free = (1 << len(crowd)) - 1
+        groups = []
+        while heap:
+            _, held, seconds, index = heapq.heappop(heap)
+            if (left := held & free) == held:
+                left = self._agreeing(scanner.readings[index].source, crowd, held)
+                parts = [left, held ^ left]
+            else:
+                parts = [left]
+            if left != held:
+                for part in parts:
+                    if part.bit_count() > 1:
+                        heapq.heappush(heap, (-_rank(seconds, part), part, seconds, index))
+                continue
+            chosen = [crowd[index] for index in members(held)]
+            common = _intersection(member.safe for member in chosen)
+            if self._gain(self.weigher.seconds(without(common, node.readings)), len(chosen)) > 0:
+                groups.append(_Group(chosen, common))
+                free ^= held
+        return groups + [_Group([crowd[i]], crowd[i].safe) for i in members(free)]
+
+    def _merge(self, node: Node, groups: list[_Group]) -> list[_Group]:
+        """Joins the groups that have most in common, while a layer for that part pays."""
+
+        def shared_seconds(bits: int) -> float:
+            return self.weigher.seconds(without(bits, node.readings))
+
+        # One layer instead of two also saves writing it twice.
+        least = self._prices.layer / (1 + self._prices.saving)
+        weighed = sorted(
+            ((shared_seconds(g.common), i) for i, g in enumerate(groups)), reverse=True
+        )
+        chosen = [index for seconds, index in weighed[:_MOST_MERGED] if seconds > least]
+        alive = dict(enumerate(groups))
+        heap: list[tuple[float, int, int]] = []
+        entered: list[int] = []
+
+        def enter(new: int) -> None:
+            for old in entered:
+                if old in alive:
+                    seconds = shared_seconds(alive[old].common & alive[new].common)
+                    if seconds > least:
+                        heapq.heappush(heap, (-seconds, old, new))
+            entered.append(new)
+
+        for index in chosen:
+            enter(index)
+        serial = len(groups)
+        while heap:
+            negative, first, second = heapq.heappop(heap)
+            if first not in alive or second not in alive:
+                continue
+            one, other = alive[first], alive[second]
+            if len(one.members) == len(other.members) == 1 and self._gain(-negative, 2) <= 0:
+                continue
+            del alive[first], alive[second]
+            common = one.common & other.common
+            alive[serial] = _Group(one.members + other.members, common, (one, other))
+            enter(serial)
+            serial += 1
+        return [group for group in alive.values() if len(group.members) > 1]
+
+    def _child(self, node: Node, group: _Group) -> Node | None:
+        """A node with as much of `common` as can be included, in the first member's order."""
+        crowd, common = group.members, group.common
+        if len(crowd) < 2:
+            return None
+        # A layer under several groups saves one parse for each, not one for each member.
+        least = self._prices.layer / ((len(group.parts) or len(crowd)) - 1 + self._prices.saving)
+        own = without(common, node.readings)
+        own_seconds = self.weigher.seconds(own) and self.weigher.seconds(own & self.weigher.library)
+        if own_seconds * (len(crowd) - 1) < self._prices.reordering:
+            common = without(common, own & self.weigher.library)
+        child = Node(node, node.state, node.readings)
+        self._fill(child, crowd[0].visit, common)
+        seconds = self.weigher.seconds(without(child.readings, node.readings))
+        if not child.items or seconds < least:
+            return None
+        main = self._scan.sources.main_file(item.source for item in child.items)
+        if main is None or main.text is None:
+            return None
+        child.layers = (*node.layers, Layer(secrets.token_hex(6), main.text))
+        return child
+
+    def _fill(self, child: Node, parent: Visit, common: int) -> None:
+        scanner = self._scan.scanner
+        forbidden = without(scanner.significant, common) | scanner.doomed
+        for source, visit in parent.leading:
+            if source is None:
+                continue
+            request = scanner.request(source)
+            readings = request | (visit.readings if visit else 0)
+            if not without(readings & common & scanner.significant, child.readings):
+                continue
+            usable = source not in self.banned and not self._fails(source)
+            usable &= source.standard or not parent.source.system
+            if usable and not readings & forbidden:
+                here = self._scan.include(source, child.state)
+                if here is None and visit is None:
+                    child.readings |= request
+                    continue
+                if here and not without(here.readings, common) & scanner.significant:
+                    child.items.append(here)
+                    child.state ^= here.change
+                    child.readings |= here.readings | request
+                    continue
+            if visit:
+                self._fill(child, visit, common)
+
+
+def _rank(seconds: float, holders: int) -> float:
+    return float(seconds * (holders.bit_count() - 1) ** EXPONENT)
+
+
+def _intersection(sets: Iterable[int]) -> int:
+    common = -1
+    for bits in sets:
+        common &= bits
+    return common

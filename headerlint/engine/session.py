@@ -1,0 +1,230 @@
+"""The engine's face: records facts about one target, under any number of configs."""
+
+import gc
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Self, TypeVar
+
+from headerlint.engine import snapshot
+from headerlint.engine.cache import Cache
+from headerlint.engine.canary import check_toolchain, may_be_toolchains_fault
+from headerlint.engine.costs import Prices
+from headerlint.engine.languages import better_as_c, may_be_c
+from headerlint.engine.options import EngineOptions
+from headerlint.engine.probes import compile_probes, compile_units
+from headerlint.engine.results import Results
+from headerlint.engine.rounds import Rounds
+from headerlint.engine.scan import Scan, ask_builtins
+from headerlint.engine.snapshot import Part
+from headerlint.engine.versions import digest, product_version, setup_digest
+from headerlint.engine.workers import Workers
+from headerlint.frontend.builtins import Builtins
+from headerlint.frontend.sources import Sources, content_digest, read_source
+from headerlint.model.facts import Facts, Harvest, Include, Outcome, Preprocessed, Probe
+from headerlint.model.globs import matches
+from headerlint.model.progress import Progress, silent
+from headerlint.model.setup import Language, Setup
+from headerlint.model.target import Target
+
+T = TypeVar("T")
+SdkBound = Callable[[str, Sequence[Include]], bool]
+
+# The scanner's sets are as wide as the tree is large, so a huge tree is taken a part at a time.
+_MOST_HEADERS_AT_ONCE = 12_000
+
+
+class Engine:
+    def __init__(
+        self,
+        target: Target,
+        options: EngineOptions,
+        progress: Progress = silent,
+        prices: Prices | None = None,
+    ) -> None:
+        self._target = target
+        self._options = options
+        self._progress = progress
+        self._prices = None if options.exact else prices or Prices()
+        self._cache = Cache(options.cache_dir, options.cache_limit_mb, enabled=options.use_cache)
+        self._workers = Workers(options)
+        self._digest_of = cache(lambda path: content_digest(read_source(path)))
+        self._builtins: Callable[[Setup, Language], Builtins] = cache(
+            lambda setup, language: ask_builtins(self._workers, setup, language)
+        )
+        self._sound: set[Setup] = set()
+        self._tree_digest: str | None = None
+        self.timings: dict[str, float] = {}
+        """Seconds by phase."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            self._workers.close()
+        finally:
+            self._cache.close()
+
+    def record(
+        self,
+        setup: Setup,
+        headers: Sequence[str],
+        harvest: frozenset[Harvest] = frozenset(),
+        sdk_bound: SdkBound | None = None,
+    ) -> Facts:
+        """Compiles each header alone.
+
+        `sdk_bound` tells from a header's missing includes that it belongs to an absent backend.
+        It then fails whatever lies behind them, so the fast engine leaves it at that.
+        """
+        in_c = {h: None for h in headers if matches(h, self._options.c_headers)}
+        in_cxx = [header for header in headers if header not in in_c]
+        outcomes, parts = self._record(setup, Language.CXX, in_cxx, harvest, sdk_bound)
+        if setup not in self._sound and may_be_toolchains_fault(outcomes.values()):
+            with self._timed("canary"):
+                check_toolchain(setup, self._workers, self._cache)
+            self._sound.add(setup)
+        tried = [h for h in in_cxx if may_be_c(h, outcomes[h], self._target.files)]
+        as_c, c_parts = self._record(setup, Language.C, [*in_c, *tried], harvest, sdk_bound)
+        chosen = {h for h in as_c if h in in_c or better_as_c(as_c[h], outcomes[h])}
+        outcomes |= {header: as_c[header] for header in chosen}
+        parts = [(each, [h for h in held if h not in chosen]) for each, held in parts]
+        parts += [(each, [h for h in held if h in chosen]) for each, held in c_parts]
+        preprocessed = {h: each.headers[h].preprocessed for each, held in parts for h in held}
+        return Facts(
+            setup=setup,
+            outcomes={header: outcomes[header] for header in headers},
+            preprocessed={h: preprocessed.get(h) or Preprocessed() for h in headers},
+            graph=snapshot.graph_of(parts),
+        )
+
+    def compile(self, setup: Setup, probes: Sequence[Probe]) -> list[Outcome]:
+        """Compiles each probe from scratch."""
+        with self._timed("probes"):
+            report = self._reporter(f"{setup.name}: further compiles")
+            return compile_probes(setup, probes, self._target, self._workers, self._cache, report)
+
+    def includes_of(self, setup: Setup, paths: Sequence[str]) -> dict[str, list[Include]]:
+        """For each source file, the include lines that it reaches, in the order met.
+
+        Those in the target's files and in system files are left out.
+        """
+        with self._timed("scan"), _no_collection():
+            scan = Scan(setup, Language.CXX, self._builtins(setup, Language.CXX), paths)
+            return {path: scan.foreign_includes(path) for path in paths}
+
+    def remember(self, kind: str, key: str, type_: type[T], compute: Callable[[], T]) -> T:
+        """A value from the cache, for anything that msgspec can encode."""
+        if not self._cache.enabled:
+            return compute()
+        entry = f"{kind}:{digest(product_version(), key)}"
+        if (value := self._cache.get(entry, type_)) is None:
+            value = compute()
+            self._cache.put(entry, value)
+        return value
+
+    def tree_digest(self) -> str:
+        """Changes with the name or content of any of the target's files."""
+        if self._tree_digest is None:
+            files = sorted(self._target.files.items())
+            self._tree_digest = digest([(name, self._digest_of(str(p))) for name, p in files])
+        return self._tree_digest
+
+    def _record(
+        self,
+        setup: Setup,
+        language: Language,
+        headers: Sequence[str],
+        harvest: frozenset[Harvest],
+        sdk_bound: SdkBound | None,
+    ) -> tuple[dict[str, Outcome], list[Part]]:
+        outcomes: dict[str, Outcome] = {}
+        if not headers:
+            return outcomes, []
+        results = Results(self._cache, setup, language, exact=self._options.exact)
+        tops = sorted({name.partition("/")[0] for name in self._target.headers if "/" in name})
+        family = digest(setup_digest(setup, language), tops)
+
+        def settle(part: Part) -> list[str]:
+            """Takes what needs no compile, and returns the headers that it has an outcome for."""
+            scanned = {header: part[0].headers[header] for header in part[1]}
+            stored = results.recall((each.digest for each in scanned.values()), harvest)
+            for header, each in scanned.items():
+                if self._prices and sdk_bound and each.missing and sdk_bound(header, each.missing):
+                    bound = Outcome(compiles=False, language=language, missing=each.missing)
+                    outcomes[header] = bound
+                elif (result := stored.get(each.digest)) and not result.unless:
+                    outcomes[header] = result.outcome
+            return [header for header in scanned if header in outcomes]
+
+        with self._timed("cache"), _no_collection():
+            sources = Sources(setup, language)
+            recalled = snapshot.recall(self._cache, family, sources, headers, self._digest_of)
+            parts: list[Part] = [(part[0], settle(part)) for part in recalled]
+        rest = [header for header in headers if header not in outcomes]
+        count = -(-len(rest) // _MOST_HEADERS_AT_ONCE)
+        for index in range(count):
+            some = rest[index * len(rest) // count : (index + 1) * len(rest) // count]
+            paths = {header: os.path.abspath(self._target.files[header]) for header in some}
+            phase = setup.name + (f" ({index + 1} of {count})" if count > 1 else "")
+            self._progress(phase, 0, 1)
+            with _no_collection():
+                with self._timed("scan"):
+                    scan = Scan(setup, language, self._builtins(setup, language), paths.values())
+                    taken = snapshot.take(scan, paths)
+                    snapshot.store(self._cache, family, taken)
+                    parts.append((taken, list(taken.headers)))
+                    settle(parts[-1])
+                with self._timed("compile"):
+                    left = {name: path for name, path in paths.items() if name not in outcomes}
+                    outcomes |= self._compile(scan, left, results, harvest, self._reporter(phase))
+                del scan
+            gc.collect()
+        return outcomes, parts
+
+    def _compile(
+        self,
+        scan: Scan,
+        paths: dict[str, str],
+        results: Results,
+        harvest: frozenset[Harvest],
+        report: Callable[[float, float], None],
+    ) -> dict[str, Outcome]:
+        sources = {name: scan.roots[path] for name, path in paths.items()}
+        writable = {s: None for s in sources.values() if scan.sources.main_file([s])}
+        scanned = [source for source in writable if scan.alone(source)]
+        found = Rounds(scan, self._workers, results, harvest, self._prices, report).outcomes(
+            scanned
+        )
+        unscanned = [source for source in writable if source not in found]
+        units = [(scan.unit_for(source, harvest), scan.language, ()) for source in unscanned]
+        answers = compile_units(scan.setup, units, self._workers, report)
+        found |= {source: each.outcome for source, each in zip(unscanned, answers, strict=True)}
+        unwritable = Outcome(compiles=None, lost="its path cannot be written in an #include line")
+        return {name: found.get(source, unwritable) for name, source in sources.items()}
+
+    def _reporter(self, phase: str) -> Callable[[float, float], None]:
+        return lambda done, left: self._progress(phase, done, done + left)
+
+    @contextmanager
+    def _timed(self, phase: str) -> Iterator[None]:
+        start = time.perf_counter()
+        try:
+            yield
+        finally:
+            self.timings[phase] = self.timings.get(phase, 0) + time.perf_counter() - start
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """A scan makes millions of objects and keeps them all, so collecting only costs time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

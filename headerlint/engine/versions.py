@@ -1,0 +1,47 @@
+"""Digests of our own code, so that no change to it can meet a stale cache entry."""
+
+import os
+from functools import cache
+from hashlib import blake2b
+from importlib.metadata import version
+from pathlib import Path
+
+from headerlint.catalog import data_folder
+from headerlint.model.setup import Language, Setup
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+def digest(*parts: object) -> str:
+    return blake2b(ascii(parts).encode(), digest_size=16).hexdigest()
+
+
+@cache
+def recorder_version() -> str:
+    """Of the code that records facts."""
+    folders = [_PACKAGE / name for name in ("engine", "frontend", "model")]
+    return digest(version("libclang"), *(_files(folder, "*.py") for folder in folders))
+
+
+@cache
+def product_version() -> str:
+    """Of all the code and its rules."""
+    return digest(recorder_version(), _files(_PACKAGE, "*.py"), _files(data_folder(), "*.*"))
+
+
+def setup_digest(setup: Setup, language: Language) -> str:
+    """Of all that decides a compile, apart from the files that it reads."""
+    compiler = None
+    if setup.libclang and os.path.isfile(setup.libclang):
+        status = setup.libclang.stat()
+        compiler = (status.st_size, status.st_mtime_ns)
+    folders = [(folder.origin.value, folder.label) for folder in setup.search_for(language)]
+    return digest(recorder_version(), compiler, language.value, setup.flags(language), folders)
+
+
+def _files(folder: Path, pattern: str) -> str:
+    hashed = blake2b()
+    for path in sorted(folder.rglob(pattern)):
+        if path.is_file():
+            hashed.update(path.read_bytes())
+    return hashed.hexdigest()

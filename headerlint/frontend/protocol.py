@@ -1,0 +1,80 @@
+"""What a compiler process is asked, and what it answers."""
+
+import pickle
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import IO
+
+from headerlint.model.facts import Harvest, Outcome
+from headerlint.model.setup import Language, SearchDir
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """One translation unit."""
+
+    source: str
+    own_file: str | None = None
+    """The path of the header that it stands for; None for the source itself."""
+    harvest: frozenset[Harvest] = frozenset()
+    overlay: Mapping[str, bytes] = field(default_factory=dict)
+    """Text that stands in for the files at these paths."""
+    probe: bool = False
+    """Keep all errors behind a missing include, not just those of its own file."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """Units that share a command line. Each gets one `Answer`, in order."""
+
+    arguments: tuple[str, ...]
+    search: tuple[SearchDir, ...]
+    language: Language
+    units: tuple[Unit, ...]
+    base: str | None = None
+    """A precompiled header to start from."""
+    output: str | None = None
+    """Where to save the one unit as a precompiled header, if it compiles."""
+    keep_going: bool = True
+    """Go on behind a fatal error, such as a missing include."""
+    macros: bool = False
+    warnings: bool = False
+    """Whether to answer with these too."""
+    timeout: float
+
+
+@dataclass(frozen=True, slots=True)
+class Started:
+    """The process that does the next piece of work, so that its memory can be watched."""
+
+    pid: int
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    outcome: Outcome
+    entered: frozenset[str] = frozenset()
+    """The files that the compiler read, apart from those in the base."""
+    macros: tuple[str, ...] = ()
+    """Each as it would stand behind `#define`."""
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Broken:
+    """libclang cannot be used at all."""
+
+    reason: str
+
+
+def send(stream: IO[bytes], message: object) -> None:
+    stream.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+    stream.flush()
+
+
+def receive(stream: IO[bytes]) -> object:
+    """The next message, or None once the other side is gone."""
+    try:
+        return pickle.load(stream)
+    except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+        return None

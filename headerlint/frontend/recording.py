@@ -1,0 +1,97 @@
+"""Turns a parsed translation unit into an `Outcome`."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+
+from headerlint.frontend.hygiene import collect_hygiene
+from headerlint.frontend.libclang import Message, Parsed
+from headerlint.frontend.protocol import Unit
+from headerlint.frontend.symbols import collect_symbols
+from headerlint.model.facts import (
+    MAIN_FILE,
+    Diagnostic,
+    Harvest,
+    Include,
+    Note,
+    Outcome,
+    Position,
+    is_outside,
+)
+from headerlint.model.setup import Language
+
+_NOT_FOUND = re.compile(r"'(.*)' file not found", re.DOTALL)
+_INCLUDE_STACK = "in file included from "
+# These two hold for each file, so that one file's cascade cannot crowd out another's errors.
+_MOST_ERRORS = 200
+_MOST_OUTSIDE_ERRORS = 50
+_MOST_NOTES = 12
+_MOST_OUTSIDE_NOTES = 4
+_LONGEST_MESSAGE = 1000
+
+
+class Recorder:
+    def __init__(self, name_of: Callable[[str], str], scrub: Callable[[str], str]) -> None:
+        self._name_of = name_of
+        self._scrub = scrub
+
+    def outcome(self, parsed: Parsed, unit: Unit, main: str, language: Language) -> Outcome:
+        own_path = unit.own_file or main
+        own = self._name_of(own_path)
+        messages = parsed.errors()
+        missing: dict[Include, None] = {}
+        errors: list[Diagnostic] = []
+        later: list[Diagnostic] = []
+        counts: Counter[str] = Counter()
+        for message in messages:
+            text = message.text()
+            if not_found := _NOT_FOUND.fullmatch(text):
+                at = self._position(message)
+                missing[Include(at.path, at.line, not_found[1], None)] = None
+                continue
+            path = self._position(message).path
+            counts[path] += 1
+            if counts[path] > (_MOST_OUTSIDE_ERRORS if is_outside(path) else _MOST_ERRORS):
+                continue
+            if not missing:
+                errors.append(self._diagnostic(message, text))
+            elif path == own or unit.probe:
+                later.append(self._diagnostic(message, text))
+        cursors = parsed.declarations_in(own_path) if unit.harvest else []
+        symbols = hygiene = None
+        if Harvest.SYMBOLS in unit.harvest:
+            symbols = collect_symbols(cursors, self._name_of)
+        if unit.harvest & {Harvest.HYGIENE, Harvest.LAYOUTS}:
+            layouts = Harvest.LAYOUTS in unit.harvest
+            hygiene = collect_hygiene(cursors, self._name_of, layouts=layouts)
+        return Outcome(
+            compiles=not messages,
+            language=language,
+            missing=tuple(missing),
+            errors=tuple(errors),
+            later_errors=tuple(later),
+            symbols=symbols,
+            hygiene=hygiene,
+        )
+
+    def _diagnostic(self, message: Message, text: str) -> Diagnostic:
+        notes: list[Note] = []
+        outside = 0
+        for note in message.notes():
+            if (note_text := note.text()).startswith(_INCLUDE_STACK):
+                continue
+            position = self._position(note)
+            # A long way through system headers must not crowd out the library's own lines.
+            outside += is_outside(position.path)
+            if outside <= _MOST_OUTSIDE_NOTES or not is_outside(position.path):
+                notes.append(Note(position, self._tidy(note_text)))
+            if len(notes) == _MOST_NOTES:
+                break
+        return Diagnostic(self._position(message), self._tidy(text), tuple(notes))
+
+    def _position(self, message: Message) -> Position:
+        path, line, column = message.place()
+        return Position(self._name_of(path) if path else MAIN_FILE, line, column)
+
+    def _tidy(self, text: str) -> str:
+        return self._scrub(text)[:_LONGEST_MESSAGE]
