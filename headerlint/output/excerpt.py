@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from headerlint.model.report import Finding
 
 _TOKEN = re.compile(r'<[\w./+-]+>|"[^"]*"|(?:::)?~?\w+(?:::~?\w+)*|#\s*\w+|\S')
+_QUALIFIER = re.compile(r"(?:\w+::)+$")
 _CONTEXT = 240
 """Characters kept on each side, since a generated header may be one line of megabytes."""
 
@@ -24,6 +25,9 @@ def excerpt(finding: Finding) -> Excerpt | None:
     if not line:
         return None
     start, end = span(finding) or (0, 0)
+    # The compiler points at the part of a qualified name that it could not find.
+    if qualifier := _QUALIFIER.search(line, max(0, start - _CONTEXT), start):
+        start = qualifier.start()
     before, marked, after = (
         part.replace("\t", "    ") for part in (line[:start], line[start:end], line[end:])
     )

@@ -169,6 +169,11 @@ def test_the_carets_stand_under_the_token(before, encoding):
     assert underlined(on_terminal(report_of(finding), encoding=encoding)) == "cuda::Event"
 
 
+def test_a_qualified_name_is_underlined_whole():
+    finding = replace(LEAK, source="const acme::cuda::Event* e;", column=13)
+    assert underlined(render(report_of(finding), "text")) == "acme::cuda::Event"
+
+
 def test_a_narrow_terminal_wraps_prose_and_cuts_no_path_or_figure():
     path = "acme/a/folder/that/is/longer/than/the/window/trace.h"
     lines = on_terminal(report_of(replace(LEAK, path=path)), width=40).splitlines()
