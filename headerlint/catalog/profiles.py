@@ -63,7 +63,7 @@ class Profile:
     generated: tuple[str, ...] = ()
     """Headers whose faults are mended in a generator."""
     c_headers: tuple[str, ...] = ()
-    """Headers that C programs include."""
+    """Headers that are for C only, and so are compiled as C."""
     backend_paths: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """By backend: its headers, where their paths do not say so."""
     guards: Mapping[str, str] = field(default_factory=dict)

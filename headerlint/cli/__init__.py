@@ -1,7 +1,9 @@
 """The command line. Each command lives in the module of its name, as `command`."""
 
+import os
 import sys
 from collections.abc import Sequence
+from difflib import get_close_matches
 from importlib import import_module
 from typing import NoReturn
 
@@ -9,6 +11,7 @@ import click
 
 from headerlint import __version__
 from headerlint.cli.exits import exit_code_of, flush_streams, prepare_process
+from headerlint.errors import TargetError
 
 _COMMANDS = (
     *("check", "diff", "vendor", "why", "repro"),
@@ -29,8 +32,19 @@ class _Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not args or args[0] not in (*_COMMANDS, *_OWN_OPTIONS):
+            _refuse_mistyped_command(args)
             args = ["check", *args]
         return super().parse_args(ctx, args)
+
+
+def _refuse_mistyped_command(args: Sequence[str]) -> None:
+    if not args or not args[0].isalpha() or os.path.lexists(args[0]):
+        return
+    for close in get_close_matches(args[0], (*_COMMANDS, "--help", "--version"), 1, cutoff=0.75):
+        raise TargetError(
+            f"'{args[0]}' is not a command, and no target of that name exists.",
+            f"Did you mean 'headerlint {close}'?",
+        )
 
 
 @click.group(
