@@ -36,10 +36,10 @@ def command(
     """
     from headerlint.api.repro import repro
 
-    if header is None:
-        if target is None or not (settings.package or settings.target):
-            raise click.UsageError("Give TARGET and HEADER.")
+    if header is None and (settings.package or settings.target):
         target, header = None, target
+    if header is None:
+        raise click.UsageError("Give TARGET and HEADER.")
     result = repro(target, header, settings, compiler=compiler, unpack_to=unpack_to)
     if result.unpacked:
         click.echo(for_terminal(f"The headers are unpacked in {result.unpacked}."), err=True)

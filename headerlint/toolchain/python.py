@@ -105,5 +105,10 @@ def _copy_file(source: Path, copy: Path) -> None:
 @cache
 def _scratch() -> Path:
     folder, owner = Path(tempfile.mkdtemp(prefix="headerlint-")), os.getpid()
-    atexit.register(lambda: os.getpid() == owner and shutil.rmtree(folder, ignore_errors=True))
+
+    @atexit.register
+    def remove() -> None:
+        if os.getpid() == owner:
+            shutil.rmtree(folder, ignore_errors=True)
+
     return folder
