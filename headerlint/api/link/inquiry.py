@@ -33,6 +33,13 @@ def describe(libraries: Sequence[Library]) -> str:
     return " and ".join(kinds)
 
 
+def config_for(library: Library) -> str:
+    """The config of a library's own platform."""
+    arch = library.binary.arch.replace("powerpc", "ppc")
+    name = "+".join([*_CONFIGS.get(library.binary.format, ()), arch])
+    return {"windows+x86_64": "windows", "x86_64": "nocuda"}.get(name, name)
+
+
 class Inquiry:
     def __init__(self, run: Run, shipped: Shipped) -> None:
         self.run = run
@@ -64,12 +71,12 @@ class Inquiry:
         return [library for library in self.shipped.libraries if library.fits(format_, arch)]
 
     def exports(self, setup: Setup, outcomes: Mapping[str, Outcome]) -> Exports:
-        libraries, format_ = self.libraries_for(setup), platform_of(setup)[0]
+        libraries, (format_, arch) = self.libraries_for(setup), platform_of(setup)
         return Exports(
             libraries,
             declarations_by_file(outcomes),
             by_name=format_ is Format.PE or bool(_other_stdlib(libraries, setup)),
-            arch=platform_of(setup)[1],
+            arch=arch,
             format_=format_,
         )
 
@@ -99,12 +106,9 @@ class Inquiry:
         start = f"Link rules did not compare the headers with the libraries under '{setup.name}'"
         if not (shipped := self.shipped.libraries):
             return Notice(message=f"{start}: there is no readable library.")
-        binary = shipped[0].binary
-        arch = {"powerpc64le": "ppc64le"}.get(binary.arch, binary.arch)
-        config = "+".join([*_CONFIGS.get(binary.format, ()), arch])
         return Notice(
             message=f"{start}: it is for {wanted}, and they are {describe(shipped)}. "
-            f"They need --config {config.replace('windows+x86_64', 'windows')}."
+            f"They need --config {config_for(shipped[0])}."
         )
 
     def c_library(self, symbols: Collection[str]) -> Set[str]:
@@ -133,10 +137,7 @@ class Inquiry:
         if not run.partial:
             return list(gaps)
         unselected = set(run.target.headers) - set(run.headers)
-        candidates = sorted({path for gap in gaps for path in self._definers(gap, unselected)})
-        if not candidates:
-            return list(gaps)
-        defined = defined_in_headers(run.engine.record(setup, candidates, harvest=HARVEST).outcomes)
+        defined = defined_in_headers(self.definers(gaps, setup, unselected))
         return [
             gap
             for gap in gaps
@@ -144,7 +145,12 @@ class Inquiry:
             and not (gap.need and gap.need.template in defined)
         ]
 
-    def _definers(self, gap: Gap, among: Set[str]) -> Iterator[str]:
+    def definers(self, gaps: Sequence[Gap], setup: Setup, among: Set[str]) -> Mapping[str, Outcome]:
+        """Compiles those of the headers that may define what is missing."""
+        headers = sorted({path for gap in gaps for path in self._candidates(gap, among)})
+        return self.run.engine.record(setup, headers, harvest=HARVEST).outcomes if headers else {}
+
+    def _candidates(self, gap: Gap, among: Set[str]) -> Iterator[str]:
         """The headers whose text looks as if they define it."""
         names = self.run.context.names
         name = gap.signature
