@@ -33,6 +33,8 @@ class Statement:
     """It ends with `{`."""
     conditions: frozenset[str]
     """The macros tested by the conditionals that hold a part of it."""
+    split_by: frozenset[str]
+    """Those of the conditionals that hold only a part."""
     owner: "Statement | None"
     """The head of the type that it stands in."""
 
@@ -81,7 +83,7 @@ class _Reader:
     blocks: list[tuple[_Block, Statement | None]] = field(default_factory=list)
     conditions: frozenset[str] = frozenset()
     words: list[str] = field(default_factory=list)
-    spanned: frozenset[str] = frozenset()
+    spanned: set[frozenset[str]] = field(default_factory=set)
 
     def follow(self, directive: Directive) -> None:
         tested = frozenset(identifiers(directive.rest) - {"defined"})
@@ -110,12 +112,15 @@ class _Reader:
                 self.words.pop()
             else:
                 self.words.append(word)
-                if not self.conditions <= self.spanned:
-                    self.spanned |= self.conditions
+                self.spanned.add(self.conditions)
 
     def _end(self, *, opens: bool) -> Statement:
         owner = self.blocks[-1][1] if self.blocks else None
-        statement = Statement(tuple(self.words), opens, self.spanned | self.conditions, owner)
+        some, whole = (
+            self.conditions.union(*self.spanned),
+            self.conditions.intersection(*self.spanned),
+        )
+        statement = Statement(tuple(self.words), opens, some, some - whole, owner)
         if opens:
             if "namespace" in self.words or self.words[-2:-1] == ["extern"]:
                 self.blocks.append((_Block.NAMESPACE, None))
@@ -128,7 +133,7 @@ class _Reader:
 
     def _restart(self) -> None:
         self.words = []
-        self.spanned = frozenset()
+        self.spanned = set()
 
 
 def outline(text: str) -> Iterator[Statement | tuple[Directive, frozenset[str]]]:

@@ -89,6 +89,9 @@ class _Tree:
         self, path: str, statement: Statement, declared: dict[tuple[str, int], frozenset[str]]
     ) -> None:
         owner = statement.owner
+        if owner and statement.words[1:2] == ("(",):
+            # A macro that writes members looks like a constructor.
+            self.shaped_by[path].add(statement.words[0])
         if statement.is_function:
             if owner and "virtual" in statement.words:
                 self.shaped_by[path] |= statement.conditions - owner.conditions
@@ -102,13 +105,15 @@ class _Tree:
             rivals = declared[key] | statement.conditions
         declared[key] = statement.conditions
         if statement.is_type:
-            self.shaped_by[path] |= names | rivals
+            self.shaped_by[path] |= names | rivals | statement.split_by
         elif owner and _NO_STORAGE.isdisjoint(outer):
-            self.shaped_by[path] |= (names - {name}) | (statement.conditions - owner.conditions)
-            if name in self.bodies:
-                self.shaped_by[path].add(name)
+            self.shaped_by[path] |= (names if name.isupper() else names - {name}) | (
+                statement.conditions - owner.conditions
+            )
         elif name and not _ALIASING.isdisjoint(outer):
-            (self.local[path] if owner else self.depends)[name] |= names | rivals
+            (self.local[path] if owner else self.depends)[name] |= (
+                names | rivals | statement.split_by
+            )
 
     def influences(self, names: set[str], local: _Graph) -> Iterator[str]:
         seen, pending = set(names), list(names)

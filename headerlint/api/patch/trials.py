@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from headerlint.api import hygiene, link
 from headerlint.api.hygiene.inquiry import Inquiry
@@ -34,7 +35,7 @@ class _Trial:
 
 
 def edits_by_file(fixes: Iterable[Fix]) -> dict[str, set[Edit]]:
-    edits = defaultdict(set)
+    edits: defaultdict[str, set[Edit]] = defaultdict(set)
     for fix in fixes:
         edits[fix.fault.path].update(fix.edits)
     return dict(edits)
@@ -88,7 +89,9 @@ class Trials:
             facts = run.record(hygiene.wanted(self._run) | link.wanted(self._run))
             if not judged:
                 return _Trial(facts, [])
-            verdicts = [judge(each, run.context_under(each.setup)) for each in facts.values()]
+            verdicts = [
+                judge(f, run.context, partial(run.engine.record, f.setup)) for f in facts.values()
+            ]
             run.rules = frozenset(fix.fault.rule for fix in fixes)
             found, notices = hygiene.hygiene_findings(run, [r for v in verdicts for r in v.rows])
         found += [finding for verdict in verdicts for finding in verdict.findings]

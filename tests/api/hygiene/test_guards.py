@@ -1,0 +1,89 @@
+"""include-guard and include-case."""
+
+import pytest
+from real_compiler import build
+
+TWICE = "#include <a.h>\n#include <a.h>"
+
+
+def guarded(macro, code):
+    return f"#ifndef {macro}\n#define {macro}\n{code}\n#endif\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "subject", "line"),
+    [
+        ("// No guard.\nstruct A {};\n", "", 2),
+        ("#ifndef ACME_A_H\n#define ACME_A_HH\nstruct A {};\n#endif\n", "ACME_A_H", 1),
+        (guarded("A_H", "struct A {};") + "struct B {};\n", "A_H", 5),
+        ("#ifdef _MSC_VER\n#pragma once\n#endif\ninline void f() {}\n", "", 4),
+        ("void f(int a = 1);\n", "", 1),
+    ],
+)
+def test_a_finding_is_a_failed_second_include(tree, check, code, subject, line):
+    include = tree({"a.h": code})
+    assert build(include, "#include <a.h>") == ""
+    assert "error" in build(include, TWICE)
+    (finding,) = check(include).findings
+    assert (finding.rule, finding.severity) == ("include-guard", "error")
+    assert (finding.subject, finding.line) == (subject, line)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "void f();\ntypedef int number;\nstruct A;\n",
+        "#if !defined(A_H)\n#define A_H 1\nstruct A {};\n#endif\n",
+        "#if !defined(OFF)\n#pragma once\nstruct A {};\n#else\n#error off\n#endif\n",
+        "#ifndef ITEM\n#define ITEM(name)\n#endif\nITEM(one)\n#undef ITEM\n",
+    ],
+)
+def test_what_survives_a_second_include_is_no_finding(tree, check, code):
+    include = tree({"a.h": code})
+    assert build(include, TWICE) == ""
+    assert check(include).findings == ()
+
+
+def test_the_unguarded_header_is_blamed_and_not_its_includer(check):
+    report = check({"a.h": "#include <b.h>\nvoid f(B);\n", "b.h": "struct B {};\n"})
+    assert [finding.path for finding in report.findings] == ["b.h"]
+
+
+def test_a_shared_guard_loses_the_second_header(tree, check):
+    include = tree(
+        {"x/util.h": guarded("UTIL_H", "struct X {};"), "y/util.h": guarded("UTIL_H", "struct Y;")}
+    )
+    assert "does not name a type" in build(
+        include, "#include <x/util.h>\n#include <y/util.h>\nY* y;"
+    )
+    (finding,) = check(include).findings
+    assert (finding.path, finding.subject, finding.severity) == ("y/util.h", "UTIL_H", "error")
+    assert [related.path for related in finding.related] == ["x/util.h"]
+    assert [f.path for f in check(include, only=["x/util.h"]).findings] == ["x/util.h"]
+
+
+def test_copies_may_share_a_guard(check):
+    code = guarded("UTIL_H", "struct X {};")
+    assert check({"x/util.h": code, "y/util.h": f"// A copy.\n{code}"}).findings == ()
+
+
+def test_alternatives_that_share_a_guard_are_a_note(check):
+    files = {
+        "big.h": guarded("IMPL_H", "typedef long word;"),
+        "tiny.h": guarded("IMPL_H", "typedef int word;"),
+        "word.h": "#pragma once\n#ifdef BIG\n#include <big.h>\n#else\n#include <tiny.h>\n#endif\n",
+    }
+    assert [finding.severity for finding in check(files).findings] == ["note"]
+
+
+@pytest.mark.parametrize("config", ["macos", "windows"])
+def test_case_is_reported_where_the_platform_hides_it(check, config):
+    files = {
+        "acme/shape.h": "#pragma once\nstruct Shape {};\n",
+        "acme/io/draw.h": '#pragma once\n#include "../Shape.h"\n#include <acme/shape.h>\n',
+    }
+    report = check(files, configs=[config])
+    (finding,) = report.findings
+    assert (finding.rule, finding.severity) == ("include-case", "warning")
+    assert (finding.subject, finding.line, finding.help) == ("../Shape.h", 2, "Write `../shape.h`.")
+    assert {row.status for row in report.headers} == {"clean"}
