@@ -16,9 +16,10 @@ from headerlint.api.run import Run, open_run, open_source
 from headerlint.catalog.profiles import detect_profile, get_profile
 from headerlint.catalog.rules import load_rules
 from headerlint.checks.context import Context
+from headerlint.checks.merge import merge
 from headerlint.errors import SettingsError, TargetError
 from headerlint.frontend.names import TreeNames
-from headerlint.gate.diff import changes, comparable
+from headerlint.gate.diff import beside_removed_exports, changes, comparable
 from headerlint.gate.policy import apply_policy
 from headerlint.gate.release import Release, checked_release, saved_release
 from headerlint.gate.removals import HEADER_REMOVED, find_removed, removal_findings
@@ -75,7 +76,8 @@ def diff(
             exports, told = _removed_exports(before, after)
             if before.run and after.run and link.wanted(after.run):
                 ran.add(_EXPORT_REMOVED)
-            removals += exports
+            fresh = tuple(beside_removed_exports(fresh, exports))
+            removals += merge(exports)
             notices += told
 
         # A saved report brings its own ignores, which its headers' comments may have made.
@@ -168,7 +170,7 @@ def _open_both(
                     f"Paths are relative to the include root, such as '{min(headers[1])}'.",
                 )
         for saved in sources:
-            if isinstance(saved, Report):
+            if isinstance(saved, Report) and any(isinstance(s, Target) for s in sources):
                 settings = _as_in(saved, settings)
         before, after = (_examine(source, settings, progress, stack) for source in sources)
         yield _filled(before, after), _filled(after, before)

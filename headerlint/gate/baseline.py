@@ -5,13 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from headerlint.gate.families import Patterns
+from headerlint.gate.families import Patterns, is_library
 from headerlint.model.report import Finding
 
 Identity = tuple[str, str, str]
 """Rule, subject and path."""
 
-_LIBRARY = re.compile(r"\.(?:so(?:\.\d+)*|dylib|dll|pyd|lib|a)$", re.IGNORECASE)
 _LIBRARY_VERSION = re.compile(
     r"(?<=\.so)(?:\.\d+)+$"  # libarrow.so.1900
     r"|(?:\.\d+)+(?=\.dylib$)"  # libarrow.1900.dylib
@@ -23,12 +22,17 @@ _LIBRARY_VERSION = re.compile(
 
 def without_version(name: str) -> str:
     """A library's name or path as it stays from release to release. Other names are unchanged."""
-    return _LIBRARY_VERSION.sub("", name) if _LIBRARY.search(name) else name
+    return _LIBRARY_VERSION.sub("", name) if is_library(name) else name
 
 
 def identity_of(finding: Finding) -> Identity:
     path = "" if finding.grouped else without_version(finding.path)
     return finding.rule, without_version(finding.subject), path
+
+
+def names_of(finding: Finding) -> tuple[str, ...]:
+    """Its members, where each is a fault. The symbols that need a version are only evidence."""
+    return () if finding.rule == "symbol-version-too-new" else finding.members
 
 
 @dataclass(frozen=True, order=True, kw_only=True)

@@ -1,6 +1,6 @@
 """What a release breaks and what it mends."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from headerlint.checks.moved import Move
@@ -34,6 +34,14 @@ def changes(
     return tuple(f for f in comparison.marked() if not f.baselined), tuple(fixed)
 
 
+def beside_removed_exports(
+    findings: Iterable[Finding], removed: Iterable[Finding]
+) -> Iterator[Finding]:
+    """The findings that do not merely repeat that an export was removed."""
+    told = {member for finding in removed for member in finding.members}
+    return (f for f in findings if not (f.members and told.issuperset(f.members)))
+
+
 def comparable(old: Release, new: Release) -> tuple[Release, list[Notice]]:
     """The new release cut down to what both runs looked at, and what the reader must know."""
     theirs, ours = Scope(old.report, old.shipped), Scope(new.report, new.shipped)
@@ -62,6 +70,9 @@ def comparable(old: Release, new: Release) -> tuple[Release, list[Notice]]:
                 )
             )
 
+    if only := sorted({*old.listed_only, *new.listed_only}):
+        notices.append(Notice(message=f"Not compared: headers outside --only {listed(only)}."))
+
     def seen_before(path: str) -> bool:
         return old.covers(path) and not any(path in theirs.outside[c] for c in configs)
 
@@ -72,7 +83,7 @@ def comparable(old: Release, new: Release) -> tuple[Release, list[Notice]]:
         seen = affected if finding.affected else not finding.line or seen_before(finding.path)
         if shared and seen and finding.rule in (old.report.rules or new.report.rules):
             findings.append(replace(finding, configs=shared, affected=affected))
-    if unseen := sum(not seen_before(path) for path in ours.selected - _excluded(ours)):
+    if unseen := sum(old.covers(p) and not seen_before(p) for p in ours.selected - _excluded(ours)):
         notices.append(
             Notice(
                 message=f"Not compared, as the old run left them out: {unseen:,} of the headers."

@@ -17,6 +17,7 @@ _MOST_OF_FOLDER = 0.8
 _FILE_NAME = re.compile(r"([^.]+)(\..+)")
 _FIRST_WORD = re.compile(r"_*[A-Za-z][a-z]*(?:[_-]|(?=[A-Z\d]))(?=.)")
 _LAST_WORD = re.compile(r"(?<=.)(?:[_-][A-Za-z][a-z\d]*|(?<=[a-z\d])[A-Z][a-z]+)$")
+_LIBRARY = re.compile(r"\.(?:so(?:\.\d+)*|dylib|dll|pyd|lib|a)$", re.IGNORECASE)
 _SPECIAL = re.compile(r"[*?\[\s(<]")
 
 
@@ -36,8 +37,11 @@ class Families:
 
     def __init__(self, headers: Iterable[str]) -> None:
         self._affix_globs = {path: _affix_globs(path) for path in headers}
-        self._size = Counter(glob for globs in self._affix_globs.values() for glob in globs)
-        self._size.update(filter(None, map(_folder_glob, self._affix_globs)))
+        self._size = Counter(
+            glob
+            for path, globs in self._affix_globs.items()
+            for glob in {*globs, _folder_glob(path)}
+        )
 
     def shorten(self, paths: Collection[str], *, repeats: bool) -> tuple[str, ...]:
         """`paths`, with a glob for each family. `repeats`: the cause is written in each one."""
@@ -62,6 +66,20 @@ class Families:
                 left -= members
         return tuple(sorted(chosen | left))
 
+    def shorten_members(self, names: Collection[str]) -> tuple[str, ...]:
+        """A finding's members, with a glob for each family that has no sound header to hide."""
+        paths = {name for name in names if _folder_glob(name) and not is_library(name)}
+        shortened = set(names) - paths
+        earlier = Patterns(shortened)
+        paths = {path for path in paths if path not in earlier}
+        shipped = paths & self._affix_globs.keys()
+        for pattern in self.shorten(shipped, repeats=True):
+            family = Patterns([pattern])
+            members = {path for path in shipped if path in family}
+            shortened |= {pattern} if len(members) == self._size[pattern] else members
+        missing = paths - shipped
+        return tuple(sorted({*shortened, *Families(missing).shorten(missing, repeats=True)}))
+
     def _is_family(self, glob: str, failing: int, repeats: bool) -> bool:
         size = self._size[glob]
         if size >= _GENERATED:
@@ -77,13 +95,8 @@ class Families:
         return unexplained >= fewest and failing >= _MOST_OF_FOLDER * self._size[glob]
 
 
-def shorten_names(names: Collection[str]) -> tuple[str, ...]:
-    """The members of a finding, with a glob for each family of paths. Symbols stay as they are."""
-    paths = {name for name in names if _folder_glob(name)}
-    others = set(names) - paths
-    known = Patterns(others)
-    paths = {path for path in paths if path not in known}
-    return tuple(sorted({*others, *Families(paths).shorten(paths, repeats=True)}))
+def is_library(name: str) -> bool:
+    return _LIBRARY.search(name) is not None
 
 
 def _is_glob(pattern: str) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
-from headerlint.gate.baseline import Baseline, Entry, without_version
+from headerlint.gate.baseline import Baseline, Entry, names_of, without_version
 from headerlint.gate.families import Patterns
 from headerlint.gate.scope import Scope
 from headerlint.model.report import Finding
@@ -72,7 +72,7 @@ class Comparison:
     def _entries_for(self, finding: Finding) -> list[Entry]:
         """The entries for the same cause, under any config."""
         # A group is named after its class or its first member, so its name changes with its size.
-        names = sorted(map(without_version, {finding.subject, *finding.members}))
+        names = sorted(map(without_version, {finding.subject, *names_of(finding)}))
         found = [entry for name in names for entry in self._by_name.get((finding.rule, name), ())]
         for rule, globs, entry in self._by_glob:
             if rule == finding.rule and any(name in globs for name in names):
@@ -129,12 +129,13 @@ def _is_at(entry: Entry, finding: Finding) -> bool:
     """Whether both stand at one place. A family may grow out of one header or shrink to it."""
     if entry.path == without_version(finding.path):
         return True
-    if (finding.grouped or entry.grouped) and set(finding.members) & set(entry.members):
+    if (finding.grouped or entry.grouped) and set(names_of(finding)) & set(entry.members):
         return True
     if finding.grouped and entry.grouped:
         return bool(finding.subject) or _breaks_any(entry, finding.affected)
     if finding.grouped:
-        return entry.path in finding.affected or any(r.path == entry.path for r in finding.related)
+        elsewhere = (*finding.affected, *(related.path for related in finding.related))
+        return entry.path in elsewhere or _breaks_any(entry, finding.affected)
     if entry.grouped:
         is_member = finding.subject in entry.members or finding.path in Patterns(entry.members)
         return is_member or _breaks_any(entry, (finding.path, *finding.affected))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from headerlint.gate.baseline import Baseline, Entry, Identity, identity_of, without_version
-from headerlint.gate.families import Families, Patterns, shorten_names
+from headerlint.gate.families import Families, Patterns
 from headerlint.gate.matching import Comparison
 from headerlint.gate.scope import Scope
 from headerlint.model.report import Finding
@@ -67,7 +67,7 @@ class _Recorder:
     def finish(self) -> Baseline:
         kept = [entry for entry in self._earlier.entries if not self._absorb(entry)]
         families = Families(self._scope.shipped)
-        failing = defaultdict(set)
+        failing: dict[str, set[str]] = defaultdict(set)
         entries = list(kept)
         for (config, (rule, subject, _)), draft in self._drafts.items():
             failing[config] |= draft.affected
@@ -78,7 +78,7 @@ class _Recorder:
                 grouped=draft.grouped,
                 config=config,
                 affected=families.shorten(draft.affected, repeats=draft.grouped),
-                members=shorten_names(draft.members),
+                members=families.shorten_members(draft.members),
             )
             entries.append(entry)
         for entry in kept:

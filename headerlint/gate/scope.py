@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable
 
-from headerlint.gate.baseline import Entry, Platform, without_version
+from headerlint.checks.compile.cause import CompileRule
+from headerlint.gate.baseline import Entry, Platform, names_of, without_version
 from headerlint.model.report import Finding, Report, Status
 
+_BREAK_HEADERS = frozenset(CompileRule)
+_LIST_THEIR_LIBRARIES = frozenset({"needed-library-missing", "symbol-version-too-new"})
 # These run over whole libraries or whole releases, whichever headers are selected.
 ABOUT_LIBRARIES = frozenset(
     {"abi-mismatch", "library-undefined-symbol", "needed-library-missing", "symbol-version-too-new"}
@@ -43,13 +46,18 @@ class Scope:
 
     def broken_by(self, finding: Finding, config: str) -> set[str]:
         """A finding's `affected` gathers all configs; these are the headers that fail under one."""
+        if finding.rule not in _BREAK_HEADERS:
+            return set()
         return self.having(Status.FAILED, config).intersection(finding.affected)
 
     def members_of(self, finding: Finding) -> set[str]:
-        """The names and, where they compile, the headers that a grouped finding stands for."""
-        members = set(map(without_version, finding.members))
+        """What a finding gathers, beside the headers that it breaks: names, headers, libraries."""
+        members = set(names_of(finding))
         if finding.grouped and not any(self.broken_by(finding, c) for c in self.platforms):
             members.update(finding.affected)
+        if finding.grouped and finding.rule in _LIST_THEIR_LIBRARIES:
+            libraries = (finding.path, *(related.path for related in finding.related))
+            members.update(map(without_version, libraries))
         return members
 
     def ran(self, entry: Entry) -> bool:

@@ -1,3 +1,7 @@
+import platform
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -119,3 +123,21 @@ def test_bad_input(diff, save, old, new):
     ]:
         result = diff(*arguments)
         assert (result.exit_code, cause in result.stderr) == (2, True), result.stderr
+
+
+@pytest.mark.skipif(not shutil.which("g++") or sys.platform != "linux", reason="needs g++ on Linux")
+def test_a_removed_export_is_one_finding(diff, save, tree):
+    header = '#pragma once\n#define API __attribute__((visibility("default")))\n'
+    header += "API int kept();\nAPI int lost();\n"
+    source = "int kept() { return 1; }\n"
+    releases = []
+    for name, text in (("old", source + "int lost() { return 2; }\n"), ("new", source)):
+        prefix = tree({"include/acme/api.h": header, "lib/acme.cpp": text}, under=f"{name}/acme")
+        build = ["g++", "-shared", "-fPIC", "acme.cpp", "-o", "libacme.so"]
+        subprocess.run(build, cwd=prefix / "lib", check=True)
+        releases.append(prefix)
+    config = ("--config", "aarch64" if platform.machine() == "aarch64" else "nocuda")
+    assert listed(diff(*releases, *config)) == [("export-removed", "acme/api.h", "error")]
+    result = diff(save(releases[0], *config), releases[1])
+    assert listed(result) == [("symbol-not-exported", "acme/api.h", "error")]
+    assert "export-removed did not run" in result.json["notices"][-1]["message"]

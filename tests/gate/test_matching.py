@@ -5,7 +5,7 @@ from gate.runs import family, fault, run, unexported
 
 from headerlint.gate.recording import record
 from headerlint.gate.verdict import apply_baseline
-from headerlint.model.report import Notice, Status
+from headerlint.model.report import Notice, Related, Status
 
 OPS = ("ops/add_ops.h", "ops/div_ops.h", "ops/mul_ops.h")
 BOTH = ("nocuda", "aarch64")
@@ -155,3 +155,25 @@ def test_another_stdlib_is_reported():
     report = gate(run(fault("a.h")), run(fault("a.h"), stdlib="libc++"))
     assert report.exit_code == 0
     assert "Pass --stdlib libstdc++" in report.notices[0].message
+
+
+def test_a_further_library_that_lacks_a_known_dependency_is_new():
+    def needs(*others):
+        related = tuple(Related(path, 0, "needs it too") for path in others)
+        fields = {"line": 0, "affected": (), "grouped": True, "related": related}
+        return fault("liba.so", "libblas.so.3", rule="needed-library-missing", **fields)
+
+    before = run(needs("libb.so.1", "libc1.so", "libd.so"))
+    assert gate(before, run(needs("libb.so.2"))).exit_code == 0
+    assert remarks(gate(before, run(needs("libe.so")))) == ["Known in part. New: `libe.so`."]
+
+
+def test_a_family_of_leaks_may_grow_but_hides_no_sound_header():
+    def leaking(*paths, sound=()):
+        scope = run(clean=(*paths, *sound))
+        leak = fault(paths[0], "LOG", *paths[1:], rule="macro-leak", grouped=True)
+        return type(scope)(replace(scope.report, findings=(leak,)))
+
+    grown = leaking(*OPS, "ops/sub_ops.h")
+    assert gate(leaking(*OPS), grown).exit_code == 0
+    assert gate(leaking(*OPS, sound=["ops/sub_ops.h"]), grown).exit_code == 1
