@@ -16,7 +16,6 @@ from headerlint.model.bits import from_members, members, without
 _BIT_TABLES = [bytes(b"01"[value >> bit & 1] for value in range(256)) for bit in range(8)]
 _MOST_MERGED = 150
 _UNKNOWN = -1
-EXPONENT = 0.5
 
 
 @dataclass(eq=False, slots=True)
@@ -272,7 +271,7 @@ class Planner:
                 if here is None and visit is None:
                     child.readings |= request
                     continue
-                if here and not without(here.readings, common) & scanner.significant:
+                if here and self._is_item(here, child.state, common):
                     child.items.append(here)
                     child.state ^= here.change
                     child.readings |= here.readings | request
@@ -280,9 +279,17 @@ class Planner:
             if visit:
                 self._fill(child, visit, common)
 
+    def _is_item(self, visit: Visit, state: int, common: int) -> bool:
+        significant = self._scan.scanner.significant
+        if without(visit.readings, common) & significant:
+            return False
+        # The header will include it once more, which must add nothing.
+        again = self._scan.include(visit.source, state ^ visit.change)
+        return again is None or visit.source.system or not again.readings & significant
+
 
 def _rank(seconds: float, holders: int) -> float:
-    return float(seconds * (holders.bit_count() - 1) ** EXPONENT)
+    return seconds * (holders.bit_count() - 1)
 
 
 def _intersection(sets: Iterable[int]) -> int:

@@ -28,23 +28,31 @@ class Witnesses:
             return None
         if not (differences := self._differences(alone, visit, after)):
             return visit.source
-        lead_in = self._lead_in(differences, before, after)
-        if not lead_in:
-            return None
-        includes = (*lead_in, visit.source)
+        # A lead-in may in turn change how further files read.
+        for _ in range(_MOST_DIFFERING_FILES):
+            lead_in = self._lead_in(differences, before, after)
+            trial = self._try(lead_in, visit.source, before) if lead_in else None
+            if trial is None:
+                return None
+            left = self._differences(trial, visit, after)
+            if not without(left, differences):
+                return None if left else trial.source
+            differences |= left
+        return None
+
+    def _try(self, lead_in: list[Source], source: Source, before: int) -> Visit | None:
+        includes = (*lead_in, source)
         if includes not in self._made:
             self._made[includes] = self._scan.sources.main_file(includes)
         witness = self._made[includes]
         if witness is None or (trial := self._scan.alone(witness)) is None:
             return None
-        # Each of its includes must be there to be judged, and those of the lead-in must give the
-        # last no more than the header does.
+        # The lead-in must not contain the file, nor give it more than the header does.
         *earlier, (_, last) = trial.leading
-        if last is None or last.source is not visit.source:
+        if last is None or last.source is not source:
             return None
-        if not all(self._within(each.readings, before) for _, each in earlier if each):
-            return None
-        return None if self._differences(trial, visit, after) else witness
+        fair = all(self._within(each.readings, before) for _, each in earlier if each)
+        return trial if fair else None
 
     def _differences(self, witness: Visit, visit: Visit, after: int) -> int:
         differing = without(witness.readings, after) | without(visit.readings, witness.readings)

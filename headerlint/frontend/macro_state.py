@@ -99,6 +99,24 @@ class MacroLayout:
             mask |= self._uses[name] if name in self._uses else self._reach(name)
         return mask
 
+    def uses_in(self, names: set[str], state: int) -> int:
+        """The bits of the macros that such text meets in one state."""
+        mask = 0
+        seen = names & self._changes.keys()
+        pending = list(seen)
+        while pending:
+            (macro, _), bits = self.read(pending.pop(), state)
+            mask |= bits
+            named = self._named_by(macro) - seen
+            seen |= named
+            pending += named
+        return mask
+
+    def _named_by(self, macro: Macro | None) -> set[str]:
+        if macro is None or not macro.body:
+            return set()
+        return identifiers(macro.body).difference(macro.parameters or ()) & self._changes.keys()
+
     def _reach(self, start: str) -> int:
         mask = 0
         seen, pending = {start}, [start]
@@ -110,11 +128,9 @@ class MacroLayout:
             held = self._field(name)
             mask |= held.mask
             for macro, _ in held.meanings:
-                if macro and macro.body:
-                    named = identifiers(macro.body).difference(macro.parameters or (), seen)
-                    named &= self._changes.keys()
-                    seen |= named
-                    pending += named
+                named = self._named_by(macro) - seen
+                seen |= named
+                pending += named
         self._uses[start] = mask
         return mask
 

@@ -23,6 +23,8 @@ class Text:
     text: str
     mask: int | None = None
     """The scanner's: the macros that it may use."""
+    alike: dict[int, int] = field(default_factory=dict)
+    """The scanner's: for each state of those, the first one under which it expands the same."""
 
 
 @dataclass(slots=True)

@@ -55,6 +55,8 @@ class Answer:
     outcome: Outcome
     entered: frozenset[str] = frozenset()
     """The files that the compiler read, apart from those in the base."""
+    seconds: float = 0
+    """The CPU time that it took."""
     macros: tuple[str, ...] = ()
     """Each as it would stand behind `#define`."""
     warnings: tuple[str, ...] = ()

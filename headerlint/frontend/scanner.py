@@ -259,7 +259,7 @@ class Scanner:
                     if step.mask is None:
                         step.mask = layout.uses(identifiers(step.text)) | self._surroundings
                     reads |= step.mask
-                    seen.append(state & step.mask)
+                    seen.append(self._first_alike(step, state & step.mask))
             elif type(step) is Defines:
                 if step.effect is None:
                     step.effect = layout.effect(step, not system)
@@ -302,6 +302,17 @@ class Scanner:
             bool(code),
             tuple(dict.fromkeys(missing)),
         )
+
+    def _first_alike(self, step: Text, state: int) -> int:
+        """The mask covers every definition of each macro, but only the present ones matter."""
+        if state not in step.alike:
+            same = state
+            if step.alike:
+                names = identifiers(step.text)
+                used = self.layout.uses_in(names, state) | self._surroundings
+                same = next((s for s in step.alike.values() if not (s ^ state) & used), state)
+            step.alike[state] = same
+        return step.alike[state]
 
     def _reading(self, key: Hashable, reading: Reading, significant: bool, doomed: bool) -> int:
         self._indexes[key] = len(self.readings)

@@ -11,6 +11,7 @@ import math
 import os
 import signal
 import sys
+import time
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
@@ -120,7 +121,8 @@ class _Job:
 
     def _answer(self, parsed: Parsed, unit: Unit) -> Answer:
         outcome = self._recorder.outcome(parsed, unit, self._main, self._request.language)
-        return Answer(outcome, frozenset(map(self._name_of, parsed.entered())) - {MAIN_FILE})
+        entered = frozenset(map(self._name_of, parsed.entered())) - {MAIN_FILE}
+        return Answer(outcome, entered, time.process_time())
 
     def _name_of(self, path: str) -> str:
         if path == self._main or os.path.dirname(path) == self._folder:
