@@ -52,6 +52,15 @@ def read_baseline(path: Path) -> Baseline:
         document = read_table(_Document, table, f"The baseline {path} is damaged")
     except SettingsError as error:
         raise DamagedBaselineError(error.message, error.hint or _RESTORE) from error
+    declared = {platform.name for platform in document.configs}
+    items: list[_StoredEntry | _StoredException] = [*document.findings, *document.exceptions]
+    # A mistyped config would leave its entry unused, and never stale.
+    if unknown := {config for item in items for config in item.configs or ("",)} - declared:
+        name = min(unknown)
+        raise DamagedBaselineError(
+            f"The baseline {path} is damaged: an entry's config '{name}' is not in its 'configs'.",
+            _RESTORE,
+        )
     entries = []
     for stored in document.findings:
         fields = asdict(stored)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
+from headerlint.checks.compile.cause import CompileRule
 from headerlint.checks.moved import Move, Moves
 from headerlint.gate.release import Release
 from headerlint.gate.scope import Scope
@@ -21,19 +22,29 @@ def removal_findings(
     old: Release, removed: Mapping[str, Move | None], is_public: Callable[[str], bool]
 ) -> Iterator[Finding]:
     scope = Scope(old.report)
+    # Any other failure may pass with a backend, a dependency or an earlier include.
+    unusable = {
+        header
+        for finding in old.report.findings
+        if finding.rule == CompileRule.UNSHIPPED_INCLUDE
+        for header in finding.affected
+    }
     for path, move in removed.items():
-        severity, remarks = Severity.ERROR, []
         statuses = {s for s in Status for c in scope.platforms if path in scope.having(s, c)}
+        severity, remarks = Severity.ERROR, []
         if not is_public(path):
             severity = Severity.NOTE
             remarks.append("It was vendored or not public.")
-        elif statuses <= {Status.FAILED, Status.FRAGMENT}:
+        elif statuses == {Status.FRAGMENT}:
             severity = Severity.WARNING
-            remarks.append("It could not be included alone before either.")
-        message = f"`{path}` is no longer shipped."
+            remarks.append("It was meant to be included from another header only.")
+        elif statuses == {Status.FAILED} and path in unusable:
+            severity = Severity.WARNING
+            remarks.append("It needed a file that was not shipped, so nobody could include it.")
+        message = "this header is no longer shipped"
         advice = "Install it again, or announce its removal and accept it with an ignore."
         if move:
-            message += f" It probably moved to `{move.path}` ({move.evidence})."
+            message += f"; it probably moved to `{move.path}` ({move.evidence})"
             advice = f"Keep a header at the old path that holds `#include <{move.path}>`."
         yield Finding(
             rule=HEADER_REMOVED,

@@ -81,7 +81,7 @@ def _as_findings(entries: tuple[Entry, ...]) -> tuple[Finding, ...]:
             path=first.path or next(iter(first.affected), ""),
             subject=first.subject,
             grouped=first.grouped,
-            message=f"{f'`{first.subject}`' if first.subject else 'It'} is no longer reported.",
+            message=f"{f'`{first.subject}`' if first.subject else 'it'} is no longer reported",
             configs=tuple(entry.config for entry in (first, *others)),
         )
         for first, *others in alike.values()

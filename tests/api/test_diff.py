@@ -23,7 +23,7 @@ NEW = {
 CHANGES = [
     ("external-include", "acme/breaks.h", "error"),
     ("header-removed", "acme/dropped.h", "error"),
-    ("header-removed", "acme/trace.h", "warning"),
+    ("header-removed", "acme/trace.h", "error"),
 ]
 
 
@@ -67,6 +67,15 @@ def test_it_lists_what_is_new_removed_and_fixed(diff, save, old, new, saved):
 def test_old_faults_and_fixes_are_no_regression(diff, tree, old):
     result = diff(old, tree({**OLD, "acme/mended.h": ""}))
     assert (result.exit_code, listed(result), len(result.json["fixed"])) == (0, [], 1)
+
+
+def test_removing_what_nobody_could_or_should_include_is_no_regression(diff, tree, old):
+    Path("headerlint.toml").write_text('private = ["acme/dropped.h"]\n')
+    smaller = {path: OLD[path] for path in OLD.keys() - {"acme/mended.h", "acme/dropped.h"}}
+    result = diff(old, tree(smaller))
+    assert result.exit_code == 0
+    assert [severity for _, _, severity in listed(result)] == ["warning", "note"]
+    assert result.json["fixed"][0]["remarks"] == ["Its header is no longer shipped."]
 
 
 def test_a_known_cause_that_spreads_is_a_regression(diff, tree, old):

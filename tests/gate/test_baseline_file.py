@@ -65,6 +65,7 @@ def changed(**keys):
         ("<<<<<<< HEAD\n" + VERSION_1, "merge conflict"),
         (VERSION_1.replace('"exceptions"', '"findings"'), "given twice"),
         (VERSION_1.replace('"affected"', '"afected"'), "afected"),
+        (VERSION_1.replace('["nocuda"]', '["NoCuda"]'), "config 'NoCuda'"),
         (changed(findings=None), "findings"),
         (changed(findings=[{"rule": 3, "configs": []}]), "rule"),
         (changed(version="1"), "version"),
