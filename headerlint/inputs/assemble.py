@@ -61,6 +61,7 @@ def assemble(
         notices += notice_about(missed, _PASSED_OVER)
     if not bare:
         notices += notice_about(shipment.unreadable, "These folders cannot be read")
+    libraries = libraries and not (bare and first.path.name == "include" and not first.shared)
     return Target(
         name=shipment.name,
         folder=folder,

@@ -4,12 +4,13 @@ import posixpath
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*([<"])([^">\r\n]+)[">]', re.MULTILINE)
 _SAMPLE = 2000
+_HEAD_START = 4
 _BYTES_READ = 64 * 1024
 # A library's `acme/string.h` that includes `<string.h>` does not mean itself.
 _SYSTEM_NAMES = frozenset(
@@ -70,14 +71,26 @@ def infer_root(includes: Includes, headers: Sequence[str], files: Set[str], plac
 
     def strength(root: str) -> tuple[int, int, bool, int, str]:
         with_folders = sum("/" in written for written in votes[root])
+        # A few wrong includes are faults to report, and no reason to leave the folder given.
+        with_folders *= _HEAD_START if root == above else 1
         return with_folders, len(votes[root]), root == above, -len(root), root
 
     best = max([above, *votes], key=strength)
+    name = place.rpartition("/")[2]
+    if not strength(best)[0] and _only_names_itself(name, includers, files):
+        return Guess(outer=name)
     if len(best) <= len(above):
         return Guess(outer=above[len(best) :].rstrip("/"))
     inner = best[len(above) :]
     most = 2 * sum(header.startswith(inner) for header in headers) > len(headers)
     return Guess(inner=inner.rstrip("/")) if most else Guess()
+
+
+def _only_names_itself(name: str, written: Iterable[str], files: Set[str]) -> bool:
+    """`acme/missing.h`, included in a folder `acme`, shows the root though it resolves nowhere."""
+    prefix = f"{name}/"
+    included = any(include.startswith(prefix) for include in written)
+    return bool(name) and included and not any(file.startswith(prefix) for file in files)
 
 
 def _any_under(sorted_paths: Sequence[str], folder: str) -> bool:

@@ -95,8 +95,8 @@ class Unpacker:
                 raise self._clash(name) from error
             except OSError:
                 # Windows lets few users make links.
-                if os.path.isfile(original := (self.folder / name).parent / destination):
-                    shutil.copyfile(original, self.folder / name)
+                if os.path.isfile(file := (self.folder / name).parent / destination):
+                    shutil.copyfile(file, self.folder / name)
         # Each link stays inside as written, but one may lead through another.
         for name in self._links:
             if not Path(os.path.realpath(self.folder / name)).is_relative_to(self.folder):

@@ -71,6 +71,17 @@ def test_an_include_folder_is_the_root_even_if_its_includes_are_wrong(tree):
     assert opened(root).roots == (root,)
 
 
+def test_a_few_wrong_includes_do_not_move_the_root(tree):
+    wrong = {"acme/c.h": "#include <detail/b.h>\n#include <detail/d.h>\n", "acme/detail/d.h": ""}
+    root = tree({**OWN, **wrong}, "headers")
+    assert opened(root).roots == (root,)
+
+
+def test_an_unshipped_include_still_shows_the_root(tree):
+    root = tree({"acme/a.h": "#include <acme/gone.h>\n"}, "site")
+    assert opened(root / "acme").headers == ("acme/a.h",)
+
+
 def test_a_versioned_folder_is_a_root_to_its_headers(tree):
     root = tree(OWN, "include/acme-1.2")
     assert opened(root.parent).roots == (root.parent, root)

@@ -87,7 +87,7 @@ class Package:
         return _REFERENCE.sub(value, text)[:_LONGEST_VALUE]
 
     def _words(self, command: Command) -> list[Word]:
-        words = []
+        words: list[Word] = []
         for word in command.words:
             text = self._expand(word.text)
             words += [Word(text, True)] if word.quoted else map(Word, filter(None, text.split(";")))
