@@ -4,18 +4,28 @@ An outline only chooses what is worth a compile. No finding rests on one.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import pairwise
+from typing import NamedTuple
 
-from headerlint.frontend.lexing import Code, Directive, identifiers, lex, tokens
+from headerlint.frontend.lexing import Code, Directive, lex, tokens
 
 _CLASS_KEYS = frozenset({"class", "struct", "union", "enum"})
 _ACCESS = frozenset({"public", "protected", "private"})
 _NOT_A_CALL = frozenset({"alignas", "decltype", "sizeof", "__attribute__", "__declspec"})
 _NO_SYMBOL = _CLASS_KEYS | {"static", "constexpr", "typedef", "using", "namespace", "static_assert"}
+_QUERY = re.compile(r"\b(?!defined\b)\w+\s*\([^()]*\)")
 _MACRO_NAME = re.compile(r"[A-Z_][A-Z0-9_]+")
+
+
+class Branch(NamedTuple):
+    """One arm of a conditional."""
+
+    line: int
+    macros: frozenset[str]
+    """Those that decide whether it is taken."""
 
 
 class _Block(Enum):
@@ -35,6 +45,7 @@ class Statement:
     """The macros tested by the conditionals that hold a part of it."""
     split_by: frozenset[str]
     """Those of the conditionals that hold only a part."""
+    branches: frozenset[Branch]
     owner: "Statement | None"
     """The head of the type that it stands in."""
 
@@ -72,13 +83,15 @@ class Statement:
 
 @dataclass(slots=True)
 class _Conditional:
-    macros: frozenset[str]
+    branch: Branch
     blocks: list[tuple[_Block, Statement | None]]
     """As they stood at the `#if`: each branch may open the same block."""
 
 
 @dataclass(slots=True)
 class _Reader:
+    settled: set[int]
+    """The lines of the conditionals that leave no choice."""
     conditionals: list[_Conditional] = field(default_factory=list)
     blocks: list[tuple[_Block, Statement | None]] = field(default_factory=list)
     conditions: frozenset[str] = frozenset()
@@ -86,17 +99,19 @@ class _Reader:
     spanned: set[frozenset[str]] = field(default_factory=set)
 
     def follow(self, directive: Directive) -> None:
-        tested = frozenset(identifiers(directive.rest) - {"defined"})
         if directive.name.startswith("if"):
-            self.conditionals.append(_Conditional(tested, self.blocks.copy()))
+            tested = frozenset() if directive.line in self.settled else _tested(directive)
+            branch = Branch(directive.line, tested)
+            self.conditionals.append(_Conditional(branch, self.blocks.copy()))
         elif directive.name.startswith("el") and self.conditionals:
-            self.conditionals[-1].macros |= tested
+            tested = self.conditionals[-1].branch.macros | _tested(directive)
+            self.conditionals[-1].branch = Branch(directive.line, tested)
             self.blocks = self.conditionals[-1].blocks.copy()
         elif directive.name == "endif" and self.conditionals:
             self.conditionals.pop()
         else:
             return
-        self.conditions = frozenset().union(*(each.macros for each in self.conditionals))
+        self.conditions = frozenset().union(*(each.branch.macros for each in self.conditionals))
 
     def read(self, code: Code) -> Iterator[Statement]:
         for word in tokens(code.text):
@@ -120,7 +135,8 @@ class _Reader:
             self.conditions.union(*self.spanned),
             self.conditions.intersection(*self.spanned),
         )
-        statement = Statement(tuple(self.words), opens, some, some - whole, owner)
+        branches = frozenset(each.branch for each in self.conditionals)
+        statement = Statement(tuple(self.words), opens, some, some - whole, branches, owner)
         if opens:
             if "namespace" in self.words or self.words[-2:-1] == ["extern"]:
                 self.blocks.append((_Block.NAMESPACE, None))
@@ -138,13 +154,47 @@ class _Reader:
 
 def outline(text: str) -> Iterator[Statement | tuple[Directive, frozenset[str]]]:
     """The statements, and each directive with the macros tested around it."""
-    reader = _Reader()
-    for piece in lex(text):
+    pieces = lex(text)
+    reader = _Reader(_settled(pieces))
+    for piece in pieces:
         if isinstance(piece, Directive):
             reader.follow(piece)
             yield piece, reader.conditions
         else:
             yield from reader.read(piece)
+
+
+def _tested(directive: Directive) -> frozenset[str]:
+    words = tokens(_QUERY.sub(" ", directive.rest))
+    return frozenset(word for word in words if word.isidentifier() and word != "defined")
+
+
+def _settled(pieces: Sequence[Directive | Code]) -> set[int]:
+    """The include guard, and each `#if` whose only alternative is an `#error`."""
+    settled: set[int] = set()
+    opened: list[int] = []
+    for index, (piece, following) in enumerate(pairwise(pieces)):
+        if isinstance(piece, Code):
+            continue
+        then = following.name if isinstance(following, Directive) else ""
+        if piece.name.startswith("if"):
+            opened.append(piece.line)
+            if then == "define" and index == 0 and _is_guard(piece, pieces[1:3]):
+                settled.add(piece.line)
+        elif piece.name.startswith("elif"):
+            opened[-1:] = [0]
+        elif piece.name == "endif":
+            del opened[-1:]
+        elif piece.name == "else" and then == "error":
+            settled.update(opened[-1:])
+    return settled
+
+
+def _is_guard(test: Directive, following: Sequence[Directive | Code]) -> bool:
+    """A default, unlike a guard, ends right behind its `#define`."""
+    define, *rest = (piece if isinstance(piece, Directive) else None for piece in following)
+    closes = any(piece and piece.name == "endif" for piece in rest)
+    return bool(define and tokens(define.rest)[:1] == list(_tested(test))) and not closes
 
 
 def may_pollute(text: str) -> bool:

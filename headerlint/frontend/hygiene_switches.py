@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from headerlint.frontend.hygiene_outline import Statement, outline
-from headerlint.frontend.lexing import Directive, identifiers
+from headerlint.frontend.lexing import Directive, tokens
 from headerlint.model.hygiene_text import Switch
 
 _DEFINE = re.compile(r"(\w+)(\([^)]*\))?(.*)", re.DOTALL)
@@ -16,6 +17,7 @@ _ATTRIBUTE = re.compile(
 _SHAPING = re.compile(r"align|pack|no_unique_address")
 _LEFT_OFF = re.compile(r"/\*\s*#\s*undef\s+(\w+)\s*\*/")
 _COMPARISON = re.compile(r"(\w+)\s*(?:[<>]=?|[=!]=)\s*(\d+)\b")
+_POINTER_NAME = re.compile(r"[*&] (\w+) \) [(\[]")
 _ALIASING = frozenset({"using", "typedef", "constexpr", "const"})
 _NO_STORAGE = frozenset({"using", "typedef", "static", "friend", "static_assert", "template"})
 _ARITHMETIC = frozenset({"double", "float", "int", "long", "short", "unsigned"})
@@ -33,8 +35,13 @@ def find_switches(
         for name in tree.influences(names, tree.local[path]):
             users[name].add(path)
     return tuple(
-        Switch(macro, tree.settings(macro), tuple(sorted(users[macro])))
-        for macro in sorted(users.keys() & (tree.tested - tree.owned))
+        Switch(
+            macro,
+            tree.settings(macro),
+            tuple(sorted(users[macro])),
+            tuple(sorted(tree.tested[macro])),
+        )
+        for macro in sorted(users.keys() & (tree.tested.keys() - tree.owned))
         if users_may_set(macro)
     )
 
@@ -48,10 +55,12 @@ def _graph() -> _Graph:
 
 @dataclass
 class _Tree:
-    tested: set[str] = field(default_factory=set)
+    tested: _Graph = field(default_factory=_graph)
+    """From a macro to the files that test it."""
     owned: set[str] = field(default_factory=set)
     """The macros that the library itself decides on."""
     bodies: _Graph = field(default_factory=_graph)
+    defined_under: _Graph = field(default_factory=_graph)
     compared: _Graph = field(default_factory=_graph)
     depends: _Graph = field(default_factory=_graph)
     """From a macro, alias or constant to the names that its meaning rests on."""
@@ -63,7 +72,7 @@ class _Tree:
 
     def read(self, path: str, text: str) -> None:
         self.owned.update(_LEFT_OFF.findall(text))
-        declared: dict[tuple[str, int], frozenset[str]] = {}
+        declared: dict[tuple[str, int], Statement] = {}
         for piece in outline(text):
             if isinstance(piece, Statement):
                 self._statement(path, piece, declared)
@@ -72,7 +81,8 @@ class _Tree:
 
     def _directive(self, path: str, directive: Directive, conditions: frozenset[str]) -> None:
         if directive.name.startswith(("if", "elif")):
-            self.tested |= conditions
+            for macro in conditions:
+                self.tested[macro].add(path)
             for macro, number in _COMPARISON.findall(directive.rest):
                 self.compared[macro].add(number)
         elif directive.name == "pragma" and directive.rest.startswith("pack"):
@@ -83,10 +93,13 @@ class _Tree:
             if not overridable:
                 self.owned.add(name)
             self.bodies[name].add(body)
-            self.depends[name] |= conditions | (identifiers(body) - identifiers(parameters or ""))
+            self.depends[name] |= set(filter(str.isidentifier, tokens(body))) - set(
+                tokens(parameters or "")
+            )
+            self.defined_under[name] |= conditions
 
     def _statement(
-        self, path: str, statement: Statement, declared: dict[tuple[str, int], frozenset[str]]
+        self, path: str, statement: Statement, declared: dict[tuple[str, int], Statement]
     ) -> None:
         owner = statement.owner
         if owner and statement.words[1:2] == ("(",):
@@ -97,19 +110,21 @@ class _Tree:
                 self.shaped_by[path] |= statement.conditions - owner.conditions
             return
         outer = statement.outer
-        names = identifiers(" ".join(statement.words))
+        names = set(filter(str.isidentifier, statement.words))
         name = _declared_name(statement)
         # A name that is declared once has one meaning, whatever conditionals stand around it.
         rivals: frozenset[str] = frozenset()
         if (key := (name, id(owner))) in declared:
-            rivals = declared[key] | statement.conditions
-        declared[key] = statement.conditions
+            apart = declared[key].branches ^ statement.branches
+            rivals = rivals.union(*(branch.macros for branch in apart))
+        declared[key] = statement
         if statement.is_type:
             self.shaped_by[path] |= names | rivals | statement.split_by
         elif owner and _NO_STORAGE.isdisjoint(outer):
-            self.shaped_by[path] |= (names if name.isupper() else names - {name}) | (
-                statement.conditions - owner.conditions
-            )
+            # An initializer takes no room, and a member's own name means nothing elsewhere.
+            declarator = takewhile(lambda word: word != "=", statement.words)
+            self.shaped_by[path] |= {w for w in declarator if w != name or name.isupper()} & names
+            self.shaped_by[path] |= statement.conditions - owner.conditions
         elif name and not _ALIASING.isdisjoint(outer):
             (self.local[path] if owner else self.depends)[name] |= (
                 names | rivals | statement.split_by
@@ -122,7 +137,11 @@ class _Tree:
             if self._is_decorative(name):
                 continue
             yield name
-            further = (self.depends.get(name, set()) | local.get(name, set())) - seen
+            further = self.depends.get(name, set()) | local.get(name, set())
+            # A macro with one body can only be there or not, and code must ask to tell.
+            if name in self.tested or len(self.bodies.get(name, ())) > 1:
+                further |= self.defined_under.get(name, set())
+            further -= seen
             seen |= further
             pending += further
 
@@ -159,6 +178,8 @@ class _Tree:
 
 def _declared_name(statement: Statement) -> str:
     outer = statement.outer
+    if "(" in outer and (pointer := _POINTER_NAME.search(" ".join(statement.words))):
+        return pointer[1]
     if ":" in outer:
         outer = outer[: outer.index(":")]
     return next((word for word in reversed(outer) if word.isidentifier() and word != "final"), "")

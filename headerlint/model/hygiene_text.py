@@ -31,6 +31,7 @@ class Switch:
     values: tuple[str, ...]
     """The values that are worth trying."""
     paths: tuple[str, ...]
+    tested_in: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,11 +17,10 @@ _HARVEST = frozenset({Harvest.HYGIENE, Harvest.LAYOUTS})
 
 def find(inquiry: Inquiry) -> Iterator[Finding]:
     setup = inquiry.scope.facts.setup
-    clean = set(inquiry.scope.headers(Status.CLEAN))
     trials = [
         (switch.macro, flag, headers)
         for switch in _switches(inquiry)
-        if (headers := sorted(clean.intersection(switch.paths)))
+        if (headers := _within_reach(inquiry, switch))
         for flag in _flags(switch, setup)
     ]
     if not trials:
@@ -48,6 +47,17 @@ def _switches(inquiry: Inquiry) -> list[Switch]:
     # What a library's CMake and pkg-config files define is its own choice, not its users'.
     declared = {define.partition("=")[0] for define in (*run.target.defines, *run.profile.defines)}
     return [switch for switch in found if switch.macro not in declared]
+
+
+def _within_reach(inquiry: Inquiry, switch: Switch) -> list[str]:
+    scope = inquiry.scope
+    return [
+        path
+        for path in switch.paths
+        if scope.statuses.get(path) is Status.CLEAN
+        and not scope.context.is_vendored(path)
+        and not scope.facts.graph.closure(path).isdisjoint(switch.tested_in)
+    ]
 
 
 def _flags(switch: Switch, setup: Setup) -> list[str]:

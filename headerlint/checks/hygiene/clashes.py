@@ -39,7 +39,7 @@ def clash_probe(
         for macro in macros:
             lines += [f"#undef {macro.name}", f"#define {macro.definition}"]
         lines.append(f"#include <{header}>")
-    return Probe(source="\n".join([*lines, ""]), language=language, every_error=True)
+    return Probe(source="\n".join([*lines, ""]), language=language)
 
 
 def clashes(
