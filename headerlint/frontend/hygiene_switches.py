@@ -162,14 +162,14 @@ class _Tree:
     def settings(self, macro: str) -> tuple[str, ...]:
         """Values that take the other branches, or differ from the default."""
         defaults = self.bodies.get(macro, set())
-        values = {"1"} if not defaults else set()
+        values = {"1"} if not defaults else set[str]()
         for default in defaults:
             if default.strip("()").isdecimal():
                 number = int(default.strip("()"))
                 values.add(str({0: 1, 1: 0}.get(number, 2 * number)))
             elif _ARITHMETIC.intersection(default.split()) or default.endswith("_t"):
                 values.add("char")
-            else:
+            elif default in ("true", "false") or not re.search(r"\b[a-z]", default):
                 values |= {"0", "1"}
         for bound in self.compared.get(macro, ()):
             values |= {str(int(bound)), str(int(bound) + 1)}

@@ -41,8 +41,7 @@ def find(inquiry: Inquiry) -> Iterator[Finding]:
             control = controls.get(trial)
             lost = next((o for o in (outcome, control) if o and o.compiles is None), None)
             if lost is None:
-                names = {macro.name for macro in trial.macros}
-                for pair in clashes((m for m in found if m.name in names), outcome, control):
+                for pair in clashes(trial.macros, found, outcome, control):
                     broken[pair[0].name].append(pair)
             elif len(trial.headers) > 1:
                 retries += _halves(trial)

@@ -39,16 +39,26 @@ def clash_probe(
         for macro in macros:
             lines += [f"#undef {macro.name}", f"#define {macro.definition}"]
         lines.append(f"#include <{header}>")
-    return Probe(source="\n".join([*lines, ""]), language=language)
+    # A member whose name a macro has taken away is an error to GCC, and only a warning to Clang.
+    arguments = ("-Werror=missing-declarations",)
+    return Probe(source="\n".join([*lines, ""]), language=language, arguments=arguments)
 
 
 def clashes(
-    mentions: Iterable[Mention], under_macros: Outcome, plain: Outcome | None
+    macros: Sequence[SystemMacro],
+    mentions: Iterable[Mention],
+    under_macros: Outcome,
+    plain: Outcome | None,
 ) -> Iterator[tuple[Mention, Diagnostic]]:
-    """The mentions that an error can be laid to. Other errors only follow from those."""
+    """The mentions that an error can be laid to. Other errors only follow from those.
+
+    `plain` is the same compile without the macros, for headers that have errors of their own.
+    """
+    by_name = {macro.name: macro for macro in macros}
     by_line = defaultdict(list)
     for mention in mentions:
-        by_line[mention.path, mention.line].append(mention)
+        if mention.name in by_name:
+            by_line[mention.path, mention.line].append(mention)
     known = {(e.position, e.message) for e in _errors(plain)} if plain else set()
     for error in _errors(under_macros):
         if (error.position, error.message) in known:
@@ -57,8 +67,11 @@ def clashes(
         for place in (error.position, *(note.position for note in expansions)):
             here = by_line.get((place.path, place.line), ())
             named = [m for m in here if any(f"'{m.name}'" in n.message for n in expansions)]
-            if named or _SYNTAX.search(error.message):
-                yield from ((mention, error) for mention in named or here)
+            for mention in named or here:
+                # `max(a, b)` may well work as a macro, where a plain name hardly ever does.
+                certain = plain is None and not by_name[mention.name].takes_arguments
+                if named or certain or _SYNTAX.search(error.message):
+                    yield mention, error
 
 
 def _errors(outcome: Outcome) -> tuple[Diagnostic, ...]:
