@@ -13,8 +13,8 @@ from pathlib import Path
 from headerlint.model.setup import Origin, SearchDir
 from headerlint.toolchain.platforms import Platform
 
-SUPPORTED = range(8, 15)
-"""Older releases lack C++17's library; newer ones use builtins that came after LLVM 18."""
+SUPPORTED = range(10, 16)
+"""Clang 18 rejects release 9's `<valarray>`, and release 16's `<string>`."""
 SYSTEM_PREFIXES = (Path("/usr"), Path("/usr/local"))
 
 

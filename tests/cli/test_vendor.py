@@ -71,3 +71,9 @@ def test_bad_input_is_refused_with_its_cause(tree, cli, arguments, message):
     result = cli("vendor", *(word.format(**places) for word in arguments))
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_an_only_that_matches_nothing_included_is_refused(tree, cli):
+    sources = tree({"a.cpp": "#include <acme/a.h>\n"}, "plugin")
+    library = tree({"acme/a.h": SHAPE, "acme/b.h": SHAPE})
+    assert cli("vendor", sources, "--against", library, "--only", "acme/b.h").exit_code == 2

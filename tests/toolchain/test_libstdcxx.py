@@ -39,7 +39,7 @@ def config(release):
 
 
 def test_the_newest_release_that_libclang_can_read_is_taken(tree):
-    tree(debian(9) | debian(13) | debian(99) | {"include/c++/v1/vector": ""}, under="usr")
+    tree(debian(11) | debian(13) | debian(99) | {"include/c++/v1/vector": ""}, under="usr")
     assert find_libstdcxx().release == 13
     assert find_libstdcxx(any_release=True).release == 99
 
