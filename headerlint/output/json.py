@@ -25,7 +25,8 @@ def render_json(report: Report) -> str:
         "schema_version": json.dumps(SCHEMA_VERSION),
         "complete": json.dumps(report.complete),
         "command": json.dumps(report.command),
-        "target": json.dumps(report.target),
+        # A folder is named by its path, and a report must not change when its tree moves.
+        "target": json.dumps("" if report.on_disk else report.target),
         "previous": json.dumps(report.previous),
         "releases": json.dumps(report.releases),
         "partial": json.dumps(report.partial),
@@ -51,7 +52,8 @@ def read_report(path: Path) -> Report:
     """A report saved by this or any earlier release."""
     document = _load(path)
     try:
-        report = msgspec.convert({"target": path.name, **document, **_NEVER_STORED}, Report)
+        name = {"target": document.get("target") or path.name}
+        report = msgspec.convert(document | name | _NEVER_STORED, Report)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise SettingsError(f"The report {path} is damaged: {error}.", _WRITE_AGAIN) from error
     if contradiction := _contradiction(report, document.get("complete")):

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from importlib import metadata
+from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote
 
@@ -78,7 +79,8 @@ def _log(report: Report, rules: Sequence[str], results: Sequence[Json]) -> Json:
 
 def _category(report: Report) -> str:
     """Without the target's version, since only a run of the same category closes an alert."""
-    library = re.split(r"[-_ ]v?\d", report.target, maxsplit=1)[0]
+    folders = [name for name in PurePath(report.target).parts if name != "include"] or ["include"]
+    library = re.split(r"[-_ ]v?\d", folders[-1], maxsplit=1)[0]
     configs = ",".join(config.name for config in report.configs)
     return visible(f"headerlint/{report.command}/{library}/{configs}/")
 

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from headerlint.model.report import Command, Finding, Report, Severity
+from headerlint.output.wording import listing
 
 _BACKEND_RULES = (
     "backend-type",
@@ -24,6 +25,7 @@ class _Room:
     brief: int
 
 
+_NAMES_IN_A_FOLD = 8
 _ALL_IN_FULL_UP_TO = 20
 _ROOM_FOR_FAILING = _Room(full=20, brief=40)
 # What is new since a baseline or a release, or hits a vendor, is a list to work through.
@@ -38,13 +40,11 @@ class Section:
 
     rule: str
     severity: Severity
+    size: int
     full: Sequence[Finding]
+    """Each may also name others that its fix mends, which then stand nowhere else."""
     brief: Sequence[Finding]
     left_out: int
-
-    @property
-    def size(self) -> int:
-        return len(self.full) + len(self.brief) + self.left_out
 
     @property
     def is_removal(self) -> bool:
@@ -60,7 +60,7 @@ def sections(report: Report, verbose: bool = False) -> list[Section]:
     """The findings that are not in the baseline. Each rule gets a share of the room."""
     fresh = by_importance(finding for finding in report.findings if not finding.baselined)
     if verbose or len(fresh) <= _ALL_IN_FULL_UP_TO:
-        return _fit(fresh, _Room(full=len(fresh), brief=len(fresh)))
+        return _fit(fresh, _Room(full=len(fresh), brief=len(fresh)), fold=not verbose)
     compared = report.command is not Command.CHECK or len(fresh) < len(report.findings)
     failing = len(report.failing)
     notes = max(failing, sum(finding.severity is not Severity.NOTE for finding in fresh))
@@ -88,16 +88,49 @@ def _importance(finding: Finding) -> tuple[object, ...]:
     )
 
 
-def _fit(findings: Sequence[Finding], room: _Room) -> list[Section]:
-    groups = [list(group) for _, group in groupby(findings, lambda f: (f.severity, f.rule))]
+def _fit(findings: Sequence[Finding], room: _Room, fold: bool = True) -> list[Section]:
+    groups = [
+        _by_edit(group) if fold else [[finding] for finding in group]
+        for _, group in groupby(findings, lambda f: (f.severity, f.rule))
+    ]
+    firsts = [[edit[0] for edit in group] for group in groups]
     # A removed header has no line to show, so a list says all there is.
-    full = _share(room.full, [[] if _only_a_path(group) else group for group in groups])
-    rests = [group[taken:] for group, taken in zip(groups, full, strict=True)]
+    full = _share(room.full, [[] if _only_a_path(group) else group for group in firsts])
+    rests = [_one_of_each_first(group[taken:]) for group, taken in zip(groups, full, strict=True)]
     brief = _share(room.brief, rests)
     return [
-        Section(group[0].rule, group[0].severity, group[:taken], rest[:lines], len(rest) - lines)
+        Section(
+            rule=group[0][0].rule,
+            severity=group[0][0].severity,
+            size=sum(map(len, group)),
+            full=[_folded(edit) for edit in group[:taken]],
+            brief=rest[:lines],
+            left_out=len(rest) - lines,
+        )
         for group, taken, rest, lines in zip(groups, full, rests, brief, strict=True)
     ]
+
+
+def _by_edit(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """Gathers the names of one header that one and the same include would mend."""
+    edits: dict[object, list[Finding]] = {}
+    for index, f in enumerate(findings):
+        key = (f.path, f.help, f.configs, f.releases, f.affected, f.used_at, f.remarks)
+        edits.setdefault(key if f.rule == "not-self-contained" else index, []).append(f)
+    return list(edits.values())
+
+
+def _folded(edit: Sequence[Finding]) -> Finding:
+    first, *others = edit
+    if not others:
+        return first
+    names = [f"`{finding.subject}` (line {finding.line})" for finding in others]
+    remark = f"The same fix mends {listing(names, _NAMES_IN_A_FOLD)}."
+    return replace(first, remarks=(*first.remarks, remark))
+
+
+def _one_of_each_first(edits: Sequence[Sequence[Finding]]) -> list[Finding]:
+    return [*(edit[0] for edit in edits), *(finding for edit in edits for finding in edit[1:])]
 
 
 def _only_a_path(group: Sequence[Finding]) -> bool:

@@ -96,6 +96,15 @@ def test_a_path_that_is_not_utf8_keeps_its_fingerprint(saved):
     assert read.fingerprint == finding.fingerprint
 
 
+def test_a_tree_that_moves_gives_the_same_report(tmp_path, saved):
+    here, there = (
+        render(report_of(LEAK, target=str(folder), on_disk={LEAK.path: folder / LEAK.path}), "json")
+        for folder in (tmp_path / "here", tmp_path / "there")
+    )
+    assert here == there
+    assert read_report(saved(here)).target == "report.json"
+
+
 def test_version_1_is_read_with_unknown_fields_ignored(saved):
     report = read_report(saved(VERSION_1.replace('"line": 12', '"line": 12, "later": [1]')))
     assert [(f.subject, f.line, f.related[0].path) for f in report.findings] == [

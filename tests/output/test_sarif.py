@@ -80,7 +80,7 @@ def test_it_has_what_github_requires():
 def test_the_category_outlasts_a_release():
     old, new, other = (
         run_of(report_of(target=name))["automationDetails"]
-        for name in ("c10-1.0-py3-none-any.whl", "c10-1.1rc1-py3-none-any.whl", "c11-1.0.zip")
+        for name in ("c10-1.0-py3-none-any.whl", "/build/42/c10-1.1rc1/include", "c11-1.0.zip")
     )
     assert old == new != other
 

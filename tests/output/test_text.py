@@ -105,6 +105,17 @@ def test_a_long_report_is_cut_and_accounts_for_every_finding():
     assert render(report_of(*findings), "text", verbose=True).count("--> ") == len(findings)
 
 
+def test_names_that_one_include_mends_are_shown_once():
+    same_fix = replace(ARM_ONLY, subject="std::byte", line=110)
+    other_fix = replace(ARM_ONLY, subject="std::string", line=120, help="Add `<string>`.")
+    report = report_of(ARM_ONLY, same_fix, other_fix)
+    text = render(report, "text")
+    assert re.findall(r"--> \S+?:(\d+)", text) == ["104", "120"]
+    assert "= note: The same fix mends `std::byte` (line 110).\n" in text
+    assert text.endswith("Failed: 3 errors.\n")
+    assert render(report, "text", verbose=True).count("--> ") == 3
+
+
 def test_warnings_never_crowd_out_an_error():
     text = render(report_of(*many(MACRO, 500), *many(ARM_ONLY, 20)), "text")
     assert text.count("error[not-self-contained]: `") == 20

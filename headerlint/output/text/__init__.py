@@ -71,7 +71,7 @@ def _add_sections(page: Page, found: Sequence[Section], report: Report, verbose:
         for finding in section.full:
             add_in_full(page, finding, report, verbose)
         if section.brief:
-            rest = section.size - len(section.full)
+            rest = len(section.brief) + section.left_out
             page.blank()
             page.wrapped(
                 Span(f"{section.severity}[{section.rule}]", styles.SEVERITY[section.severity]),
