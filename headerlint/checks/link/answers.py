@@ -277,7 +277,7 @@ class Answerer:
         if importers:
             return (
                 f"No shipped library exports it, and it is imported by {some(importers)}.",
-                "Link with the library that defines it; `headerlint check` tells if one is missing.",
+                "Link with the library that defines it; `headerlint check` shows a missing one.",
             )
         if is_spelled:
             return (

@@ -57,7 +57,7 @@ def gather(gaps: Sequence[Gap], context: Context, served: Collection[str]) -> It
     small: dict[tuple[str, str, str], list[Gap]] = {}
     for gap in gaps:
         small.setdefault((gap.rule, path_of(gap), _owner(gap)), []).append(gap)
-    folders = {folder for path in served for folder in _folders(path)}
+    folders = {folder for path in served for folder in ("", *_folders(path))}
     large: dict[tuple[object, ...], list[Family]] = {}
     for (_, path, owner), members in small.items():
         names = {gap.signature.name for gap in members if not gap.signature.special}

@@ -6,13 +6,14 @@ from headerlint.checks.context import Context
 from headerlint.checks.link.exports import Absence, Exports, State
 from headerlint.checks.link.families import Family, Tie, path_of
 from headerlint.checks.link.gaps import EXPORT_REMOVED, IN_BACKEND_LIBRARY, INLINE_NEEDS, Gap
-from headerlint.checks.link.wording import MOST_RELATED
 from headerlint.model.binaries import Format
 from headerlint.model.mangling import signature
 from headerlint.model.report import Finding, Related
 from headerlint.model.symbols import Kind, Mark, Need
 
 _LONGEST_NAME = 110
+_MOST_RELATED = 8
+"""A finding that gathers more lists the rest under `members` only."""
 
 
 def finding(family: Family, context: Context, exports: Exports, config: str) -> Finding:
@@ -189,4 +190,4 @@ def _related(family: Family, context: Context, exports: Exports) -> tuple[Relate
             for gap in family.gaps
             if not gap.signature.special and (gap is not first or gap.absence.state is not usual)
         ]
-    return tuple(dict.fromkeys(found))[:MOST_RELATED]
+    return tuple(dict.fromkeys(found))[:_MOST_RELATED]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from headerlint.checks.link.libraries import Library
 from headerlint.checks.link.loading import Loader, Resolution, Source
-from headerlint.checks.link.wording import MOST_RELATED, some
+from headerlint.checks.link.wording import some
 from headerlint.model.binaries import Format, Role
 from headerlint.model.report import Finding, Related, Severity
 
@@ -89,7 +89,7 @@ def _finding(name: str, misses: Sequence[_Miss], loader: Loader) -> Finding:
         message=message,
         help=advice,
         grouped=True,
-        related=tuple(Related(m.library.path, 0, "needs it too") for m in misses[1:MOST_RELATED]),
+        related=tuple(Related(m.library.path, 0, "needs it too") for m in misses[1:]),
         remarks=tuple(filter(None, [first.remark])),
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from headerlint.catalog.platforms import Limit, Version, split_version
 from headerlint.checks.link.libraries import Library
 from headerlint.checks.link.loading import Loader
-from headerlint.checks.link.wording import MOST_RELATED, some
+from headerlint.checks.link.wording import some
 from headerlint.model.mangling import signature
 from headerlint.model.report import Finding, Related, Severity
 
@@ -66,5 +66,5 @@ def _finding(version: str, limit: Limit, users: list[tuple[Library, set[str]]]) 
         ),
         grouped=True,
         members=tuple(sorted(symbols)),
-        related=tuple(Related(lib.path, 0, "needs it too") for lib, _ in users[1:MOST_RELATED]),
+        related=tuple(Related(lib.path, 0, "needs it too") for lib, _ in users[1:]),
     )

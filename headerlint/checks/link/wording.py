@@ -2,9 +2,6 @@
 
 from collections.abc import Sequence
 
-MOST_RELATED = 8
-"""A finding that gathers more lists the rest under `members` only."""
-
 
 def some(names: Sequence[str], most: int = 2) -> str:
     """`a`, `b` and 3 more."""
