@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from headerlint.api.check import check
     from headerlint.api.diff import diff
+    from headerlint.api.vendor import vendor
+    from headerlint.api.why import why
     from headerlint.errors import HeaderlintError, SettingsError, TargetError, ToolchainError
     from headerlint.model.report import Finding, HeaderRow, Report, Severity, Status
     from headerlint.output import render
@@ -34,12 +36,16 @@ __all__ = [
     "load_settings",
     "read_report",
     "render",
+    "vendor",
+    "why",
 ]
 
 # Every worker process imports this package, and needs none of these.
 _HOMES = {
     "api.check": ("check",),
     "api.diff": ("diff",),
+    "api.vendor": ("vendor",),
+    "api.why": ("why",),
     "errors": ("HeaderlintError", "SettingsError", "TargetError", "ToolchainError"),
     "model.report": ("Finding", "HeaderRow", "Report", "Severity", "Status"),
     "output": ("render",),
