@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from headerlint.binaries import Reader, formats
+
 API = """
 #pragma once
 #if defined(_WIN32) && defined(BUILDING)
@@ -32,11 +34,22 @@ APPLE = ("--target=arm64-apple-macos13", "-nostdinc", "-fno-rtti", "-fno-excepti
 
 
 def program(name: str) -> str:
-    """Debian numbers LLVM's programs."""
-    for candidate in (name, *(f"{name}-{n}" for n in range(24, 13, -1)), f"{name}-posix"):
+    """Debian numbers LLVM's programs. The newest of each is taken, so that they fit together."""
+    for candidate in (
+        *(f"{name}-{n}" for n in range(24, 13, -1) if name != "g++"),
+        name,
+        f"{name}-posix",
+    ):
         if path := shutil.which(candidate):
             return path
     pytest.skip(f"needs {name}")
+
+
+@pytest.fixture
+def read_in_process(monkeypatch: pytest.MonkeyPatch) -> None:
+    """Starting the reader's process takes longer than all else in a small check."""
+    monkeypatch.setattr(Reader, "contents", lambda _, path: formats.read_contents(path))
+    monkeypatch.setattr(Reader, "local_symbols", lambda _, path: formats.read_local_symbols(path))
 
 
 def faults(report) -> list[tuple[str, str]]:

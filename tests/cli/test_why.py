@@ -2,7 +2,9 @@ import io
 import sys
 
 import pytest
-from real_linker import Package, program
+from real_linker import Package, program, read_in_process  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("read_in_process")
 
 HEADER = """
 

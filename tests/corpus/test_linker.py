@@ -3,12 +3,14 @@
 from pathlib import Path
 
 import pytest
-from real_linker import Package
+from real_linker import Package, read_in_process  # noqa: F401
 
 from corpus.linker import compare
 from headerlint.api.run import open_run
 from headerlint.checks.link.exports import Exports
 from headerlint.settings import Settings
+
+pytestmark = pytest.mark.usefixtures("read_in_process")
 
 HEADER = """
 namespace acme {

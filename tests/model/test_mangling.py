@@ -42,7 +42,7 @@ def test_one_declaration_has_one_shape_under_every_abi() -> None:
         signature("_ZN1a1fERKSsx"),
         signature("_ZN1a1fERKNSt3__112basic_stringIcNS0_11char_traitsIcEENS0_9allocatorIcEEEEx"),
         signature("?f@a@@YAXAEBV?$basic_string@DU?$char_traits@D@std@@V?$allocator@D@2@@std@@_J@Z"),
-        parse_signature("a::f(std::__cxx11::basic_string<char, std::char_traits<char> > const&, long long)"),
+        parse_signature("a::f(std::__cxx11::basic_string<char> const&, long long)"),
     ]  # fmt: skip
     assert len({spelling.shape for spelling in spellings}) == 1
     assert signature("_ZN1a1fERKSsi").shape != spellings[0].shape

@@ -21,8 +21,8 @@ class Tie(Enum):
     """One name, with its overloads."""
     CLASS = auto()
     NAMESPACE = auto()
-    FOLDER = auto()
-    """No library exports anything that the folder's headers declare."""
+    PLACE = auto()
+    """No library exports anything that the header or the folder declares."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def gather(gaps: Sequence[Gap], context: Context, served: Collection[str]) -> It
     small: dict[tuple[str, str, str], list[Gap]] = {}
     for gap in gaps:
         small.setdefault((gap.rule, path_of(gap), _owner(gap)), []).append(gap)
-    folders = {folder for path in served for folder in ("", *_folders(path))}
+    places = {place for path in served for place in _places(path)}
     large: dict[tuple[object, ...], list[Family]] = {}
     for (_, path, owner), members in small.items():
         names = {gap.signature.name for gap in members if not gap.signature.special}
@@ -65,7 +65,7 @@ def gather(gaps: Sequence[Gap], context: Context, served: Collection[str]) -> It
         family = _family(
             Tie.NAME if single else Tie.CLASS, names.pop() if single else owner, members
         )
-        large.setdefault(_wider_cause(family, path, context, folders), []).append(family)
+        large.setdefault(_wider_cause(family, path, context, places), []).append(family)
     for (tie, subject, across, *_), families in large.items():
         if isinstance(tie, Tie) and len(families) >= _MANY:
             members = [gap for family in families for gap in family.gaps]
@@ -74,22 +74,21 @@ def gather(gaps: Sequence[Gap], context: Context, served: Collection[str]) -> It
             yield from families
 
 
-def _folders(path: str) -> list[str]:
-    """Outermost first."""
-    parts = path.split("/")[:-1]
-    return ["/".join(parts[: count + 1]) for count in range(len(parts))]
+def _places(path: str) -> list[str]:
+    """The folders that hold a file, outermost first, and then the file."""
+    return [path[: slash.end()] for slash in re.finditer("/|$", path)]
 
 
 def _wider_cause(
     family: Family, path: str, context: Context, served: Collection[str]
 ) -> tuple[object, ...]:
     gap = family.gaps[0]
-    unserved = next((folder for folder in _folders(path) if folder not in served), None)
+    unserved = next((place for place in _places(path) if place not in served), None)
     absent = gap.absence.state in (State.ABSENT, State.UNEXPORTED)
-    if gap.rule == NOT_EXPORTED and served and unserved and absent:
-        return Tie.FOLDER, f"{unserved}/", True, gap.severity
-    namespace = gap.signature.owner
     generated = context.is_generated(path)
+    if gap.rule == NOT_EXPORTED and served and unserved and absent and not generated:
+        return Tie.PLACE, unserved, True, gap.severity
+    namespace = gap.signature.owner
     if gap.declaration.class_line:
         if not generated:
             return None, family.subject, False, gap.rule, path

@@ -52,8 +52,8 @@ def _what(family: Family, count: int) -> str:
         return f"`{_spell(family.gaps[0])}`"
     if family.tie is Tie.NAME and not any(gap.signature.special for gap in family.gaps):
         return f"{count} overloads of `{family.subject}`"
-    if family.tie is Tie.FOLDER:
-        return f"{count:,} symbols under `{family.subject}`"
+    if family.tie is Tie.PLACE:
+        return f"{count:,} symbols in `{family.subject}`"
     if family.tie is Tie.NAMESPACE:
         namespace = family.subject.partition("*")[0].removesuffix("::")
         return f"{count:,} symbols in " + (
@@ -92,7 +92,7 @@ def fate(absence: Absence, them: str = "it") -> str:
 
 
 def _main_absence(family: Family) -> Absence:
-    if family.tie is Tie.FOLDER:
+    if family.tie is Tie.PLACE:
         return Absence(State.UNEXPORTED, None)
     gaps = [gap for gap in family.gaps if not gap.signature.special] or family.gaps
     state, _ = Counter(gap.absence.state for gap in gaps).most_common(1)[0]
@@ -128,8 +128,8 @@ def advice(family: Family, context: Context, count: int) -> str:
     first, absence = family.gaps[0], _main_absence(family)
     them = "it" if count == 1 else "them"
     library = f"`{absence.library.name}`" if absence.library else "the library"
-    if family.tie is Tie.FOLDER:
-        return "Ship the library behind these headers, or do not install them."
+    if family.tie is Tie.PLACE:
+        return "Ship the library that defines them, or do not install their headers."
     if first.backend and (first.rule == IN_BACKEND_LIBRARY or absence.state is not State.HIDDEN):
         guard = context.guard(first.backend)
         under = f"under `{guard}`" if guard else f"under a guard for {first.backend.title}"

@@ -77,7 +77,8 @@ def read_questions(text: str) -> list[Question]:
         return [Question(Topic.LIBRARY, text.rpartition("/")[2])]
     if _VERSION.fullmatch(text):
         return [Question(Topic.VERSION, text)]
-    question = Question(Topic.SYMBOL, _tidy(text))
+    typed = re.sub(r"^([\w:~]+) +\(", r"\1(", text.removesuffix(";"))
+    question = Question(Topic.SYMBOL, _tidy(typed))
     return [Question(Topic.SYMBOL, question.text, from_linker=question.is_mangled)]
 
 

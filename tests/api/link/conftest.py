@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from real_linker import Package
+from real_linker import Package, read_in_process  # noqa: F401
 
 
 @pytest.fixture

@@ -7,6 +7,8 @@ from real_linker import LINK_RULES, Package, faults
 
 from headerlint.catalog.rules import get_rule
 
+pytestmark = pytest.mark.usefixtures("read_in_process")
+
 # Each line is a header's text, and code that uses it. The library defines none of it.
 USES = [
     ("ACME_API extern int variable;", "return variable;"),
@@ -169,6 +171,21 @@ def test_headers_whose_library_is_not_shipped_are_one_finding(package: Package, 
         package.header(f"struct ACME_API Query{number} {{ void run(); }};", f"sql/q{number}.h")
     (finding,) = check(package.folder).findings
     assert (finding.subject, len(finding.members)) == ("sql/", 8)
+
+
+def test_the_declared_abi_is_checked_against_the_libraries(package: Package, check) -> None:
+    package.header(
+        "#include <string>\nACME_API std::string name(); ACME_API void set(std::string&);"
+    )
+    package.shared("std::string name() { return {}; } void set(std::string&) {}")
+    old = "_GLIBCXX_USE_CXX11_ABI=0"
+    user = package.compile("g++", "int main() { name(); }", f"-D{old}", name="user")
+    assert "name()" in package.run("g++", user, "-Llib", "-lacme", must_pass=False)
+    package.header("", "empty.h")
+    for only in ((), ("empty.h",)):
+        (finding,) = check(package.folder, defines=[old], only=only).findings
+        assert (finding.rule, finding.subject) == ("abi-mismatch", "_GLIBCXX_USE_CXX11_ABI")
+        assert "Declare `_GLIBCXX_USE_CXX11_ABI=1`" in finding.help
 
 
 def test_weaker_evidence_lowers_the_severity(package: Package, check) -> None:

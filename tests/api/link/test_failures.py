@@ -2,7 +2,10 @@
 
 import re
 
+import pytest
 from real_linker import Package, faults, program
+
+pytestmark = pytest.mark.usefixtures("read_in_process")
 
 STORAGE = """
 namespace c10 {

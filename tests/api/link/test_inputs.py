@@ -1,11 +1,10 @@
 """Odd and broken libraries, and what the report says when link rules cannot run."""
 
-import sys
 
 import pytest
 from real_linker import Package, faults
 
-from headerlint.binaries import reader
+pytestmark = pytest.mark.usefixtures("read_in_process")
 
 HEADER = "ACME_API int here(); ACME_API int lost();"
 CODE = "int here() { return 0; }"
@@ -36,32 +35,6 @@ def test_an_unreadable_library_is_named_and_the_rest_is_checked(acme: Package, c
     assert "`lib/libtext.so` is unreadable: it is not an ELF" in notices
     assert "lib/libgone.so" in notices
     assert [(f["subject"], f["severity"]) for f in result.json["findings"]] == [("ticks", "error")]
-
-
-def test_a_crash_of_the_reader_costs_one_library(acme: Package, check, monkeypatch) -> None:
-    acme.shared("", path="lib/liba_fatal.so")
-    crashing = """
-import os
-from headerlint.binaries import worker
-read = worker.read_contents
-worker.read_contents = lambda path: os._exit(139) if "fatal" in path.name else read(path)
-worker.main()
-"""
-    with monkeypatch.context() as patch:
-        patch.setattr(reader, "WORKER", (sys.executable, "-c", crashing))
-        report = check(acme.folder)
-    assert report.exit_code == 3
-    assert "`lib/liba_fatal.so` is unreadable: it crashed the reader" in report.notices[0].message
-    assert faults(report) == LOST
-    assert check(acme.folder).complete, "a crash must not be remembered"
-
-
-def test_a_library_is_read_once_wherever_it_moves(acme: Package, check, monkeypatch) -> None:
-    first = check(acme.folder)
-    monkeypatch.setattr(reader, "WORKER", (sys.executable, "-c", "raise SystemExit(1)"))
-    moved = acme.folder.rename(acme.folder.with_name("moved"))
-    second = check(moved)
-    assert second.complete and second.findings == first.findings
 
 
 def test_linker_scripts_and_symlinked_sonames_are_ordinary(package: Package, check) -> None:

@@ -2,12 +2,15 @@
 
 from pathlib import Path
 
+import pytest
 from real_linker import Package, faults
 
 import headerlint
 from headerlint.api.link import plugin_findings
 from headerlint.api.run import open_run
 from headerlint.settings import Settings
+
+pytestmark = pytest.mark.usefixtures("read_in_process")
 
 OLD = "namespace acme { ACME_API void keep(); ACME_API void hide(); ACME_API void drop(int); }"
 NEW = "namespace acme { ACME_API void keep(); void hide(); ACME_API void drop(long); void own(); }"

@@ -21,6 +21,7 @@ ERRORS = {
     "dyld[1]: Symbol not found: __ZN4acme1fEi": "acme::f(int)",
     "ImportError: /x/_C.so: undefined symbol: _ZN4acme1fEi, version ACME_2": "acme::f(int)",
     "`acme::f(int)'": "acme::f(int)",
+    "acme::f (int);": "acme::f(int)",
     "acme::error": "acme::error",
 }  # fmt: skip
 
