@@ -29,6 +29,11 @@ class Library:
     def folder(self) -> str:
         return self.locations[0].rpartition("/")[0]
 
+    @property
+    def is_bundled(self) -> bool:
+        """A wheel repair tool has copied it in for the others, and users do not link against it."""
+        return self.folder.endswith((".libs", ".dylibs"))
+
     @cached_property
     def is_module(self) -> bool:
         """A Python extension, which is imported and not linked against."""

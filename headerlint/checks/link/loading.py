@@ -99,11 +99,14 @@ class Loader:
         return self._closures[root]
 
     def loaders_of(self, library: Library) -> list[Closure]:
-        """The closures of the other libraries that bring this one with them."""
+        """The closures through which users get this library without naming it."""
         closures = (
             self.closure(other)
             for other in self.libraries
-            if other is not library and other.binary.role is Role.SHARED
+            if other is not library
+            and other.binary.role is Role.SHARED
+            and not other.is_bundled
+            and (library.is_bundled or not other.is_module)
         )
         return [closure for closure in closures if library in closure.needs]
 

@@ -50,21 +50,17 @@ def _judge(loader: Loader, library: Library, needed: str, found: Resolution) -> 
         return None
     if library.binary.format is Format.PE:
         # No DLL records a search path: a package adds its folders when it is imported.
-        repaired = found.library.folder.endswith(".libs")
-        if library.is_module or library.binary.role is Role.IMPORT or repaired:
+        if library.is_module or library.binary.role is Role.IMPORT or found.library.is_bundled:
             return None
         remark = "It loads if the program puts that folder on its DLL search path."
         return _Miss(library, needed, found, Severity.WARNING, remark)
     loaders = loader.loaders_of(library)
     if loaders and all(c.needs[library][needed].source is Source.SHIPPED for c in loaders):
         remark = "Each shipped library that loads it finds the file, so only direct use fails."
-        severity = Severity.NOTE if _is_bundled(library) else Severity.WARNING
-        return _Miss(library, needed, found, severity, remark)
+        return (
+            None if library.is_bundled else _Miss(library, needed, found, Severity.WARNING, remark)
+        )
     return _Miss(library, needed, found)
-
-
-def _is_bundled(library: Library) -> bool:
-    return library.folder.endswith((".libs", ".dylibs"))
 
 
 def _finding(name: str, misses: Sequence[_Miss], loader: Loader) -> Finding:

@@ -87,11 +87,12 @@ def unmet_imports(loader: Loader, library: Library, c_library: CLibrary) -> list
     loaders = loader.loaders_of(library) if unmet else []
     found = []
     for wanted in unmet:
-        if wanted.symbol in platform:
+        brought = loaders and all(is_met(library, wanted, other) for other in loaders)
+        if wanted.symbol in platform or (brought and library.is_bundled):
             continue
         if wanted.library:
             found.append(Unmet(library, wanted))
-        elif loaders and all(is_met(library, wanted, other) for other in loaders):
+        elif brought:
             remark = (
                 "Each shipped library that loads it brings the symbol, so only direct use fails."
             )

@@ -1,6 +1,5 @@
 """Odd and broken libraries, and what the report says when link rules cannot run."""
 
-
 import pytest
 from real_linker import Package, faults
 

@@ -49,6 +49,18 @@ def test_rpath_is_inherited_and_runpath_is_not() -> None:
     }
 
 
+def test_a_bundled_library_need_only_load_through_the_others() -> None:
+    inner = lib("a.libs/libgraph.so", "libcore.so"), lib("a.libs/libcore.so", "libleaf.so")
+    top = lib("a/libtop.so", "libgraph.so", rpath=("$ORIGIN/../a.libs",))
+    assert judge(top, *inner, lib("a.libs/libleaf.so")) == {}
+
+
+def test_users_link_a_library_without_the_module_that_finds_its_needs() -> None:
+    module = lib("a/_C.abi3.so", "libcore.so", rpath=("$ORIGIN",))
+    rest = lib("a/libcore.so", "libleaf.so"), lib("a/libleaf.so")
+    assert judge(module, *rest) == {"libleaf.so": "error"}
+
+
 def test_the_platform_is_its_policy_and_not_this_machine() -> None:
     library = lib("liba.so", "libc.so.6", "libz.so.1", "libmvec.so.1", "libgomp.so.1")
     assert judge(library).keys() == {"libgomp.so.1"}
