@@ -6,10 +6,13 @@ import pytest
 
 from headerlint import SettingsError
 
-pytestmark = pytest.mark.skipif(
-    not shutil.which("g++") or (sys.platform, platform.machine()) != ("linux", "x86_64"),
-    reason="needs g++ for x86-64 Linux",
-)
+pytestmark = [
+    pytest.mark.usefixtures("shared_cache"),
+    pytest.mark.skipif(
+        not shutil.which("g++") or (sys.platform, platform.machine()) != ("linux", "x86_64"),
+        reason="needs g++ for x86-64 Linux",
+    ),
+]
 
 
 def told(report):
@@ -53,7 +56,7 @@ def test_a_compiler_that_hangs_gives_no_verdict(tmp_path, check):
     )
     slow.chmod(0o755)
     files = {"a/a.h": "Unknown f();\n"}
-    check(files)
+    check(files)  # Once cached, the check itself cannot run into the short timeout.
     (finding,) = check(files, confirm_with=str(slow), timeout=2).findings
     assert finding.confirmed is None
     assert "took over 2 seconds" in finding.remarks[-1]

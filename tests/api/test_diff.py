@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.usefixtures("shared_cache")
+
 TRACE = "#pragma once\nstruct Trace { long identifier; };\nMissing trace_of(Trace);\n"
 OLD = {
     "acme/always.h": "#pragma once\nUnknown always();\n",

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.usefixtures("shared_cache")
+
 OPS = {f"acme/ops/{name}_ops.h": f"#pragma once\nKey {name}();\n" for name in ("add", "div", "mul")}
 ACME = {
     "acme/key.h": "#pragma once\nstruct Key {};\n",
