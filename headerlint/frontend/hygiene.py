@@ -134,7 +134,7 @@ class _Walk:
     def _add(self, cursor: Cursor, entity: Entity, *, may_be_inline: bool = False) -> None:
         clang = self.clang
         scopes = clang.scopes(cursor)
-        if any(scope._kind_id in TEMPLATES for scope in scopes):
+        if any(scope._kind_id in TEMPLATES for scope in scopes) or clang.is_instantiated(cursor):
             return
         if any(clang.is_invalid(each) for each in (cursor, *scopes)) or self._is_weak(cursor):
             return

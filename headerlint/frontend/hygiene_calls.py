@@ -77,6 +77,11 @@ class Calls:
         self.alignment = _bind("Type_getAlignOf", c_longlong, Type)
         self.offset = _bind("Cursor_getOffsetOfField", c_longlong, Cursor)
         self.bit_width = _bind("getFieldDeclBitWidth", c_int, Cursor)
+        self._template = _bind("getSpecializedCursorTemplate", Cursor, Cursor)
+        self._definition = _bind("getCursorDefinition", Cursor, Cursor)
+        self._same = _bind("equalLocations", c_uint, SourceLocation, SourceLocation)
+        self._equal = _bind("equalCursors", c_uint, Cursor, Cursor)
+        self._is_null = _bind("Cursor_isNull", c_int, Cursor)
         self._canonical = _bind("getCanonicalType", Type, Type)
         self._visit = _bind("visitChildren", c_uint, Cursor, _Visitor, c_void_p)
         self._characters = _bind("getCString", c_char_p, _String)
@@ -144,6 +149,22 @@ class Calls:
                 found.append(scope)
             scope = self.parent(scope)
         return found[::-1]
+
+    def is_instantiated(self, cursor: Cursor) -> bool:
+        """Whether the compiler made it from a template, which leaves it in the template's place."""
+        place = self._location(cursor)
+        pattern = self._template(cursor)
+        while not self._is_null(pattern):
+            if any(
+                self._same(place, self._location(p)) for p in (pattern, self._definition(pattern))
+            ):
+                return True
+            # A member template of a class template is made in two steps.
+            further = self._template(pattern)
+            if self._equal(further, pattern):
+                break
+            pattern = further
+        return False
 
     def overrides(self, method: Cursor) -> bool:
         cursors, count = c_void_p(), c_uint()

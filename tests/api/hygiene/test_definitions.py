@@ -48,6 +48,16 @@ template <class T> void Box<T>::m() {}
 template <class T> void Box<T>::In::m() {}
 template <class T> int Box<T>::n = 0;
 template <> int Box<char>::n;
+template <class T> struct Two { template <class U> void m(); template <class U> void body() {} };
+template <class T> template <class U> void Two<T>::m() {}
+template <class T> void later();
+inline void instantiate() {
+  generic<long>(); later<int>(); Box<long>().m(); Box<long>::In().m(); Box<long>::n++; zero<long>++;
+  Two<int>().m<int>(); Two<int>().body<int>();
+}
+template <class T> void later() {}
+template void generic<short>();
+template struct Box<short>;
 template <> inline void generic<int>() {}
 __attribute__((weak)) int weak() { return 1; }
 """
