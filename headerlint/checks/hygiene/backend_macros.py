@@ -32,8 +32,8 @@ def judge_macros(
             macro.line,
             subject=macro.name,
             backend=owner.backend.name,
-            message=f"The macro `{macro.name}` uses `{owner.qualified}`, which exists only with "
-            f"{owner.backend.title}, so it fails where it is used.",
+            message=f"macro `{macro.name}` uses `{owner.qualified}`, which exists only with "
+            f"{owner.backend.title}",
             help=f"Give it this body {where}, and a neutral one otherwise.",
             related=(Related(declared.path, declared.line, "declared here"),) if declared else (),
         )

@@ -20,8 +20,7 @@ def judge_case(scope: Scope) -> Iterator[Finding]:
             include.path,
             include.line,
             subject=include.written,
-            message=f"`{include.written}` matches `{include.resolved}` only where file names "
-            "ignore case.",
+            message=f"`{include.written}` matches `{include.resolved}` only when case is ignored",
             help=f"Write `{spelling}`.",
         )
         for includes in scope.facts.graph.includes.values()

@@ -97,8 +97,8 @@ def judge_clashes(
                 path,
                 first,
                 subject=macro.name,
-                message=f"{macro.origin} defines `{macro.name}` as a macro, and this line then "
-                f"fails: {errors[first].message}.",
+                message=f"breaks under the macro `{macro.name}` of {macro.origin}: "
+                f"{errors[first].message}",
                 help=fix,
                 related=tuple(Related(path, line, "also here") for line in others),
             )

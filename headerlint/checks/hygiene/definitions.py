@@ -12,6 +12,7 @@ from headerlint.model.report import Finding, Related, Severity
 from headerlint.model.setup import Language
 
 RULE = "non-inline-definition"
+_BREAK = "Two source files that include this header cannot be linked together."
 _MANY = 8
 """A header with more is a source file in disguise, which is one cause."""
 
@@ -55,9 +56,8 @@ def judge_definitions(
             continue
         yield replace(
             first,
-            message=f"`{first.subject}` and {len(others)} more are defined without `inline`, so "
-            "two source files that include this header cannot be linked together.",
-            help="Move the definitions to a source file, or declare each `inline`.",
+            message=f"`{first.subject}` and {len(others)} more are defined without `inline`",
+            help=f"{_BREAK} Move the definitions to a source file, or declare each `inline`.",
             members=tuple(found),
             related=tuple(Related(o.path, o.line, f"`{o.subject}`") for o in others),
         )
@@ -82,8 +82,7 @@ def _finding(scope: Scope, definition: Definition, outcome: Outcome, text: str) 
         definition.site.line,
         column=definition.site.column,
         subject=definition.name,
-        message=f"The {definition.entity} `{definition.name}` is defined without `inline`, so two "
-        "source files that include this header cannot be linked together.",
-        help=fix,
+        message=f"{definition.entity} `{definition.name}` is defined without `inline`",
+        help=f"{_BREAK} {fix}",
         **doubts,
     )

@@ -68,8 +68,7 @@ def judge_reentry(
                 header,
                 guard.line,
                 subject=guard.macro,
-                message=f"The guard tests `{guard.macro}` but defines `{guard.defined}`, so a "
-                "second include fails.",
+                message=f"the guard tests `{guard.macro}` but defines `{guard.defined}`",
                 help=f"Define `{guard.macro}` on line {guard.define_line}.",
                 related=related,
             )
@@ -82,7 +81,7 @@ def judge_reentry(
             place.line if inside else 1,
             column=place.column if inside else 0,
             subject=partial,
-            message=f"This header fails when it is included twice: {error.message}.",
+            message=f"fails when included twice: {error.message}",
             help=f"Make `{partial}` guard the whole file, or add `#pragma once` at the top."
             if partial
             else "Add `#pragma once` at the top.",
@@ -109,8 +108,7 @@ def judge_shared(scope: Scope, guards: Mapping[str, Guard]) -> Iterator[Finding]
             path,
             guard.line,
             subject=guard.macro,
-            message=f"`{guard.macro}` also guards `{first}`, so whichever header is included "
-            "second is skipped.",
+            message=f"`{guard.macro}` also guards `{first}`, so the one included second is skipped",
             help="Name the guard after the header's whole path, or use `#pragma once`.",
             related=tuple(Related(r, guards[r].line, "the same guard") for r in rivals),
             grouped=many,

@@ -101,8 +101,7 @@ def judge_layouts(scope: Scope, found: Iterable[Change]) -> Iterator[Finding]:
             site.line,
             column=site.column,
             subject=before.name,
-            message=f"With `{first.flag}`, `{before.name}` {first.detail}{sizes}, so code that is "
-            f"compiled with and without it disagrees about the layout.",
+            message=f"with `{first.flag}`, `{before.name}` {first.detail}{sizes}",
             help=f"Keep the layout the same either way, or fix `{first.macro}` in an installed "
             "config header.",
             related=(Related(site.path, first.line, "this member"),) if first.line else (),

@@ -32,14 +32,13 @@ def _leaks(scope: Scope, header: str, macros: Sequence[MacroDefinition]) -> Iter
             families[generic.family(macro.name)].append(macro)
     for head, family in families.items():
         first = min(family, key=lambda macro: (macro.name != head, macro.line))
-        variants = f" and {len(family) - 1} more like it" if len(family) > 1 else ""
+        variants = " and its variants" if len(family) > 1 else ""
         yield scope.finding(
             RULE,
             header,
             first.line,
             subject=first.name,
-            message=f"This header leaves the macro `{first.name}`{variants} defined, and users' "
-            "code and other libraries have that name too.",
+            message=f"leaves the generic macro `{first.name}`{variants} defined",
             help=f"Rename it `{_prefix(header)}_{first.name.upper()}`, or `#undef` it at the end "
             "of the header.",
             members=tuple(macro.name for macro in family) if variants else (),
@@ -93,7 +92,7 @@ def judge_system_leaks(
                 include.line,
                 column=0,
                 subject=macro,
-                message=f"Including <{include.written}> leaves the macro `{macro}` defined in "
-                f"{' and '.join(sorted(languages))}, where users' code has that name too.",
+                message=f"<{include.written}> leaves the macro `{macro}` defined in "
+                f"{' and '.join(sorted(languages))}",
                 help=known.help,
             )

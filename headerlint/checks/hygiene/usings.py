@@ -20,8 +20,7 @@ def judge_usings(scope: Scope, usings: Iterable[UsingDirective]) -> Iterator[Fin
             using.site.line,
             column=using.site.column,
             subject=using.namespace,
-            message=f"`using namespace {using.namespace}` at global scope puts all of its names "
-            "into every file that includes this header.",
+            message=f"`using namespace {using.namespace}` at global scope",
             help="Qualify the names, or move the directive into the functions that need it.",
         )
         for using in first.values()

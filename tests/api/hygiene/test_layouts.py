@@ -60,7 +60,7 @@ def test_a_template_is_compared_by_its_members(check):
 
 def test_a_macro_that_the_config_sets_is_taken_away(check):
     report = check({"a.h": f"#pragma once\n{DEBUG_MEMBER}"}, select=SELECT, configs=["ndebug"])
-    assert "With `-UNDEBUG`, `T` gains the member `owner`" in report.findings[0].message
+    assert "with `-UNDEBUG`, `T` gains the member `owner`" in report.findings[0].message
 
 
 def test_what_users_cannot_reshape(check):
