@@ -104,7 +104,7 @@ def _completed(answer: Answer, findings: Sequence[Finding]) -> Answer:
     """A shipped library may be the one that refers to the symbol."""
     for finding in findings:
         if any(member.partition("@")[0] == answer.name for member in finding.members):
-            reason = f"{answer.reason} {finding.message}" if answer.declared else finding.message
+            reason = f"{answer.reason if answer.declared else ''} {finding.message}.".lstrip()
             return replace(answer, links=False, reason=reason, help=finding.help)
     return answer
 
@@ -116,7 +116,7 @@ def _about_library(question: Question, findings: Sequence[Finding], inquiry: Inq
     )
     answer = Answer(name=name, links=False, reason="", libraries=shipped)
     if finding := next((finding for finding in findings if finding.subject == name), None):
-        return replace(answer, reason=finding.message, help=finding.help)
+        return replace(answer, reason=f"{finding.message}.", help=finding.help)
     if shipped:
         folder = shipped[0].rpartition("/")[0] or "."
         help_ = f"Put `{folder}` on your program's own search path, as with `-Wl,-rpath`."

@@ -101,13 +101,15 @@ def settle(inquiry: Inquiry, judge: Judge, gaps: Sequence[Gap], setup: Setup) ->
     if not (unreadable := inquiry.shipped.unreadable):
         return gaps
     remark = f"`{unreadable[0]}` is unreadable, and may hold it."
-    unsure = (State.ABSENT, State.UNEXPORTED)
-    return [
-        gap.lowered(Severity.NOTE, remark) if gap.absence.state in unsure else gap
-        for gap in gaps
-        # With no sign that a readable library owes it, there is nothing to say.
-        if gap.absence.state not in unsure or judge.exports.serves(gap.declaration.path)
-    ]
+
+    def doubted(gap: Gap) -> Gap:
+        if gap.absence.state not in (State.ABSENT, State.UNEXPORTED):
+            return gap
+        # If a readable library holds the rest of the header, it most likely owes this too.
+        likely = judge.exports.serves(gap.declaration.path)
+        return gap.lowered(Severity.WARNING if likely else Severity.NOTE, remark)
+
+    return list(map(doubted, gaps))
 
 
 def _declaration_findings(inquiry: Inquiry, facts: Facts) -> list[Finding]:

@@ -61,14 +61,15 @@ def abi_mismatch(
         path=others[0].path,
         subject=MACRO,
         message=(
-            f"Users compile with {said} but {who} {'is' if len(others) == 1 else 'are'} built "
-            f"with `{MACRO}={1 - abi}`, so nothing with a `std::string` in it links."
+            f"users compile with {said} but {who} {'is' if len(others) == 1 else 'are'} built "
+            f"with `{MACRO}={1 - abi}`"
         ),
         help=(
             f"Declare `{MACRO}={1 - abi}` in the package's CMake or pkg-config files, "
             f"or rebuild with `{MACRO}={abi}`."
         ),
         configs=(setup.name,),
+        remarks=("No function with a `std::string` in its signature links.",),
         grouped=True,
         related=(
             *([Related(place.path, place.line, "declared here")] if place else ()),

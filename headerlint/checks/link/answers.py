@@ -72,7 +72,8 @@ def headers_for(question: Question, context: Context) -> list[str]:
         words = re.findall(r"\w+", " ".join((asked.leaf, *(asked.parameters or ()))))
         words = [word for word in words if word not in ("operator", "const", "std")][:4]
         mentions = [set(context.names.mentioning(word)) for word in words]
-        paths = sorted(min(filter(None, mentions), key=len, default=set()))
+        rarest = sorted(filter(None, mentions), key=lambda files: len(files))[:1]
+        paths = [path for files in rarest for path in sorted(files)]
     known = set(context.target.headers)
     return [path for path in dict.fromkeys(paths) if path in known][:_MOST_HEADERS]
 
@@ -168,7 +169,7 @@ class Answerer:
         user, need = self._need(declaration) or (header, None)
         if need:
             text = user_of(need, exports)
-            places.append(self._place(user, need.line, f"{text[0].lower()}{text[1:]} needs it"))
+            places.append(self._place(user, need.line, f"{text} needs it"))
         marked = self._judge.marks.is_for_export(declaration)
         gap = self._judge.gap(NOT_EXPORTED if marked else INLINE_NEEDS, user, declaration, need)
         mark = f"with `{gap.macro}`" if gap.macro else "for export"

@@ -16,6 +16,8 @@ class State(Enum):
     HIDDEN = auto()
     """The library defines it and does not export it."""
     OTHER_SIGNATURE = auto()
+    OTHER_LINKAGE = auto()
+    """One of the two is `extern "C"`."""
     OTHER_ABI = auto()
     """The same signature under the other `_GLIBCXX_USE_CXX11_ABI`."""
     NOT_IN_IMPORT_LIBRARY = auto()
@@ -156,11 +158,15 @@ class Exports:
             if self.holds(dll, declaration):
                 return Absence(State.NOT_IN_IMPORT_LIBRARY, stand_in)
         symbols = [self.spell(s) for s in (declaration.symbol, *declaration.variants)]
+        # A function with C linkage loses its namespace.
+        keys = [name.key, name.leaf] if declaration.kind is Kind.FUNCTION else [name.key]
         others = [
             (library, other)
             for library in self.libraries
-            for other in library.by_key.get(name.key, ())
+            for key in keys
+            for other in library.by_key.get(key, ())
             if other not in symbols and other not in self._declared_symbols
+            if key == name.key or other == key
         ]
         for library, other in others:
             if signature(other).shape == name.shape and ("cxx11" in other) != (
@@ -174,6 +180,9 @@ class Exports:
                 return Absence(State.HIDDEN, library)
         for library, other in others:
             twin = signature(other)
+            one_is_c = (twin.parameters is None) != (name.parameters is None)
+            if one_is_c and declaration.kind is Kind.FUNCTION:
+                return Absence(State.OTHER_LINKAGE, library, other)
             differs = str(twin) != str(name) and twin.shape[0] == name.shape[0]
             if differs and not self._is_declared(twin, declaration):
                 return Absence(State.OTHER_SIGNATURE, library, other)

@@ -11,7 +11,7 @@ from headerlint.model.mangling import signature
 from headerlint.model.report import Finding, Related
 from headerlint.model.symbols import Kind, Mark, Need
 
-_LONGEST_NAME = 110
+_LONGEST_NAME = 90
 _MOST_RELATED = 8
 """A finding that gathers more lists the rest under `members` only."""
 
@@ -64,9 +64,9 @@ def _what(family: Family, count: int) -> str:
 
 def user_of(need: Need, exports: Exports) -> str:
     if need.implicit:
-        return f"Making or destroying a `{need.user}`"
+        return f"making or destroying a `{need.user}`"
     mangled = exports.spell(need.user) if "::" not in need.user else need.user
-    return f"Inline `{signature(mangled).name}`"
+    return f"inline `{signature(mangled).name}`"
 
 
 def fate(absence: Absence, them: str = "it") -> str:
@@ -78,6 +78,9 @@ def fate(absence: Absence, them: str = "it") -> str:
             return f"{where} keeps {them} hidden"
         case State.OTHER_SIGNATURE:
             return f"{where} has another signature, `{signature(absence.instead)}`"
+        case State.OTHER_LINKAGE:
+            language = "C++" if absence.instead.startswith(("_Z", "?")) else "C"
+            return f"{where} has {them} with {language} linkage"
         case State.OTHER_ABI:
             return f"{where} has {them} under the other C++ ABI"
         case State.NOT_IN_IMPORT_LIBRARY:
@@ -111,17 +114,18 @@ def _message(family: Family, count: int, exports: Exports) -> str:
     if len({gap.absence.state for gap in family.gaps}) > 1:
         outcome = outcome.removesuffix(" (hidden or absent)")
     if first.rule == EXPORT_REMOVED:
-        return f"{what} {is_} still declared and no longer exported: {outcome}."
+        return f"{what} {is_} still declared and no longer exported: {outcome}"
     if first.rule in (INLINE_NEEDS, IN_BACKEND_LIBRARY) and first.need:
         several = len({gap.need.user for gap in family.gaps if gap.need}) > 1
-        user = "Inline code" if several else user_of(first.need, exports)
+        user = "inline code" if several else user_of(first.need, exports)
         if first.rule == INLINE_NEEDS:
-            return f"{user} needs {what}, but {outcome}."
+            return f"{user} needs {what}, but {outcome}"
         library = absence.library.name if absence.library else ""
         title = first.backend.title if first.backend else ""
-        return f"{user} needs {what}, which only the {title} library `{library}` exports."
+        return f"{user} needs {what}, which only the {title} library `{library}` exports"
     marked = first.macro or first.declaration.mark is Mark.EXPORT
-    return f"{what} {is_} declared{' for export' * bool(marked)}, but {outcome}."
+    outcome = outcome.removeprefix("it is ").removeprefix("they are ")
+    return f"{what} {is_} declared{' for export' * bool(marked)}, but {outcome}"
 
 
 def advice(family: Family, context: Context, count: int) -> str:
@@ -138,6 +142,10 @@ def advice(family: Family, context: Context, count: int) -> str:
         return f"Declare {them} {under}, or in a header of that backend."
     if absence.state is State.OTHER_SIGNATURE:
         return "Make the definition match the declaration, or ship the header of this build."
+    if absence.state is State.OTHER_LINKAGE:
+        if absence.instead.startswith(("_Z", "?")):
+            return "Include the header in the file with the definition, which then gets C linkage."
+        return f'Declare {them} inside `extern "C" {{ }}` when `__cplusplus` is defined.'
     if absence.state is State.NOT_IN_IMPORT_LIBRARY:
         return "Ship the import library that was built with this DLL."
     if first.declaration.kind is Kind.INSTANTIATION or (first.need and first.need.template):
@@ -175,7 +183,7 @@ def _related(family: Family, context: Context, exports: Exports) -> tuple[Relate
         assert needed.need
         user = user_of(needed.need, exports)
         source = names.source_line(needed.header, needed.need.line)
-        text = f"{user[0].lower()}{user[1:]} needs `{needed.signature.title}`"
+        text = f"{user} needs `{needed.signature.title}`"
         found.append(Related(needed.header, needed.need.line, text, source))
     if first.rule != IN_BACKEND_LIBRARY and len(family.gaps) > 1:
         usual = _main_absence(family).state

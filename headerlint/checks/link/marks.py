@@ -11,7 +11,9 @@ from headerlint.model.symbols import Declaration, Mark
 
 _MACRO = re.compile(r"\b[A-Z][A-Z0-9_]{2,}\b")
 _EXPORTING = re.compile(r"(?:API|EXPORTS?|IMPORT|PUBLIC|DLL|DECLSPEC|EXTERN|VISIBLE)\d*(?:_|$)")
-_NOT_EXPORTING = re.compile(r"(?:^|_)(?:NO|NOT|HIDDEN|LOCAL|PRIVATE|INTERNAL|EXTERN_C)(?:_|$)")
+_NOT_EXPORTING = re.compile(
+    r"(?:^|_)(?:NO|NOT|HIDDEN|LOCAL|PRIVATE|INTERNAL|EXTERN_C|WINAPI)(?:_|$)"
+)
 _COMMENT = re.compile(r"/\*.*?\*/|//.*|^.*\*/")
 _PRAGMA = re.compile(r"^\s*#\s*pragma\s+GCC\s+visibility\s+(?:pop|push\s*\(\s*(\w+))")
 _MOST_LINES_BACK = 4

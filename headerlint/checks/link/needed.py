@@ -69,10 +69,10 @@ def _finding(name: str, misses: Sequence[_Miss], loader: Loader) -> Finding:
     who = some([miss.library.name for miss in misses])
     needs = f"{who} need{'s' * (len(misses) == 1)} `{first.needed}`"
     if shipped and first.found.source is Source.OFF_PATH:
-        message = f"{needs}, which is shipped as `{shipped.path}` but is off the search path."
+        message = f"{needs}, which is shipped as `{shipped.path}` but is off the search path"
         advice = _reach(library, first.needed, shipped)
     else:
-        message = f"{needs}, which is absent: neither shipped nor part of {loader.policy.name}."
+        message = f"{needs}, which is absent: neither shipped nor part of {loader.policy.name}"
         advice = (
             f"Ship it ({_REPAIR[library.binary.format]} does that for a wheel), or link it "
             f"statically. {_DECLARE}"
@@ -117,7 +117,7 @@ def missing_script_input(script: str, name: str) -> Finding:
         severity=Severity.ERROR,
         path=script,
         subject=name,
-        message=f"`{posixpath.basename(script)}` stands for `{name}`, which is absent.",
+        message=f"`{posixpath.basename(script)}` stands for `{name}`, which is absent",
         help=f"Ship `{name}`, or correct the name in `{script}`. {_DECLARE}",
         grouped=True,
     )

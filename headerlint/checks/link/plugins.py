@@ -113,7 +113,7 @@ def _finding(
         severity=items[0].severity,
         path=plugin.path,
         subject=family or name.title,
-        message=f"`{plugin.name}` imports {what}, which the release does not export{detail}.",
+        message=f"`{plugin.name}` imports {what}, which the release does not export{detail}",
         help=advice,
         members=members,
         related=tuple(Related(d.path, d.line, "declared here") for d in declared[:1]),
@@ -131,7 +131,7 @@ def _abi_finding(plugin: Library, names: Sequence[Signature]) -> Finding:
         subject=abi.MACRO,
         message=(
             f"`{plugin.name}` is built with `{abi.MACRO}={int(new)}`, "
-            f"and the release with `{abi.MACRO}={int(not new)}`."
+            f"and the release with `{abi.MACRO}={int(not new)}`"
         ),
         help=f"Rebuild the plugin with `-D{abi.MACRO}={int(not new)}`.",
         members=tuple(sorted(set(map(str, names)))),

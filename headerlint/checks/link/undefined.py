@@ -61,8 +61,10 @@ def is_met(library: Library, wanted: Import, closure: Closure) -> bool:
         return _holds_or_passes_on(named.library, wanted, closure, set())
     if any(holds(loaded, wanted) for loaded in closure.needs):
         return True
+    # Had libstdc++ offered the symbol when this was linked, the reference would bear its version.
+    looked = wanted.symbol.startswith("_Z") and "libstdc++.so.6" in library.binary.needed_versions
     return not named and (
-        is_runtime(wanted.symbol)
+        (is_runtime(wanted.symbol) and not looked)
         or any(not r.provider or r.provider.may_hold(wanted.symbol) for r in closure.outside)
     )
 
@@ -179,7 +181,7 @@ def findings_for(unmet: Sequence[Unmet], loader: Loader) -> Iterator[Finding]:
             severity=items[0].severity,
             path=library.path,
             subject=family or demangle(items[0].wanted.symbol),
-            message=f"`{library.name}` imports {what}, which {who} provides{cause}.",
+            message=f"`{library.name}` imports {what}, which {who} provides{cause}",
             help=advice,
             grouped=True,
             members=tuple(names),

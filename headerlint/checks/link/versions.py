@@ -58,7 +58,7 @@ def _finding(version: str, limit: Limit, users: list[tuple[Library, set[str]]]) 
         subject=version,
         message=(
             f"{who} need{'s' * (len(users) == 1)} `{version}`, "
-            f"but {limit.source} allows `{limit.name}` at most."
+            f"but {limit.source} allows `{limit.name}` at most"
         ),
         help=(
             f"Build against an older {older}, as the platform's manylinux image does, "

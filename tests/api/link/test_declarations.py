@@ -85,7 +85,7 @@ def test_a_vtable_that_users_emit_needs_what_it_inherits(package: Package, check
     )
     (finding,) = check(package.folder).findings
     assert set(finding.members) == set(said) == {"Base::b()", "typeinfo for Base"}
-    assert finding.message.startswith("Making or destroying a `Derived` needs")
+    assert finding.message.startswith("making or destroying a `Derived` needs")
 
 
 def test_a_finding_says_what_the_library_has_instead(package: Package, check) -> None:
@@ -98,6 +98,14 @@ def test_a_finding_says_what_the_library_has_instead(package: Package, check) ->
     assert (gone.path, gone.source) == ("acme.h", "ACME_API void gone();")
     package.shared("void resize(long) {} void resize() {}", "-s")
     assert "hidden or absent" in check(package.folder).findings[0].message
+
+
+def test_a_forgotten_extern_c_is_named(package: Package, check) -> None:
+    package.header("").shared('extern "C" ACME_API void in_c() {} ACME_API void in_cxx() {}')
+    package.header('namespace acme { ACME_API void in_c(); }\nextern "C" ACME_API void in_cxx();')
+    in_c, in_cxx = check(package.folder).findings
+    assert "has it with C linkage" in in_c.message and 'extern "C"' in in_c.help
+    assert "has it with C++ linkage" in in_cxx.message
 
 
 def test_an_extern_template_owes_its_members(package: Package, check) -> None:

@@ -91,6 +91,12 @@ def test_what_every_process_has_is_not_undefined() -> None:
     )
 
 
+def test_a_std_symbol_that_libstdcxx_did_not_offer_is_undefined() -> None:
+    versions = {"libstdc++.so.6": ("GLIBCXX_3.4",)}
+    library = lib("liba.so", *versions, needed_versions=versions, imports=["_ZSt3newv"])
+    assert judge(library) == {"std::new()": "error"}
+
+
 def test_many_functions_of_one_library_are_one_finding() -> None:
     assert judge(lib("liba.so", imports=[f"nccl{name}" for name in "ABCDEF"])).keys() == {"nccl*"}
 
