@@ -127,6 +127,7 @@ class Diagnosis:
 
     def _named(self, header: str, error: Diagnostic, language: Language) -> Cause | None:
         cause = self._errors.about_name(error, language)
+        cause = cause or self._errors.about_stream(header, error)
         return cause or self._errors.about_macro(header, error, language)
 
     def _behind_missing(self, outcome: Outcome, known: list[Cause]) -> list[Cause]:

@@ -13,6 +13,7 @@ from headerlint.checks.compile.messages import (
     instantiation_points,
     macro_bodies,
     wanted_name,
+    wanted_stream,
 )
 from headerlint.checks.compile.name_causes import NameCauses
 from headerlint.checks.compile.reach import Reach
@@ -79,6 +80,15 @@ class ErrorCauses:
                 return self._name_causes.explain(Wanted((word,)), position, language)
         return None
 
+    def about_stream(self, header: str, error: Diagnostic) -> Cause | None:
+        wanted, at = wanted_stream(error), self.site(error)
+        if wanted is None or at is None:
+            return None
+        outside = filter(is_outside, self._facts.graph.closure(header))
+        if any(path.endswith(f"/{wanted.parts[0]}") for path in outside):
+            return None
+        return self._name_causes.explain(wanted, at, Language.CXX)
+
     def in_system_header(self, header: str, error: Diagnostic) -> list[Cause]:
         """For an error that no line of the library instantiated: the includes that led to it."""
         path = error.position.path
@@ -122,7 +132,7 @@ class ErrorCauses:
         if error.position != at:
             notes.insert(0, (error.position, "the error shows here"))
         related = [self._related(*note) for note in notes if not is_outside(note[0].path)]
-        if wanted is None:
+        if wanted is None or wanted.member:
             advice = "Mend this line; `headerlint repro` prints a command that shows the error."
         elif wanted.definition:
             advice = (

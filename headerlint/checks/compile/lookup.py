@@ -23,6 +23,11 @@ class Lookup:
         return self._found[key]
 
     def _find(self, wanted: Wanted, around: Surroundings) -> Sequence[Declaration]:
+        if wanted.member:
+            # A message may leave out the namespaces of the class.
+            owner = wanted.namespace or ()
+            members = self._names.declarations(wanted.parts[0])
+            return [d for d in members if d.scope[-len(owner) :] == owner]
         if wanted.namespace is not None:
             starts = [wanted.namespace]
         else:
@@ -33,7 +38,7 @@ class Lookup:
             named = [
                 declaration
                 for declaration in self._names.declarations(name)
-                if (wanted.definition or not declaration.member)
+                if (wanted.definition or not declaration.member or declaration.scope in starts)
                 and (declaration.kind is not Kind.NAMESPACE or len(wanted.parts) == 1)
                 and (declaration.kind is not Kind.MACRO or length == 1)
             ]

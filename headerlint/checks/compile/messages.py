@@ -11,7 +11,7 @@ _UNDECLARED = re.compile(
     r"|no (?:type|member|template|namespace|struct|class|union|enum) named"
     r"|no variable template matches .*|call to (?:undeclared (?:library )?)?function"
     r"|function-like macro) '(?P<name>\w+)'"
-    r"(?: in (?:namespace '(?P<namespace>[^']+)'|(?P<top>the global namespace)|(?P<type>')))?"
+    r"(?: in (?:namespace '(?P<namespace>[^']+)'|(?P<top>the global namespace)|'(?P<type>[^']+)'))?"
 )
 _NAME_AT_POSITION = re.compile(
     r"expected (?:class|namespace) name|expected a type$|expected a class or namespace"
@@ -36,6 +36,7 @@ _NEEDS_HEADER = {
 _INSTANTIATION = re.compile(
     r"(?:requested|required|needed) here|^in (?:instantiation|call to)|^while"
 )
+_STREAM_OPERAND = re.compile(r"invalid operands to binary expression \('(?:std::)?([io]stream)'")
 _QUALIFIED = re.compile(r"\w+(?:\s*::\s*(?!template\b)\w+)*")
 
 
@@ -49,6 +50,8 @@ class Wanted:
     """Where it was looked for, if the name was qualified."""
     definition: bool = False
     """It is declared, but its definition was needed."""
+    member: bool = False
+    """`namespace` is a class or an enum."""
 
     @property
     def written(self) -> str:
@@ -57,8 +60,11 @@ class Wanted:
 
 def wanted_name(error: Diagnostic, names: NameIndex) -> Wanted | None:
     if found := _UNDECLARED.match(error.message):
-        if found["type"] or "that is neither visible" in error.message:
+        if "that is neither visible" in error.message:
             return None
+        if found["type"]:
+            owner = _TYPE_NAME.match(found["type"])
+            return owner and Wanted((found["name"],), _split(owner[1]), member=True)
         namespace = _split(found["namespace"]) if found["namespace"] else None
         parts = _spelled(found["name"], error, names)
         return Wanted(parts, () if found["top"] else namespace)
@@ -70,6 +76,12 @@ def wanted_name(error: Diagnostic, names: NameIndex) -> Wanted | None:
         if phrase in error.message:
             return Wanted((name,), ("std",))
     return None
+
+
+def wanted_stream(error: Diagnostic) -> Wanted | None:
+    """The stream of a failed `<<` or `>>`: with only `<iosfwd>`, clang blames the operands."""
+    found = _STREAM_OPERAND.match(error.message)
+    return found and Wanted((found[1],), ("std",))
 
 
 def instantiation_points(error: Diagnostic) -> list[Position]:

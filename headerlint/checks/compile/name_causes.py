@@ -29,6 +29,9 @@ class NameCauses:
         """None if nothing is known of the name, or nothing stands between it and this line."""
         in_std = wanted.written.startswith("std::")
         found = () if in_std else self._owners.lookup.find(wanted, at.path, at.line)
+        if wanted.member:
+            owners = [self._owners.confines(declaration, at.path) for declaration in found]
+            return self._leak(owners[0], at) if owners and owners[0] and all(owners) else None
         is_own = any(d.scope and d.kind is not Kind.USING for d in found)
         if not is_own and (cause := self._standard(wanted, at, language, exact=bool(found))):
             return cause
