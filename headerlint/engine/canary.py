@@ -37,7 +37,7 @@ def check_toolchain(setup: Setup, workers: Workers, cache: Cache) -> None:
     if cache.get(key, bool):
         return
     text = "".join(f"#include <{name}>\n" for name in _HEADERS)
-    job = workers.job(setup, Language.CXX, (Unit(text),))
+    job = workers.job(sources, (Unit(text),))
     [answer] = workers.local.run(workers.unhurried(job)).answers
     outcome = answer.outcome
     if outcome.compiles:

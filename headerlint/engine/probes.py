@@ -18,18 +18,17 @@ Report = Callable[[float, float], None]
 
 
 def compile_units(
-    setup: Setup,
-    units: Sequence[tuple[Unit, Language, tuple[str, ...]]],
+    units: Sequence[tuple[Unit, Sources, tuple[str, ...]]],
     workers: Workers,
     report: Report,
 ) -> list[Answer]:
-    """Each unit comes with its language and its further arguments."""
+    """Each unit comes with the files as its language finds them, and its further arguments."""
     answers: dict[int, Answer] = {}
     agenda = Agenda(report)
 
     def compile_one(index: int) -> None:
-        unit, language, arguments = units[index]
-        [answers[index]] = workers.run(workers.job(setup, language, (unit,), (), arguments)).answers
+        unit, sources, arguments = units[index]
+        [answers[index]] = workers.run(workers.job(sources, (unit,), (), arguments)).answers
         agenda.credit(1)
 
     for index in range(len(units)):
@@ -47,14 +46,14 @@ def compile_probes(
     report: Report,
 ) -> list[Outcome]:
     sources = {language: Sources(setup, language) for language in Language}
-    reach = [
-        _reach(probe, target, sources[probe.language]) if cache.enabled else {} for probe in probes
-    ]
+    reach = [_reach(probe, target, sources[probe.language]) for probe in probes]
     keys = [_key(setup, probe, files) for probe, files in zip(probes, reach, strict=True)]
     outcomes = cache.get_many(keys, Outcome)
     todo = list({key: index for index, key in enumerate(keys) if key not in outcomes}.values())
-    units = [(_unit(probes[i], target), probes[i].language, probes[i].arguments) for i in todo]
-    for index, answer in zip(todo, compile_units(setup, units, workers, report), strict=True):
+    units = [
+        (_unit(probes[i], target), sources[probes[i].language], probes[i].arguments) for i in todo
+    ]
+    for index, answer in zip(todo, compile_units(units, workers, report), strict=True):
         outcomes[keys[index]] = answer.outcome
         # A flag or a macro may have led the compiler to a file that the key does not cover.
         if not answer.outcome.lost and answer.entered <= reach[index].keys():

@@ -218,5 +218,5 @@ class Rounds:
     def _run(
         self, units: tuple[Unit, ...], layers: tuple[Layer, ...], discard: tuple[str, ...]
     ) -> JobResult:
-        job = self._workers.job(self._scan.setup, self._scan.language, units, layers)
+        job = self._workers.job(self._scan.sources, units, layers)
         return self._workers.run(replace(job, discard=discard))

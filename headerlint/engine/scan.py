@@ -29,7 +29,7 @@ def ask_builtins(workers: Workers, setup: Setup, language: Language) -> Builtins
     bare = replace(setup, arguments=_split_forced_includes(setup.arguments)[0])
 
     def survey(source: str, macros: bool) -> Answer:
-        job = workers.job(bare, language, (Unit(source),))
+        job = workers.job(Sources(bare, language), (Unit(source),))
         request = replace(job.request, macros=macros, warnings=True)
         [answer] = workers.local.run(workers.unhurried(replace(job, request=request))).answers
         outcome = answer.outcome
@@ -72,7 +72,7 @@ class Scan:
             if (spot := self.sources.locate(Query(written, None, 0)))
         ]
         computed = [*map(self.sources.at_path, self._computed), *forced]
-        self.scanner = Scanner(self.sources, builtins, language, self.roots.values(), computed)
+        self.scanner = Scanner(self.sources, builtins, self.roots.values(), computed)
         self.start = 0
         """The macros' state at the top of the main file."""
         self.prelude = 0

@@ -200,8 +200,8 @@ class Engine:
             scanned
         )
         unscanned = [source for source in writable if source not in found]
-        units = [(scan.unit_for(source, harvest), scan.language, ()) for source in unscanned]
-        answers = compile_units(scan.setup, units, self._workers, report)
+        units = [(scan.unit_for(source, harvest), scan.sources, ()) for source in unscanned]
+        answers = compile_units(units, self._workers, report)
         found |= {source: each.outcome for source, each in zip(unscanned, answers, strict=True)}
         unwritable = Outcome(compiles=None, lost="its path cannot be written in an #include line")
         return {name: found.get(source, unwritable) for name, source in sources.items()}

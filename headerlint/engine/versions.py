@@ -36,7 +36,8 @@ def setup_digest(setup: Setup, language: Language) -> str:
         status = setup.libclang.stat()
         compiler = (status.st_size, status.st_mtime_ns)
     folders = [(folder.origin.value, folder.label) for folder in setup.search_for(language)]
-    return digest(recorder_version(), compiler, language.value, setup.flags(language), folders)
+    flags = (language.value, setup.flags(language), setup.ignore_case)
+    return digest(recorder_version(), compiler, flags, folders)
 
 
 def _files(folder: Path, pattern: str) -> str:

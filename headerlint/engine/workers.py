@@ -10,7 +10,7 @@ from headerlint.engine.limits import default_jobs, default_memory_limit
 from headerlint.engine.options import EngineOptions
 from headerlint.engine.workshop import Job, JobResult, Layer, Workshop
 from headerlint.frontend.protocol import Request, Unit
-from headerlint.model.setup import Language, Setup
+from headerlint.frontend.sources import Sources
 
 if TYPE_CHECKING:
     from headerlint.engine.cluster import Cluster
@@ -37,17 +37,18 @@ class Workers:
 
     def job(
         self,
-        setup: Setup,
-        language: Language,
+        sources: Sources,
         units: tuple[Unit, ...],
         layers: tuple[Layer, ...] = (),
         arguments: tuple[str, ...] = (),
     ) -> Job:
+        setup, language = sources.setup, sources.language
         request = Request(
             arguments=(*setup.command(language), *arguments),
             search=setup.search,
             language=language,
             units=units,
+            aliases=tuple(sources.aliases.copy().items()),
             timeout=self._options.timeout,
         )
         return Job(

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
+from typing import Any
 
 import psutil
 
@@ -33,6 +34,7 @@ _SET_VARIABLES = {
     "LIBCLANG_DISABLE_CRASH_RECOVERY": "1",
     "PYTHONHASHSEED": "0",
 }
+_OWN_GROUP: dict[str, Any] = {} if sys.platform == "win32" else {"process_group": 0}
 _START = (
     "import sys; sys.path[:] = sys.argv[2:]\n"
     "from headerlint.frontend.server import serve; serve(sys.argv[1] or None)"
@@ -64,7 +66,8 @@ class CompilerProcess:
                 stderr=log,
                 cwd=folder,
                 env=kept | _SET_VARIABLES | {"PYTHONUTF8": str(sys.flags.utf8_mode)},
-                start_new_session=True,
+                # A group of its own keeps Ctrl-C from it, and lets `stop` reach its children.
+                **_OWN_GROUP,
             )
         self._messages: SimpleQueue[object] = SimpleQueue()
         self._stopping = threading.Lock()

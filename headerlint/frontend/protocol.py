@@ -31,6 +31,8 @@ class Request:
     search: tuple[SearchDir, ...]
     language: Language
     units: tuple[Unit, ...]
+    aliases: tuple[tuple[str, str], ...] = ()
+    """Paths that do not exist, each with the file that a file system blind to case would open."""
     base: str | None = None
     """A precompiled header to start from."""
     output: str | None = None

@@ -98,14 +98,12 @@ class Scanner:
         self,
         sources: Sources,
         builtins: Builtins,
-        language: Language,
         roots: Iterable[Source],
         computed: Iterable[Source] = (),
     ) -> None:
         """`computed` are files that an include may name through a macro."""
         self.sources = sources
         self._builtins = builtins
-        self._language = language
         computed = list(computed)
         self._includers = sources.reachable([*roots, *computed]) | dict.fromkeys(computed, 1)
         self._included_names = {s.name for s, count in self._includers.items() if count}
@@ -377,7 +375,7 @@ class _Asker:
         return self.macro(name) is not None or name in self._scanner._builtins.computed
 
     def word(self, name: str) -> int:
-        return int(name == "true" and self._scanner._language is Language.CXX)
+        return int(name == "true" and self._scanner.sources.language is Language.CXX)
 
     def call(self, function: str, argument: str) -> int:
         scanner = self._scanner

@@ -45,6 +45,9 @@ class _Job:
         if request.output:
             # A precompiled header remembers its main file, which must not be taken for a later one.
             self._main = request.output + ".h"
+        self._aliases = {
+            path: os.fsencode(f'#include "{real}"\n') for path, real in request.aliases
+        }
         self._naming = Naming(request.search)
         self._recorder = Recorder(self._name_of, self._naming.scrub)
 
@@ -70,7 +73,7 @@ class _Job:
 
     def _compile(self, unit: Unit) -> None:
         request = self._request
-        files = {self._main: os.fsencode(unit.source), **unit.overlay}
+        files = {self._main: os.fsencode(unit.source), **self._aliases, **unit.overlay}
         try:
             parsed = self._libclang.parse(
                 self._main,
@@ -115,14 +118,17 @@ class _Job:
 
         files = {self._main: _PAUSING_SOURCE, os.path.join(self._folder, "pause"): b""}
         parsed = self._libclang.parse_pausing(
-            self._main, self._arguments(), files, fork_for_each_unit
+            self._main, self._arguments(), files | self._aliases, fork_for_each_unit
         )
         send(self._answers, self._answer(parsed, chosen[0]))
 
     def _answer(self, parsed: Parsed, unit: Unit) -> Answer:
         outcome = self._recorder.outcome(parsed, unit, self._main, self._request.language)
-        entered = frozenset(map(self._name_of, parsed.entered())) - {MAIN_FILE}
-        return Answer(outcome, entered, time.process_time())
+        entered = frozenset(map(self._name_of, filter(self._is_real, parsed.entered())))
+        return Answer(outcome, entered - {MAIN_FILE}, time.process_time())
+
+    def _is_real(self, path: str) -> bool:
+        return not self._aliases or os.path.exists(path)
 
     def _name_of(self, path: str) -> str:
         if path == self._main or os.path.dirname(path) == self._folder:

@@ -82,12 +82,17 @@ def text_source(text: str) -> Source:
 
 class Sources:
     def __init__(self, setup: Setup, language: Language) -> None:
+        self.setup = setup
+        self.language = language
         self.naming = Naming(setup.search)
         # The compiler drops a folder that is named twice.
         unique = {os.path.realpath(d.path): d for d in setup.search_for(language)}
         self.search = list(unique.values())
         self._folders = [os.path.abspath(folder.path) for folder in self.search]
         self._sources: dict[Spot, Source] = {}
+        self._listings: dict[str, dict[str, str]] = {}
+        self.aliases: dict[str, str] = {}
+        """The paths that were found only by ignoring case, and the files that they stand for."""
         self._children: dict[Source, list[Source]] = {}
         self.queries: dict[Query, Spot | None] = {}
         """Every search so far, and its result."""
@@ -167,13 +172,33 @@ class Sources:
 
     def _probe(self, spot: Spot) -> Spot | None:
         path = self.path_of(spot)
-        if "\0" in path or not os.path.isfile(path):
+        if "\0" in path:
             return None
+        if not os.path.isfile(path):
+            return self._probe_other_case(spot) if self.setup.ignore_case else None
         tidy = Spot(spot.folder, os.path.normpath(spot.path).replace(os.sep, "/"))
         # Behind a symlink, `..` leads elsewhere than the path suggests.
         if ".." in spot.path and self.naming.real(self.path_of(tidy)) != self.naming.real(path):
             return Spot(_NOT_SEARCHED, self.naming.real(path))
         return tidy
+
+    def _probe_other_case(self, spot: Spot) -> Spot | None:
+        """Clang asks this machine's file system, so it is told of the file under both names."""
+        parts: list[str] = []
+        for part in spot.path.replace("\\", "/").split("/"):
+            folder = self.path_of(Spot(spot.folder, "/".join(parts))) or "/"
+            parts.append(self._listing(folder).get(part.casefold(), part))
+        found = Spot(spot.folder, "/".join(parts))
+        if not os.path.isfile(self.path_of(found)):
+            return None
+        self.aliases[self.path_of(spot)] = self.path_of(found)
+        return self._probe(found)
+
+    def _listing(self, folder: str) -> dict[str, str]:
+        if folder not in self._listings:
+            names = sorted(os.listdir(folder)) if os.access(folder + "/.", os.R_OK) else []
+            self._listings[folder] = {name.casefold(): name for name in names}
+        return self._listings[folder]
 
     def at_spot(self, spot: Spot) -> Source:
         if (source := self._sources.get(spot)) is None:
