@@ -1,6 +1,6 @@
 """Outlines a file from its tokens, under every branch of its conditionals at once.
 
-An outline only chooses what is worth a compile. No finding rests on one.
+An outline chooses what is worth a compile: whatever it cannot read plainly is left to one.
 """
 
 import re
@@ -12,12 +12,11 @@ from typing import NamedTuple
 
 from headerlint.frontend.lexing import Code, Directive, lex, tokens
 
-_CLASS_KEYS = frozenset({"class", "struct", "union", "enum"})
+CLASS_KEYS = frozenset({"class", "struct", "union", "enum"})
 _ACCESS = frozenset({"public", "protected", "private"})
 _NOT_A_CALL = frozenset({"alignas", "decltype", "sizeof", "__attribute__", "__declspec"})
-_NO_SYMBOL = _CLASS_KEYS | {"static", "constexpr", "typedef", "using", "namespace", "static_assert"}
 _QUERY = re.compile(r"\b(?!defined\b)\w+\s*\([^()]*\)")
-_MACRO_NAME = re.compile(r"[A-Z_][A-Z0-9_]+")
+MACRO_NAME = re.compile(r"[A-Z_][A-Z0-9_]+")
 
 
 class Branch(NamedTuple):
@@ -26,6 +25,8 @@ class Branch(NamedTuple):
     line: int
     macros: frozenset[str]
     """Those that decide whether it is taken."""
+    settled: bool = False
+    """It is taken whenever the file compiles at all."""
 
 
 class _Block(Enum):
@@ -39,6 +40,7 @@ class Statement:
     """A declaration up to its `;` or `{`, at namespace or class scope."""
 
     words: tuple[str, ...]
+    line: int
     opens: bool
     """It ends with `{`."""
     conditions: frozenset[str]
@@ -72,13 +74,13 @@ class Statement:
         if re.search(r"\( [*&] \w+ \) [(\[]", " ".join(self.words)) and outer.count("(") > 1:
             return False
         return any(
-            word == "(" and before not in _NOT_A_CALL and not _MACRO_NAME.fullmatch(before)
+            word == "(" and before not in _NOT_A_CALL and not MACRO_NAME.fullmatch(before)
             for before, word in pairwise(outer)
         )
 
     @property
     def is_type(self) -> bool:
-        return self.opens and not _CLASS_KEYS.isdisjoint(self.outer) and not self.is_function
+        return self.opens and not CLASS_KEYS.isdisjoint(self.outer) and not self.is_function
 
 
 @dataclass(slots=True)
@@ -86,6 +88,7 @@ class _Conditional:
     branch: Branch
     blocks: list[tuple[_Block, Statement | None]]
     """As they stood at the `#if`: each branch may open the same block."""
+    parentheses: int
 
 
 @dataclass(slots=True)
@@ -96,17 +99,21 @@ class _Reader:
     blocks: list[tuple[_Block, Statement | None]] = field(default_factory=list)
     conditions: frozenset[str] = frozenset()
     words: list[str] = field(default_factory=list)
+    line: int = 0
+    parentheses: int = 0
     spanned: set[frozenset[str]] = field(default_factory=set)
 
     def follow(self, directive: Directive) -> None:
         if directive.name.startswith("if"):
-            tested = frozenset() if directive.line in self.settled else _tested(directive)
-            branch = Branch(directive.line, tested)
-            self.conditionals.append(_Conditional(branch, self.blocks.copy()))
+            settled = directive.line in self.settled
+            tested = frozenset() if settled else _tested(directive)
+            branch = Branch(directive.line, tested, settled)
+            self.conditionals.append(_Conditional(branch, self.blocks.copy(), self.parentheses))
         elif directive.name.startswith("el") and self.conditionals:
             tested = self.conditionals[-1].branch.macros | _tested(directive)
             self.conditionals[-1].branch = Branch(directive.line, tested)
             self.blocks = self.conditionals[-1].blocks.copy()
+            self.parentheses = self.conditionals[-1].parentheses
         elif directive.name == "endif" and self.conditionals:
             self.conditionals.pop()
         else:
@@ -114,20 +121,35 @@ class _Reader:
         self.conditions = frozenset().union(*(each.branch.macros for each in self.conditionals))
 
     def read(self, code: Code) -> Iterator[Statement]:
-        for word in tokens(code.text):
-            if word == "}":
-                del self.blocks[-1:]
-                self._restart()
-            elif self.blocks and self.blocks[-1][0] is _Block.BODY:
-                if word == "{":
-                    self.blocks.append((_Block.BODY, None))
-            elif word in ("{", ";"):
-                yield self._end(opens=word == "{")
-            elif word == ":" and self.words and self.words[-1] in _ACCESS:
-                self.words.pop()
-            else:
-                self.words.append(word)
-                self.spanned.add(self.conditions)
+        for line, text in enumerate(code.text.split("\n"), code.line):
+            for word in tokens(text):
+                if self.blocks and self.blocks[-1][0] is _Block.BODY:
+                    if word == "{":
+                        self.blocks.append((_Block.BODY, None))
+                    elif word == "}":
+                        self.blocks.pop()
+                elif self.parentheses or word not in ("{", ";", "}"):
+                    self._add(word, line)
+                elif word == "}":
+                    yield from self.rest()
+                    del self.blocks[-1:]
+                else:
+                    yield self._end(opens=word == "{")
+
+    def rest(self) -> Iterator[Statement]:
+        """What no `;` has ended, such as the call of a macro that brings its own."""
+        if self.words:
+            yield self._end(opens=False)
+
+    def _add(self, word: str, line: int) -> None:
+        if word == ":" and self.words and self.words[-1] in _ACCESS:
+            self.words.pop()
+            return
+        if not self.words:
+            self.line = line
+        self.words.append(word)
+        self.spanned.add(self.conditions)
+        self.parentheses = max(self.parentheses + (word == "(") - (word == ")"), 0)
 
     def _end(self, *, opens: bool) -> Statement:
         owner = self.blocks[-1][1] if self.blocks else None
@@ -136,7 +158,9 @@ class _Reader:
             self.conditions.intersection(*self.spanned),
         )
         branches = frozenset(each.branch for each in self.conditionals)
-        statement = Statement(tuple(self.words), opens, some, some - whole, branches, owner)
+        statement = Statement(
+            tuple(self.words), self.line, opens, some, some - whole, branches, owner
+        )
         if opens:
             if "namespace" in self.words or self.words[-2:-1] == ["extern"]:
                 self.blocks.append((_Block.NAMESPACE, None))
@@ -144,12 +168,8 @@ class _Reader:
                 self.blocks.append((_Block.TYPE, statement))
             else:
                 self.blocks.append((_Block.BODY, None))
-        self._restart()
+        self.words, self.spanned = [], set()
         return statement
-
-    def _restart(self) -> None:
-        self.words = []
-        self.spanned = set()
 
 
 def outline(text: str) -> Iterator[Statement | tuple[Directive, frozenset[str]]]:
@@ -162,6 +182,7 @@ def outline(text: str) -> Iterator[Statement | tuple[Directive, frozenset[str]]]
             yield piece, reader.conditions
         else:
             yield from reader.read(piece)
+    yield from reader.rest()
 
 
 def _tested(directive: Directive) -> frozenset[str]:
@@ -195,25 +216,3 @@ def _is_guard(test: Directive, following: Sequence[Directive | Code]) -> bool:
     define, *rest = (piece if isinstance(piece, Directive) else None for piece in following)
     closes = any(piece and piece.name == "endif" for piece in rest)
     return bool(define and tokens(define.rest)[:1] == list(_tested(test))) and not closes
-
-
-def may_pollute(text: str) -> bool:
-    """Whether a file seems to hold a using-directive, or a definition that is not inline."""
-    return any(
-        isinstance(piece, Statement) and piece.owner is None and _pollutes(piece)
-        for piece in outline(text)
-    )
-
-
-def _pollutes(statement: Statement) -> bool:
-    words, outer = statement.words, statement.outer
-    if words[:2] == ("using", "namespace"):
-        return True
-    if "template" in outer and words[words.index("template") + 2 :][:1] != (">",):
-        return False
-    if len(outer) < 2 or _NO_SYMBOL.intersection(outer) or re.search("(?i)inline", " ".join(outer)):
-        return False
-    if statement.is_function:
-        return statement.opens or words[-1] == "default"
-    constant = "const" in outer and "*" not in outer and "::" not in outer
-    return "extern" not in outer and "(" not in outer and not constant

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from headerlint.api.hygiene.inquiry import Inquiry
 from headerlint.checks.hygiene.definitions import inline_probe, judge_definitions, not_inline
 from headerlint.checks.hygiene.usings import judge_usings
-from headerlint.frontend.hygiene_outline import may_pollute
+from headerlint.frontend.hygiene_triage import may_pollute
 from headerlint.model.facts import Harvest, Outcome, Probe, is_outside
 from headerlint.model.hygiene import Definition, Hygiene
 from headerlint.model.report import Finding, Status

@@ -1,18 +1,21 @@
 """include-guard: a header that breaks when included twice, or shares its guard."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 
 from headerlint.checks.hygiene.scope import FAMILY, Scope
-from headerlint.model.facts import Diagnostic, Outcome, Probe, is_outside
-from headerlint.model.hygiene_text import Guard
+from headerlint.model.facts import Diagnostic, Outcome, Position, Probe, is_outside
+from headerlint.model.hygiene_text import Guard, Unrepeatable
 from headerlint.model.report import Finding, Related, Severity
+from headerlint.model.setup import Language
 
 RULE = "include-guard"
+_PART = re.compile(r"[-_.](?:inl|impl|inc)\.\w+$")
 
 
 def reentrant(scope: Scope) -> list[str]:
-    """The headers that need a second compile. A fragment may be meant to be read twice."""
+    """The headers whose code a second include reads. A fragment may be meant to be read twice."""
     facts = scope.facts
     return [
         header
@@ -24,8 +27,13 @@ def reentrant(scope: Scope) -> list[str]:
     ]
 
 
-def twice(header: str, once: Outcome) -> Probe:
-    return Probe(source=f"#include <{header}>\n" * 2, language=once.language)
+def twice(headers: Sequence[str], language: Language) -> Probe:
+    return Probe(source="".join(f"#include <{h}>\n" * 2 for h in headers), language=language)
+
+
+def redefinition(header: str, definition: Unrepeatable) -> Diagnostic:
+    """What any compiler says of it in a second include."""
+    return Diagnostic(Position(header, definition.line, 0), f"redefinition of '{definition.name}'")
 
 
 def second_errors(once: Outcome, again: Outcome) -> list[Diagnostic]:
@@ -86,7 +94,20 @@ def judge_reentry(
             if partial
             else "Add `#pragma once` at the top.",
             related=() if inside else related,
+            **_as_a_part(scope, header),
         )
+
+
+def _as_a_part(scope: Scope, header: str) -> dict[str, object]:
+    """A file that compiles alone may still be a piece of the one header that includes it."""
+    includers = scope.direct_includers(header)
+    if len(includers) != 1:
+        return {}
+    lines = scope.facts.graph.includes[includers[0]]
+    if not _PART.search(header) and not any(i.after_code for i in lines if i.resolved == header):
+        return {}
+    remark = f"Lowered: it seems to be a part of `{includers[0]}`, which alone includes it."
+    return {"severity": Severity.NOTE, "remarks": (remark,)}
 
 
 def judge_shared(scope: Scope, guards: Mapping[str, Guard]) -> Iterator[Finding]:

@@ -37,13 +37,16 @@ class Scope:
         if self.statuses.get(path) is Status.CLEAN:
             return path
         graph = self.facts.graph
-        direct = [h for h in self._includers.get(path, ()) if self.statuses.get(h) is Status.CLEAN]
+        direct = [h for h in self.direct_includers(path) if self.statuses.get(h) is Status.CLEAN]
         if direct:
             return direct[0]
         if self.statuses.get(path) in (Status.FAILED, Status.BACKEND):
             return path
         others = (*self.headers(Status.CLEAN), *self.headers(Status.FAILED, Status.BACKEND))
         return next((header for header in others if graph.reaches(header, path)), None)
+
+    def direct_includers(self, path: str) -> list[str]:
+        return sorted(set(self._includers.get(path, ())))
 
     def including(self, paths: Iterable[str]) -> set[str]:
         """The files that include any of these, directly or not."""

@@ -17,7 +17,9 @@ def guarded(macro, code):
         ("#ifndef ACME_A_H\n#define ACME_A_HH\nstruct A {};\n#endif\n", "ACME_A_H", 1),
         (guarded("A_H", "struct A {};") + "struct B {};\n", "A_H", 5),
         ("#ifdef _MSC_VER\n#pragma once\n#endif\ninline void f() {}\n", "", 4),
-        ("void f(int a = 1);\n", "", 1),
+        ("void f(int a = {});\n", "", 1),
+        ("#define MAKE(name) struct name {};\nnamespace n { MAKE(A) }\n", "", 2),
+        ("void f();\ntemplate <class T>\nstruct Box final {};\n", "", 2),
     ],
 )
 def test_a_finding_is_a_failed_second_include(tree, check, code, subject, line):
@@ -33,6 +35,8 @@ def test_a_finding_is_a_failed_second_include(tree, check, code, subject, line):
     "code",
     [
         "void f();\ntypedef int number;\nstruct A;\n",
+        "#if 0\nstruct A {};\n#endif\nvoid f();\n",
+        "void f();\n#ifndef HAVE_A\n#define HAVE_A\nstruct A {};\n#endif\n",
         "#if !defined(A_H)\n#define A_H 1\nstruct A {};\n#endif\n",
         "#if !defined(OFF)\n#pragma once\nstruct A {};\n#else\n#error off\n#endif\n",
         "#ifndef ITEM\n#define ITEM(name)\n#endif\nITEM(one)\n#undef ITEM\n",
@@ -47,6 +51,21 @@ def test_what_survives_a_second_include_is_no_finding(tree, check, code):
 def test_the_unguarded_header_is_blamed_and_not_its_includer(check):
     report = check({"a.h": "#include <b.h>\nvoid f(B);\n", "b.h": "struct B {};\n"})
     assert [finding.path for finding in report.findings] == ["b.h"]
+
+
+def test_headers_that_need_a_compile_share_one(check):
+    files = {
+        "make.h": "#pragma once\n#define MAKE(name) struct name {};\n#define NAME(n) struct n;\n",
+        "a.h": "#include <make.h>\nMAKE(A)\n",
+        "b.h": "#include <make.h>\nNAME(B)\n",
+        "c.h": "void f(int = 1);\n",
+    }
+    assert [finding.path for finding in check(files).findings] == ["a.h", "c.h"]
+
+
+def test_a_part_of_one_guarded_header_is_a_note(check):
+    files = {"a.h": '#pragma once\n#include "a-inl.h"\n', "a-inl.h": "struct A {};\n"}
+    assert {finding.severity for finding in check(files).findings} <= {"note"}
 
 
 def test_a_shared_guard_loses_the_second_header(tree, check):
