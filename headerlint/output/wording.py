@@ -73,7 +73,7 @@ def details(finding: Finding, limit: int | None = 3) -> Iterator[Detail]:
     if finding.used_at:
         places = [where(place.path, place.line) for place in finding.used_at]
         yield Detail("used at", listing(places, limit))
-    if finding.members and finding.members != (finding.subject,):
+    if len(finding.members) > 1 or any(name not in finding.message for name in finding.members):
         yield Detail("covers", listing([f"`{name}`" for name in finding.members], limit))
     for related in finding.related[:limit]:
         place = where(related.path, related.line)

@@ -149,6 +149,11 @@ def test_a_link_finding_lists_its_first_members():
     assert "method5" in render(report_of(LIBRARY), "text", verbose=True)
 
 
+def test_a_lone_member_is_not_said_twice():
+    assert "covers" not in render(report_of(replace(LIBRARY, members=("acme::Store",))), "text")
+    assert "covers: `f(int)`" in render(report_of(replace(LIBRARY, members=("f(int)",))), "text")
+
+
 def test_a_diff_has_new_removed_and_fixed():
     text = render(diff_report(), "text")
     parts = ["New (1)", "acme/trace.h:12", "Removed (1)", "  acme/old.h: no longer installed"]
