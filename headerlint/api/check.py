@@ -8,6 +8,7 @@ from headerlint.api import hygiene, link
 from headerlint.api.confirm import check_compiler, confirm
 from headerlint.api.files import check_writable, write_file
 from headerlint.api.gate import apply_gate, check_gate
+from headerlint.api.recall import Judgement, recall
 from headerlint.api.run import Run, Source, open_run
 from headerlint.checks.compile import judge
 from headerlint.checks.merge import merge
@@ -37,7 +38,9 @@ def check(
     if settings.suggest_patch:
         check_writable(settings.suggest_patch)
     with open_run(target, settings, progress) as run:
-        report = apply_gate(confirm(examine(run), run), run)
+        # A patch is made from the records, which a recalled judgement lacks.
+        judgement = _judge(run) if settings.suggest_patch else recall(run, _judge)
+        report = apply_gate(confirm(_report(run, judgement), run), run)
         if settings.suggest_patch:
             from headerlint.api.patch import suggest_patch
 
@@ -48,6 +51,10 @@ def check(
 
 def examine(run: Run) -> Report:
     """Records the run and applies its rules. No ignore, severity or baseline is applied yet."""
+    return _report(run, _judge(run))
+
+
+def _judge(run: Run) -> Judgement:
     rows: list[HeaderRow] = []
     findings: list[Finding] = []
     for config, facts in run.record(hygiene.wanted(run) | link.wanted(run)).items():
@@ -56,17 +63,25 @@ def examine(run: Run) -> Report:
         excluded = [_excluded(header, config) for header in run.excluded]
         rows += sorted([*verdicts.rows, *excluded], key=lambda row: row.path)
     hygiene_findings, hygiene_notices = hygiene.hygiene_findings(run, rows)
-    findings += hygiene_findings
     linked = link.link_findings(run)
-    findings += linked.findings
+    findings += [*hygiene_findings, *linked.findings]
+    return Judgement(
+        headers=tuple(rows),
+        findings=merge([finding for finding in findings if finding.rule in run.rules]),
+        notices=(*hygiene_notices, *linked.notices),
+        rules=tuple(sorted(run.rules - _BETWEEN_RELEASES - linked.idle)),
+    )
+
+
+def _report(run: Run, judgement: Judgement) -> Report:
     target = run.target
     return Report(
         target=target.name,
         configs=run.config_rows,
-        headers=tuple(rows),
-        findings=merge([finding for finding in findings if finding.rule in run.rules]),
-        notices=(*target.notices, *hygiene_notices, *linked.notices),
-        rules=tuple(sorted(run.rules - _BETWEEN_RELEASES - linked.idle)),
+        headers=judgement.headers,
+        findings=judgement.findings,
+        notices=(*target.notices, *judgement.notices),
+        rules=judgement.rules,
         partial=run.partial,
         only=run.settings.only,
         fail_on=run.settings.fail_on,

@@ -125,10 +125,10 @@ def test_a_hostile_name_stays_text_in_an_error(cli):
 
 
 def test_our_own_fault_is_no_verdict(cli, tree, monkeypatch):
-    def fail(run):
+    def fail(*arguments):
         raise EOFError
 
-    monkeypatch.setattr("headerlint.api.check.examine", fail)
+    monkeypatch.setattr("headerlint.api.check.recall", fail)
     result = cli(tree(GOOD))
     assert result.exit_code == 3
     assert "headerlint itself failed" in result.stderr
