@@ -93,6 +93,8 @@ def _fit(findings: Sequence[Finding], room: _Room, fold: bool = True) -> list[Se
         _by_edit(group) if fold else [[finding] for finding in group]
         for _, group in groupby(findings, lambda f: (f.severity, f.rule))
     ]
+    if len(findings) > room.full:
+        groups = [_one_a_header_first(group) for group in groups]
     firsts = [[edit[0] for edit in group] for group in groups]
     # A removed header has no line to show, so a list says all there is.
     full = _share(room.full, [[] if _only_a_path(group) else group for group in firsts])
@@ -118,6 +120,17 @@ def _by_edit(findings: Iterable[Finding]) -> list[list[Finding]]:
         key = (f.path, f.help, f.configs, f.releases, f.affected, f.used_at, f.remarks)
         edits.setdefault(key if f.rule == "not-self-contained" else index, []).append(f)
     return list(edits.values())
+
+
+def _one_a_header_first(edits: Sequence[list[Finding]]) -> list[list[Finding]]:
+    """So that one header with many faults does not take all the room."""
+    seen: Counter[str] = Counter()
+
+    def turn(edit: list[Finding]) -> int:
+        seen[edit[0].path] += 1
+        return seen[edit[0].path]
+
+    return sorted(edits, key=turn)
 
 
 def _folded(edit: Sequence[Finding]) -> Finding:

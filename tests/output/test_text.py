@@ -116,6 +116,11 @@ def test_names_that_one_include_mends_are_shown_once():
     assert render(report, "text", verbose=True).count("--> ") == 3
 
 
+def test_one_header_does_not_take_all_the_room():
+    crowd = [replace(LEAK, subject=f"Name{n}") for n in range(100)]
+    assert render(report_of(*crowd, *many(LEAK, 5)), "text").count("--> acme/gen/") == 5
+
+
 def test_warnings_never_crowd_out_an_error():
     text = render(report_of(*many(MACRO, 500), *many(ARM_ONLY, 20)), "text")
     assert text.count("error[not-self-contained]: `") == 20
