@@ -8,7 +8,7 @@ from pathlib import Path
 from headerlint.api.hygiene.inquiry import inquiries
 from headerlint.api.patch.copy import Copy
 from headerlint.api.patch.edits import unified_diff
-from headerlint.api.patch.fixes import MENDABLE, Fix, propose
+from headerlint.api.patch.fixes import MENDABLE, NOT_SELF_CONTAINED, Fix, propose
 from headerlint.api.patch.trials import Trials, patched_files
 from headerlint.api.run import Run
 from headerlint.errors import HeaderlintError
@@ -23,8 +23,9 @@ def suggest_patch(report: Report, run: Run) -> str:
     """
     by_config = inquiries(run, report.headers)
     findings = [finding for finding in report.findings if finding.rule in MENDABLE]
+    # An include goes in once, wherever each config would put it. Overloads share a fault.
     proposed = {
-        (fix.fault, fix.edits if fix.fault.rule != "not-self-contained" else ()): fix
+        (fix.fault, () if fix.fault.rule == NOT_SELF_CONTAINED else fix.edits): fix
         for config, inquiry in reversed(by_config.items())
         for fix in propose(inquiry, [f for f in findings if config in f.configs])
     }

@@ -11,7 +11,7 @@ from headerlint.api.patch.edits import Edit
 from headerlint.checks.hygiene import definitions, guards
 from headerlint.frontend.hygiene_text import opening_guard
 from headerlint.model.hygiene import Entity
-from headerlint.model.report import Finding, NeededInclude, Status
+from headerlint.model.report import Finding, NeededInclude, Severity, Status
 
 NOT_SELF_CONTAINED = "not-self-contained"
 MENDABLE = frozenset({NOT_SELF_CONTAINED, definitions.RULE, guards.RULE})
@@ -55,7 +55,8 @@ def propose(inquiry: Inquiry, findings: Iterable[Finding]) -> Iterator[Fix]:
                     yield include_fix(inquiry, need, witness)
         elif finding.rule == definitions.RULE:
             undefined.update(faults_of(finding))
-        elif finding.rule == guards.RULE:
+        # A note says that the guard may be meant to be as it is.
+        elif finding.rule == guards.RULE and finding.severity is not Severity.NOTE:
             yield from filter(None, (_guard_fix(inquiry, fault) for fault in faults_of(finding)))
     if undefined:
         yield from _inline_fixes(inquiry, undefined)
