@@ -13,9 +13,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from headerlint.api.files import check_writable, write_file
+from headerlint.cli.exits import say
 from headerlint.errors import SettingsError, suggest
 from headerlint.model.report import Report
 from headerlint.output import FORMATS, render
+from headerlint.output.wording import outcome, totals
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -55,6 +57,10 @@ class Reporter:
             else:
                 with _unless_reader_left():
                     sys.stdout.buffer.write(self._document(report, output.format))
+        if all(output.file for output in self.outputs):
+            # A CI log would otherwise show a failed step and no word of why.
+            files = ", ".join(str(output.file) for output in self.outputs)
+            say(f"{outcome(report)}: {totals(report).rstrip('.')}. Wrote {files}.")
         return report.exit_code
 
     def _document(self, report: Report, format: str) -> bytes:

@@ -49,6 +49,11 @@ def test_one_run_writes_several_formats(cli, tree):
     assert json.loads(Path("a.json").read_text())["findings"][0]["subject"] == "A"
 
 
+def test_a_run_that_only_writes_files_says_how_it_went(cli, tree):
+    result = cli(tree(BAD), "--output", "a.json")
+    assert (result.stdout, result.stderr) == ("", "Failed: 1 error. Wrote a.json.\n")
+
+
 def test_only_and_exclude(cli, tree):
     root = tree({**BAD, "other/c.h": ""})
     result = cli(root, "--only", "acme/**", "--exclude", "**/b.h", "--format", "json")
