@@ -80,7 +80,7 @@ def _request(run: Run) -> object:
 def _libraries(run: Run) -> object:
     with open_shelf(run) as shelf:
         return [
-            (path, file.is_symlink(), os.access(file, os.R_OK) and shelf._digest(file))
+            (path, file.is_symlink(), os.access(file, os.R_OK) and shelf.digest(file))
             for path, file in run.target.libraries.items()
         ]
 

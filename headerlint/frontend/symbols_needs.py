@@ -66,6 +66,7 @@ class CodeReader:
             tree.OVERLOADS: self._overloads,
             tree.VARIABLE: self._variable,
             tree.DELETE: self._delete,
+            **dict.fromkeys(tree.CASTS, self._cast),
             **dict.fromkeys((tree.IF, tree.WHILE, tree.CONDITIONAL), self._branch),
             **dict.fromkeys((tree.THROW, tree.CATCH, tree.DYNAMIC_CAST, tree.TYPEID), self._rtti),
             **dict.fromkeys(_UNEVALUATED, lambda _node, _parent: CONTINUE),
@@ -85,7 +86,11 @@ class CodeReader:
 
     def _use(self, owed: Owed | None, site: Node, *, sure: bool = True) -> None:
         # libclang does not tell the operand of a decltype from code.
-        if owed and not _inside_decltype(self._ledger.files.text_at(site, _LOOK_BACK, 0)):
+        files = self._ledger.files
+        if owed and not (
+            _inside_decltype(files.text_at(site, _LOOK_BACK, 0))
+            or _inside_decltype(files.macro_text_before(site, _LOOK_BACK))
+        ):
             self._user.use(owed, site, sure=sure)
 
     def _destructor(self, record: Node | None) -> Owed | None:
@@ -117,7 +122,14 @@ class CodeReader:
             )
             if not through_vtable:
                 self._use(owed, node)
-        return RECURSE
+        # Below a plain name lie only its qualifier and template arguments, which are not run.
+        is_resolved = node.kind == tree.DECL_REF and target and target.kind != tree.OVERLOADS
+        return CONTINUE if is_resolved else RECURSE
+
+    def _cast(self, node: Node, _parent: Node) -> int:
+        for operand in tree.children(node)[-1:]:
+            self._enter(operand, node)
+        return CONTINUE
 
     def _call(self, node: Node, parent: Node) -> int:
         target = clang.getCursorReferenced(node)

@@ -25,6 +25,8 @@ COMPOUND, IF, WHILE, CATCH, TRY, TRANSLATION_UNIT = 202, 205, 207, 223, 224, 350
 UNEXPOSED_ATTRIBUTE, VISIBILITY, DLLEXPORT, DLLIMPORT = 400, 417, 418, 419
 STATIC_ASSERT, FRIEND = 602, 603
 
+CASTS: Final = (117, 124, 126, 127, 128)
+"""Every written cast but `dynamic_cast`."""
 EXPRESSIONS: Final = range(100, 200)
 ATTRIBUTES: Final = range(400, 500)
 RECORDS: Final = frozenset({STRUCT, UNION, CLASS})
@@ -35,6 +37,7 @@ FUNCTIONS: Final = METHODS | {FUNCTION}
 BREAK, CONTINUE, RECURSE = 0, 1, 2
 EXTERNAL_LINKAGE, NOT_AVAILABLE, PRIVATE = 4, 2, 3
 _RECORD_TYPE, _INDIRECT_TYPES, _INTEGER_RESULT = 105, (101, 103, 104), 1
+_IN_MACRO = 1 << 31
 _INVALID_KINDS: Final = range(70, 74)
 
 
@@ -65,6 +68,10 @@ class _Range(Structure):
     _fields_ = (("first", c_void_p), ("second", c_void_p), ("begin", c_uint), ("end", c_uint))
 
 
+class _Token(Structure):
+    _fields_ = (("numbers", c_uint * 4), ("data", c_void_p))
+
+
 class _String(Structure):
     _fields_ = (("data", c_void_p), ("flags", c_uint))
 
@@ -81,6 +88,9 @@ _SIGNATURES: Final[dict[str, tuple[Any, ...]]] = {
     "getCursorExtent": (_Range, Node),
     "getExpansionLocation": (None, _Location, c_void_p, c_void_p, c_void_p, c_void_p),
     "getRangeStart": (_Location, _Range),
+    "tokenize": (None, c_void_p, _Range, c_void_p, c_void_p),
+    "getTokenLocation": (_Location, c_void_p, _Token),
+    "disposeTokens": (None, c_void_p, c_void_p, c_uint),
     "getFileName": (_String, c_void_p),
     "getFileContents": (c_void_p, c_void_p, c_void_p, c_void_p),
     "getCString": (c_char_p, _String),
@@ -302,7 +312,24 @@ class Files:
 
     def text_at(self, node: Node, before: int, after: int) -> bytes:
         """The source around the start of a node."""
-        start = clang.getRangeStart(clang.getCursorExtent(node))
+        return self._text(node, clang.getRangeStart(clang.getCursorExtent(node)), before, after)
+
+    def macro_text_before(self, node: Node, length: int) -> bytes:
+        """For a node that a macro wrote, the text before it in the macro's definition."""
+        extent = clang.getCursorExtent(node)
+        if not extent.begin & _IN_MACRO:
+            return b""
+        # libclang 18 gives the place where a token is spelled through its tokenizer only.
+        extent.end = extent.begin
+        tokens, count = POINTER(_Token)(), c_uint()
+        clang.tokenize(node.unit, extent, byref(tokens), byref(count))
+        if not count.value:
+            return b""
+        start = clang.getTokenLocation(node.unit, tokens[0])
+        clang.disposeTokens(node.unit, tokens, count)
+        return self._text(node, start, length, 0)
+
+    def _text(self, node: Node, start: _Location, before: int, after: int) -> bytes:
         clang.getExpansionLocation(start, *self._results)
         size = c_size_t()
         if not (data := self._file and clang.getFileContents(node.unit, self._file, byref(size))):

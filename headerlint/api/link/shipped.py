@@ -117,7 +117,7 @@ class Shelf:
             try:
                 # A link or a copy in another folder has another $ORIGIN.
                 place = posixpath.dirname(file.location)
-                copies.setdefault((self._digest(file.on_disk), place), []).append(file)
+                copies.setdefault((self.digest(file.on_disk), place), []).append(file)
             except OSError as error:
                 broken = file.on_disk.is_symlink()
                 problem = "it is a link that leads to no file" if broken else error.strerror
@@ -171,7 +171,9 @@ class Shelf:
         value: T = self._run.engine.remember(f"library-{kind.__name__}", digest, kind, patiently)
         return value
 
-    def _digest(self, path: Path) -> str:
+    def digest(self, path: Path) -> str:
+        """Of a library's content."""
+
         def compute() -> str:
             with path.open("rb") as file:
                 return hashlib.file_digest(

@@ -90,11 +90,18 @@ class Exports:
         ]
         return frozenset().union(*sets)
 
+    def _wrapper(self, declaration: Declaration) -> str | None:
+        """Apple's ABI exports a thread-local variable as a function that gives its address."""
+        if not self._underscored:
+            return None
+        symbol = self.spell(declaration.symbol)
+        return f"_ZTW{symbol[2:]}" if symbol.startswith("_Z") else f"_ZTW{len(symbol)}{symbol}"
+
     def links(self, declaration: Declaration) -> bool:
         if declaration.kind in _SPELLED and self.spell(declaration.symbol) in self._all:
             return all(self.spell(variant) in self._all for variant in declaration.variants)
         if declaration.kind in _SPELLED and not self.by_name:
-            return False
+            return self._wrapper(declaration) in self._all
         return bool(self.providers(declaration))
 
     def providers(self, declaration: Declaration) -> list[Library]:
@@ -112,7 +119,7 @@ class Exports:
             if self.spell(declaration.symbol) in library.exports:
                 return all(self.spell(v) in library.exports for v in declaration.variants)
             if not self.by_name:
-                return False
+                return self._wrapper(declaration) in library.exports
         name = self.signature(declaration)
         if declaration.kind is Kind.INSTANTIATION:
             return bool(library.scopes[name.key])
@@ -184,7 +191,7 @@ class Exports:
             if one_is_c and declaration.kind is Kind.FUNCTION:
                 return Absence(State.OTHER_LINKAGE, library, other)
             differs = str(twin) != str(name) and twin.shape[0] == name.shape[0]
-            if differs and not self._is_declared(twin, declaration):
+            if differs and not _is_copy(twin) and not self._is_declared(twin, declaration):
                 return Absence(State.OTHER_SIGNATURE, library, other)
         shows_all = (
             lib.binary.role is Role.STATIC
@@ -209,6 +216,12 @@ class Exports:
 _SPELLED = (Kind.FUNCTION, Kind.VARIABLE, Kind.MEMBER)
 """The kinds whose `symbol` is their own."""
 _SAMPLE = 50
+
+
+def _is_copy(export: Signature) -> bool:
+    """An exported class brings the copy and move operations that the compiler wrote for it."""
+    own = export.scope.replace(" ", "")
+    return export.shape[1:-1] in ((f"{own}const&",), (f"{own}&&",))
 
 
 def _alike(one: Signature, other: Signature) -> bool:

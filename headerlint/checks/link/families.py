@@ -12,6 +12,7 @@ from headerlint.checks.link.gaps import IN_BACKEND_LIBRARY, NOT_EXPORTED, Gap
 
 _MANY = 8
 """From this many classes or functions on, they share a cause."""
+_MANY_GENERATED = 3
 
 
 class Tie(Enum):
@@ -67,7 +68,9 @@ def gather(gaps: Sequence[Gap], context: Context, served: Collection[str]) -> It
         )
         large.setdefault(_wider_cause(family, path, context, places), []).append(family)
     for (tie, subject, across, *_), families in large.items():
-        if isinstance(tie, Tie) and len(families) >= _MANY:
+        if isinstance(tie, Tie) and len(families) >= (
+            _MANY_GENERATED if tie is Tie.NAMESPACE and across else _MANY
+        ):
             members = [gap for family in families for gap in family.gaps]
             yield _family(tie, str(subject), members, across=bool(across))
         else:

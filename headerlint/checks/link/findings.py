@@ -56,7 +56,8 @@ def _what(family: Family, count: int) -> str:
         return f"{count:,} symbols in `{family.subject}`"
     if family.tie is Tie.NAMESPACE:
         namespace = family.subject.partition("*")[0].removesuffix("::")
-        return f"{count:,} symbols in " + (
+        backend = family.gaps[0].backend
+        return f"{count:,} {backend.title + ' ' if backend else ''}symbols in " + (
             f"`{namespace}`" if namespace else "the global namespace"
         )
     return f"{count} symbols of `{family.gaps[0].signature.owner}`"

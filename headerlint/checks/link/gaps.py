@@ -1,5 +1,6 @@
 """Finds the declarations and the needs of inline code that no shipped library answers."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,6 +21,8 @@ NOT_EXPORTED = "symbol-not-exported"
 INLINE_NEEDS = "inline-needs-hidden-symbol"
 IN_BACKEND_LIBRARY = "symbol-in-backend-library"
 EXPORT_REMOVED = "export-removed"
+
+_TOOLCHAIN_MACRO = re.compile(r"_LIBCPP_|GLIBCXX|__MINGW|__GNUC__|__clang__|_MSVC_STL|_CPPLIB_VER")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,11 +106,20 @@ class Judge:
     def _is_missing(self, declaration: Declaration, header: str) -> bool:
         if self.exports.links(declaration) or declaration.symbol in self._defined:
             return False
-        if is_outside(declaration.path):
+        if is_outside(declaration.path) or self._is_for_our_toolchain(declaration):
             return False
         # After an error the compiler guesses at types, and so mangles a name wrongly.
         return bool(self._outcomes[header].compiles) or not (
             self._backend_of(header) or self.exports.has_name(declaration)
+        )
+
+    def _is_for_our_toolchain(self, declaration: Declaration) -> bool:
+        """It is declared under a test that the libraries' own toolchain may answer otherwise."""
+        names, path = self._context.names, declaration.path
+        if not self.exports.by_name or not _TOOLCHAIN_MACRO.search(names.text(path)):
+            return False
+        return any(
+            map(_TOOLCHAIN_MACRO.search, names.surroundings(path, declaration.line).conditions)
         )
 
     def gap(

@@ -51,6 +51,9 @@ HARMLESS = [
     ("struct U { virtual void v(); U(U&); }; inline void dynamic(U* u) { u->v(); }",
      "dynamic(nullptr);"),
     ('extern "C" int getpid(); inline int libc() { return getpid(); }', "libc();"),
+    ("extern int u3; template <class X> struct W { static const int k = 1; };\n"
+     "#define ACME_SIZE W<decltype(u3)>().k + W<decltype(u3)>::k + static_cast<decltype(u3)>(1)\n"
+     "inline int in_macro() { return ACME_SIZE; }", "in_macro();"),
     ("inline int builtin(int x) { return __builtin_expect(x, 1); }", "builtin(1);"),
     ("template <class X> struct ACME_API V { void m(); }; template <class X> void V<X>::m() {}"
      "inline void defined() { V<int>().m(); }", "defined();"),
@@ -197,10 +200,12 @@ def test_the_declared_abi_is_checked_against_the_libraries(package: Package, che
 
 
 def test_weaker_evidence_lowers_the_severity(package: Package, check) -> None:
-    package.header("int a(); class Own { int unused() { return a(); } };").shared("")
+    package.header(
+        "int a(); int c(int); template <class T> int g(T t) { return c(t); } class Own { int unused() { return a(); } };"
+    ).shared("")
     package.header("ACME_API void b();", "third_party/b.h")
     severities = {f.subject: f.severity for f in check(package.folder).findings}
-    assert severities == {"a": "warning", "b": "note"}
+    assert severities == {"a": "warning", "c": "warning", "b": "note"}
 
 
 @pytest.mark.parametrize("name", sorted(n for n in LINK_RULES if get_rule(n).bad_example))

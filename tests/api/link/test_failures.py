@@ -191,6 +191,12 @@ def test_a_dll_lacks_exports_that_its_headers_declare(package: Package, check) -
     assert check(package.folder, configs=["windows"]).findings == ()
 
 
+def test_what_only_our_stand_in_for_msvc_declares_is_not_owed(package: Package, check) -> None:
+    package.header("ACME_API void f();\n#ifdef __MINGW32__\nACME_API void g();\n#endif")
+    package.dll("void f() {}")
+    assert check(package.folder, configs=["windows"]).findings == ()
+
+
 def test_a_mingw_dll_is_compared_across_the_two_manglings(package: Package, check) -> None:
     mingw = "x86_64-w64-mingw32-g++"
     package.header(MODULE)
@@ -208,6 +214,15 @@ def test_a_mingw_dll_is_compared_across_the_two_manglings(package: Package, chec
     assert [finding.members for finding in report.findings] == [("acme::share_memory(int)",)]
     assert build(MODULE_CODE) == ""
     assert check(package.folder, configs=["windows"]).findings == ()
+
+
+def test_a_dylib_exports_a_thread_local_through_its_wrapper(package: Package, check) -> None:
+    package.header("namespace acme { ACME_API extern thread_local int depth; }")
+    package.dylib("thread_local int acme::depth;", "-U", "__tlv_bootstrap")
+    assert package.link_apple_user("int use() { return acme::depth; }") == ""
+    assert "symbol-not-exported" not in dict(
+        faults(check(package.folder, configs=["macos+aarch64"]))
+    )
 
 
 def test_a_dylib_with_each_fault(package: Package, check) -> None:
