@@ -1,7 +1,7 @@
 """Makes a baseline from a run, keeping of an earlier one what the run did not look at."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from headerlint.gate.baseline import Baseline, Entry, Identity, identity_of, without_version
@@ -66,24 +66,13 @@ class _Recorder:
 
     def finish(self) -> Baseline:
         kept = [entry for entry in self._earlier.entries if not self._absorb(entry)]
-        families = Families(self._scope.shipped)
         failing: dict[str, set[str]] = defaultdict(set)
-        entries = list(kept)
-        for (config, (rule, subject, _)), draft in self._drafts.items():
+        for (config, _), draft in self._drafts.items():
             failing[config] |= draft.affected
-            entry = Entry(
-                rule=rule,
-                subject=subject,
-                path="" if draft.grouped and draft.affected else draft.path,
-                grouped=draft.grouped,
-                config=config,
-                affected=families.shorten(draft.affected, repeats=draft.grouped),
-                members=families.shorten_members(draft.members),
-            )
-            entries.append(entry)
         for entry in kept:
             if entry.config in self._configs:
                 failing[entry.config] |= self._expand(entry, self._scope.shipped)
+        entries = [*kept, *self._entries(failing)]
 
         exceptions = dict(self._earlier.exceptions)
         platforms = {platform.name: platform for platform in self._earlier.configs}
@@ -97,6 +86,32 @@ class _Recorder:
             entries=tuple(sorted(entries)),
             exceptions={config: paths for config, paths in exceptions.items() if paths},
         )
+
+    def _entries(self, failing: Mapping[str, set[str]]) -> Iterator[Entry]:
+        families = Families(self._scope.shipped)
+        unknown = {
+            config: outside - failing[config] - self._earlier.exceptions.get(config, frozenset())
+            for config, outside in self._scope.outside.items()
+        }
+        for (config, (rule, subject, _)), draft in self._drafts.items():
+            affected: list[str] = []
+            for pattern in families.shorten(draft.affected, repeats=draft.grouped):
+                family = Patterns([pattern])
+                members = [h for h in draft.affected if h in family] if family.globs else [pattern]
+                # Each header that was never checked would have to be listed as an exception.
+                if family.globs and sum(h in family for h in unknown[config]) > len(members):
+                    affected += members
+                else:
+                    affected.append(pattern)
+            yield Entry(
+                rule=rule,
+                subject=subject,
+                path="" if draft.grouped and draft.affected else draft.path,
+                grouped=draft.grouped,
+                config=config,
+                affected=tuple(sorted(set(affected))),
+                members=families.shorten_members(draft.members),
+            )
 
     def _absorb(self, entry: Entry) -> bool:
         """Moves the unseen part of an earlier entry into the drafts. False if it stays whole."""

@@ -27,6 +27,12 @@ def test_a_partial_run_does_not_vouch_for_a_family_member_that_it_skipped():
     assert not baseline.allows(OPS[0], "nocuda")
 
 
+def test_a_run_that_skipped_most_of_a_family_lists_no_glob():
+    skipped = [f"ops/op{number}_ops.h" for number in range(30)]
+    baseline = record(run(family(*OPS[:2]), unselected=skipped))
+    assert (baseline.entries[0].affected, baseline.exceptions) == (OPS[:2], {})
+
+
 def test_configs_can_be_written_one_at_a_time():
     arm = run(fault("b.h", configs=("aarch64",)), configs=("aarch64",))
     baseline = record(arm, record(run(fault("a.h"))))
