@@ -167,6 +167,10 @@ def advice(family: Family, context: Context, count: int) -> str:
 def _mark_it(gap: Gap, absence: Absence, them: str, library: str) -> str:
     what = f"`{gap.signature.owner}`" if gap.declaration.class_line else them
     other_way = ", or move the inline code into the library" if gap.need else ""
+    if gap.need and gap.need.implicit:
+        other_way = (
+            f", or define the constructors and destructor of `{gap.need.user}` in the library"
+        )
     if absence.state is State.ABSENT:
         remove = "use" if gap.need else "declaration"
         return f"Define and export {them} in {library}, or remove the {remove}."
@@ -185,7 +189,8 @@ def _related(family: Family, context: Context, exports: Exports) -> tuple[Relate
         user = user_of(needed.need, exports)
         source = names.source_line(needed.header, needed.need.line)
         text = f"{user} needs `{needed.signature.title}`"
-        found.append(Related(needed.header, needed.need.line, text, source))
+        if (needed.header, needed.need.line) != (first.declaration.path, first.declaration.line):
+            found.append(Related(needed.header, needed.need.line, text, source))
     if first.rule != IN_BACKEND_LIBRARY and len(family.gaps) > 1:
         usual = _main_absence(family).state
         found += [

@@ -201,7 +201,8 @@ def test_the_declared_abi_is_checked_against_the_libraries(package: Package, che
 
 def test_weaker_evidence_lowers_the_severity(package: Package, check) -> None:
     package.header(
-        "int a(); int c(int); template <class T> int g(T t) { return c(t); } class Own { int unused() { return a(); } };"
+        "int a(); int c(int); template <class T> int g(T t) { return c(t); }"
+        "class Own { int unused() { return a(); } };"
     ).shared("")
     package.header("ACME_API void b();", "third_party/b.h")
     severities = {f.subject: f.severity for f in check(package.folder).findings}
