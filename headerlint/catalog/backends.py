@@ -46,7 +46,8 @@ class Backend:
 
     def is_marked(self, text: str) -> bool:
         """Whether a path or a macro holds one of the marks as a whole word."""
-        return self._marks.search(text) is not None
+        # The exact pattern is slow, and most text holds no mark even as a part of a word.
+        return bool(self._letters.search(text.lower()) and self._marks.search(text))
 
     def has_header(self, written: str) -> bool:
         # Windows' own sources spell its headers in any case.
@@ -65,6 +66,10 @@ class Backend:
 
     def is_on(self, triple: str) -> bool:
         return _any_of(self.triples).match(triple) is not None
+
+    @cached_property
+    def _letters(self) -> re.Pattern[str]:
+        return re.compile("|".join(re.escape(mark.lower()) for mark in self.marks))
 
     @cached_property
     def _marks(self) -> re.Pattern[str]:

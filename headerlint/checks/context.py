@@ -13,10 +13,12 @@ from headerlint.model.setup import Setup
 from headerlint.model.target import Target
 
 _VENDORED = re.compile(r"(?:^|/)(?:third[-_]?party|3rd[-_]?party|vendored)/", re.IGNORECASE)
+# A banner speaks of its own file, at the start of a comment's line.
 _GENERATED = re.compile(
-    r"@generated|\bdo not (?:edit|modify)\b|\bauto(?:matically)?[- ]?generated\b"
-    r"|(?://|/?\*|\bfile (?:is|was)|\bcode) +generated (?:by|from|automatically)\b",
-    re.IGNORECASE,
+    r"@generated\b|\bDO NOT (?:EDIT|MODIFY)\b"
+    r"|(?i:^[ \t/*!#-]*(?:(?:warning|note): )?(?:this (?:\w+ ){1,2}(?:is|was|has been) |code )?"
+    r"(?:an? )?(?:auto(?:matically)?[- ]?generated\b|generated (?:by|from|automatically)\b))",
+    re.MULTILINE,
 )
 _BANNER_LENGTH = 2000
 
@@ -65,7 +67,8 @@ class Context:
         return tuple(
             backend
             for backend in (self.backends.values() if among is None else among)
-            if backend.is_marked(path) or matches(path, paths.get(backend.name, ()))
+            if backend.is_marked(path)
+            or (backend.name in paths and matches(path, paths[backend.name]))
         )
 
     def is_guard(self, macro: str, backend: Backend) -> bool:

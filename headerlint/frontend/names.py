@@ -1,5 +1,6 @@
 """The index of a target's text. It outlines a file only when a question leads there."""
 
+import codecs
 import posixpath
 import re
 from collections import Counter, defaultdict
@@ -48,6 +49,10 @@ class TreeNames:
     def source_line(self, path: str, line: int) -> str:
         lines = self._lines(path)
         return lines[line - 1] if 0 < line <= len(lines) else ""
+
+    def column(self, path: str, line: int, compiler_column: int) -> int:
+        has_mark = line == 1 and self._read(path).startswith(codecs.BOM_UTF8)
+        return max(compiler_column - len(codecs.BOM_UTF8), 1) if has_mark else compiler_column
 
     def mentioning(self, word: str) -> Sequence[str]:
         return self._mentions.get(word.encode(errors="surrogateescape"), ())

@@ -171,7 +171,7 @@ class Outline:
     def _class(
         self, parts: list[Token], specialises: bool, texts: list[str], outer: _Frame, line: int
     ) -> _Frame:
-        scope = (*outer.scope, *(part.text for part in parts))
+        scope = (*outer.scope, *([part.text for part in parts] or ["(unnamed)"]))
         if parts and not specialises:
             around = _Frame(outer.braces, scope[:-1], outer.member or len(parts) > 1)
             self._declare(parts[-1], Kind.TYPE, line, around)

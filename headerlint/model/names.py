@@ -76,6 +76,9 @@ class NameIndex(Protocol):
 
     def source_line(self, path: str, line: int) -> str: ...
 
+    def column(self, path: str, line: int, compiler_column: int) -> int:
+        """A column in `source_line`, which holds no byte-order mark."""
+
     def code(self, path: str) -> Sequence[str]:
         """A file's lines without their comments."""
 

@@ -1,6 +1,7 @@
 """Tells the errors that only follow from an earlier one."""
 
 import re
+from collections.abc import Iterable
 
 from headerlint.checks.compile.cause import Cause, CompileRule
 from headerlint.model.facts import Diagnostic, Position
@@ -33,6 +34,24 @@ class Cascade:
         self._spoiled: set[str] = set()
         self._lacks_name = False
         self._derailed = False
+        self._named_lines: set[tuple[str, int]] = set()
+        self._missing_words: set[str] = set()
+        self._first_macro: dict[str, int] = {}
+
+    def foresee(self, causes: Iterable[Cause]) -> None:
+        """Clang may report a missing name only after the errors that it brings about."""
+        for cause in causes:
+            at = cause.at
+            self._named_lines.add((at.path, at.line))
+            self._missing_words.add(cause.subject.rpartition("::")[2])
+            if _is_macro(cause):
+                self._first_macro[at.path] = min(at.line, self._first_macro.get(at.path, at.line))
+
+    def is_foreseen(self, at: Position) -> bool:
+        after_macro = at.line >= self._first_macro.get(at.path, at.line + 1)
+        if after_macro or (at.path, at.line) in self._named_lines:
+            return True
+        return not self._missing_words.isdisjoint(self._words(at))
 
     def add(self, error: Diagnostic, at: Position, cause: Cause | None) -> None:
         """Takes note of an error, and of its cause unless it was one that followed."""
@@ -41,9 +60,8 @@ class Cascade:
             return
         if cause.rule is not CompileRule.COMPILE_ERROR or cause.declaration is not None:
             self._lacks_name = True
-        is_macro = cause.declaration is not None and cause.declaration.kind is Kind.MACRO
         if (
-            is_macro
+            _is_macro(cause)
             or cause.backend is not None
             or error.message.startswith(("expected", "a type"))
         ):
@@ -84,3 +102,7 @@ class Cascade:
         code = self._names.code(at.path)
         words = _NAME.findall("".join(code[at.line - 1 : at.line]))
         return {word for word in words if not _KEYWORD.fullmatch(word)}
+
+
+def _is_macro(cause: Cause) -> bool:
+    return cause.declaration is not None and cause.declaration.kind is Kind.MACRO

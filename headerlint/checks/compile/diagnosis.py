@@ -13,6 +13,7 @@ from headerlint.checks.compile.include_causes import IncludeCauses
 from headerlint.checks.compile.reach import Reach
 from headerlint.checks.context import Context
 from headerlint.model.facts import Diagnostic, Facts, Outcome, Position, is_outside
+from headerlint.model.names import Kind
 from headerlint.model.setup import Language
 
 _MAY_HIDE_OWN_NAMES = (CompileRule.UNSHIPPED_INCLUDE, CompileRule.INCLUDE_CASE)
@@ -105,17 +106,20 @@ class Diagnosis:
     def _of_errors(self, header: str, outcome: Outcome) -> list[Cause]:
         causes: list[Cause] = []
         cascade = Cascade(self._context.names)
-        for error in outcome.errors:
+        named = [self._named(header, error, outcome.language) for error in outcome.errors]
+        cascade.foresee(filter(None, named))
+        for error, cause in zip(outcome.errors, named, strict=True):
             at = self._errors.site(error)
             if at is None:
                 causes += self._in_system_header(header, error, causes)
                 cascade.derail()
                 continue
-            cause = self._named(header, error, outcome.language)
-            if cause is None or cause.rule is CompileRule.COMPILE_ERROR:
-                cause = cause or self._errors.plain(error, at)
-                if cause.subject != ERROR_DIRECTIVE and cascade.explains(error, at):
-                    cause = None
+            if cause is None:
+                cause = self._errors.plain(error, at)
+                follows = cascade.is_foreseen(at) or cascade.explains(error, at)
+                cause = None if follows and cause.subject != ERROR_DIRECTIVE else cause
+            elif causes and cause.rule is CompileRule.COMPILE_ERROR and cascade.explains(error, at):
+                cause = None
             if cause is not None and not _is_covered(cause, causes):
                 causes.append(cause)
             cascade.add(error, at, cause)
@@ -128,6 +132,7 @@ class Diagnosis:
     def _named(self, header: str, error: Diagnostic, language: Language) -> Cause | None:
         cause = self._errors.about_name(error, language)
         cause = cause or self._errors.about_stream(header, error)
+        cause = cause or self._errors.about_type(error, language)
         return cause or self._errors.about_macro(header, error, language)
 
     def _behind_missing(self, outcome: Outcome, known: list[Cause]) -> list[Cause]:
@@ -138,7 +143,8 @@ class Diagnosis:
             cause = self._errors.about_name(error, outcome.language)
             if cause is None or cause.rule is CompileRule.COMPILE_ERROR:
                 continue
-            if _is_covered(cause, known):
+            only_announced = cause.declaration and cause.declaration.kind is Kind.FORWARD
+            if only_announced or _is_covered(cause, known):
                 continue
             if cause.declaration is None and cause.backend is None:
                 # Nearly any header brings the C library's names along.

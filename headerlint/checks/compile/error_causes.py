@@ -12,6 +12,7 @@ from headerlint.checks.compile.messages import (
     Wanted,
     instantiation_points,
     macro_bodies,
+    wanted_at,
     wanted_name,
     wanted_stream,
 )
@@ -51,6 +52,10 @@ class ErrorCauses:
 
     def site(self, error: Diagnostic) -> Position | None:
         """The library's line that is to blame: for a template, the line that instantiated it."""
+        at = self._blamed(error)
+        return at and replace(at, column=self._names.column(at.path, at.line, at.column))
+
+    def _blamed(self, error: Diagnostic) -> Position | None:
         points = instantiation_points(error)
         if not points:
             notes = (note.position for note in error.notes)
@@ -73,11 +78,23 @@ class ErrorCauses:
                 cause = self._name_causes.explain(Wanted((word,)), position, language)
                 if cause is not None and cause.backend is not None:
                     return cause
-            elif declarations and all(
-                d.kind is Kind.MACRO and not self._reach.reaches(header, d.path)
-                for d in declarations
-            ):
-                return self._name_causes.explain(Wanted((word,)), position, language)
+            elif declarations and all(d.kind is Kind.MACRO for d in declarations):
+                cause = self._name_causes.explain(Wanted((word,)), position, language)
+                if not any(self._reach.reaches(header, d.path) for d in declarations):
+                    return cause
+                # It is defined in this compile, but perhaps only further down.
+                is_late = cause is not None and cause.rule is CompileRule.NOT_SELF_CONTAINED
+                if is_late and (position.path == header or position == at):
+                    return cause
+        return None
+
+    def about_type(self, error: Diagnostic, language: Language) -> Cause | None:
+        """In `void (Unknown)`, clang takes an undeclared type for bad syntax."""
+        at = error.position
+        wanted = wanted_at(at, self._names) if error.message == "expected ')'" else None
+        cause = wanted and self._name_causes.explain(wanted, at, language)
+        if cause and cause.declaration and cause.rule is not CompileRule.COMPILE_ERROR:
+            return cause if cause.declaration.kind is Kind.TYPE else None
         return None
 
     def about_stream(self, header: str, error: Diagnostic) -> Cause | None:
@@ -118,6 +135,10 @@ class ErrorCauses:
         if wanted is None or at is None:
             return None
         cause = self._name_causes.explain(wanted, at, language)
+        if cause and cause.declaration and cause.declaration.kind is Kind.MACRO:
+            # In `class API Name`, clang points at the word after the macro.
+            start = self._names.source_line(at.path, at.line).find(cause.subject)
+            cause = replace(cause, at=replace(at, column=start + 1) if start >= 0 else at)
         for body in macro_bodies(error)[-1:] if cause else ():
             if cause and wanted.parts[0] in self._names.source_line(body.path, body.line):
                 related = self._related(body, "used by this macro")
@@ -129,7 +150,7 @@ class ErrorCauses:
             return self._refusal(error)
         wanted = self.wanted(error)
         notes = [(note.position, note.message) for note in error.notes if note.position != at]
-        if error.position != at:
+        if (error.position.path, error.position.line) != (at.path, at.line):
             notes.insert(0, (error.position, "the error shows here"))
         related = [self._related(*note) for note in notes if not is_outside(note[0].path)]
         if wanted is None or wanted.member:

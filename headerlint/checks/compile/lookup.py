@@ -1,5 +1,6 @@
 """Finds the declarations that a name could mean, had their headers been included."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from headerlint.checks.compile.messages import Wanted
@@ -7,22 +8,45 @@ from headerlint.model.names import Declaration, Kind, NameIndex, Surroundings
 
 Scope = tuple[str, ...]
 
+# What stands before a name that is being declared: `T x`, `T* x`, `T &x` or `T<U> x`.
+_ENDS_TYPE = re.compile(r"(?:\w[*&]*\s+|[\w>] [*&]+|\S>[*&]*\s+)$")
+_ENDS_KEYWORD = re.compile(r"\b(?:return|else|new|delete|throw|case|do|co_\w+)\s+[*&]*$")
+
 
 class Lookup:
     def __init__(self, names: NameIndex) -> None:
         self._names = names
-        self._found: dict[tuple[Wanted, Scope, bool], Sequence[Declaration]] = {}
+        self._found: dict[tuple[Wanted, Scope, bool, str | None], Sequence[Declaration]] = {}
 
     def find(self, wanted: Wanted, path: str, line: int) -> Sequence[Declaration]:
         """The declarations of one name; forward declarations only if it has no other."""
         qualified = wanted.namespace is not None
+        if not qualified and self._is_local(wanted, path):
+            return [d for d in self._names.declared_in(path) if d.name == wanted.parts[0]]
         around = Surroundings() if qualified else self._names.surroundings(path, line)
-        key = (wanted, around.scope, around.hidden_scope)
+        project = path.partition("/")[0] if not qualified and len(wanted.parts) == 1 else None
+        key = (wanted, around.scope, around.hidden_scope, project)
         if key not in self._found:
-            self._found[key] = self._find(wanted, around)
+            self._found[key] = self._find(wanted, around, project)
         return self._found[key]
 
-    def _find(self, wanted: Wanted, around: Surroundings) -> Sequence[Declaration]:
+    def _is_local(self, wanted: Wanted, path: str) -> bool:
+        """The file has a variable or a function of that name, which an earlier error spoiled."""
+        name = wanted.parts[0]
+        if wanted.definition or len(wanted.parts) > 1 or not name[0].islower():
+            return False
+        declarator = re.compile(rf"\b{re.escape(name)}\s*[,)=;({{\[]")
+        before = (
+            line[: found.start()]
+            for line in self._names.code(path)
+            if name in line
+            for found in declarator.finditer(line)
+        )
+        return any(_ENDS_TYPE.search(text) and not _ENDS_KEYWORD.search(text) for text in before)
+
+    def _find(
+        self, wanted: Wanted, around: Surroundings, project: str | None
+    ) -> Sequence[Declaration]:
         if wanted.member:
             # A message may leave out the namespaces of the class.
             owner = wanted.namespace or ()
@@ -35,14 +59,18 @@ class Lookup:
         # In `a::B::c`, the thing to include for is the last part that is no member.
         for length in range(len(wanted.parts), 0, -1):
             *qualifier, name = wanted.parts[:length]
+            is_last = length == len(wanted.parts)
             named = [
                 declaration
                 for declaration in self._names.declarations(name)
                 if (wanted.definition or not declaration.member or declaration.scope in starts)
-                and (declaration.kind is not Kind.NAMESPACE or len(wanted.parts) == 1)
+                and (
+                    declaration.kind is not Kind.NAMESPACE or (wanted.may_be_namespace and is_last)
+                )
                 and (declaration.kind is not Kind.MACRO or length == 1)
             ]
-            found = self._visible(named, starts, tuple(qualifier), around.hidden_scope)
+            found = self._visible(named, starts, tuple(qualifier))
+            found = found or self._in_hidden_scope(named, around, project)
             if wanted.definition:
                 return [d for d in found if d.kind in (Kind.TYPE, Kind.MACRO)]
             if found:
@@ -50,7 +78,7 @@ class Lookup:
         return ()
 
     def _visible(
-        self, named: Sequence[Declaration], starts: Sequence[Scope], qualifier: Scope, hidden: bool
+        self, named: Sequence[Declaration], starts: Sequence[Scope], qualifier: Scope
     ) -> Sequence[Declaration]:
         if not named:
             return ()
@@ -61,11 +89,18 @@ class Lookup:
         scopes = self._with_used(starts)
         for part in qualifier:
             scopes = self._with_used((*scope, part) for scope in scopes)
-        return [d for d in named if d.scope in scopes] or [
+        return [d for d in named if d.scope in scopes]
+
+    def _in_hidden_scope(
+        self, named: Sequence[Declaration], around: Surroundings, project: str | None
+    ) -> Sequence[Declaration]:
+        """Where a macro opens the namespace, a bare name is taken to be of the same project."""
+        return [
             d
             for d in named
-            if hidden or self._names.surroundings(d.path, d.line).hidden_scope
-            if d.kind is not Kind.MACRO
+            if d.kind is not Kind.MACRO and not d.member
+            if project is None or "/" not in d.path or d.path.startswith(f"{project}/")
+            if around.hidden_scope or self._names.surroundings(d.path, d.line).hidden_scope
         ]
 
     def _with_used(self, scopes: Iterable[Scope]) -> set[Scope]:

@@ -1,7 +1,7 @@
 """Reads what clang's messages say about a name."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from headerlint.model.facts import Diagnostic, Position, is_outside
 from headerlint.model.names import NameIndex
@@ -37,6 +37,7 @@ _INSTANTIATION = re.compile(
     r"(?:requested|required|needed) here|^in (?:instantiation|call to)|^while"
 )
 _STREAM_OPERAND = re.compile(r"invalid operands to binary expression \('(?:std::)?([io]stream)'")
+_NAMES_NAMESPACE = re.compile(r"using\s+namespace\b|namespace\s+\w+\s*=")
 _QUALIFIED = re.compile(r"\w+(?:\s*::\s*(?!template\b)\w+)*")
 
 
@@ -50,6 +51,7 @@ class Wanted:
     """Where it was looked for, if the name was qualified."""
     definition: bool = False
     """It is declared, but its definition was needed."""
+    may_be_namespace: bool = False
     member: bool = False
     """`namespace` is a class or an enum."""
 
@@ -59,6 +61,14 @@ class Wanted:
 
 
 def wanted_name(error: Diagnostic, names: NameIndex) -> Wanted | None:
+    wanted = _read(error, names)
+    line = names.source_line(error.position.path, error.position.line)
+    if wanted is not None and _NAMES_NAMESPACE.search(line):
+        return replace(wanted, may_be_namespace=True)
+    return wanted
+
+
+def _read(error: Diagnostic, names: NameIndex) -> Wanted | None:
     if found := _UNDECLARED.match(error.message):
         if "that is neither visible" in error.message:
             return None
@@ -69,7 +79,7 @@ def wanted_name(error: Diagnostic, names: NameIndex) -> Wanted | None:
         parts = _spelled(found["name"], error, names)
         return Wanted(parts, () if found["top"] else namespace)
     if _NAME_AT_POSITION.match(error.message):
-        return _wanted_at(error.position, names)
+        return wanted_at(error.position, names)
     if _INCOMPLETE.search(error.message):
         return _incomplete(error)
     for phrase, name in _NEEDS_HEADER.items():
@@ -122,7 +132,8 @@ def _spelled(name: str, error: Diagnostic, names: NameIndex) -> tuple[str, ...]:
     return (name,)
 
 
-def _wanted_at(position: Position, names: NameIndex) -> Wanted | None:
+def wanted_at(position: Position, names: NameIndex) -> Wanted | None:
+    """The name that is written at a position, with its qualifiers."""
     before, rest = _around(position, names)
     found = _QUALIFIED.match(rest)
     if found is None:

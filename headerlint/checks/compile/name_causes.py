@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from headerlint.catalog.standard_names import load_standard_names
 from headerlint.checks.compile.advice import as_directive, under_guard
@@ -11,7 +12,7 @@ from headerlint.checks.compile.cause import Cause, CompileRule
 from headerlint.checks.compile.messages import Wanted
 from headerlint.checks.compile.reach import Reach
 from headerlint.checks.context import Context
-from headerlint.model.facts import Position, is_outside
+from headerlint.model.facts import Include, Position, is_outside
 from headerlint.model.names import Declaration, Kind
 from headerlint.model.report import Related
 from headerlint.model.setup import Language, Setup
@@ -24,9 +25,20 @@ class NameCauses:
         self._setup = setup
         self._owners = owners
         self._reach = reach
+        self._preference = cache(self._rank)
+        self._not_found: dict[tuple[Wanted, str], Cause] = {}
 
     def explain(self, wanted: Wanted, at: Position, language: Language) -> Cause | None:
         """None if nothing is known of the name, or nothing stands between it and this line."""
+        # A qualified name means the same all through a file, and may stand there many times.
+        if known := self._not_found.get((wanted, at.path)):
+            return replace(known, at=at)
+        cause = self._explain(wanted, at, language)
+        if cause is not None and cause.include and cause.declaration and wanted.namespace:
+            self._not_found[wanted, at.path] = cause
+        return cause
+
+    def _explain(self, wanted: Wanted, at: Position, language: Language) -> Cause | None:
         in_std = wanted.written.startswith("std::")
         found = () if in_std else self._owners.lookup.find(wanted, at.path, at.line)
         if wanted.member:
@@ -40,6 +52,8 @@ class NameCauses:
         usable = [d for d in found if not self._owners.confines(d, at.path)]
         reached = [d for d in usable if self._reach.reaches(at.path, d.path)]
         others = [d for d in usable if d not in reached]
+        if reached and self._is_reached_by_chance(reached, at):
+            return self._not_included(wanted, min(reached, key=self._preference), at)
         if reached and not (others and all(d.conditions for d in reached)):
             return self._hidden(reached, at)
         if others:
@@ -77,11 +91,11 @@ class NameCauses:
     def _leak(self, owner: Owner, at: Position) -> Cause:
         backend, declaration = owner.backend, owner.declaration
         if declaration is None:
-            where = f"comes from {backend.title}"
+            where = f"exists only with {backend.title}"
         elif owner.guard is not None:
             where = f"is declared only under `{as_directive(owner.guard)}`"
         else:
-            where = f"only a {backend.title} header declares"
+            where = f"only a header for {backend.title} declares"
         guard = under_guard(self._context, backend, owner.guard)
         return Cause(
             rule=CompileRule.BACKEND_TYPE,
@@ -89,7 +103,7 @@ class NameCauses:
             at=at,
             backend=backend.name,
             message=f"neutral header uses `{owner.qualified}`, which {where}",
-            help=f"Put this use and its include {guard}, or move it to a {backend.title} header.",
+            help=f"Put this use and its include {guard}, or move it to a header for {backend.title}.",
             related=self._declared_here(declaration),
             declaration=declaration,
         )
@@ -105,16 +119,27 @@ class NameCauses:
             cause = replace(cause, help=advice)
         return replace(cause, related=self._declared_here(declaration), declaration=declaration)
 
+    def _is_reached_by_chance(self, reached: Sequence[Declaration], at: Position) -> bool:
+        """Only an include further down leads to the name, and that through other files."""
+        return all(
+            d.path != at.path
+            and all(way.line > at.line and way.resolved != d.path for way in self._ways(d, at))
+            for d in reached
+        )
+
+    def _ways(self, declaration: Declaration, at: Position) -> list[Include]:
+        return [
+            include
+            for include in self._reach.includes(at.path)
+            if include.resolved and not is_outside(include.resolved)
+            if self._reach.reaches(include.resolved, declaration.path)
+        ]
+
     def _hidden(self, reached: Sequence[Declaration], at: Position) -> Cause | None:
         """The file does read a declaration of the name, and yet did not see it."""
         declaration = min(reached, key=lambda d: (d.path != at.path, len(d.conditions), d.line))
         name, path = declaration.qualified, declaration.path
-        ways = [
-            include
-            for include in self._reach.includes(at.path)
-            if include.resolved and not is_outside(include.resolved)
-            if self._reach.reaches(include.resolved, path)
-        ]
+        ways = self._ways(declaration, at)
         around = self._names.surroundings(at.path, at.line).conditions
         conditions = [c for c in declaration.conditions if c not in around]
         rule = CompileRule.COMPILE_ERROR
@@ -144,7 +169,7 @@ class NameCauses:
             declaration=declaration,
         )
 
-    def _preference(self, declaration: Declaration) -> tuple[object, ...]:
+    def _rank(self, declaration: Declaration) -> tuple[object, ...]:
         """Orders the headers that declare a name: the one a maintainer would include is first."""
         path = declaration.path
         stem = posixpath.splitext(posixpath.basename(path))[0]

@@ -1,0 +1,2 @@
+#pragma once
+using namespace acme::data;  // expect: not-self-contained subject=acme::data
