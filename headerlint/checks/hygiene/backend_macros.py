@@ -6,7 +6,6 @@ from headerlint.checks.compile.backend_names import BackendNames, Owner
 from headerlint.checks.hygiene.scope import Scope
 from headerlint.model.facts import MacroDefinition
 from headerlint.model.hygiene_text import Reference
-from headerlint.model.names import Kind
 from headerlint.model.report import Finding, Related
 
 RULE = "backend-in-macro"
@@ -21,7 +20,7 @@ def judge_macros(
         # Whoever writes a macro that is named for a backend knows what it needs.
         if backends.marks(macro.path) or scope.context.marks(macro.name, backends.absent):
             continue
-        owners = (_owner(scope, backends, macro, reference) for reference in references)
+        owners = (_owner(backends, macro, reference) for reference in references)
         if (owner := next(filter(None, owners), None)) is None:
             continue
         declared, guard = owner.declaration, scope.context.guard(owner.backend)
@@ -39,23 +38,15 @@ def judge_macros(
         )
 
 
-def _owner(
-    scope: Scope, backends: BackendNames, macro: MacroDefinition, reference: Reference
-) -> Owner | None:
-    context, name = scope.context, str(reference)
-    if not _may_be_a_backends(scope, backends, reference):
-        return None
-    owner = backends.owner(name, macro.path, macro.line)
-    if owner is None or owner.declaration is None or len(reference.parts) > 1:
-        return owner
-    # A bare name is looked up where the macro is used, and may be the user's or the system's.
-    distinctive = owner.declaration.kind is Kind.MACRO and "_" in name
-    return owner if distinctive or context.marks(name, backends.absent) else None
-
-
-def _may_be_a_backends(scope: Scope, backends: BackendNames, reference: Reference) -> bool:
-    """A quick test that spares most names a search for their declarations."""
-    name = str(reference)
-    if any(b.has_name(name) or b.has_name(reference.parts[0]) for b in backends.absent):
-        return True
-    return len(reference.parts) > 1 or "_" in name or bool(scope.context.marks(name))
+def _owner(backends: BackendNames, macro: MacroDefinition, reference: Reference) -> Owner | None:
+    name, first = str(reference), reference.parts[0]
+    if any(backend.has_name(name) or backend.has_name(first) for backend in backends.absent):
+        return backends.owner(name, macro.path, macro.line)
+    # Libraries supply what one platform lacks (`ssize_t`, `M_PI`, `std::byte`) under its guard,
+    # and a bare name may be the user's. So the name itself must show whose it is.
+    qualified = len(reference.parts) > 1 and first != "std"
+    prefix = macro.name.lstrip("_").partition("_")[0]
+    same_prefix = name.startswith(f"{prefix}_") and name.isupper()
+    if qualified or same_prefix or any(backend.is_marked(name) for backend in backends.absent):
+        return backends.owner(name, macro.path, macro.line)
+    return None

@@ -140,6 +140,11 @@ def test_macros_that_need_no_backend(check):
         #define ACME_PASS(cudaStream) cudaStream
         #define ACME_LOCAL() do { int cudaDevice = 0; (void)cudaDevice; } while (0)
         #define ACME_FLUSH() sync()
+        #ifdef _MSC_VER
+        #define __func__ __FUNCTION__
+        #define PATH_MAX 260
+        #endif
+        #define ACME_HERE() here(__func__, PATH_MAX)
         #ifdef ACME_WITH_CUDA
         #define ACME_SYNC() cudaDeviceSynchronize()
         #else
