@@ -6,16 +6,18 @@ from dataclasses import dataclass
 from headerlint.frontend.scanner import Reading
 
 _SIZE_BITS = 14
-_BYTES_PER_UNIT = 64
+_BYTES_PER_UNIT = 128
+# A library's code instantiates the templates that system headers mostly just define.
+_LIBRARY_FACTOR = 3
 
 
 @dataclass(frozen=True)
 class Prices:
-    byte: float = 0.8e-6
+    byte: float = 0.5e-6
     """Parsing one byte of code, with the templates that it instantiates."""
     saving: float = 0.25
     """Writing a precompiled header, as a share of parsing it."""
-    layer: float = 0.35
+    layer: float = 0.25
     """Loading the layers below a new one, to build it and again to use it."""
     header: float = 0.015
     """Checking a header, apart from its text."""
@@ -44,7 +46,8 @@ class Weigher:
 
     def _count_new_readings(self) -> None:
         new = self._readings[self._counted :][::-1]
-        units = [min(-(-each.size // _BYTES_PER_UNIT), (1 << _SIZE_BITS) - 1) for each in new]
+        sizes = (each.size * (1 if each.source.system else _LIBRARY_FACTOR) for each in new)
+        units = [min(-(-size // _BYTES_PER_UNIT), (1 << _SIZE_BITS) - 1) for size in sizes]
         for digit in range(_SIZE_BITS):
             bits = "".join("01"[size >> digit & 1] for size in units)
             self._digits[digit] |= int(bits, 2) << self._counted

@@ -1,14 +1,12 @@
-"""Arranges headers in a tree of precompiled layers, one level at a time."""
+"""Arranges headers in a tree whose nodes hold what all the headers above them include."""
 
 import heapq
-import secrets
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from headerlint.engine.costs import Prices, Weigher
 from headerlint.engine.scan import Scan
-from headerlint.engine.workshop import Layer
 from headerlint.frontend.scanner import Visit
 from headerlint.frontend.sources import Source
 from headerlint.model.bits import from_members, members, without
@@ -34,7 +32,13 @@ class Node:
     readings: int
     """All that it and its ancestors hold."""
     items: list[Visit] = field(default_factory=list)
-    layers: tuple[Layer, ...] = ()
+
+
+@dataclass(eq=False)
+class Branch:
+    node: Node
+    staying: list[Member]
+    children: "list[Branch]"
 
 
 class _Holders:
@@ -78,7 +82,11 @@ class Planner:
         """Whether the header reads on top of the node just as it does alone."""
         return node is self.root or not self._misread(member, node)
 
-    def split(
+    def plan(self, node: Node, crowd: Sequence[Member]) -> Branch:
+        staying, children = self._split(node, crowd)
+        return Branch(node, staying, [self.plan(*child) for child in children])
+
+    def _split(
         self, node: Node, crowd: Sequence[Member]
     ) -> tuple[list[Member], list[tuple[Node, list[Member]]]]:
         """The members to check on this node, and new nodes on top of it for the others."""
@@ -248,10 +256,6 @@ class Planner:
         seconds = self.weigher.seconds(without(child.readings, node.readings))
         if not child.items or seconds < least:
             return None
-        main = self._scan.sources.main_file(item.source for item in child.items)
-        if main is None or main.text is None:
-            return None
-        child.layers = (*node.layers, Layer(secrets.token_hex(6), main.text))
         return child
 
     def _fill(self, child: Node, parent: Visit, common: int) -> None:

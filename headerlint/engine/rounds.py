@@ -10,7 +10,8 @@ from dataclasses import dataclass, replace
 
 from headerlint.engine.agenda import Agenda
 from headerlint.engine.costs import Prices
-from headerlint.engine.plan import Member, Node, Planner
+from headerlint.engine.layering import Stage
+from headerlint.engine.plan import Member, Planner
 from headerlint.engine.results import Result, Results
 from headerlint.engine.scan import Scan
 from headerlint.engine.sharing import Sharing, Step
@@ -125,7 +126,8 @@ class Rounds:
         shared = seconds(everything) * (1 + prices.saving) + prices.witness * witnesses
         return plain > shared + prices.layer or self._tree.has_layers
 
-    def _checked(self, node: Node, answers: Sequence[tuple[Member, Answer]]) -> None:
+    def _checked(self, stage: Stage, answers: Sequence[tuple[Member, Answer]]) -> None:
+        node = stage.node
         for member, answer in answers:
             source, outcome = member.visit.source, answer.outcome
             readings = member.visit.readings | self._scan.prelude
@@ -134,7 +136,7 @@ class Rounds:
             if not foreseen and not outcome.lost:
                 _log.debug("the scanner was wrong about %s", source.name)
             verdict = _Verdict(outcome, keep=foreseen)
-            if node.layers and not outcome.lost:
+            if stage.layers and not outcome.lost:
                 steps = self._sharing.preloaded(self._steps[member], node.readings)
                 uncovered = without(readings, steps[-1].readings if steps else 0)
                 relies_on = tuple(step.relies_on for step in steps if step.relies_on)

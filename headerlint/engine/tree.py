@@ -1,5 +1,4 @@
-"""Builds the planned layers and checks headers on them. Each level is planned when it is due, so
-that planning overlaps with compiling and can use the verdicts so far."""
+"""Builds the planned layers and checks headers on them."""
 
 import threading
 from collections import Counter
@@ -8,7 +7,8 @@ from functools import partial
 
 from headerlint.engine.agenda import Agenda
 from headerlint.engine.costs import Prices
-from headerlint.engine.plan import Member, Node, Planner
+from headerlint.engine.layering import Layering, Stage
+from headerlint.engine.plan import Member, Planner
 from headerlint.engine.scan import Scan
 from headerlint.engine.workshop import DISK_FULL, JobResult, Layer
 from headerlint.errors import HeaderlintError
@@ -16,11 +16,11 @@ from headerlint.frontend.protocol import Answer, Unit
 from headerlint.frontend.sources import Source
 from headerlint.model.bits import members, without
 
-_SECONDS_PER_JOB = 5
+_SECONDS_PER_JOB = 6
+# Without a layer there is no loading to share, so small jobs balance better.
+_SECONDS_PER_PLAIN_JOB = 0.3
 _DISK_BYTES = 1200 << 20
 _LONGEST_DETOUR_SECONDS = 900
-# A rough guess, for the progress bar alone, of how often a subtree's files get parsed.
-_REPEATS = 2.5
 
 
 class Tree:
@@ -32,21 +32,23 @@ class Tree:
         agenda: Agenda,
         run: Callable[[tuple[Unit, ...], tuple[Layer, ...], tuple[str, ...]], JobResult],
         unit_for: Callable[[Source], Unit],
-        checked: Callable[[Node, Sequence[tuple[Member, Answer]]], None],
+        checked: Callable[[Stage, Sequence[tuple[Member, Answer]]], None],
     ) -> None:
         self._scan = scan
         self._planner = planner
         self._seconds = planner.weigher.seconds
+        self._layering = Layering(scan, prices, self._seconds)
         self._prices = prices
         self._agenda = agenda
         self._run = run
         self._unit_for = unit_for
         self._checked = checked
-        self.planning = threading.RLock()
-        """Held while the scanner or the planner is in use."""
+        self._ground = Stage(planner.root)
+        # Held while the scanner or the planner is in use.
+        self._planning = threading.RLock()
         self._accounts = threading.Lock()
-        self._bytes: dict[Node, int] = {}
-        self._users: Counter[Node] = Counter()
+        self._bytes: dict[Stage, int] = {}
+        self._users: Counter[Stage] = Counter()
         self._discarded: list[str] = []
 
     @property
@@ -55,121 +57,142 @@ class Tree:
 
     def plant(self, crowd: Sequence[Member]) -> None:
         """Queues the members, each on the fullest layer that exists and suits it."""
-        nodes = sorted(self._bytes, key=lambda node: -self._seconds(node.readings))
-        crowds: dict[Node, list[Member]] = {}
+        stages = sorted(self._bytes, key=lambda stage: -self._seconds(stage.node.readings))
+        crowds: dict[Stage, list[Member]] = {}
         for member in crowd:
-            suiting = (node for node in nodes if self._planner.fits(member, node))
-            crowds.setdefault(next(suiting, self._planner.root), []).append(member)
-        for node, each in crowds.items():
-            self._add(partial(self._place, node, each), node, -1, self._guess(node, each))
+            suiting = (stage for stage in stages if self._planner.fits(member, stage.node))
+            crowds.setdefault(next(suiting, self._ground), []).append(member)
+        # Those with nothing to preload need no plan, so they can run while it is made.
+        loners = [member for member in crowds.get(self._ground, ()) if not member.safe]
+        self.check_plainly(loners)
+        for stage, each in crowds.items():
+            self._add(
+                partial(self._place, stage, [m for m in each if m.safe or stage.layers]),
+                stage,
+                -1,
+                0,
+            )
 
     def check_plainly(self, crowd: Sequence[Member]) -> None:
-        self._add_checks(self._planner.root, crowd)
+        self._add_checks(self._ground, crowd)
 
     def clear(self) -> None:
         if self._bytes:
-            self._run((), (), tuple(node.layers[-1].name for node in self._bytes))
+            self._run((), (), tuple(stage.layers[-1].name for stage in self._bytes))
 
-    def _place(self, node: Node, crowd: Sequence[Member]) -> None:
-        with self.planning:
-            staying, children = self._planner.split(node, crowd)
-            for child, taken in children:
-                self._add_build(child, taken, may_retry=True)
-            misfits = {member: None for member in staying if not self._planner.fits(member, node)}
-            self._add_checks(node, [member for member in staying if member not in misfits])
-            if misfits and node.parent:
-                self._place(node.parent, list(misfits))
+    def _place(self, stage: Stage, crowd: Sequence[Member]) -> None:
+        with self._planning:
+            plan = self._planner.plan(stage.node, crowd)
+            self._go_on(stage, *self._layering.arrange(plan, stage, self._ground))
 
-    def _add_build(self, node: Node, crowd: Sequence[Member], *, may_retry: bool) -> None:
-        assert node.parent
-        task = partial(self._build, node, crowd, may_retry)
-        rank = self._seconds(node.parent.readings)
-        self._add(task, node, rank, self._guess(node.parent, crowd))
+    def _go_on(self, stage: Stage, staying: Sequence[Member], children: Sequence[Stage]) -> None:
+        for child in children:
+            self._add_build(child, may_retry=True)
+        misfits = {m: None for m in staying if not self._planner.fits(m, stage.node)}
+        self._add_checks(stage, [member for member in staying if member not in misfits])
+        if misfits and stage.base:
+            self._place(stage.base, list(misfits))
 
-    def _add_checks(self, node: Node, crowd: Sequence[Member]) -> None:
-        rank = self._seconds(node.readings) + self._prices.layer
+    def _add_build(self, stage: Stage, *, may_retry: bool) -> None:
+        # Light layers come first. Their headers are the witnesses of those on heavier ones.
+        rank = self._seconds(stage.base.node.readings if stage.base else 0)
+        self._add(partial(self._build, stage, may_retry), stage, rank, self._total_cost(stage))
+
+    def _add_checks(self, stage: Stage, crowd: Sequence[Member]) -> None:
+        rank = self._seconds(stage.node.readings) + self._prices.layer
+        longest = _SECONDS_PER_JOB if stage.layers else _SECONDS_PER_PLAIN_JOB
+        batches: list[tuple[list[Member], float]] = []
         batch: list[Member] = []
         seconds = 0.0
         for member in crowd:
+            if member.visit.missing:
+                # The parse that is shared by a batch cannot go on behind a fatal error.
+                batches.append(([member], self._cost(stage, member)))
+                continue
             batch.append(member)
-            seconds += self._cost(node, member)
-            # Without a layer there is no loading to share, so small jobs balance better.
-            if seconds > (_SECONDS_PER_JOB if node.layers else 0.3) or member is crowd[-1]:
-                self._add(partial(self._check, node, batch, seconds), node, rank, seconds)
+            seconds += self._cost(stage, member)
+            if seconds > longest:
+                batches.append((batch, seconds))
                 batch, seconds = [], 0.0
+        for each, cost in [*batches, (batch, seconds)]:
+            if each:
+                self._add(partial(self._check, stage, each, cost), stage, rank, cost)
 
-    def _check(self, node: Node, batch: Sequence[Member], seconds: float) -> None:
+    def _check(self, stage: Stage, batch: Sequence[Member], seconds: float) -> None:
         units = tuple(self._unit_for(member.visit.source) for member in batch)
-        answers = self._run(units, node.layers, tuple(self._discarded)).answers
-        self._checked(node, list(zip(batch, answers, strict=True)))
+        answers = self._run(units, stage.layers, tuple(self._discarded)).answers
+        self._checked(stage, list(zip(batch, answers, strict=True)))
         self._agenda.credit(seconds)
 
-    def _build(self, node: Node, crowd: Sequence[Member], may_retry: bool) -> None:
-        assert node.parent
-        result = self._run((), node.layers, tuple(self._discarded))
-        # A worker that was lost on a cluster may have left the layer behind, with no answer.
-        answer = result.layer
-        new = without(node.readings, node.parent.readings)
-        with self.planning:
-            if result.layer_bytes and answer and self._scan.foresaw(answer, new, node.readings):
+    def _build(self, stage: Stage, may_retry: bool) -> None:
+        assert stage.base
+        result = self._run((), stage.layers, tuple(self._discarded))
+        answer, readings = result.layer, stage.node.readings
+        new = without(readings, stage.base.node.readings)
+        with self._planning:
+            if result.layer_bytes and answer and self._scan.foresaw(answer, new, readings):
                 with self._accounts:
-                    self._bytes[node] = result.layer_bytes
-                self._agenda.credit(self._seconds(new) * (1 + self._prices.saving))
-                self._place(node, crowd)
+                    self._bytes[stage] = result.layer_bytes
+                self._agenda.credit(self._build_cost(stage))
+                self._go_on(stage, stage.staying, stage.children)
             elif answer and answer.outcome.lost == DISK_FULL:
-                self._do_without(node.parent, crowd)
+                self._do_without(stage.base, stage.everyone())
+            # A worker that was lost on a cluster may have left the layer behind, with no answer.
             elif may_retry and (answer is None or answer.outcome.lost):
-                node.layers = (*node.parent.layers, node.layers[-1].renamed())
-                self._add_build(node, crowd, may_retry=False)
+                self._run((), (), (stage.layers[-1].name,))
+                self._add_build(stage, may_retry=False)
             else:
-                self._discarded.append(node.layers[-1].name)
-                self._planner.banned.update(self._culprits(node, answer))
-                self._place(node.parent, crowd)
+                self._discarded.append(stage.layers[-1].name)
+                self._planner.banned.update(self._culprits(stage, answer))
+                self._place(stage.base, stage.everyone())
 
-    def _culprits(self, node: Node, answer: Answer | None) -> list[Source]:
+    def _culprits(self, stage: Stage, answer: Answer | None) -> list[Source]:
         """The include through which the first error came; all of them if that is unknown."""
         readings = self._scan.scanner.readings
         for error in answer.outcome.errors[:1] if answer else ():
             for path in (error.position.path, *(note.position.path for note in error.notes)):
-                for item in node.items:
+                for item in stage.items:
                     sources = (readings[index].source for index in members(item.readings))
                     if any(source.name == path and not source.system for source in sources):
                         return [item.source]
-        return [item.source for item in node.items]
+        return [item.source for item in stage.items]
 
-    def _do_without(self, node: Node, crowd: Sequence[Member]) -> None:
-        if sum(self._cost(node, member) for member in crowd) > _LONGEST_DETOUR_SECONDS:
+    def _do_without(self, stage: Stage, crowd: Sequence[Member]) -> None:
+        if sum(self._cost(stage, member) for member in crowd) > _LONGEST_DETOUR_SECONDS:
             raise HeaderlintError(
                 "the disk that holds the scratch folder is nearly full",
                 "Free 2 GB there, or name another folder in TMPDIR.",
             )
-        self.check_plainly([member for member in crowd if not self._planner.fits(member, node)])
-        self._add_checks(node, [member for member in crowd if self._planner.fits(member, node)])
+        fitting = {member: None for member in crowd if self._planner.fits(member, stage.node)}
+        self.check_plainly([member for member in crowd if member not in fitting])
+        self._add_checks(stage, list(fitting))
 
-    def _cost(self, node: Node, member: Member) -> float:
-        return self._prices.header + self._seconds(without(member.visit.readings, node.readings))
+    def _cost(self, stage: Stage, member: Member) -> float:
+        rest = without(member.visit.readings, stage.node.readings)
+        return self._prices.header + self._seconds(rest)
 
-    def _guess(self, node: Node, crowd: Sequence[Member]) -> float:
-        needed = 0
-        for member in crowd:
-            needed |= member.visit.readings
-        text = self._seconds(without(needed, node.readings))
-        return text * _REPEATS + self._prices.header * len(crowd)
+    def _build_cost(self, stage: Stage) -> float:
+        new = without(stage.node.readings, stage.base.node.readings if stage.base else 0)
+        return self._prices.layer + self._seconds(new) * (1 + self._prices.saving)
 
-    def _add(self, task: Callable[[], None], node: Node, rank: float, seconds: float) -> None:
+    def _total_cost(self, stage: Stage) -> float:
+        checks = sum(self._cost(stage, member) for member in stage.staying)
+        return self._build_cost(stage) + checks + sum(map(self._total_cost, stage.children))
+
+    def _add(self, task: Callable[[], None], stage: Stage, rank: float, seconds: float) -> None:
         def run() -> None:
             task()
-            self._count_user(node, -1)
+            self._count_user(stage, -1)
 
-        self._count_user(node, 1)
+        self._count_user(stage, 1)
         self._agenda.add(run, rank, seconds)
 
-    def _count_user(self, node: Node | None, change: int) -> None:
+    def _count_user(self, stage: Stage | None, change: int) -> None:
         """Keeps the layers within their room on disk, by dropping those that no task needs."""
         with self._accounts:
-            while node:
-                self._users[node] += change
-                node = node.parent
+            while stage:
+                self._users[stage] += change
+                stage = stage.base
             excess = sum(self._bytes.values()) - _DISK_BYTES
             # A layer is entered after those below it, so this drops it before them.
             for each in reversed(list(self._bytes)) if excess > 0 else ():

@@ -1,5 +1,6 @@
 """Where jobs are done: a scratch folder and compiler processes, on this machine or another."""
 
+import logging
 import os
 import shutil
 import tempfile
@@ -16,6 +17,7 @@ from headerlint.frontend.process import CompilerLostError, CompilerProcess, Over
 from headerlint.frontend.protocol import Answer, Request, Unit
 from headerlint.model.facts import Outcome
 
+_log = logging.getLogger(__name__)
 DISK_FULL = "the disk is nearly full"
 _PREFIX = "headerlint-work-"
 _LEAST_FREE_BYTES = 300 << 20
@@ -27,9 +29,6 @@ class Layer:
 
     name: str
     source: str
-
-    def renamed(self) -> "Layer":
-        return Layer(self.name + "x", self.source)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,6 +138,7 @@ class Workshop:
                     for answer in process.answers(replace(request, units=rest), job.memory_limit):
                         answers.append(answer)
             except CompilerLostError as error:
+                _log.debug("lost %r: %s", request.units[len(answers)].source, error)
                 answers.append(self._try_again(job, request.units[len(answers)], error))
         return answers
 

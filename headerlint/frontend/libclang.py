@@ -34,6 +34,17 @@ class _IndexerCallbacks(Structure):
     _fields_ = (("before", c_void_p * 3), ("on_include", _OnInclude), ("after", c_void_p * 4))
 
 
+class _StackPadding(Structure):
+    """Passed by value as a surplus argument, to put a call's frames far down the stack.
+
+    `clang_indexSourceFile` copies its callbacks to its own frame, and the translation unit reads
+    them there whenever it loads a declaration from a precompiled header, also after the call has
+    returned. So later calls must not reach that frame and overwrite it.
+    """
+
+    _fields_ = (("unused", ctypes.c_char * (1 << 20)),)
+
+
 _INPUT = (c_char_p, c_void_p, c_int, c_void_p, c_uint)
 _PLACE = (_Location, POINTER(c_void_p), POINTER(c_uint), POINTER(c_uint), c_void_p)
 # The bindings lack some of these, and decode strings as strict UTF-8, which paths need not be.
@@ -41,7 +52,16 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "createIndex": (c_void_p, c_int, c_int),
     "parseTranslationUnit2": (c_int, c_void_p, *_INPUT, c_uint, c_void_p),
     "IndexAction_create": (c_void_p, c_void_p),
-    "indexSourceFile": (c_int, *[c_void_p] * 3, c_uint, c_uint, *_INPUT, c_void_p, c_uint),
+    "indexSourceFile": (
+        c_int,
+        *[c_void_p] * 3,
+        c_uint,
+        c_uint,
+        *_INPUT,
+        c_void_p,
+        c_uint,
+        _StackPadding,
+    ),
     "saveTranslationUnit": (c_int, c_void_p, c_char_p, c_uint),
     "getCString": (c_char_p, _String),
     "disposeString": (None, _String),
@@ -215,7 +235,10 @@ class Libclang:
         files: Mapping[str, bytes],
         at_first_include: Callable[[], None],
     ) -> Parsed:
-        """Parses, calling back on this thread when the first `#include` line is reached."""
+        """Parses, calling back on this thread when the first `#include` line is reached.
+
+        It stops at a fatal error: this entry point of libclang cannot keep going.
+        """
         pending = [at_first_include]
 
         def on_include(_client: int, _info: int) -> None:
@@ -232,7 +255,8 @@ class Libclang:
             0,
             *_inputs(main, arguments, files),
             byref(unit),
-            _KEEP_GOING,
+            0,
+            _StackPadding(),
         )
         return self._parsed(unit, status)
 

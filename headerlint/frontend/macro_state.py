@@ -33,7 +33,7 @@ class _Field:
 
 class MacroLayout:
     def __init__(self, sources: Iterable[Source], predefined: Mapping[str, Macro]) -> None:
-        self._predefined = predefined
+        self._predefined = dict(predefined)
         self._changes: dict[str, list[tuple[Defines, Meaning]]] = defaultdict(list)
         self._stacked: set[str] = set()
         self.of_library: set[str] = set()
@@ -111,6 +111,18 @@ class MacroLayout:
             seen |= named
             pending += named
         return mask
+
+    def surviving_names(self, state: int) -> list[str]:
+        """The macros whose name may be left in the code, and so be declared as something else."""
+        fields = ((n, f) for n, f in self._fields.items() if state & f.mask)
+        present = self._predefined | {
+            n: f.meanings[(state & f.mask) >> f.shift].macro for n, f in fields
+        }
+        return [
+            name
+            for name, macro in present.items()
+            if macro and (macro.parameters is not None or name in macro.body)
+        ]
 
     def _named_by(self, macro: Macro | None) -> set[str]:
         if macro is None or not macro.body:

@@ -1,0 +1,69 @@
+"""The engine on trees that need no standard header, priced so that it shares all it may."""
+
+from dataclasses import dataclass, field
+
+import pytest
+
+from headerlint.engine import Engine, EngineOptions, session
+from headerlint.engine.costs import Prices
+from headerlint.engine.workers import Workers
+from headerlint.model.setup import Origin, SearchDir, Setup
+from headerlint.model.target import Target
+
+EAGER = Prices(byte=1e-2, layer=1e-3, witness=0, reordering=0)
+
+
+@dataclass
+class Work:
+    """What the compilers were asked to do."""
+
+    layers: list = field(default_factory=list)
+    shared: list = field(default_factory=list)
+    plain: list = field(default_factory=list)
+
+    @property
+    def compiled(self):
+        return sorted(source[10:-2] for source in self.shared + self.plain)
+
+    def clear(self):
+        self.layers, self.shared, self.plain = [], [], []
+
+
+@pytest.fixture
+def work(monkeypatch):
+    seen = Work()
+    run = Workers.run
+
+    def watched(self, job):
+        sources = [unit.source for unit in job.request.units]
+        (seen.shared if job.layers else seen.plain).extend(sources)
+        seen.layers.extend(job.layers[-1:] if not sources else ())
+        return run(self, job)
+
+    monkeypatch.setattr(Workers, "run", watched)
+    return seen
+
+
+@pytest.fixture
+def record(monkeypatch):
+    """`record(folder, only=None, arguments=(), **options)` gives the Facts."""
+    monkeypatch.setattr(session, "check_toolchain", lambda *_: None)
+
+    def run(folder, only=None, arguments=(), prices=EAGER, progress=None, **options):
+        paths = (path for path in folder.rglob("*") if path.is_file())
+        files = {path.relative_to(folder).as_posix(): path for path in paths}
+        headers = tuple(sorted(name for name in files if name.endswith(".h")))
+        target = Target(name="t", folder=folder, roots=(folder,), files=files, headers=headers)
+        setup = Setup(
+            name="bare",
+            triple="x86_64-linux-gnu",
+            stdlib="none",
+            std="c++17",
+            arguments=arguments,
+            search=(SearchDir(folder, Origin.LIBRARY),),
+        )
+        options = EngineOptions(**{"jobs": 2, "use_cache": False, **options})
+        with Engine(target, options, progress or (lambda *_: None), prices) as engine:
+            return engine.record(setup, only or headers)
+
+    return run
