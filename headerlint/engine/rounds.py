@@ -16,14 +16,16 @@ from headerlint.engine.results import Result, Results
 from headerlint.engine.scan import Scan
 from headerlint.engine.sharing import Sharing, Step
 from headerlint.engine.tree import Tree
+from headerlint.engine.warm_up import warm_up
 from headerlint.engine.workers import Workers
-from headerlint.engine.workshop import JobResult, Layer
+from headerlint.engine.workshop import JobResult
 from headerlint.frontend.protocol import Answer, Unit
 from headerlint.frontend.sources import Source
 from headerlint.model.bits import members, without
 from headerlint.model.facts import Harvest, Outcome
 
 _log = logging.getLogger(__name__)
+_FEWEST_TO_WARM_UP = 4
 _NO_HARVEST: frozenset[Harvest] = frozenset()
 # A layer instantiates its templates when it ends, sooner than a plain compile would.
 _EARLY_INSTANTIATION = "after instantiation"
@@ -218,7 +220,10 @@ class Rounds:
         return self._scan.unit_for(source, self._harvest_of(source))
 
     def _run(
-        self, units: tuple[Unit, ...], layers: tuple[Layer, ...], discard: tuple[str, ...]
+        self, units: tuple[Unit, ...], stage: Stage | None, discard: tuple[str, ...]
     ) -> JobResult:
-        job = self._workers.job(self._scan.sources, units, layers)
+        job = self._workers.job(self._scan.sources, units, stage.layers if stage else ())
+        if stage and stage.layers and len(units) >= _FEWEST_TO_WARM_UP:
+            code = warm_up(lambda name: self._scan.has_standard(name, stage.node.readings))
+            job = replace(job, request=replace(job.request, warm_up=code))
         return self._workers.run(replace(job, discard=discard))

@@ -109,6 +109,12 @@ class Scan:
         assert visit
         return self.prelude_digest + visit.digest
 
+    def has_standard(self, name: str, readings: int) -> bool:
+        """Whether the readings hold the C++ library's header of this name."""
+        spot = self.sources.locate(Query(name, None, 0))
+        source = spot and self.sources.at_spot(spot)
+        return bool(source and source.standard and readings & self._readings_named(source.name))
+
     def unit_for(self, source: Source, harvest: frozenset[Harvest]) -> Unit:
         main = source if source.text is not None else self.sources.main_file([source])
         assert main and main.text is not None

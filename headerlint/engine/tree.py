@@ -10,7 +10,7 @@ from headerlint.engine.costs import Prices
 from headerlint.engine.layering import Layering, Stage
 from headerlint.engine.plan import Member, Planner
 from headerlint.engine.scan import Scan
-from headerlint.engine.workshop import DISK_FULL, JobResult, Layer
+from headerlint.engine.workshop import DISK_FULL, JobResult
 from headerlint.errors import HeaderlintError
 from headerlint.frontend.protocol import Answer, Unit
 from headerlint.frontend.sources import Source
@@ -30,7 +30,7 @@ class Tree:
         planner: Planner,
         prices: Prices,
         agenda: Agenda,
-        run: Callable[[tuple[Unit, ...], tuple[Layer, ...], tuple[str, ...]], JobResult],
+        run: Callable[[tuple[Unit, ...], Stage | None, tuple[str, ...]], JobResult],
         unit_for: Callable[[Source], Unit],
         checked: Callable[[Stage, Sequence[tuple[Member, Answer]]], None],
     ) -> None:
@@ -78,7 +78,7 @@ class Tree:
 
     def clear(self) -> None:
         if self._bytes:
-            self._run((), (), tuple(stage.layers[-1].name for stage in self._bytes))
+            self._run((), None, tuple(stage.layers[-1].name for stage in self._bytes))
 
     def _place(self, stage: Stage, crowd: Sequence[Member]) -> None:
         with self._planning:
@@ -120,13 +120,13 @@ class Tree:
 
     def _check(self, stage: Stage, batch: Sequence[Member], seconds: float) -> None:
         units = tuple(self._unit_for(member.visit.source) for member in batch)
-        answers = self._run(units, stage.layers, tuple(self._discarded)).answers
+        answers = self._run(units, stage, tuple(self._discarded)).answers
         self._checked(stage, list(zip(batch, answers, strict=True)))
         self._agenda.credit(seconds)
 
     def _build(self, stage: Stage, may_retry: bool) -> None:
         assert stage.base
-        result = self._run((), stage.layers, tuple(self._discarded))
+        result = self._run((), stage, tuple(self._discarded))
         answer, readings = result.layer, stage.node.readings
         new = without(readings, stage.base.node.readings)
         with self._planning:
@@ -139,7 +139,7 @@ class Tree:
                 self._do_without(stage.base, stage.everyone())
             # A worker that was lost on a cluster may have left the layer behind, with no answer.
             elif may_retry and (answer is None or answer.outcome.lost):
-                self._run((), (), (stage.layers[-1].name,))
+                self._run((), None, (stage.layers[-1].name,))
                 self._add_build(stage, may_retry=False)
             else:
                 self._discarded.append(stage.layers[-1].name)

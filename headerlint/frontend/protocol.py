@@ -35,6 +35,8 @@ class Request:
     """Paths that do not exist, each with the file that a file system blind to case would open."""
     base: str | None = None
     """A precompiled header to start from."""
+    warm_up: str = ""
+    """Code for the parse that units on a base share, which must change nothing that they see."""
     output: str | None = None
     """Where to save the one unit as a precompiled header, if it compiles."""
     keep_going: bool = True

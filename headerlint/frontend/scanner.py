@@ -28,6 +28,7 @@ from headerlint.frontend.program import (
     open_braces,
 )
 from headerlint.frontend.sources import Source, Sources
+from headerlint.frontend.surroundings import Surroundings
 from headerlint.model.facts import Include
 from headerlint.model.setup import Language
 
@@ -118,15 +119,7 @@ class Scanner:
         self._indexes: dict[Hashable, int] = {}
         self._files: dict[Source, _File] = {}
         self._work = 0
-        self._nested = self.layout.flag("inside braces")
-        self._lasting = {
-            source: self.layout.flag((source.name, "lasting"))
-            for source in self._includers
-            if not source.system
-            and (source.program.lasting or source.program.has_global_using_directive())
-        }
-        # These change the meaning of any code that follows, like a macro that all code uses.
-        self._surroundings = self._nested | sum(set(self._lasting.values()))
+        self._surroundings = Surroundings(self._includers, self.layout)
 
     def include(self, source: Source, state: int) -> Visit | None:
         """Includes a file from the main file. None if that does nothing."""
@@ -236,8 +229,8 @@ class Scanner:
                 else:
                     nested = 0
                     if code and not system and open_braces("".join(code)):
-                        nested = self._nested & ~state
-                        reads |= self._nested
+                        nested = self._surroundings.nested & ~state
+                        reads |= self._surroundings.nested
                     visit = self._visit(child, state | nested if nested else state, depth + 1)
                     state ^= visit.change
                     reads |= visit.reads
@@ -255,7 +248,10 @@ class Scanner:
                 code.append(step.text)
                 if not system:
                     if step.mask is None:
-                        step.mask = layout.uses(identifiers(step.text)) | self._surroundings
+                        names = identifiers(step.text)
+                        step.mask = layout.uses(names) | self._surroundings.read_by(
+                            step.text, names
+                        )
                     reads |= step.mask
                     seen.append(self._first_alike(step, state & step.mask))
             elif type(step) is Defines:
@@ -276,9 +272,9 @@ class Scanner:
             else:
                 doomed = True
                 code.append("#error")
-        if code and source in self._lasting:
-            reads |= self._lasting[source]
-            state |= self._lasting[source]
+        if code and (left := self._surroundings.left_by.get(source)):
+            reads |= left
+            state |= left
 
         path = repr(taken).encode()
         active = bool(code or defines or includes) and source.text is None
@@ -307,7 +303,8 @@ class Scanner:
             same = state
             if step.alike:
                 names = identifiers(step.text)
-                used = self.layout.uses_in(names, state) | self._surroundings
+                used = self.layout.uses_in(names, state)
+                used |= self._surroundings.read_by(step.text, names)
                 same = next((s for s in step.alike.values() if not (s ^ state) & used), state)
             step.alike[state] = same
         return step.alike[state]

@@ -116,7 +116,8 @@ class _Job:
                 _die()
             os._exit(0)
 
-        files = {self._main: _PAUSING_SOURCE, os.path.join(self._folder, "pause"): b""}
+        source = self._request.warm_up.encode() + _PAUSING_SOURCE
+        files = {self._main: source, os.path.join(self._folder, "pause"): b""}
         parsed = self._libclang.parse_pausing(
             self._main, self._arguments(), files | self._aliases, fork_for_each_unit
         )
