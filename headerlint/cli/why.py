@@ -10,7 +10,7 @@ import click
 from headerlint.cli import options, reporting
 from headerlint.cli.progress import progress_bar
 from headerlint.model.answer import Answer
-from headerlint.output.escape import for_terminal
+from headerlint.output.escape import visible
 from headerlint.settings import Settings
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def command(symbol: str, target: str | None, settings: Settings, format_: str) -
 def _line(console: "Console", label: str, text: str, style: str) -> None:
     from rich.text import Text
 
-    line = Text(for_terminal(text))
+    line = Text(visible(text))  # The label comes first, so the text never starts a line.
     line.highlight_regex(r"`[^`]*`", "cyan")
     console.print(Text.assemble((label, style), line), soft_wrap=True)
 
