@@ -151,7 +151,8 @@ class Planner:
         camps: dict[int, list[int]] = defaultdict(list)
         for index in members(held):
             camps[crowd[index].safe & varying].append(index)
-        return held if len(camps) == 1 else from_members(max(camps.values(), key=len))
+        largest = max(camps.values(), key=len)
+        return held if len(camps) == 1 else from_members(largest)
 
     def _gain(self, seconds: float, count: int) -> float:
         return seconds * (count - 1 - self._prices.saving) - self._prices.layer

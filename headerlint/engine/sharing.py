@@ -77,7 +77,7 @@ class Sharing:
         return steps
 
     def preloaded(self, steps: list[Step], readings: int) -> list[Step]:
-        """The steps up to the last one with a part among these readings. Only they are relied on."""
+        """The steps up to the last with a part among these readings. Only they are relied on."""
         readings = without(readings & self._scan.scanner.significant, self._scan.prelude)
         for count, step in enumerate(steps if readings else (), start=1):
             if not without(readings, step.readings):

@@ -79,7 +79,7 @@ class Workshop:
                 if not base.exists():
                     # Without it the units can still be compiled, only more slowly.
                     return JobResult(tuple(self._compile(job, job.request)), built)
-            request = replace(job.request, base=base and str(base))
+            request = replace(job.request, base=str(base) if base else None)
             size = base.stat().st_size if base else 0
             return JobResult(tuple(self._compile(job, request)), built, size)
         except OSError as error:
@@ -122,7 +122,9 @@ class Workshop:
             if shutil.disk_usage(self._folder).free < _LEAST_FREE_BYTES:
                 return Answer(Outcome(compiles=None, lost=DISK_FULL))
             units = (Unit(layer.source),)
-            request = replace(job.request, units=units, base=base and str(base), output=str(path))
+            request = replace(
+                job.request, units=units, base=str(base) if base else None, output=str(path)
+            )
             try:
                 with self._process(job.libclang) as process:
                     [answer] = process.answers(request, job.memory_limit)

@@ -150,9 +150,9 @@ class Scanner:
                 file.skip |= self.layout.only_definition(guard[0])
             if source.system and self.layout.of_library:
                 text = " ".join(
-                    step.text if type(step) is Text else step.condition
+                    step.text if isinstance(step, Text) else step.condition
                     for step in program.instructions
-                    if type(step) is Text or type(step) is Branch
+                    if isinstance(step, Text | Branch)
                 )
                 file.library_macros = tuple(sorted(identifiers(text) & self.layout.of_library))
         return file
@@ -217,7 +217,7 @@ class Scanner:
                     seen.append(written)
                 else:
                     found = self.sources.find_included(step, source)
-                    child = file.children[at] = found and self._file(found)
+                    child = file.children[at] = self._file(found) if found else None
                 visit = None
                 if child is None:
                     doomed = True
@@ -238,12 +238,13 @@ class Scanner:
                     digest.append(visit.digest)
                     missing += visit.missing
                 if not system or child is None:
-                    includes.append((step.line, written, child and child.source.name, bool(code)))
+                    resolved = child.source.name if child else None
+                    includes.append((step.line, written, resolved, bool(code)))
                 asked = child and child.source.system and (child.source.standard or not system)
                 if child and asked:
                     readings |= child.request or self.request(child.source)
                 if not code and (child is None or visit or asked):
-                    leading.append((child and child.source, visit))
+                    leading.append((child.source if child else None, visit))
             elif type(step) is Text:
                 code.append(step.text)
                 if not system:
@@ -272,7 +273,8 @@ class Scanner:
             else:
                 doomed = True
                 code.append("#error")
-        if code and (left := self._surroundings.left_by.get(source)):
+        left = self._surroundings.left_by.get(source)
+        if left and (code or source.program.lasting):
             reads |= left
             state |= left
 
@@ -341,7 +343,7 @@ class Scanner:
         found = self.sources.find(spelled[1:-1], spelled[:1] == "<", step.next, source)
         if found and not self._includers.get(found):
             raise UnforeseenFileError(found)
-        return spelled[1:-1], found and self._file(found), asker.reads
+        return spelled[1:-1], self._file(found) if found else None, asker.reads
 
     @cached_property
     def _tested_names(self) -> list[str]:

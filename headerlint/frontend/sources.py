@@ -135,7 +135,7 @@ class Sources:
             folder = Spot(includer.spot.folder, os.path.dirname(includer.spot.path))
             query = Query(written, folder, 0)
         spot = self.locate(query)
-        return spot and self.at_spot(spot)
+        return self.at_spot(spot) if spot else None
 
     def find_included(self, step: Inclusion, includer: Source) -> Source | None:
         return self.find(step.written, bool(step.angled), step.next, includer)

@@ -1,0 +1,138 @@
+"""Times headerlint beside plain compilers: `python -m corpus.benchmark`."""
+
+import json
+import random
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import click
+
+from corpus import rivals
+from corpus.chart import chart, duration
+from corpus.measure import Usage, measure
+from corpus.wheels import unpacked
+from headerlint.engine.limits import default_jobs
+from headerlint.toolchain.driver import find_clang
+
+SEED = 1
+Row = tuple[str, Usage]
+
+
+@dataclass(frozen=True)
+class Subject:
+    wheel: str
+    include: str
+    leaf: str
+    """A header that few others include."""
+
+
+SUBJECTS = {
+    "torch": Subject("torch-2.13.0-cpu", "torch/include", "ATen/native/Pool.h"),
+    "pyarrow": Subject("pyarrow-20.0.0", "pyarrow/include", "parquet/stream_reader.h"),
+}
+
+
+def headerlint(target: Path, **options: object) -> Usage:
+    command = [sys.executable, "-m", "corpus.timed", target, json.dumps(options, default=str)]
+    usage, output = measure(command)
+    return replace(usage, phases=json.loads(output))
+
+
+def real(name: str, sample: int, slow_sample: int, one_worker: bool, work: Path) -> Iterator[Row]:
+    subject, jobs = SUBJECTS[name], default_jobs()
+    first, second = work / "first", work / "second"
+    no_binaries = shutil.ignore_patterns("*.so", "*.so.*", "*.py", "*.a")
+    shutil.copytree(unpacked(subject.wheel), first, ignore=no_binaries)
+    library = rivals.Library.at(first / subject.include)
+    chosen = random.Random(SEED).sample(library.headers, sample)
+    clang = find_clang() or "clang++"
+    yield "clang++ loop", rivals.loop(clang, library, chosen, jobs)
+    yield "g++ loop", rivals.loop("g++", library, chosen[:slow_sample], jobs)
+    yield "CMake header sets", rivals.cmake(library, chosen[:slow_sample], jobs)
+    alone = replace(library, headers=(subject.leaf,))
+    yield (
+        "clang++, one header",
+        replace(rivals.loop(clang, alone, alone.headers, 1), estimated=False),
+    )
+    yield "--only that header", headerlint(library.root, only=[subject.leaf], cache_dir=work / "o")
+    cache = work / "cache"
+    yield "cold", headerlint(library.root, cache_dir=cache)
+    yield "unchanged", headerlint(library.root, cache_dir=cache)
+    root = first.rename(second) / subject.include
+    yield "unchanged, at a new path", headerlint(root, cache_dir=cache)
+    with (root / subject.leaf).open("a") as file:
+        file.write("// edited\n")
+    yield "one leaf header edited", headerlint(root, cache_dir=cache)
+    if one_worker:
+        yield "cold, one worker", headerlint(root, cache_dir=work / "one", jobs=1)
+
+
+def generated(count: int, work: Path) -> Usage:
+    """Modules of 100 headers over one base, each including up to three earlier ones."""
+    rng, root = random.Random(SEED), work / str(count) / "include"
+    root.mkdir(parents=True)
+    (root / "base.h").write_text("#pragma once\n#include <cstddef>\n#include <cstdint>\n")
+    for number in range(count):
+        module, index = divmod(number, 100)
+        (root / f"m{module}").mkdir(exist_ok=True)
+        used = rng.sample(range(index), min(index, 3))
+        lines = [
+            "#pragma once",
+            "#include <base.h>",
+            *(f"#include <m{module}/h{n}.h>" for n in used),
+        ]
+        members = "".join(f" T{n}* t{n};" for n in used)
+        lines.append(
+            f"namespace m{module} {{ struct T{index} {{ std::size_t size;{members} }}; }}\n"
+        )
+        (root / f"m{module}/h{index}.h").write_text("\n".join(lines))
+    return headerlint(root, cache_dir=work / f"cache{count}")
+
+
+def show(label: str, usage: Usage, baseline: Usage | None = None) -> None:
+    ratio = f"{baseline.wall / usage.wall:,.1f}" if baseline else ""
+    phases = ", ".join(f"{name} {seconds:.1f}" for name, seconds in usage.phases.items())
+    wall = duration(usage.wall) + (" (estimated)" if usage.estimated else "")
+    memory = f"{usage.main_mb} + {usage.worker_mb}" if usage.phases else f"{usage.worker_mb}"
+    cells = (label, wall, f"{usage.cpu:,.1f}", ratio, memory, usage.disk_mb, phases)
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+@click.command()
+@click.argument("suites", nargs=-1, type=click.Choice([*SUBJECTS, "scale"]))
+@click.option("--sample", default=100, show_default=True, help="Headers for the clang++ loop.")
+@click.option("--slow-sample", default=30, show_default=True, help="Of those, for g++ and CMake.")
+@click.option("--one-worker/--no-one-worker", default=True, help="Also run cold with -j 1.")
+@click.option("--chart", "picture", type=click.Path(path_type=Path), help="Write an SVG here.")
+def main(
+    suites: tuple[str, ...], sample: int, slow_sample: int, one_worker: bool, picture: Path | None
+) -> None:
+    """Prints a Markdown table. With no SUITES, runs them all. Keep the machine idle meanwhile."""
+    print(
+        "| run | wall | CPU s | times the clang++ loop | peak MB, main + worker "
+        "| disk MB | phases, s |"
+    )
+    print("|---" * 7 + "|")
+    drawn: dict[str, Usage] = {}
+    for suite in suites or (*SUBJECTS, "scale"):
+        with tempfile.TemporaryDirectory() as folder:
+            if suite == "scale":
+                for count in (10_000, 100_000):
+                    show(f"{count:,} generated headers", generated(count, Path(folder)))
+                continue
+            baseline = None
+            for label, usage in real(suite, sample, slow_sample, one_worker, Path(folder)):
+                baseline = baseline or usage
+                whole = not label.endswith("header")
+                show(f"{suite}: {label}", usage, baseline if whole else None)
+                drawn |= {f"{suite}: {label}": usage} if whole else {}
+    if picture:
+        picture.write_text(chart(drawn))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,26 @@
+"""One check and its JSON report, for the benchmark: `TARGET OPTIONS_AS_JSON`.
+
+Prints the seconds of each phase.
+"""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+import headerlint
+from headerlint.output import render
+
+
+def main(target: str, options: str) -> None:
+    start = time.perf_counter()
+    report = headerlint.check(Path(target), headerlint.Settings(), **json.loads(options))
+    render(report, "json")
+    rest = time.perf_counter() - start - sum(report.timings.values())
+    if not report.complete:
+        sys.exit("The run was incomplete.")
+    print(json.dumps(report.timings | {"judge and report": rest}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

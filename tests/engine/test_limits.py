@@ -1,0 +1,142 @@
+"""Headers and machines that misbehave."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from headerlint.engine import limits
+from headerlint.frontend.process import CompilerProcess
+
+CROWD = {
+    "base.h": "#pragma once\nstruct Base {};\n",
+    **{f"user{n}.h": f"#include <base.h>\nBase user{n}();\n" for n in range(5)},
+}
+# Each macro doubles the one before. The first expands to nothing, or to something to keep.
+DOUBLING = "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(60))
+HANG = f"#define M0\n{DOUBLING}M60\n"
+HOG = f"#define M0 1,\n{DOUBLING}int hog[] = {{M60}};\n"
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    folder = tmp_path / "scratch"
+    folder.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "reason"),
+    [
+        ("#pragma clang __debug crash\n", {}, "crashed"),
+        (HANG, {"timeout": 2}, "more than 2 s"),
+        (HOG, {"memory_limit_mb": 200}, "more than 200 MB"),
+    ],
+    ids=["crash", "hang", "memory"],
+)
+def test_a_bad_header_costs_only_itself(text, options, reason, tree, record, scratch):
+    files = CROWD | {"user2.h": "#include <base.h>\n" + text}
+    outcomes = record(tree(files), **options).outcomes
+    assert {name: each.compiles for name, each in outcomes.items()} == {
+        name: None if name == "user2.h" else True for name in files
+    }
+    assert reason in outcomes["user2.h"].lost
+    assert list(scratch.iterdir()) == []
+
+
+def test_a_lost_header_is_not_cached(tree, record, work, tmp_path):
+    folder = tree({"crash.h": "#pragma clang __debug crash\n"})
+    for _ in range(2):
+        record(folder, use_cache=True, cache_dir=tmp_path / "cache")
+    assert work.compiled == ["crash.h", "crash.h"]
+
+
+def test_a_header_that_includes_itself_for_ever_fails(tree, record):
+    outcome = record(tree({"loop.h": "#include <loop.h>\n#include <loop.h>\n"})).outcomes["loop.h"]
+    assert "nested too deeply" in outcome.errors[0].message
+
+
+@pytest.mark.parametrize("nth", range(1, 5))
+def test_a_killed_compiler_changes_nothing(nth, tree, record, monkeypatch):
+    folder = tree(CROWD | {"bad.h": "#include <base.h>\n#include <gone.h>\n#include <gone2.h>\n"})
+    undisturbed = record(folder).outcomes
+    answers, calls = CompilerProcess.answers, []
+
+    def disturbed(self, request, memory_limit):
+        calls.append(request)
+        if len(calls) == nth:
+            os.killpg(self._process.pid, signal.SIGKILL)
+        return answers(self, request, memory_limit)
+
+    monkeypatch.setattr(CompilerProcess, "answers", disturbed)
+    assert record(folder, jobs=1).outcomes == undisturbed
+    assert len(calls) > nth
+
+
+def test_a_full_disk_only_ends_the_sharing(tree, record, work, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+    assert all(outcome.compiles for outcome in record(tree(CROWD)).outcomes.values())
+    assert work.layers
+    assert not work.shared
+
+
+def start(folder, scratch):
+    """A run that is busy with headers that never finish."""
+    command = [sys.executable, "-m", "headerlint", folder, "-j2", "--no-cache"]
+    run = psutil.Popen(
+        command, env=os.environ | {"TMPDIR": str(scratch)}, stderr=subprocess.PIPE, text=True
+    )
+    while len(run.children(recursive=True)) < 4:
+        assert run.poll() is None
+        time.sleep(0.05)
+    return run, run.children(recursive=True)
+
+
+def test_ctrl_c_stops_the_compilers_and_leaves_no_files(tree, scratch):
+    run, children = start(tree({"one.h": HANG, "two.h": HANG}), scratch)
+    run.send_signal(signal.SIGINT)
+    assert "Traceback" not in run.communicate(timeout=60)[1]
+    assert run.returncode == 130
+    alive = psutil.wait_procs(children, timeout=5)[1]
+    assert all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
+    assert list(scratch.iterdir()) == []
+
+
+def test_the_next_run_clears_up_after_a_killed_one(tree, record, scratch):
+    run, children = start(tree({"one.h": HANG, "two.h": HANG}, under="hanging"), scratch)
+    for process in (run, *children):
+        process.kill()
+    run.communicate()
+    assert list(scratch.iterdir())
+    record(tree(CROWD))
+    assert list(scratch.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "proc/self/cgroup": "0::/pod/job\n",
+            "sys/fs/cgroup/pod/job/memory.max": "max\n",
+            "sys/fs/cgroup/pod/memory.max": f"{2 << 30}\n",
+        },
+        {
+            "proc/self/cgroup": "5:cpu:/\n4:memory:/docker/abc\n",
+            "sys/fs/cgroup/memory/memory.limit_in_bytes": f"{2 << 30}\n",
+        },
+    ],
+    ids=["v2", "v1"],
+)
+def test_a_containers_memory_limits_the_jobs(files, tree):
+    root = tree(files, under="system")
+    assert limits.usable_memory(root) == 2 << 30
+    assert limits.default_jobs(root) == 1
+    assert limits.default_memory_limit(1, root) < 2 << 30

@@ -1,0 +1,109 @@
+"""Faults that a careless precompiled header would hide, or invent."""
+
+import pytest
+
+ONCE = "#pragma once\n"
+# Enough users of `base.h` and `late.h` that both end up in a layer.
+CROWD = {
+    "base.h": ONCE + "struct Base { int value; };\n",
+    "late.h": ONCE + "struct Late { int value; };\n",
+    **{
+        f"user{n}.h": ONCE + f"#include <base.h>\n#include <late.h>\nLate user{n}(Base);\n"
+        for n in range(4)
+    },
+}
+BOTH = "#include <base.h>\n{}\n#include <late.h>\n"
+
+TRAPS = {
+    "use before the include": {"h.h": BOTH.format("Late early();")},
+    "dependent header first": {
+        "needy.h": ONCE + "Late needy();\n",
+        "h.h": BOTH.format("#include <needy.h>"),
+    },
+    "dependent fragment that is not checked itself": {
+        "needy.inc": "Late needy();\n",
+        "h.h": BOTH.format('#include "needy.inc"'),
+    },
+    "macro that changes a later header": {"h.h": BOTH.format("#define value )")},
+    "macro from an earlier header": {
+        "evil.h": ONCE + "#define value )\n",
+        "h.h": BOTH.format("#include <evil.h>"),
+    },
+    "macro that a later header defines": {
+        "late.h": CROWD["late.h"] + "#define HAS_LATE\n",
+        "asks.h": ONCE + "#if defined(STRICT) && !defined(HAS_LATE)\n#error\n#endif\n",
+        "h.h": BOTH.format("#define STRICT\n#include <asks.h>"),
+    },
+    "switch that makes a header dependent": {
+        "on.h": ONCE + "#define ON\nstruct On;\n",
+        "switched.h": ONCE + "#ifdef ON\nLate switched();\n#endif\nstruct Switched;\n",
+        "h.h": BOTH.format("#include <on.h>\n#include <switched.h>"),
+    },
+    "cycle": {
+        "h.h": ONCE + BOTH.format("#include <back.h>") + "struct H;\n",
+        "back.h": ONCE + "#include <h.h>\nLate back(H*);\n",
+    },
+    "include inside a namespace": {
+        "wraps.h": ONCE + "namespace inner {\n#include <late.h>\n}\n",
+        "h.h": "#include <base.h>\n#include <wraps.h>\n::Late outside();\n",
+    },
+    "global using-directive": {
+        "late.h": CROWD["late.h"] + "Late itself();\n",
+        "opens.h": ONCE + "namespace other { struct Late; }\nusing namespace other;\n",
+        "h.h": BOTH.format("#include <opens.h>"),
+    },
+    "packing that is left on": {
+        "late.h": ONCE + 'struct Late { char c; int i; };\nstatic_assert(sizeof(Late) == 8, "");\n',
+        "packs.h": ONCE + "#pragma pack(push, 1)\n",
+        "h.h": BOTH.format("#include <packs.h>"),
+    },
+    "specialization that a later header cannot live with": {
+        "base.h": ONCE + "struct Base;\ntemplate <class T> struct Trait { using type = T; };\n",
+        "late.h": ONCE + "#include <base.h>\nstruct Late { Trait<char>::type value; };\n",
+        "special.h": ONCE + "#include <base.h>\ntemplate <> struct Trait<char> {};\n",
+        "h.h": BOTH.format("#include <special.h>"),
+    },
+}
+
+
+@pytest.mark.parametrize("trap", TRAPS)
+@pytest.mark.parametrize("only", [None, ["h.h", "user0.h", "user1.h", "user2.h"]])
+def test_a_layer_hides_no_fault(trap, only, tree, record, work):
+    folder = tree(CROWD | TRAPS[trap])
+    fast = record(folder, only).outcomes
+    assert work.layers
+    assert fast["h.h"].compiles is False
+    assert fast["user0.h"].compiles is True
+    assert fast == record(folder, only, exact=True).outcomes
+
+
+def test_a_layer_invents_no_fault_by_instantiating_early(tree, record):
+    base = "template <class T> int size() { return 1; }\ninline int use() { return size<int>(); }\n"
+    incomplete = "struct Soon;\ntemplate <class T> int of() { return sizeof(T); }\n"
+    files = CROWD | {
+        "base.h": CROWD["base.h"] + base + incomplete + "inline int f() { return of<Soon>(); }\n",
+        "late.h": CROWD["late.h"] + "struct Soon {};\n",
+    }
+    verdicts = {name: each.compiles for name, each in record(tree(files)).outcomes.items()}
+    assert verdicts == {name: name != "base.h" for name in files}
+
+
+def chain(length):
+    """Each header includes the one before, and has two users of its own."""
+    files = {"c0.h": ONCE + "#define twice(x) ((x) * 2)\nnamespace all { struct C0; }\n"}
+    for n in range(1, length):
+        body = f"namespace all {{ struct C{n} {{ C{n - 1}* next; }}; }}\n"
+        body += f"inline int f{n}(int twice) {{ return twice; }}\n"
+        files[f"c{n}.h"] = ONCE + f"#include <c{n - 1}.h>\n{body}"
+        for user in "abc":
+            files[f"{user}{n}_user.h"] = f"#include <c{n}.h>\nall::C{n} {user}[twice(2)];\n"
+    return files
+
+
+def test_a_deep_plan_loses_no_macro_and_crashes_no_compiler(tree, record, work, caplog):
+    with caplog.at_level("DEBUG", "headerlint.engine"):
+        outcomes = record(tree(chain(12))).outcomes
+    assert all(outcome.compiles for outcome in outcomes.values())
+    assert len(work.layers) > 5
+    assert len(work.plain) < 3
+    assert "lost" not in caplog.text
