@@ -3,14 +3,15 @@
 import codecs
 import posixpath
 import re
+import struct
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 
 from headerlint.frontend.lexing import Code, Directive, decode, identifiers, lex, strip_comments
 from headerlint.frontend.names_conditions import with_conditions
 from headerlint.frontend.names_outline import Outline
-from headerlint.model.names import Conditions, Declaration, IncludeLine, Surroundings
+from headerlint.model.names import Conditions, Declaration, IncludeLine, Kind, Surroundings
 from headerlint.model.target import Target
 
 _ONLY_WORDS = bytes(
@@ -21,9 +22,15 @@ _INCLUDED = re.compile(r'<([^>]+)>|"([^"]+)"')
 _TESTS = re.compile(r"#[ \t]*(?:el)?if(?:def)?\b([^\n/]*)")
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _USING_NAMESPACE = re.compile(r"using\s+namespace\b")
-_INTRODUCES = re.compile(r"(?:\bdefine|\bnamespace|\busing\s+[\w:]*::)\s*$")
+_INTRODUCES = re.compile(r"(?:\bdefine|\busing\s+[\w:]*::)\s*$")
+_NAMESPACE = re.compile(r"\bnamespace\s+(?:\w+::)*$")
 _IN_EXPRESSION = re.compile(r"(?:[=(<.!?|+]|::|->|\breturn|\bnew|//.*)\s*$")
 _ENDS_DECLARATOR = re.compile(r"\s*(?:[;,=({\[)}/#]|:(?!:)|final\b|[A-Z_]{3})")
+# Passes over most uses without leaving the regex engine; `_may_declare` judges the rest.
+_LOOKS_DECLARED = (
+    rf"(?:(?<![:(<.]NAME)(?={_ENDS_DECLARATOR.pattern})|(?=\s*;)|(?<=\s\sNAME)"
+    r"|(?<=define\sNAME))"
+)
 
 
 class TreeNames:
@@ -31,10 +38,12 @@ class TreeNames:
 
     def __init__(self, target: Target) -> None:
         self._files = target.files
+        self._paths = sorted(target.files)
         self._prefixes = _root_prefixes(target)
         # Bound here, so that the caches go with the index.
         self.text = cache(self._text)
         self.code = lru_cache(256)(self._code)
+        self.mentioning = cache(self._mentioning)
         self.words = cache(self._words)
         self.includes = cache(self._includes)
         self.declarations = cache(self._declarations)
@@ -54,8 +63,13 @@ class TreeNames:
         has_mark = line == 1 and self._read(path).startswith(codecs.BOM_UTF8)
         return max(compiler_column - len(codecs.BOM_UTF8), 1) if has_mark else compiler_column
 
-    def mentioning(self, word: str) -> Sequence[str]:
-        return self._mentions.get(word.encode(errors="surrogateescape"), ())
+    def _mentioning(self, word: str) -> Sequence[str]:
+        numbers = self._mentions.get(word.encode(errors="surrogateescape"), b"")
+        return [self._paths[number] for number in memoryview(numbers).cast("I")]
+
+    def namespaces(self, name: str) -> Sequence[Declaration]:
+        found = self._declared(name, "", lambda word: bool(_NAMESPACE.search(_before(word))))
+        return [declaration for declaration in found if declaration.kind is Kind.NAMESPACE]
 
     def declared_in(self, path: str) -> Sequence[Declaration]:
         return self._outline(path).declarations
@@ -65,10 +79,11 @@ class TreeNames:
 
     def includers(self, path: str) -> Sequence[IncludeLine]:
         stem = posixpath.splitext(posixpath.basename(path))[0].encode(errors="surrogateescape")
-        mentions = [self._mentions.get(word, []) for word in stem.translate(_ONLY_WORDS).split()]
+        words = stem.translate(_ONLY_WORDS).decode(errors="surrogateescape").split()
+        rarest = min(words, key=self._frequency, default="")
         return [
             line
-            for other in min(mentions, key=len, default=[])
+            for other in self.mentioning(rarest)
             if other != path
             for line in self._by_resolved(other).get(path, ())
         ]
@@ -81,6 +96,9 @@ class TreeNames:
         places = self._places(written.replace("\\", "/"), posixpath.dirname(includer))
         found = (self._folded.get(place.casefold()) for place in places)
         return next(filter(None, found), None)
+
+    def _frequency(self, word: str) -> int:
+        return len(self._mentions.get(word.encode(errors="surrogateescape"), b""))
 
     def _read(self, path: str) -> bytes:
         try:
@@ -135,12 +153,19 @@ class TreeNames:
         return next((p for p in self._places(written, beside) if p in self._files), None)
 
     def _declarations(self, name: str) -> Sequence[Declaration]:
+        found = self._declared(name, _LOOKS_DECLARED, _may_declare)
+        return [declaration for declaration in found if declaration.kind is not Kind.NAMESPACE]
+
+    def _declared(
+        self, name: str, after: str, sieve: Callable[[re.Match[str]], bool]
+    ) -> list[Declaration]:
+        """Outlines the files where the name is followed by `after` and passes the sieve."""
         # The name comes first in the pattern, so that the search runs at the speed of `find`.
-        word = re.compile(rf"{re.escape(name)}(?<!\w{re.escape(name)})\b")
+        word = re.compile(rf"NAME(?<!\wNAME)\b{after}".replace("NAME", re.escape(name)))
         return [
             declaration
             for path in self.mentioning(name)
-            if any(map(_may_declare, word.finditer(self.text(path))))
+            if any(map(sieve, word.finditer(self.text(path))))
             for declaration in self._by_name(path).get(name, ())
         ]
 
@@ -165,29 +190,40 @@ class TreeNames:
         return counts
 
     @cached_property
-    def _mentions(self) -> Mapping[bytes, list[str]]:
-        """One pass over the tree, so that each later question costs only its own files."""
-        mentions = defaultdict(list)
-        for path in sorted(self._files):
+    def _mentions(self) -> Mapping[bytes, bytearray]:
+        """One pass over the tree, so that each later question costs only its own files.
+
+        The files' numbers are packed: as lists they would keep the garbage collector busy.
+        """
+        mentions: dict[bytes, bytearray] = defaultdict(bytearray)
+        for index, path in enumerate(self._paths):
+            number = struct.pack("I", index)
             text = self.text(path).encode(errors="surrogateescape")
             for word in set(text.translate(_ONLY_WORDS).split()):
-                mentions[word].append(path)
+                mentions[word] += number
         return mentions
 
     @cached_property
     def _folded(self) -> Mapping[str, str]:
-        return {path.casefold(): path for path in sorted(self._files, reverse=True)}
+        return {path.casefold(): path for path in reversed(self._paths)}
+
+
+def _before(word: re.Match[str]) -> str:
+    return word.string[word.string.rfind("\n", 0, word.start()) + 1 : word.start()]
 
 
 def _may_declare(word: re.Match[str]) -> bool:
     """A quick look at both sides of a name, which spares most files their outline."""
-    text, start = word.string, word.start()
-    ends_well = _ENDS_DECLARATOR.match(text, word.end()) is not None
-    before = text[text.rfind("\n", 0, start) + 1 : start]
-    has_keyword = "define" in before or "using" in before or "namespace" in before
-    if has_keyword and _INTRODUCES.search(before):
+    before = _before(word)
+    if ("define" in before or "using" in before) and _INTRODUCES.search(before):
         return True
-    return ends_well and not before.count('"') % 2 and not _IN_EXPRESSION.search(before)
+    if not _ENDS_DECLARATOR.match(word.string, word.end()) or before.count('"') % 2:
+        return False
+    in_parentheses = before.count("(") > before.count(")") and not before.rstrip().endswith("*")
+    is_comment = before.lstrip().startswith("* ")
+    return not (
+        in_parentheses or is_comment or _NAMESPACE.search(before) or _IN_EXPRESSION.search(before)
+    )
 
 
 def _root_prefixes(target: Target) -> tuple[str, ...]:

@@ -89,7 +89,9 @@ class NameIndex(Protocol):
         """The files whose text holds this identifier, sorted."""
 
     def declarations(self, name: str) -> Sequence[Declaration]:
-        """Every declaration of an unqualified name, but for those inside functions."""
+        """Every declaration of an unqualified name, but for namespaces and local names."""
+
+    def namespaces(self, name: str) -> Sequence[Declaration]: ...
 
     def declared_in(self, path: str) -> Sequence[Declaration]: ...
 

@@ -52,7 +52,8 @@ def index(root: Path, *nested: str) -> TreeNames:
     ],
 )
 def test_declarations(tree, source: str, expected: str) -> None:
-    found = index(tree({"a.h": source})).declarations("Name")
+    names = index(tree({"a.h": source}))
+    found = [*names.declarations("Name"), *names.namespaces("Name")]
     assert ", ".join(f"{d.kind} {d.qualified}" for d in found) == expected
 
 

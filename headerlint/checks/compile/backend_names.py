@@ -132,7 +132,8 @@ class BackendNames:
         if backend is None or macro in self._defined:
             return None
         # A generated config header may switch the backend on whatever the user has.
-        for declaration in self._context.names.declarations(macro):
+        is_compilers = macro.startswith("_")
+        for declaration in () if is_compilers else self._context.names.declarations(macro):
             if self._is_plain(declaration) and not self._context.marks(declaration.path):
                 text = self._context.names.code(declaration.path)[declaration.line - 1]
                 if text.split()[-1] in (macro, "1"):

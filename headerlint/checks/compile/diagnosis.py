@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import filterfalse
 
 from headerlint.catalog.backends import Backend
 from headerlint.checks.compile.backend_names import BackendNames
@@ -15,8 +16,6 @@ from headerlint.checks.context import Context
 from headerlint.model.facts import Diagnostic, Facts, Outcome, Position, is_outside
 from headerlint.model.names import Kind
 from headerlint.model.setup import Language
-
-_MAY_HIDE_OWN_NAMES = (CompileRule.UNSHIPPED_INCLUDE, CompileRule.INCLUDE_CASE)
 
 
 class Diagnosis:
@@ -106,7 +105,12 @@ class Diagnosis:
     def _of_errors(self, header: str, outcome: Outcome) -> list[Cause]:
         causes: list[Cause] = []
         cascade = Cascade(self._context.names)
-        named = [self._named(header, error, outcome.language) for error in outcome.errors]
+        named = [
+            None
+            if index and self._errors.is_everyday(error)
+            else self._named(header, error, outcome.language)
+            for index, error in enumerate(outcome.errors)
+        ]
         cascade.foresee(filter(None, named))
         for error, cause in zip(outcome.errors, named, strict=True):
             at = self._errors.site(error)
@@ -117,6 +121,7 @@ class Diagnosis:
             if cause is None:
                 cause = self._errors.plain(error, at)
                 follows = cascade.is_foreseen(at) or cascade.explains(error, at)
+                follows = follows or (bool(causes) and self._errors.is_everyday(error))
                 cause = None if follows and cause.subject != ERROR_DIRECTIVE else cause
             elif causes and cause.rule is CompileRule.COMPILE_ERROR and cascade.explains(error, at):
                 cause = None
@@ -137,9 +142,12 @@ class Diagnosis:
 
     def _behind_missing(self, outcome: Outcome, known: list[Cause]) -> list[Cause]:
         """Keeps the names that are known to be declared somewhere else than in a missing file."""
-        causes = []
-        unshipped = [c for c in known if c.rule in _MAY_HIDE_OWN_NAMES]
-        for error in outcome.later_errors:
+        causes: list[Cause] = []
+        if any(cause.rule is CompileRule.INCLUDE_CASE for cause in known):
+            # That file is there, and its names would all look as if they had been forgotten.
+            return causes
+        unshipped = [cause for cause in known if cause.rule is CompileRule.UNSHIPPED_INCLUDE]
+        for error in filterfalse(self._errors.is_everyday, outcome.later_errors):
             cause = self._errors.about_name(error, outcome.language)
             if cause is None or cause.rule is CompileRule.COMPILE_ERROR:
                 continue

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 
+from headerlint.catalog.standard_names import load_standard_names
 from headerlint.checks.compile.backend_names import BackendNames
 from headerlint.checks.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule
 from headerlint.checks.compile.include_causes import IncludeCauses
@@ -29,6 +30,8 @@ _ERROR_DIRECTIVE = re.compile(r"\s*#\s*error\b")
 _LONGEST_STATEMENT = 6
 """How many lines above an error are searched for the macro that derailed the parser."""
 _NOTES_SHOWN = 2
+_PLAIN_WORD = re.compile(r"[a-z]+|[A-Z]")
+_EVERYDAY_FILES = 100
 
 
 class ErrorCauses:
@@ -68,6 +71,17 @@ class ErrorCauses:
             users = [p for p in points if p.path in self._names.mentioning(wanted.parts[-1])]
             points = users[:1] or points
         return next(point for point in points if point.path == points[-1].path)
+
+    def is_everyday(self, error: Diagnostic) -> bool:
+        """It lacks a word like `value`, which after another error is a spoiled local name."""
+        wanted = self.wanted(error)
+        if wanted is None or wanted.namespace or not _PLAIN_WORD.fullmatch(wanted.written):
+            return False
+        if load_standard_names().find(wanted.written, Language.C, exact=True):
+            return False
+        if any(backend.has_name(wanted.written) for backend in self._owners.absent):
+            return False
+        return len(self._names.mentioning(wanted.written)) > _EVERYDAY_FILES
 
     def about_macro(self, header: str, error: Diagnostic, language: Language) -> Cause | None:
         """An undefined macro or a backend's keyword, which clang reports as bad syntax."""

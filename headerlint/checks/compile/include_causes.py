@@ -52,7 +52,7 @@ class IncludeCauses:
             at=self.position(include),
             backend=backend.name,
             message=f"neutral header includes `{include.written}`, which needs {backend.title}",
-            help=f"Put the include and its uses {guard}, or move them to a header for {backend.title}.",
+            help=f"Put the include and its uses {guard}, or in a header for {backend.title}.",
             related=related,
         )
 

@@ -31,10 +31,13 @@ class Lookup:
         return self._found[key]
 
     def _is_local(self, wanted: Wanted, path: str) -> bool:
-        """The file has a variable or a function of that name, which an earlier error spoiled."""
+        """The file has a variable, function or parameter of that name, which an error spoiled."""
         name = wanted.parts[0]
-        if wanted.definition or len(wanted.parts) > 1 or not name[0].islower():
+        if wanted.definition or len(wanted.parts) > 1:
             return False
+        if not name[0].islower():
+            parameter = rf"\btemplate\s*<[^;{{>]*\w[ .]+{re.escape(name)}\s*[,>=]"
+            return re.search(parameter, self._names.text(path)) is not None
         declarator = re.compile(rf"\b{re.escape(name)}\s*[,)=;({{\[]")
         before = (
             line[: found.start()]
@@ -48,27 +51,24 @@ class Lookup:
         self, wanted: Wanted, around: Surroundings, project: str | None
     ) -> Sequence[Declaration]:
         if wanted.member:
-            # A message may leave out the namespaces of the class.
-            owner = wanted.namespace or ()
-            members = self._names.declarations(wanted.parts[0])
-            return [d for d in members if d.scope[-len(owner) :] == owner]
+            return self._members(wanted.namespace or (), wanted.parts[0])
         if wanted.namespace is not None:
             starts = [wanted.namespace]
         else:
             starts = [around.scope[:depth] for depth in range(len(around.scope), -1, -1)]
-        # In `a::B::c`, the thing to include for is the last part that is no member.
-        for length in range(len(wanted.parts), 0, -1):
+        # In `a::B::c`, the thing to include for is the first part that is no namespace.
+        whole = len(wanted.parts)
+        for length in range(whole if wanted.definition else 1, whole + 1):
             *qualifier, name = wanted.parts[:length]
-            is_last = length == len(wanted.parts)
             named = [
                 declaration
                 for declaration in self._names.declarations(name)
-                if (wanted.definition or not declaration.member or declaration.scope in starts)
-                and (
-                    declaration.kind is not Kind.NAMESPACE or (wanted.may_be_namespace and is_last)
-                )
-                and (declaration.kind is not Kind.MACRO or length == 1)
+                if wanted.definition or not declaration.member or declaration.scope in starts
+                if declaration.kind is not Kind.MACRO or length == 1
+                if declaration.kind is not Kind.VALUE or length == whole
             ]
+            if wanted.may_be_namespace and length == whole:
+                named += self._names.namespaces(name)
             found = self._visible(named, starts, tuple(qualifier))
             found = found or self._in_hidden_scope(named, around, project)
             if wanted.definition:
@@ -76,6 +76,16 @@ class Lookup:
             if found:
                 return [d for d in found if d.kind is not Kind.FORWARD] or found
         return ()
+
+    def _members(self, owner: Scope, name: str) -> Sequence[Declaration]:
+        """`owner` may lack the namespaces around the class, as messages do."""
+        types = self._names.declarations(owner[-1]) if owner else ()
+        return [
+            member
+            for path in sorted({d.path for d in types if d.kind is Kind.TYPE})
+            for member in self._names.declared_in(path)
+            if member.name == name and member.scope[-len(owner) :] == owner
+        ]
 
     def _visible(
         self, named: Sequence[Declaration], starts: Sequence[Scope], qualifier: Scope

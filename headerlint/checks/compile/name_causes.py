@@ -1,6 +1,7 @@
 """Explains a name that the compiler did not find."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -16,6 +17,9 @@ from headerlint.model.facts import Include, Position, is_outside
 from headerlint.model.names import Declaration, Kind
 from headerlint.model.report import Related
 from headerlint.model.setup import Language, Setup
+
+# These stand in most files, so looking for a namesake in the library would cost the most.
+_SURELY_STANDARD = re.compile(r"std::|(?:u?int\d+|size)_t$")
 
 
 class NameCauses:
@@ -39,8 +43,10 @@ class NameCauses:
         return cause
 
     def _explain(self, wanted: Wanted, at: Position, language: Language) -> Cause | None:
-        in_std = wanted.written.startswith("std::")
-        found = () if in_std else self._owners.lookup.find(wanted, at.path, at.line)
+        if wanted.namespace is None and self._is_in_std(wanted, at):
+            wanted = replace(wanted, namespace=("std",))
+        is_standard = _SURELY_STANDARD.match(wanted.written)
+        found = () if is_standard else self._owners.lookup.find(wanted, at.path, at.line)
         if wanted.member:
             owners = [self._owners.confines(declaration, at.path) for declaration in found]
             return self._leak(owners[0], at) if owners and owners[0] and all(owners) else None
@@ -59,6 +65,13 @@ class NameCauses:
         if others:
             return self._not_included(wanted, min(others, key=self._preference), at)
         return self._from_present_backend(wanted, at)
+
+    def _is_in_std(self, wanted: Wanted, at: Position) -> bool:
+        """The name is a standard one, written bare inside `namespace std`."""
+        known = load_standard_names().find(f"std::{wanted.written}", Language.CXX, exact=True)
+        return known is not None and self._names.surroundings(at.path, at.line).scope[:1] == (
+            "std",
+        )
 
     def _standard(
         self, wanted: Wanted, at: Position, language: Language, exact: bool
@@ -103,7 +116,7 @@ class NameCauses:
             at=at,
             backend=backend.name,
             message=f"neutral header uses `{owner.qualified}`, which {where}",
-            help=f"Put this use and its include {guard}, or move it to a header for {backend.title}.",
+            help=f"Put this use and its include {guard}, or in a header for {backend.title}.",
             related=self._declared_here(declaration),
             declaration=declaration,
         )

@@ -177,7 +177,9 @@ class _Judge:
             problem = f"stops with `#error` under `{macro}`"
             advice = "Include only headers of the same API here."
             return self._moved(cause, inside[-1].path, inside[-1].line, problem, advice)
-        fragment = self._fragment(path) if path in self._facts.outcomes else None
+        # A file that was not selected is worth a compile only if its text suggests a fragment.
+        is_known = path in self._facts.outcomes or recognise(path, [cause], None, self._context)
+        fragment = self._fragment(path) if is_known else None
         if fragment is None or not fragment.parents:
             return cause
         chain, parent = self._diagnosis.reach.chain(header, path), fragment.parents[0].path
