@@ -1,6 +1,5 @@
 """Preprocesses a set of headers, each as if it were included alone."""
 
-import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -20,9 +19,6 @@ from headerlint.model.facts import (
     is_outside,
 )
 from headerlint.model.setup import Language, Setup
-
-# Two frames for each level of includes, down to the compiler's own limit.
-_RECURSION_LIMIT = 3000
 
 
 def ask_builtins(workers: Workers, setup: Setup, language: Language) -> Builtins:
@@ -49,7 +45,6 @@ class Scan:
     def __init__(
         self, setup: Setup, language: Language, builtins: Builtins, paths: Iterable[str]
     ) -> None:
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
         self.setup = setup
         self.language = language
         self._builtins = builtins
@@ -100,7 +95,7 @@ class Scan:
     def _try(self, source: Source, state: int) -> Visit | None:
         try:
             return self.scanner.include(source, state)
-        except TooMuchWorkError:
+        except (TooMuchWorkError, RecursionError):
             return None
 
     def digest(self, source: Source) -> bytes:

@@ -50,8 +50,9 @@ def dask(tmp_path):
         yield address(), started[1:], [tmp_path / "one", tmp_path / "two"]
     finally:
         for process in started:
-            process.kill()
-            process.wait()
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+                process.wait()
 
 
 def test_a_cluster_gives_the_same_facts_also_when_a_worker_dies(dask, tree, record, work):

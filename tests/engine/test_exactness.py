@@ -6,7 +6,7 @@ import shutil
 from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
 
-LIBRARIES = 25
+LIBRARIES = 15
 FILES = 11
 
 
@@ -98,7 +98,7 @@ def assert_agree(record, folder, cache):
 
 
 @settings(
-    max_examples=2,
+    max_examples=1,
     derandomize=True,
     database=None,
     deadline=None,

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from types import SimpleNamespace
 
 import psutil
@@ -88,13 +89,19 @@ def test_a_full_disk_only_ends_the_sharing(tree, record, work, monkeypatch):
     assert not work.shared
 
 
+def is_compiling(run):
+    with suppress(psutil.Error):
+        return any(child.cpu_times().user > 1 for child in run.children(recursive=True))
+    return False
+
+
 def start(folder, scratch):
     """A run that is busy with headers that never finish."""
     command = [sys.executable, "-m", "headerlint", folder, "-j2", "--no-cache"]
     run = psutil.Popen(
         command, env=os.environ | {"TMPDIR": str(scratch)}, stderr=subprocess.PIPE, text=True
     )
-    while len(run.children(recursive=True)) < 4:
+    while not is_compiling(run):
         assert run.poll() is None
         time.sleep(0.05)
     return run, run.children(recursive=True)

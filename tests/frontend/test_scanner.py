@@ -49,10 +49,10 @@ CONDITIONS = {
 def test_conditions_are_decided_as_the_compiler_decides_them(tree, check, caplog):
     files = {"yes.inc": "#error yes\n", "prelude.inc": PRELUDE}
     for index, condition in enumerate(CONDITIONS):
-        files[f"h{index}.h"] = f'#include "prelude.inc"\n#if {condition}\n#include NAME\n#endif\n'
+        files[f"h{index}.hpp"] = f'#include "prelude.inc"\n#if {condition}\n#include NAME\n#endif\n'
     with caplog.at_level("DEBUG", "headerlint.engine"):
         rows = {row.path: row.compiles for row in check(tree(files)).headers}
-    assert {c: not rows[f"h{i}.h"] for i, c in enumerate(CONDITIONS)} == CONDITIONS
+    assert {c: not rows[f"h{i}.hpp"] for i, c in enumerate(CONDITIONS)} == CONDITIONS
     assert "to do again" in caplog.text
     assert "scanner was wrong" not in caplog.text
 
