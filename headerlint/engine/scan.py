@@ -50,14 +50,12 @@ class Scan:
         self._builtins = builtins
         self.paths = list(paths)
         self._computed: list[str] = []
-        while True:
-            try:
-                self._scan_all()
-                return
-            except UnforeseenFileError as error:
-                self._computed.append(error.source.path)
+        while unforeseen := self._scan_all():
+            self._computed += unforeseen
 
-    def _scan_all(self) -> None:
+    def _scan_all(self) -> set[str]:
+        """Returns the files that macros turned out to name, which call for another try."""
+        self._unforeseen: set[str] = set()
         setup, language, builtins = self.setup, self.language, self._builtins
         self.sources: Sources = Sources(setup, language)
         self.roots = {path: self.sources.at_path(path) for path in self.paths}
@@ -74,11 +72,12 @@ class Scan:
         """What `-include` flags have read by then."""
         self.prelude_digest = b""
         for source in forced:
-            if visit := self._try(source, self.start):
+            if visit := self.include(source, self.start):
                 self.start ^= visit.change
                 self.prelude |= visit.readings
                 self.prelude_digest += visit.digest
-        self._alone = {source: self._try(source, self.start) for source in self.roots.values()}
+        self._alone = {source: self.include(source, self.start) for source in self.roots.values()}
+        return self._unforeseen.difference(self._computed)
 
     def alone(self, source: Source) -> Visit | None:
         """None if the scanner cannot tell, which leaves the file to a plain compile."""
@@ -88,15 +87,12 @@ class Scan:
 
     def include(self, source: Source, state: int) -> Visit | None:
         try:
-            return self._try(source, state)
-        except UnforeseenFileError:
-            return None
-
-    def _try(self, source: Source, state: int) -> Visit | None:
-        try:
             return self.scanner.include(source, state)
+        except UnforeseenFileError as error:
+            self._unforeseen.add(error.source.path)
         except (TooMuchWorkError, RecursionError):
-            return None
+            pass
+        return None
 
     def digest(self, source: Source) -> bytes:
         """Of all that the file reads when included alone. It must have been scanned."""

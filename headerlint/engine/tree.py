@@ -19,6 +19,7 @@ from headerlint.model.bits import members, without
 _SECONDS_PER_JOB = 6
 # Without a layer there is no loading to share, so small jobs balance better.
 _SECONDS_PER_PLAIN_JOB = 0.3
+_MOST_PLANS = 3
 _DISK_BYTES = 1200 << 20
 _LONGEST_DETOUR_SECONDS = 900
 
@@ -49,6 +50,7 @@ class Tree:
         self._accounts = threading.Lock()
         self._bytes: dict[Stage, int] = {}
         self._users: Counter[Stage] = Counter()
+        self._misfits: Counter[Member] = Counter()
         self._discarded: list[str] = []
 
     @property
@@ -91,7 +93,11 @@ class Tree:
         misfits = {m: None for m in staying if not self._planner.fits(m, stage.node)}
         self._add_checks(stage, [member for member in staying if member not in misfits])
         if misfits and stage.base:
-            self._place(stage.base, list(misfits))
+            # A new plan may repeat the mistake, so in the end they take a layer that exists.
+            self._misfits.update(misfits.keys())
+            again = [member for member in misfits if self._misfits[member] < _MOST_PLANS]
+            self._place(stage.base, again)
+            self._go_on(stage.base, [m for m in misfits if self._misfits[m] >= _MOST_PLANS], ())
 
     def _add_build(self, stage: Stage, *, may_retry: bool) -> None:
         # Light layers come first. Their headers are the witnesses of those on heavier ones.

@@ -15,7 +15,7 @@ import filelock
 from headerlint.errors import HeaderlintError
 from headerlint.frontend.process import CompilerLostError, CompilerProcess, OverLimitError
 from headerlint.frontend.protocol import Answer, Request, Unit
-from headerlint.model.facts import Outcome
+from headerlint.model.facts import MAIN_FILE, Outcome
 
 _log = logging.getLogger(__name__)
 DISK_FULL = "the disk is nearly full"
@@ -81,7 +81,10 @@ class Workshop:
                     return JobResult(tuple(self._compile(job, job.request)), built)
             request = replace(job.request, base=str(base) if base else None)
             size = base.stat().st_size if base else 0
-            return JobResult(tuple(self._compile(job, request)), built, size)
+            answers = self._compile(job, request)
+            if request.warm_up and _warm_up_failed(answers[0]):
+                answers = self._compile(job, replace(request, warm_up=""))
+            return JobResult(tuple(answers), built, size)
         except OSError as error:
             raise HeaderlintError(
                 f"cannot work in the scratch folder {self._folder.parent}: {error.strerror}",
@@ -170,6 +173,15 @@ class Workshop:
         yield process
         with self._lock:
             self._idle.append(process)
+
+
+def _warm_up_failed(answer: Answer) -> bool:
+    """It can, under a library's macro with the name of something that it uses."""
+    return any(
+        place.position.path == MAIN_FILE
+        for error in answer.outcome.errors
+        for place in (error, *error.notes)
+    )
 
 
 def _remove_abandoned(ours: Path) -> None:

@@ -107,3 +107,14 @@ def test_a_deep_plan_loses_no_macro_and_crashes_no_compiler(tree, record, work, 
     assert len(work.layers) > 5
     assert len(work.plain) < 3
     assert "lost" not in caplog.text
+
+
+@pytest.mark.parametrize("macro", ["", "#define emplace_back )\n"])
+@pytest.mark.parametrize("stdlib", [None, "libc++"])
+def test_warming_up_leaves_no_trace(macro, stdlib, check, work):
+    base = f"{ONCE}#include <string>\n#include <vector>\n{macro}"
+    files = {f"lib/user{n}.h": "#include <lib/base.h>\nstd::string f();\n" for n in range(5)}
+    files |= {"lib/base.h": base, "lib/bad.h": "#include <lib/base.h>\nstd::vector<Nope> f();\n"}
+    report = check(files, stdlib=stdlib)
+    assert [row.path for row in report.headers if not row.compiles] == ["lib/bad.h"]
+    assert "#include <lib/user0.h>\n" in set(work.shared) - set(work.plain)
