@@ -16,7 +16,7 @@ from headerlint.frontend.protocol import Answer, Unit
 from headerlint.frontend.sources import Source
 from headerlint.model.bits import members, without
 
-_SECONDS_PER_JOB = 6
+_SECONDS_PER_JOB = 12
 # Without a layer there is no loading to share, so small jobs balance better.
 _SECONDS_PER_PLAIN_JOB = 0.3
 _MOST_PLANS = 3
