@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import filterfalse
+from posixpath import basename
 
 from headerlint.catalog.backends import Backend
 from headerlint.checks.compile.backend_names import BackendNames
@@ -14,7 +15,6 @@ from headerlint.checks.compile.include_causes import IncludeCauses
 from headerlint.checks.compile.reach import Reach
 from headerlint.checks.context import Context
 from headerlint.model.facts import Diagnostic, Facts, Outcome, Position, is_outside
-from headerlint.model.names import Kind
 from headerlint.model.setup import Language
 
 
@@ -151,8 +151,7 @@ class Diagnosis:
             cause = self._errors.about_name(error, outcome.language)
             if cause is None or cause.rule is CompileRule.COMPILE_ERROR:
                 continue
-            only_announced = cause.declaration and cause.declaration.kind is Kind.FORWARD
-            if only_announced or _is_covered(cause, known):
+            if _is_covered(cause, known) or self._may_be_in_missing_file(error, cause, outcome):
                 continue
             if cause.declaration is None and cause.backend is None:
                 # Nearly any header brings the C library's names along.
@@ -161,6 +160,17 @@ class Diagnosis:
             else:
                 causes.append(_doubted(cause, unshipped[0].subject) if unshipped else cause)
         return causes
+
+    def _may_be_in_missing_file(self, error: Diagnostic, cause: Cause, outcome: Outcome) -> bool:
+        if cause.declaration is None:
+            return False
+        path = cause.declaration.path
+        # One third party's header includes another's, and a misplaced file declares its names.
+        return (
+            self._context.is_vendored(path)
+            or any(basename(line.written) == basename(path) for line in outcome.missing)
+            or not self._errors.is_certain(error, cause.declaration)
+        )
 
 
 def _is_covered(cause: Cause, known: Iterable[Cause]) -> bool:

@@ -21,7 +21,7 @@ from headerlint.checks.compile.name_causes import NameCauses
 from headerlint.checks.compile.reach import Reach
 from headerlint.checks.context import Context
 from headerlint.model.facts import Diagnostic, Facts, Include, Position, is_outside
-from headerlint.model.names import Kind
+from headerlint.model.names import Declaration, Kind
 from headerlint.model.report import Related
 from headerlint.model.setup import Language
 
@@ -83,6 +83,27 @@ class ErrorCauses:
             return False
         return len(self._names.mentioning(wanted.written)) > _EVERYDAY_FILES
 
+    def is_certain(self, error: Diagnostic, declaration: Declaration) -> bool:
+        """Whether the line can mean nothing but this declaration, whatever else is missing."""
+        wanted, at = self.wanted(error), self.site(error)
+        if wanted is None or at is None or declaration.kind is Kind.FORWARD:
+            return False
+        if wanted.namespace or declaration.kind is Kind.MACRO:
+            return True
+        # After `unknown::`, clang goes on as if the rest had no qualifier.
+        before = self._names.source_line(at.path, at.line)[: at.column - 1]
+        if before.endswith("::"):
+            return False
+        scope = self._names.surroundings(at.path, at.line).scope
+        written = f"{wanted.written}::"
+        return (
+            any(
+                "::".join((*scope[:depth], written)).startswith(f"{declaration.qualified}::")
+                for depth in range(len(scope) + 1)
+            )
+            and not self._names.surroundings(declaration.path, declaration.line).hidden_scope
+        )
+
     def about_macro(self, header: str, error: Diagnostic, language: Language) -> Cause | None:
         """An undefined macro or a backend's keyword, which clang reports as bad syntax."""
         at = self.site(error)
@@ -104,12 +125,18 @@ class ErrorCauses:
 
     def about_type(self, error: Diagnostic, language: Language) -> Cause | None:
         """In `void (Unknown)`, clang takes an undeclared type for bad syntax."""
-        at = error.position
-        wanted = wanted_at(at, self._names) if error.message == "expected ')'" else None
-        cause = wanted and self._name_causes.explain(wanted, at, language)
-        if cause and cause.declaration and cause.rule is not CompileRule.COMPILE_ERROR:
-            return cause if cause.declaration.kind is Kind.TYPE else None
-        return None
+        is_syntax = error.message == "expected ')'"
+        cause = self._as_written(error.position, language) if is_syntax else None
+        return (
+            cause if cause and cause.declaration and cause.declaration.kind is Kind.TYPE else None
+        )
+
+    def _as_written(self, at: Position, language: Language) -> Cause | None:
+        """The cause, if the name at this position is declared in a header that was not read."""
+        wanted = wanted_at(at, self._names)
+        cause = self._name_causes.explain(wanted, at, language) if wanted else None
+        is_known = cause and cause.declaration and cause.rule is not CompileRule.COMPILE_ERROR
+        return cause if is_known else None
 
     def about_stream(self, header: str, error: Diagnostic) -> Cause | None:
         wanted, at = wanted_stream(error), self.site(error)
@@ -149,6 +176,9 @@ class ErrorCauses:
         if wanted is None or at is None:
             return None
         cause = self._name_causes.explain(wanted, at, language)
+        if cause is None and wanted.namespace and not wanted.member:
+            # Lacking the `detail` that is meant, clang looks in another namespace of that name.
+            cause = self._as_written(at, language)
         if cause and cause.declaration and cause.declaration.kind is Kind.MACRO:
             # In `class API Name`, clang points at the word after the macro.
             start = self._names.source_line(at.path, at.line).find(cause.subject)

@@ -64,10 +64,9 @@ class IncludeCauses:
         """Why a missing file is no fault of the library's, if it is none."""
         if gap := toolchain_gap(self._setup, written):
             return gap
-        backend = self.in_partial_sdk(written)
-        return (
-            backend and f"it needs {written}, which this {backend.title} SDK lacks: add it with -I"
-        )
+        if backend := self.in_partial_sdk(written):
+            return f"it needs {written}, which this {backend.title} SDK lacks: add it with -I"
+        return None
 
     def in_partial_sdk(self, written: str) -> Backend | None:
         """The backend that the config has, though not this header of its SDK."""

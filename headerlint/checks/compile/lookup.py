@@ -110,8 +110,14 @@ class Lookup:
             for d in named
             if d.kind is not Kind.MACRO and not d.member
             if project is None or "/" not in d.path or d.path.startswith(f"{project}/")
-            if around.hidden_scope or self._names.surroundings(d.path, d.line).hidden_scope
+            if around.hidden_scope or self._is_in_opened_scope(d, around)
         ]
+
+    def _is_in_opened_scope(self, declaration: Declaration, around: Surroundings) -> bool:
+        """A macro opens its outer namespace, and the inner ones that it does show fit the use."""
+        return self._names.surroundings(declaration.path, declaration.line).hidden_scope and (
+            not around.scope or set(declaration.scope) <= set(around.scope)
+        )
 
     def _with_used(self, scopes: Iterable[Scope]) -> set[Scope]:
         """The scopes, and all that using-directives bring into them."""

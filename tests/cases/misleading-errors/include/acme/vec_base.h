@@ -1,0 +1,2 @@
+#pragma once
+namespace acme::vec::detail { constexpr bool wide = true; }

@@ -1,0 +1,2 @@
+#pragma once
+namespace acme::net { Device open(); }  // expect: compile-error subject=Device
