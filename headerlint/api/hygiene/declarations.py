@@ -1,5 +1,6 @@
 """Gathers the definitions and using-directives of a config's files."""
 
+import re
 from collections.abc import Iterator
 
 from headerlint.api.hygiene.inquiry import Inquiry
@@ -7,9 +8,11 @@ from headerlint.checks.hygiene.definitions import inline_probe, judge_definition
 from headerlint.checks.hygiene.usings import judge_usings
 from headerlint.frontend.hygiene_triage import may_pollute
 from headerlint.model.facts import Harvest, Outcome, Probe, is_outside
-from headerlint.model.hygiene import Definition, Hygiene
+from headerlint.model.hygiene import Definition, Entity, Hygiene
 from headerlint.model.report import Finding, Status
 from headerlint.model.setup import Language
+
+_LOST_ITS_WAY = re.compile(r"^(?:expected|extraneous|variable has incomplete type)")
 
 Harvested = tuple[str, Outcome, Hygiene]
 """A header, its compile, and what was taken from it or from one of its parts."""
@@ -44,11 +47,20 @@ def strong_definitions(inquiry: Inquiry) -> list[tuple[Definition, Outcome]]:
 
 
 def _is_misread(definition: Definition, outcome: Outcome) -> bool:
-    """An unknown macro among the specifiers may have stood for `inline` or `static`."""
-    return any(
-        error.position.path == definition.site.path
-        and definition.start.line - 1 <= error.position.line <= definition.site.line
+    """Whether the compiler may have made it up while it recovered from an error."""
+    earlier = [
+        error
         for error in (*outcome.errors, *outcome.later_errors)
+        if error.position.path == definition.site.path
+        and error.position.line <= definition.site.line
+    ]
+    if definition.entity is Entity.VARIABLE:
+        # So is read a function with unknown parameter types, and a member of a broken class.
+        return bool(earlier or outcome.missing)
+    # An unknown macro among the specifiers may have stood for `inline` or `static`.
+    return any(
+        error.position.line >= definition.start.line - 1 or _LOST_ITS_WAY.search(error.message)
+        for error in earlier
     )
 
 

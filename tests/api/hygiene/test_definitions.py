@@ -115,6 +115,15 @@ def test_a_header_that_fails_gives_weaker_evidence(check):
     assert found(check({"a.h": code})) == [("a.h", "f", "warning")]
 
 
+def test_what_error_recovery_makes_up_is_no_definition(check):
+    declarations = "".join(f"void f{n}(at::Type a);\n" for n in range(300))
+    files = {
+        "many.h": f"#pragma once\n{declarations}bool can_cast(at::Type a);\n",
+        "class.h": "#pragma once\nstruct UNKNOWN_API S {\n int a;\n\n int b;\n int f() {}\n};\n",
+    }
+    assert found(check(files)) == []
+
+
 def test_lowered_unless_a_public_header_includes_it(check):
     files = {
         "acme/api.h": "#pragma once\n#include <acme/detail/used.h>\n",
