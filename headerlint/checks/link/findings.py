@@ -77,6 +77,8 @@ def fate(absence: Absence, them: str = "it") -> str:
     match absence.state:
         case State.HIDDEN:
             return f"{where} keeps {them} hidden"
+        case State.OTHER_SIGNATURE if them != "it":
+            return f"{where} has them with other signatures"
         case State.OTHER_SIGNATURE:
             return f"{where} has another signature, `{signature(absence.instead)}`"
         case State.OTHER_LINKAGE:
@@ -102,9 +104,7 @@ def _main_absence(family: Family) -> Absence:
     state, _ = Counter(gap.absence.state for gap in gaps).most_common(1)[0]
     absence = next(gap.absence for gap in gaps if gap.absence.state is state)
     mixed = any(gap.absence.state is not state for gap in gaps)
-    if mixed or (state is State.OTHER_SIGNATURE and len(gaps) > 1):
-        return Absence(State.UNEXPORTED, absence.library)
-    return absence
+    return Absence(State.UNEXPORTED, absence.library) if mixed else absence
 
 
 def _message(family: Family, count: int, exports: Exports) -> str:

@@ -99,6 +99,9 @@ def test_a_finding_says_what_the_library_has_instead(package: Package, check) ->
     assert "`libacme.so` has another signature, `resize(int)`" in changed.message
     assert "absent from `libacme.so`" in gone.message
     assert (gone.path, gone.source) == ("acme.h", "ACME_API void gone();")
+    package.header("ACME_API void resize(long); ACME_API void resize(char);")
+    assert "has them with other signatures" in check(package.folder).findings[0].message
+    package.header("ACME_API void resize(long); ACME_API void resize();\nACME_API void gone();")
     package.shared("void resize(long) {} void resize() {}", "-s")
     assert "hidden or absent" in check(package.folder).findings[0].message
 
