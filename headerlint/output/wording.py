@@ -75,11 +75,13 @@ def details(finding: Finding, limit: int | None = 3) -> Iterator[Detail]:
         yield Detail("used at", listing(places, limit))
     if len(finding.members) > 1 or any(name not in finding.message for name in finding.members):
         yield Detail("covers", listing([f"`{name}`" for name in finding.members], limit))
-    for related in finding.related[:limit]:
+    # The places of a finding with several members mostly repeat the list above.
+    room = 1 if limit is not None and len(finding.members) > 1 else limit
+    for related in finding.related[:room]:
         place = where(related.path, related.line)
         yield Detail("note", f"{place}: {related.message}", related.source)
-    if limit is not None and len(finding.related) > limit:
-        yield Detail("note", f"and {count(len(finding.related) - limit, 'more related place')}")
+    if room is not None and len(finding.related) > room:
+        yield Detail("note", f"and {count(len(finding.related) - room, 'more related place')}")
     if finding.chain:
         places = [where(place.path, place.line) for place in finding.chain]
         yield Detail("included via", " -> ".join(places))

@@ -20,7 +20,7 @@ from sample_reports import (
     with_unreadable_library,
 )
 
-from headerlint.model.report import Severity, Status
+from headerlint.model.report import Related, Severity, Status
 from headerlint.output import render
 from headerlint.output.text import print_report
 
@@ -152,6 +152,13 @@ def test_a_link_finding_lists_its_first_members():
     assert "--> lib/libacme.so\n" in text
     assert "`acme::Store::method2()` and 3 more" in text
     assert "method5" in render(report_of(LIBRARY), "text", verbose=True)
+
+
+def test_a_class_does_not_list_its_members_twice():
+    related = tuple(Related("acme/store.h", line, "here too") for line in range(1, 6))
+    report = report_of(replace(LIBRARY, related=related))
+    assert "store.h:1: here too\n   = note: and 4 more related places" in render(report, "text")
+    assert render(report, "text", verbose=True).count("here too") == 5
 
 
 def test_a_lone_member_is_not_said_twice():

@@ -158,7 +158,7 @@ def _add_what_verbose_adds(page: Page, found: Sequence[Section], report: Report)
         if present
     ]
     if extras:
-        listed = " and ".join(filter(None, (", ".join(extras[:-1]), extras[-1])))
+        listed = ", and ".join(filter(None, (", ".join(extras[:-1]), extras[-1])))
         page.wrapped(Span(f"--verbose adds {listed}.", styles.DIM), indent=2)
 
 
