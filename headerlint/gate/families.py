@@ -62,7 +62,8 @@ class Families:
                 left -= by_affix[glob]
         for glob, members in by_folder.items():
             if self._is_generated_folder(glob, len(members), len(members & left), repeats):
-                chosen = {other for other in chosen if not by_affix[other] <= members} | {glob}
+                chosen -= {affix for affix, family in by_affix.items() if family <= members}
+                chosen.add(glob)
                 left -= members
         return tuple(sorted(chosen | left))
 
