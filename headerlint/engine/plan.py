@@ -1,7 +1,7 @@
 """Arranges headers in a tree whose nodes hold what all the headers above them include."""
 
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -104,11 +104,29 @@ class Planner:
                     children.append((child, fitting))
                     turned_away |= len(fitting) < len(group.members)
                 else:
-                    groups += group.parts
+                    groups += group.parts or self._divide(node, group)
             placed = {member for _, taken in children[known:] for member in taken}
             staying = [member for member in staying if member not in placed]
             if not turned_away:
                 return staying, children
+
+    def _divide(self, node: Node, group: _Group) -> list[_Group]:
+        """Parts a group that no node suits, by the commonest reading on which it disagrees."""
+        disputed = without(self._fragile, group.common | node.readings)
+        camps = Counter(member.safe & disputed for member in group.members)
+        holders: Counter[int] = Counter()
+        for camp, count in camps.items():
+            holders.update(dict.fromkeys(members(camp), count))
+        halves: list[list[Member]] = [[], []]
+        for reading, _ in holders.most_common(1):
+            for member in group.members:
+                halves[member.safe >> reading & 1].append(member)
+        groups = [_Group(half, _intersection(m.safe for m in half)) for half in halves if half]
+        return [each for each in groups if self._pays(node, each)]
+
+    def _pays(self, node: Node, group: _Group) -> bool:
+        seconds = self.weigher.seconds(without(group.common, node.readings))
+        return self._gain(seconds, len(group.members)) > 0
 
     def _misread(self, member: Member, node: Node) -> int:
         """The header's readings that the node would change. They are noted as fragile."""
@@ -194,9 +212,9 @@ class Planner:
                         heapq.heappush(heap, (-_rank(seconds, part), part, seconds, index))
                 continue
             chosen = [crowd[index] for index in members(held)]
-            common = _intersection(member.safe for member in chosen)
-            if self._gain(self.weigher.seconds(without(common, node.readings)), len(chosen)) > 0:
-                groups.append(_Group(chosen, common))
+            group = _Group(chosen, _intersection(member.safe for member in chosen))
+            if self._pays(node, group):
+                groups.append(group)
                 free ^= held
         return groups + [_Group([crowd[i]], crowd[i].safe) for i in members(free)]
 
