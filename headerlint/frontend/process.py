@@ -33,6 +33,9 @@ _SET_VARIABLES = {
     "LIBCLANG_NOTHREADS": "1",
     "LIBCLANG_DISABLE_CRASH_RECOVERY": "1",
     "PYTHONHASHSEED": "0",
+    # A heap of huge pages takes fewer page faults and is quicker to fork. Only glibc reads this.
+    "GLIBC_TUNABLES": f"glibc.malloc.hugetlb=1:glibc.malloc.top_pad={16 << 20}"
+    f":glibc.malloc.mmap_threshold={32 << 20}",
 }
 _OWN_GROUP: dict[str, Any] = {} if sys.platform == "win32" else {"process_group": 0}
 _START = (
