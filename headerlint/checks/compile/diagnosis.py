@@ -105,6 +105,7 @@ class Diagnosis:
     def _of_errors(self, header: str, outcome: Outcome) -> list[Cause]:
         causes: list[Cause] = []
         cascade = Cascade(self._context.names)
+        system_headers: set[str] = set()
         named = [
             None
             if index and self._errors.is_everyday(error)
@@ -115,7 +116,9 @@ class Diagnosis:
         for error, cause in zip(outcome.errors, named, strict=True):
             at = self._errors.site(error)
             if at is None:
-                causes += self._in_system_header(header, error, causes)
+                if error.position.path not in system_headers:
+                    system_headers.add(error.position.path)
+                    causes += self._in_system_header(header, error, causes)
                 cascade.derail()
                 continue
             if cause is None:

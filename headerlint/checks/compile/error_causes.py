@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, lru_cache
 
 from headerlint.catalog.standard_names import load_standard_names
 from headerlint.checks.compile.backend_names import BackendNames
@@ -49,6 +49,7 @@ class ErrorCauses:
         self._reach = reach
         self._includes = includes
         self._name_causes = NameCauses(context, facts.setup, owners, reach)
+        self._system_includes = lru_cache(1)(self._find_system_includes)
         self.wanted = cache(self._wanted)
         self.about_name = cache(self._about_name)
         self.plain = cache(self._plain)
@@ -68,7 +69,7 @@ class ErrorCauses:
             return points[0]
         if wanted is not None:
             # The template's own header cannot know the type that it is given.
-            users = [p for p in points if p.path in self._names.mentioning(wanted.parts[-1])]
+            users = [p for p in points if wanted.parts[-1] in self._names.text(p.path)]
             points = users[:1] or points
         return next(point for point in points if point.path == points[-1].path)
 
@@ -150,7 +151,7 @@ class ErrorCauses:
     def in_system_header(self, header: str, error: Diagnostic) -> list[Cause]:
         """For an error that no line of the library instantiated: the includes that led to it."""
         path = error.position.path
-        lines = [line for line in self._system_includes if self._reach.reaches(header, line.path)]
+        lines = self._system_includes(header)
         name = path.partition("/")[2]
         for backend in self._owners.absent:
             if backend.has_header(name) and (
@@ -266,15 +267,10 @@ class ErrorCauses:
         source = self._names.source_line(position.path, position.line)
         return Related(position.path, position.line, message, source)
 
-    @cached_property
-    def _system_includes(self) -> Sequence[Include]:
-        """Those that may be to blame: a backend's header, or one that an error stands in."""
-        failing = {e.position.path for o in self._facts.outcomes.values() for e in o.errors}
-        is_sdk = cache(lambda name: any(b.has_header(name) for b in self._owners.absent))
+    def _find_system_includes(self, header: str) -> Sequence[Include]:
         return sorted(
             include
-            for includes in self._facts.graph.includes.values()
-            for include in includes
+            for path in self._facts.graph.closure(header)
+            for include in self._reach.includes(path)
             if include.resolved is not None and is_outside(include.resolved)
-            if include.resolved in failing or is_sdk(include.written)
         )
