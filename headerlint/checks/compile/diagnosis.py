@@ -122,10 +122,12 @@ class Diagnosis:
                 cascade.derail()
                 continue
             if cause is None:
-                cause = self._errors.plain(error, at)
-                follows = cascade.is_foreseen(at) or cascade.explains(error, at)
-                follows = follows or (bool(causes) and self._errors.is_everyday(error))
-                cause = None if follows and cause.subject != ERROR_DIRECTIVE else cause
+                follows = not self._errors.is_directive(error) and (
+                    cascade.is_foreseen(at)
+                    or (bool(causes) and self._errors.is_everyday(error))
+                    or cascade.explains(error, at)
+                )
+                cause = None if follows else self._errors.plain(error, at)
             elif causes and cause.rule is CompileRule.COMPILE_ERROR and cascade.explains(error, at):
                 cause = None
             if cause is not None and not _is_covered(cause, causes):

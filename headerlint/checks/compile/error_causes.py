@@ -170,7 +170,7 @@ class ErrorCauses:
         ]
 
     def _wanted(self, error: Diagnostic) -> Wanted | None:
-        return None if self._is_directive(error) else wanted_name(error, self._names)
+        return None if self.is_directive(error) else wanted_name(error, self._names)
 
     def _about_name(self, error: Diagnostic, language: Language) -> Cause | None:
         wanted, at = self.wanted(error), self.site(error)
@@ -191,7 +191,7 @@ class ErrorCauses:
         return cause
 
     def _plain(self, error: Diagnostic, at: Position) -> Cause:
-        if self._is_directive(error):
+        if self.is_directive(error):
             return self._refusal(error)
         wanted = self.wanted(error)
         notes = [(note.position, note.message) for note in error.notes if note.position != at]
@@ -229,7 +229,7 @@ class ErrorCauses:
             help="Support this config, or do not install the header for it.",
         )
 
-    def _is_directive(self, error: Diagnostic) -> bool:
+    def is_directive(self, error: Diagnostic) -> bool:
         at = error.position
         return _ERROR_DIRECTIVE.match(self._names.source_line(at.path, at.line)) is not None
 
@@ -244,7 +244,7 @@ class ErrorCauses:
     def _suspects(self, at: Position, error: Diagnostic) -> list[tuple[str, Position]]:
         """The words that may be macros, from the start of the statement to the error's line."""
         code = self._names.code(at.path)
-        if not 0 < at.line <= len(code) or self._is_directive(error):
+        if not 0 < at.line <= len(code) or self.is_directive(error):
             return []
         first = at.line
         while first > max(1, at.line - _LONGEST_STATEMENT):
