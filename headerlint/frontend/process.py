@@ -15,7 +15,15 @@ from typing import Any
 import psutil
 
 from headerlint.errors import ToolchainError
-from headerlint.frontend.protocol import Answer, Broken, Request, Started, receive, send
+from headerlint.frontend.protocol import (
+    WALL_TIME_FACTOR,
+    Answer,
+    Broken,
+    Request,
+    Started,
+    receive,
+    send,
+)
 
 _POLL_SECONDS = 0.1
 # Everything else is dropped, since clang reads include paths and flags from the environment.
@@ -113,22 +121,19 @@ class CompilerProcess:
                 self._messages.put(None)
 
     def _next_answer(self, timeout: float, memory_limit: int) -> Answer:
-        worker, deadline = None, 0.0
+        worker, start = None, 0.0
         while True:
             try:
                 message = self._messages.get(timeout=_POLL_SECONDS)
             except Empty:
-                if worker and time.monotonic() > deadline:
-                    raise OverLimitError(f"the compiler took more than {timeout:g} s") from None
-                if worker and _resident_bytes(worker) > memory_limit:
-                    reason = f"the compiler needed more than {memory_limit >> 20} MB of memory"
-                    raise OverLimitError(reason) from None
+                if worker:
+                    _hold_to_limits(worker, time.monotonic() - start, timeout, memory_limit)
                 continue
             match message:
                 case Answer():
                     return message
                 case Started(pid):
-                    worker, deadline = pid, time.monotonic() + timeout
+                    worker, start = pid, time.monotonic()
                 case Broken(reason):
                     hint = "Install headerlint again, or correct the `libclang` setting."
                     raise ToolchainError(f"libclang cannot be loaded: {reason}", hint)
@@ -142,8 +147,12 @@ class CompilerProcess:
         return ""
 
 
-def _resident_bytes(pid: int) -> int:
-    try:
-        return psutil.Process(pid).memory_info().rss
-    except psutil.Error:
-        return 0
+def _hold_to_limits(pid: int, elapsed: float, timeout: float, memory_limit: int) -> None:
+    resident, busy = 0, 0.0
+    with suppress(psutil.Error):
+        worker = psutil.Process(pid)
+        resident, busy = worker.memory_info().rss, sum(worker.cpu_times()[:2])
+    if min(busy, elapsed) > timeout or elapsed > timeout * WALL_TIME_FACTOR:
+        raise OverLimitError(f"the compiler took more than {timeout:g} s")
+    if resident > memory_limit:
+        raise OverLimitError(f"the compiler needed more than {memory_limit >> 20} MB of memory")

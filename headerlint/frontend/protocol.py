@@ -8,6 +8,9 @@ from typing import IO
 from headerlint.model.facts import Harvest, Outcome
 from headerlint.model.setup import Language, SearchDir
 
+WALL_TIME_FACTOR = 4
+"""A timeout counts CPU time, so that a busy machine fails no header, but waiting ends too."""
+
 
 @dataclass(frozen=True, slots=True)
 class Unit:

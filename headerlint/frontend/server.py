@@ -20,7 +20,16 @@ from typing import IO, NoReturn
 from headerlint.frontend import symbols_tree
 from headerlint.frontend.libclang import Libclang, Parsed, ParseError
 from headerlint.frontend.naming import Naming
-from headerlint.frontend.protocol import Answer, Broken, Request, Started, Unit, receive, send
+from headerlint.frontend.protocol import (
+    WALL_TIME_FACTOR,
+    Answer,
+    Broken,
+    Request,
+    Started,
+    Unit,
+    receive,
+    send,
+)
 from headerlint.frontend.recording import Recorder
 from headerlint.model.facts import MAIN_FILE, Diagnostic, Outcome, Position
 
@@ -152,7 +161,8 @@ class _Job:
         signal.alarm(0)
         if (pid := os.fork()) == 0:
             # Only needed if the process that watches the time is itself killed.
-            signal.alarm(min(math.ceil(self._request.timeout) + _ORPHAN_GRACE, 2**30))
+            longest = self._request.timeout * WALL_TIME_FACTOR + _ORPHAN_GRACE
+            signal.alarm(math.ceil(min(longest, 2**30)))
             send(self._answers, Started(os.getpid()))
             return True
         if os.waitpid(pid, 0)[1]:
