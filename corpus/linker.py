@@ -28,6 +28,7 @@ from headerlint.model.facts import Facts, Harvest
 from headerlint.model.mangling import signature
 from headerlint.model.report import Severity
 from headerlint.model.setup import Origin
+from headerlint.model.symbols import Declaration
 from headerlint.model.symbols import Kind, Reach
 from headerlint.settings import Settings
 
@@ -77,7 +78,9 @@ def _failing_cases(gaps: Sequence[Gap], judge: Judge, run: Run, dice: random.Ran
     return cases
 
 
-def _passing_cases(gaps: Sequence[Gap], judge: Judge, run: Run, facts: Facts) -> list[tuple]:
+def _passing_cases(
+    gaps: Sequence[Gap], judge: Judge, run: Run, facts: Facts
+) -> list[tuple[str, Declaration]]:
     reported = {gap.declaration.symbol for gap in gaps}
     absent = run.context.absent_backends(facts.setup)
     return [

@@ -177,11 +177,9 @@ class Workshop:
 
 def _warm_up_failed(answer: Answer) -> bool:
     """It can, under a library's macro with the name of something that it uses."""
-    return any(
-        place.position.path == MAIN_FILE
-        for error in answer.outcome.errors
-        for place in (error, *error.notes)
-    )
+    errors = answer.outcome.errors
+    places = [error.position for error in errors] + [n.position for e in errors for n in e.notes]
+    return any(place.path == MAIN_FILE for place in places)
 
 
 def _remove_abandoned(ours: Path) -> None:

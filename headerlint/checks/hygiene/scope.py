@@ -107,7 +107,7 @@ def gather(findings: Iterable[Finding], *, across_folders: bool = False) -> Iter
     for finding in findings:
         folder = "" if across_folders else dirname(finding.path)
         families[finding.rule, finding.subject, finding.severity, folder].append(finding)
-    repeated = defaultdict(list)
+    repeated: dict[tuple[str, str], list[Finding]] = defaultdict(list)
     for (rule, subject, *_), family in families.items():
         if len(family) < FAMILY:
             yield from family
