@@ -28,8 +28,7 @@ from headerlint.model.facts import Facts, Harvest
 from headerlint.model.mangling import signature
 from headerlint.model.report import Severity
 from headerlint.model.setup import Origin
-from headerlint.model.symbols import Declaration
-from headerlint.model.symbols import Kind, Reach
+from headerlint.model.symbols import Declaration, Kind, Reach
 from headerlint.settings import Settings
 
 WHEELS = ("pyarrow-19.0.1", "torch-2.13.0-cpu")
