@@ -27,11 +27,11 @@ class Subject:
     wheel: str
     include: str
     leaf: str
-    """A header that few others include."""
+    """A header that no other includes."""
 
 
 SUBJECTS = {
-    "torch": Subject("torch-2.13.0-cpu", "torch/include", "ATen/native/Pool.h"),
+    "torch": Subject("torch-2.13.0-cpu", "torch/include", "ATen/native/MaxPooling.h"),
     "pyarrow": Subject("pyarrow-20.0.0", "pyarrow/include", "parquet/stream_reader.h"),
 }
 
