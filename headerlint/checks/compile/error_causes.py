@@ -128,16 +128,15 @@ class ErrorCauses:
         """In `void (Unknown)`, clang takes an undeclared type for bad syntax."""
         is_syntax = error.message == "expected ')'"
         cause = self._as_written(error.position, language) if is_syntax else None
-        return (
-            cause if cause and cause.declaration and cause.declaration.kind is Kind.TYPE else None
-        )
+        if cause is None or cause.rule is CompileRule.COMPILE_ERROR:
+            return None
+        return cause if cause.declaration and cause.declaration.kind is Kind.TYPE else None
 
     def _as_written(self, at: Position, language: Language) -> Cause | None:
-        """The cause, if the name at this position is declared in a header that was not read."""
+        """The cause, if the library declares the name that is written at this position."""
         wanted = wanted_at(at, self._names)
         cause = self._name_causes.explain(wanted, at, language) if wanted else None
-        is_known = cause and cause.declaration and cause.rule is not CompileRule.COMPILE_ERROR
-        return cause if is_known else None
+        return cause if cause and cause.declaration else None
 
     def about_stream(self, header: str, error: Diagnostic) -> Cause | None:
         wanted, at = wanted_stream(error), self.site(error)

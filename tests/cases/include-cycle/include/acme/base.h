@@ -1,0 +1,4 @@
+#pragma once
+namespace acme::detail {}
+#include <acme/half.h>
+namespace acme::vec::detail { constexpr bool wide = true; }
