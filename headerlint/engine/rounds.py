@@ -7,6 +7,8 @@ round does again whatever relied on a witness that failed.
 import logging
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 
 from headerlint.engine.agenda import Agenda
 from headerlint.engine.costs import Prices
@@ -19,7 +21,7 @@ from headerlint.engine.tree import Tree
 from headerlint.engine.warm_up import warm_up
 from headerlint.engine.workers import Workers
 from headerlint.engine.workshop import JobResult
-from headerlint.frontend.protocol import Answer, Unit
+from headerlint.frontend.protocol import Answer
 from headerlint.frontend.sources import Source
 from headerlint.model.bits import members, without
 from headerlint.model.facts import Harvest, Outcome
@@ -71,7 +73,6 @@ class Rounds:
             prices or Prices(),
             self._agenda,
             self._run,
-            self._unit_for,
             self._checked,
         )
 
@@ -216,14 +217,19 @@ class Rounds:
     def _harvest_of(self, source: Source) -> frozenset[Harvest]:
         return self._harvest if source in self._asked else _NO_HARVEST
 
-    def _unit_for(self, source: Source) -> Unit:
-        return self._scan.unit_for(source, self._harvest_of(source))
-
     def _run(
-        self, units: tuple[Unit, ...], stage: Stage | None, discard: tuple[str, ...]
+        self, batch: Sequence[Member], stage: Stage | None, discard: tuple[str, ...]
     ) -> JobResult:
-        job = self._workers.job(self._scan.sources, units, stage.layers if stage else ())
-        if stage and stage.layers and len(units) >= _FEWEST_TO_WARM_UP:
-            code = warm_up(lambda name: self._scan.has_standard(name, stage.node.readings))
+        units = tuple(
+            self._scan.unit_for(each.visit.source, self._harvest_of(each.visit.source))
+            for each in batch
+        )
+        layers, held = (stage.layers, stage.node.readings) if stage else ((), 0)
+        read = reduce(or_, (member.visit.readings for member in batch), held)
+        # Looking for warnings takes a twentieth of the time.
+        quiet = ("-w",) if self._prices and not self._scan.may_fail_on_warnings(read) else ()
+        job = self._workers.job(self._scan.sources, units, layers, quiet)
+        if layers and len(units) >= _FEWEST_TO_WARM_UP:
+            code = warm_up(lambda name: self._scan.has_standard(name, held))
             job = replace(job, request=replace(job.request, warm_up=code))
         return self._workers.run(replace(job, discard=discard))

@@ -106,6 +106,10 @@ class Scan:
         source = spot and self.sources.at_spot(spot)
         return bool(source and source.standard and readings & self._readings_named(source.name))
 
+    def may_fail_on_warnings(self, readings: int) -> bool:
+        by_flag = any(word.startswith(("-Werror", "-pedantic")) for word in self.setup.arguments)
+        return by_flag or bool(readings & self.scanner.strict)
+
     def unit_for(self, source: Source, harvest: frozenset[Harvest]) -> Unit:
         main = source if source.text is not None else self.sources.main_file([source])
         assert main and main.text is not None

@@ -12,7 +12,7 @@ from headerlint.engine.plan import Member, Planner
 from headerlint.engine.scan import Scan
 from headerlint.engine.workshop import DISK_FULL, JobResult
 from headerlint.errors import HeaderlintError
-from headerlint.frontend.protocol import Answer, Unit
+from headerlint.frontend.protocol import Answer
 from headerlint.frontend.sources import Source
 from headerlint.model.bits import members, without
 
@@ -31,8 +31,7 @@ class Tree:
         planner: Planner,
         prices: Prices,
         agenda: Agenda,
-        run: Callable[[tuple[Unit, ...], Stage | None, tuple[str, ...]], JobResult],
-        unit_for: Callable[[Source], Unit],
+        run: Callable[[Sequence[Member], Stage | None, tuple[str, ...]], JobResult],
         checked: Callable[[Stage, Sequence[tuple[Member, Answer]]], None],
     ) -> None:
         self._scan = scan
@@ -42,7 +41,6 @@ class Tree:
         self._prices = prices
         self._agenda = agenda
         self._run = run
-        self._unit_for = unit_for
         self._checked = checked
         self._ground = Stage(planner.root)
         # Held while the scanner or the planner is in use.
@@ -125,8 +123,7 @@ class Tree:
                 self._add(partial(self._check, stage, each, cost), stage, rank, cost)
 
     def _check(self, stage: Stage, batch: Sequence[Member], seconds: float) -> None:
-        units = tuple(self._unit_for(member.visit.source) for member in batch)
-        answers = self._run(units, stage, tuple(self._discarded)).answers
+        answers = self._run(batch, stage, tuple(self._discarded)).answers
         self._checked(stage, list(zip(batch, answers, strict=True)))
         self._agenda.credit(seconds)
 

@@ -12,6 +12,7 @@ _WRITTEN = re.compile(r'<([^>]*)>|"([^"]*)"')
 _MACRO_STACK = re.compile(r'(push|pop)_macro\s*\(\s*"(\w+)"')
 _NOT_DEFINED = re.compile(r"!\s*defined\s*\(?\s*([\w$]+)\s*\)?")
 _LASTING_PRAGMA = re.compile(r"pack\b|(?:GCC|clang)\s+(?:poison|diagnostic\s+(?:error|fatal))")
+_WARNING_AS_ERROR = re.compile(r'(?:error|fatal)[\s,(\\]+"-W', re.IGNORECASE)
 _PRAGMA_ONCE = re.compile(r'\s*_Pragma\s*\(\s*"once"\s*\)')
 _PREFIX = {"if": "", "ifdef": "defined ", "ifndef": "!defined "}
 
@@ -81,6 +82,8 @@ class Program:
         self.instructions: list[Instruction] = []
         self.lasting = False
         """It has a pragma whose effect outlives the file."""
+        self.strict = '"-W' in text and bool(_WARNING_AS_ERROR.search(text))
+        """It may turn a warning into an error, by a pragma or a macro for one."""
         self._open: list[tuple[Branch | None, list[Jump]]] = []
         self._joinable = False
         self._pushed = 0

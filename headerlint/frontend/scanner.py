@@ -116,6 +116,8 @@ class Scanner:
         themselves, as when several would declare one type and the first does."""
         self.doomed = 0
         """The readings with an `#error` or a missing include."""
+        self.strict = 0
+        """The readings of files that may turn a warning into an error."""
         self._indexes: dict[Hashable, int] = {}
         self._files: dict[Source, _File] = {}
         self._work = 0
@@ -320,6 +322,8 @@ class Scanner:
             self.significant |= bit
         if doomed:
             self.doomed |= bit
+        if reading.source.program.strict:
+            self.strict |= bit
         return bit
 
     def _decide(self, step: Branch, source: Source, state: int) -> tuple[int, bool | None]:

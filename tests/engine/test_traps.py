@@ -52,6 +52,11 @@ TRAPS = {
         "opens.h": ONCE + "namespace other { struct Late; }\nusing namespace other;\n",
         "h.h": BOTH.format("#include <opens.h>"),
     },
+    "warning that a pragma makes an error": {
+        "h.h": BOTH.format("")
+        + '#pragma GCC diagnostic error "-Wreturn-type"\ninline int nothing() {}\n'
+    },
+    "error that is a warning at heart": {"h.h": BOTH.format("") + "char narrowed{1000};\n"},
     "packing that is left on": {
         "late.h": ONCE + 'struct Late { char c; int i; };\nstatic_assert(sizeof(Late) == 8, "");\n',
         "packs.h": ONCE + "#pragma pack(push, 1)\n",
