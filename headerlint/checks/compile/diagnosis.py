@@ -170,6 +170,10 @@ class Diagnosis:
         if cause.declaration is None:
             return False
         path = cause.declaration.path
+        absent = {line.written for line in outcome.missing}
+        # A file that needs the same missing one most likely passes a name of it on.
+        if any(line.written in absent for line in self._context.names.includes(path)):
+            return True
         # One third party's header includes another's, and a misplaced file declares its names.
         return (
             self._context.is_vendored(path)

@@ -1,0 +1,3 @@
+#pragma once
+#include <fancy/value.h>
+namespace acme { value exported(); }
