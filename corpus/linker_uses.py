@@ -5,7 +5,7 @@ are left to the compiler under test, so a fault in our harvest cannot cancel its
 """
 
 from headerlint.model.mangling import Signature, signature
-from headerlint.model.names import Kind, NameIndex
+from headerlint.model.names import NameIndex
 from headerlint.model.symbols import Need
 
 PRELUDE = """
@@ -35,8 +35,8 @@ template <class T> void make_and_destroy() {
 
 
 def _is_class(scope: str, names: NameIndex) -> bool:
-    found = names.declarations(Signature("", scope).key.rpartition("::")[2])
-    return bool(scope) and not any(d.kind is Kind.NAMESPACE and d.qualified == scope for d in found)
+    found = names.namespaces(Signature("", scope).key.rpartition("::")[2])
+    return bool(scope) and not any(d.qualified == scope for d in found)
 
 
 def use_of(name: Signature, names: NameIndex, *, is_member: bool | None = None) -> str:

@@ -27,6 +27,8 @@ def start(request):
         return subprocess.Popen(
             [sys.executable, "-m", "headerlint", *map(str, arguments)],
             env={**os.environ, "PYTHONPATH": str(request.config.rootpath), **dict(env)},
+            # A shell starts its background jobs, such as these tests, with Ctrl-C ignored.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams},
         )
 

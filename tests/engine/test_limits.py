@@ -39,7 +39,7 @@ def scratch(tmp_path, monkeypatch):
     [
         ("#pragma clang __debug crash\n", {}, "crashed"),
         (HANG, {"timeout": 2}, "more than 2 s"),
-        (HOG, {"memory_limit_mb": 200}, "more than 200 MB"),
+        (HOG, {"memory_limit_mb": 128}, "more than 128 MB"),
     ],
     ids=["crash", "hang", "memory"],
 )
@@ -99,7 +99,12 @@ def start(folder, scratch):
     """A run that is busy with headers that never finish."""
     command = [sys.executable, "-m", "headerlint", folder, "-j2", "--no-cache"]
     run = psutil.Popen(
-        command, env=os.environ | {"TMPDIR": str(scratch)}, stderr=subprocess.PIPE, text=True
+        command,
+        env=os.environ | {"TMPDIR": str(scratch)},
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell starts its background jobs, such as these tests, with Ctrl-C ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     while not is_compiling(run):
         assert run.poll() is None
