@@ -8,6 +8,8 @@ from headerlint.model.facts import Diagnostic, Position
 from headerlint.model.names import Kind, NameIndex
 
 _NAME = re.compile(r"\b[A-Za-z_]\w*\b(?!\s*::)")
+_BRACKET = re.compile(r"\b(\w*)\s*\(|[()]")
+_LONGEST_CALL = 10
 _QUOTED = re.compile(r"'[^']*'")
 _KEYWORD = re.compile(
     r"auto|bool|char|class|const|constexpr|double|else|enum|explicit|extern|false|float|for|if"
@@ -37,6 +39,7 @@ class Cascade:
         self._named_lines: set[tuple[str, int]] = set()
         self._missing_words: set[str] = set()
         self._first_macro: dict[str, int] = {}
+        self._missing_macros: set[str] = set()
 
     def foresee(self, causes: Iterable[Cause]) -> None:
         """Clang may report a missing name only after the errors that it brings about."""
@@ -45,6 +48,7 @@ class Cascade:
             self._named_lines.add((at.path, at.line))
             self._missing_words.add(cause.subject.rpartition("::")[2])
             if _is_macro(cause):
+                self._missing_macros.add(cause.subject)
                 self._first_macro[at.path] = min(at.line, self._first_macro.get(at.path, at.line))
 
     def is_foreseen(self, at: Position) -> bool:
@@ -52,6 +56,17 @@ class Cascade:
         if after_macro or (at.path, at.line) in self._named_lines:
             return True
         return not self._missing_words.isdisjoint(self._words(at))
+
+    def is_macro_argument(self, at: Position) -> bool:
+        """Whether it stands in the arguments of a missing macro, which may never use them."""
+        if not self._missing_macros:
+            return False
+        lines = list(self._names.code(at.path)[max(at.line - _LONGEST_CALL, 0) : at.line])
+        before = "\n".join([*lines[:-1], "".join(lines[-1:])[: at.column - 1]])
+        callees: list[str] = []
+        for bracket in _BRACKET.finditer(before):
+            callees = callees[:-1] if bracket[0] == ")" else [*callees, bracket[1]]
+        return not self._missing_macros.isdisjoint(callees)
 
     def add(self, error: Diagnostic, at: Position, cause: Cause | None) -> None:
         """Takes note of an error, and of its cause unless it was one that followed."""

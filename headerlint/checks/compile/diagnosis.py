@@ -121,7 +121,9 @@ class Diagnosis:
                     causes += self._in_system_header(header, error, causes)
                 cascade.derail()
                 continue
-            if cause is None:
+            if cascade.is_macro_argument(at):
+                cause = None
+            elif cause is None:
                 follows = not self._errors.is_directive(error) and (
                     cascade.is_foreseen(at)
                     or (bool(causes) and self._errors.is_everyday(error))

@@ -1,0 +1,2 @@
+#pragma once
+namespace acme { int fast_sine(int); int fast_cosine(int); }
