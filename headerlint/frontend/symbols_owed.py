@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from headerlint.frontend import symbols_tree as tree
+from headerlint.frontend.bindings import take
 from headerlint.frontend.symbols_tree import Files, Node, clang
 from headerlint.model.facts import is_outside
 from headerlint.model.symbols import Declaration, Kind, Mark
@@ -64,7 +65,7 @@ def is_inline(function: Node) -> bool:
 def _is_weak(node: Node) -> bool:
     if all(attribute.kind != tree.UNEXPOSED_ATTRIBUTE for attribute in tree.attributes(node)):
         return False
-    printed = tree.text(clang.getCursorPrettyPrinted(node, None))
+    printed = take(clang.getCursorPrettyPrinted(node, None))
     return "((weak" in printed or "::weak" in printed
 
 

@@ -1,16 +1,13 @@
-"""The part of libclang's C interface that the symbol harvest uses.
-
-The harvest visits every statement of every inline function. `clang.cindex` checks and wraps each
-result, which costs several times the call itself, so these go straight to the library.
-"""
+"""The part of libclang's C interface that the symbol harvest uses."""
 
 import ctypes
 from collections.abc import Callable, Iterator
-from ctypes import POINTER, Structure, byref, c_char_p, c_int, c_size_t, c_uint, c_void_p
+from ctypes import POINTER, Structure, byref, c_int, c_size_t, c_uint, c_void_p
 from dataclasses import dataclass
-from typing import Any, Final
+from typing import Final
 
-from clang import cindex
+from headerlint.frontend import bindings
+from headerlint.frontend.bindings import Location, Range, String, Type, peek, take
 
 # Cursor kinds, from clang-c/Index.h. An enum's attribute look-up is too slow for the inner loop.
 UNEXPOSED_DECL, STRUCT, UNION, CLASS, FIELD, FUNCTION, VARIABLE = 1, 2, 3, 4, 6, 8, 9
@@ -56,48 +53,29 @@ class Node(Structure):
         return self.kind not in _INVALID_KINDS
 
 
-class Type(Structure):
-    _fields_ = (("kind", c_int), ("first", c_void_p), ("second", c_void_p))
-
-
-class _Location(Structure):
-    _fields_ = (("first", c_void_p), ("second", c_void_p), ("raw", c_uint))
-
-
-class _Range(Structure):
-    _fields_ = (("first", c_void_p), ("second", c_void_p), ("begin", c_uint), ("end", c_uint))
-
-
 class _Token(Structure):
     _fields_ = (("numbers", c_uint * 4), ("data", c_void_p))
 
 
-class _String(Structure):
-    _fields_ = (("data", c_void_p), ("flags", c_uint))
-
-
 class _Strings(Structure):
-    _fields_ = (("items", POINTER(_String)), ("count", c_uint))
+    _fields_ = (("items", POINTER(String)), ("count", c_uint))
 
 
-# The PY variant keeps the interpreter lock, which saves a release for each call.
 _VISITOR = ctypes.PYFUNCTYPE(c_int, Node, Node, ctypes.py_object)
-_SIGNATURES: Final[dict[str, tuple[Any, ...]]] = {
+_SIGNATURES: Final[bindings.Signatures] = {
     "visitChildren": (c_uint, Node, _VISITOR, ctypes.py_object),
-    "getCursorLocation": (_Location, Node),
-    "getCursorExtent": (_Range, Node),
-    "getExpansionLocation": (None, _Location, c_void_p, c_void_p, c_void_p, c_void_p),
-    "getRangeStart": (_Location, _Range),
-    "tokenize": (None, c_void_p, _Range, c_void_p, c_void_p),
-    "getTokenLocation": (_Location, c_void_p, _Token),
+    "getCursorLocation": (Location, Node),
+    "getCursorExtent": (Range, Node),
+    "getExpansionLocation": (None, Location, c_void_p, c_void_p, c_void_p, c_void_p),
+    "getRangeStart": (Location, Range),
+    "tokenize": (None, c_void_p, Range, c_void_p, c_void_p),
+    "getTokenLocation": (Location, c_void_p, _Token),
     "disposeTokens": (None, c_void_p, c_void_p, c_uint),
-    "getFileName": (_String, c_void_p),
+    "getFileName": (String, c_void_p),
     "getFileContents": (c_void_p, c_void_p, c_void_p, c_void_p),
-    "getCString": (c_char_p, _String),
-    "disposeString": (None, _String),
-    "getCursorSpelling": (_String, Node),
-    "getCursorPrettyPrinted": (_String, Node, c_void_p),
-    "Cursor_getMangling": (_String, Node),
+    "getCursorSpelling": (String, Node),
+    "getCursorPrettyPrinted": (String, Node, c_void_p),
+    "Cursor_getMangling": (String, Node),
     "Cursor_getCXXManglings": (POINTER(_Strings), Node),
     "disposeStringSet": (None, POINTER(_Strings)),
     "getCursorType": (Type, Node),
@@ -151,23 +129,8 @@ _SIGNATURES: Final[dict[str, tuple[Any, ...]]] = {
 }
 
 
-class _Library:
-    """Binds each function on first use, after the engine has chosen its libclang."""
-
-    def __getattr__(self, name: str) -> Any:
-        result, *arguments = _SIGNATURES[name]
-        function = ctypes.PYFUNCTYPE(result, *arguments)((f"clang_{name}", cindex.conf.lib))
-        setattr(self, name, function)
-        return function
-
-
-clang: Final = _Library()
-
-
-def bind() -> None:
-    """Bind every function now, so that processes forked later need not each do it."""
-    for name in _SIGNATURES:
-        getattr(clang, name)
+clang: Final = bindings.Functions(_SIGNATURES)
+bind = bindings.bind_all
 
 
 @dataclass(slots=True)
@@ -221,14 +184,8 @@ def attributes(node: Node) -> list[Node]:
     return nodes
 
 
-def text(string: _String) -> str:
-    value: bytes = clang.getCString(string) or b""
-    clang.disposeString(string)
-    return value.decode(errors="replace")
-
-
 def spelling(node: Node) -> str:
-    return text(clang.getCursorSpelling(node))
+    return take(clang.getCursorSpelling(node))
 
 
 def ancestors(node: Node) -> Iterator[Node]:
@@ -249,16 +206,16 @@ def qualified_name(node: Node) -> str:
 def manglings(node: Node) -> list[str]:
     """The symbols of a function or variable outside any template, the usual one first."""
     if node.kind not in (CONSTRUCTOR, DESTRUCTOR):
-        return [text(clang.Cursor_getMangling(node))]
+        return [take(clang.Cursor_getMangling(node), "replace")]
     strings = clang.Cursor_getCXXManglings(node)
     if not strings:
         return [""]
     found = strings.contents
     # Base, complete, deleting. Only a vtable refers to the third, and with it goes the vtable.
-    names = [clang.getCString(found.items[i]) or b"" for i in range(min(found.count, 2))]
+    names = [peek(found.items[i], "replace") for i in range(min(found.count, 2))]
     clang.disposeStringSet(strings)
-    names = names[:1] if names and names[0].startswith(b"?") else names[::-1]
-    return [name.decode(errors="replace") for name in names] or [""]
+    names = names[:1] if names and names[0].startswith("?") else names[::-1]
+    return names or [""]
 
 
 def overridden(method: Node) -> list[Node]:
@@ -329,7 +286,7 @@ class Files:
         clang.disposeTokens(node.unit, tokens, count)
         return self._text(node, start, length, 0)
 
-    def _text(self, node: Node, start: _Location, before: int, after: int) -> bytes:
+    def _text(self, node: Node, start: Location, before: int, after: int) -> bytes:
         clang.getExpansionLocation(start, *self._results)
         size = c_size_t()
         if not (data := self._file and clang.getFileContents(node.unit, self._file, byref(size))):
@@ -340,8 +297,5 @@ class Files:
     def _name(self) -> str:
         file = self._file.value
         if file not in self._names:
-            name = clang.getFileName(file)
-            raw: bytes = clang.getCString(name) or b""
-            clang.disposeString(name)
-            self._names[file] = self._name_of(raw.decode(errors="surrogateescape"))
+            self._names[file] = self._name_of(take(clang.getFileName(file)))
         return self._names[file]

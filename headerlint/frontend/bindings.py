@@ -1,0 +1,76 @@
+"""libclang's structures, and the binding of a table of its functions.
+
+`clang.cindex` lacks several functions, decodes strings as strict UTF-8, which paths need not be,
+and wraps each result in checks that cost several times the call. So it only loads the library.
+"""
+
+from collections.abc import Mapping
+from ctypes import CFUNCTYPE, PYFUNCTYPE, Structure, c_char_p, c_int, c_uint, c_void_p
+from typing import Any, Final
+
+from clang import cindex
+
+Signatures = Mapping[str, tuple[Any, ...]]
+"""By a function's name without `clang_`: the type of its result, then those of its parameters."""
+
+
+class String(Structure):
+    _fields_ = (("data", c_void_p), ("flags", c_uint))
+
+
+class Location(Structure):
+    _fields_ = (("first", c_void_p), ("second", c_void_p), ("raw", c_uint))
+
+
+class Range(Structure):
+    _fields_ = (("first", c_void_p), ("second", c_void_p), ("begin", c_uint), ("end", c_uint))
+
+
+class Type(Structure):
+    _fields_ = (("kind", c_int), ("first", c_void_p), ("second", c_void_p))
+
+
+_TABLES: Final[list["Functions"]] = []
+
+
+class Functions:
+    """A table's functions, each bound on first use, because a setting may name the libclang.
+
+    They keep the interpreter lock, which is quicker. A parse calls back from a thread of its own,
+    so a table with one needs `unlocked`.
+    """
+
+    def __init__(self, signatures: Signatures, *, unlocked: bool = False) -> None:
+        self._signatures = signatures
+        self._prototype = CFUNCTYPE if unlocked else PYFUNCTYPE
+        _TABLES.append(self)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self._signatures:
+            raise AttributeError(name)
+        function = self._prototype(*self._signatures[name])((f"clang_{name}", cindex.conf.lib))
+        setattr(self, name, function)
+        return function
+
+
+def bind_all() -> None:
+    """Binds every table now, so that processes forked later need not each do it."""
+    for table in _TABLES:
+        for name in table._signatures:
+            getattr(table, name)
+
+
+_strings: Final = Functions({"getCString": (c_char_p, String), "disposeString": (None, String)})
+
+
+def peek(string: String, errors: str = "surrogateescape") -> str:
+    """By default bytes that are not UTF-8 survive, as in a path."""
+    data: bytes = _strings.getCString(string) or b""
+    return data.decode(errors=errors)
+
+
+def take(string: String, errors: str = "surrogateescape") -> str:
+    """The text of a string, which is freed."""
+    text = peek(string, errors)
+    _strings.disposeString(string)
+    return text
