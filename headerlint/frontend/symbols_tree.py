@@ -256,6 +256,7 @@ class Files:
     def __init__(self, name_of: Callable[[str], str]) -> None:
         self._name_of = name_of
         self._names: dict[int | None, str] = {None: "<built-in>"}
+        self._buffers: dict[int | None, tuple[int, int]] = {None: (0, 0)}
         self._file, self._line, self._column, self._offset = c_void_p(), *map(c_uint, (0, 0, 0))
         self._results = tuple(map(byref, (self._file, self._line, self._column, self._offset)))
 
@@ -288,11 +289,15 @@ class Files:
 
     def _text(self, node: Node, start: Location, before: int, after: int) -> bytes:
         clang.getExpansionLocation(start, *self._results)
-        size = c_size_t()
-        if not (data := self._file and clang.getFileContents(node.unit, self._file, byref(size))):
-            return b""
-        first = max(0, min(self._offset.value, size.value) - before)
-        return ctypes.string_at(data + first, min(size.value, self._offset.value + after) - first)
+        file, offset = self._file.value, self._offset.value
+        if file not in self._buffers:
+            size = c_size_t()
+            # To find a file, libclang goes through every macro expansion of the unit.
+            data = clang.getFileContents(node.unit, file, byref(size))
+            self._buffers[file] = data or 0, size.value
+        data, length = self._buffers[file]
+        first = max(0, min(offset, length) - before)
+        return ctypes.string_at(data + first, min(length, offset + after) - first) if data else b""
 
     def _name(self) -> str:
         file = self._file.value
