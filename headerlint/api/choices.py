@@ -9,6 +9,7 @@ from headerlint.catalog.backends import Backend, load_backends
 from headerlint.catalog.configs import Config, overlay, read_configs
 from headerlint.catalog.profiles import Profile
 from headerlint.catalog.rules import load_rules
+from headerlint.engine.cache import Cache
 from headerlint.errors import SettingsError, TargetError, suggest
 from headerlint.model.globs import matches
 from headerlint.model.setup import Setup
@@ -114,7 +115,7 @@ def choose_setups(
             stdlib=settings.stdlib,
             libclang=settings.libclang,
             cuda_home=settings.cuda_home,
-            cache_dir=settings.cache_dir,
+            cache_dir=Cache(settings.cache_dir).folder if settings.cache else None,
         )
         for name in dict.fromkeys(names or [default or default_config(target)])
     )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
+from headerlint.api.choices import choose_setups
 from headerlint.api.run import Run, Source, open_run
 from headerlint.errors import SettingsError, TargetError
 from headerlint.model.setup import Language, Origin, Setup
@@ -38,7 +39,8 @@ def repro(
         header = _find(header, run.target)
         kept = _keep(run.target, unpack_to) if run.target.temporary else None
         commands = {}
-        for setup in run.setups:
+        # The commands outlive this process, and so must the toolchain's copies that they name.
+        for setup in choose_setups(run.target, run.profile, replace(settings, cache=True)):
             language = _language(run, setup, header)
             file = run.target.files[header]
             if kept:

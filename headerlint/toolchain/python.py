@@ -12,8 +12,6 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from headerlint.model.setup import Origin, SearchDir
 from headerlint.model.target import Target
 from headerlint.toolchain.bundle import SHIMS
@@ -46,14 +44,17 @@ def find_python_headers() -> Path | None:
 
 
 def python_dirs(platform: Platform, cache_dir: Path | None) -> list[SearchDir]:
-    """Python's headers with a `pyconfig.h` that fits the platform; nothing if there are none."""
+    """Python's headers with a `pyconfig.h` that fits the platform; nothing if there are none.
+
+    With no `cache_dir`, a copy that this takes lasts as long as the process.
+    """
     folder = find_python_headers()
     if folder is None:
         return []
     pyconfig = _fitting_pyconfig(folder, platform) or SHIMS / "python" / "pyconfig.h"
     if pyconfig != folder / "pyconfig.h":
         # Python.h takes the pyconfig.h beside it, whatever the search path says.
-        folder = _copy_with(folder, pyconfig, cache_dir or user_cache_path("headerlint"))
+        folder = _copy_with(folder, pyconfig, cache_dir)
     return [SearchDir(folder, Origin.SYSTEM, "python")]
 
 
@@ -70,13 +71,13 @@ def _fitting_pyconfig(folder: Path, platform: Platform) -> Path | None:
     return None
 
 
-def _copy_with(folder: Path, pyconfig: Path, cache_dir: Path) -> Path:
+def _copy_with(folder: Path, pyconfig: Path, cache_dir: Path | None) -> Path:
     stamp = f"{folder}\0{(folder / 'Python.h').stat().st_mtime_ns}\0"
     name = sha256(os.fsencode(stamp) + pyconfig.read_bytes()).hexdigest()[:16]
-    try:
-        return _fill(cache_dir.absolute() / "python-headers" / name, folder, pyconfig)
-    except OSError:
-        return _fill(_scratch() / name, folder, pyconfig)
+    if cache_dir is not None:
+        with suppress(OSError):
+            return _fill(cache_dir.absolute() / "python-headers" / name, folder, pyconfig)
+    return _fill(_scratch() / name, folder, pyconfig)
 
 
 def _fill(copy: Path, folder: Path, pyconfig: Path) -> Path:

@@ -39,6 +39,17 @@ def test_a_cache_that_cannot_be_written_costs_nothing(tree, resolve, monkeypatch
     assert "MS_WINDOWS" in (folder / "pyconfig.h").read_text()
 
 
+@pytest.mark.parametrize("cache", [True, False])
+def test_the_copy_goes_to_the_cache_only_if_there_is_one(tree, check, monkeypatch, tmp_path, cache):
+    usr = tree(FAKE_PYTHON, under="usr/include")
+    monkeypatch.setattr(python, "find_python_headers", lambda: usr / "python3.11")
+    monkeypatch.setenv("HEADERLINT_CACHE_DIR", str(tmp_path / "named"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "usual"))
+    assert statuses(check(USES_PYTHON, configs=("windows",), cache=cache)) == {("windows", "clean")}
+    assert (tmp_path / "named/python-headers").exists() == (tmp_path / "named").exists() == cache
+    assert not (tmp_path / "usual").exists()
+
+
 def test_without_python_headers_the_library_is_not_blamed(check, resolve, monkeypatch):
     monkeypatch.setattr(python, "find_python_headers", lambda: None)
     assert "python3-dev" in toolchain_gap(resolve("nocuda"), "Python.h")
