@@ -78,14 +78,14 @@ def references(macro: MacroDefinition, macros: Mapping[str, MacroDefinition]) ->
     parameters = {*(macro.parameters or ()), "__VA_ARGS__"}
     found: list[Reference] = []
     own = {macro.name}
-    swallowed: list[bool] = []
+    openers: list[str] = []
     index = 1
     while index < len(words) - 1:
         word, before = words[index], words[index - 1]
         if word == "(":
-            swallowed.append(before in parameters or _drops_arguments(macros.get(before)))
+            openers.append(before)
         elif word == ")":
-            del swallowed[-1:]
+            del openers[-1:]
         elif word.isidentifier() and word not in _BEFORE_A_USE:
             start = index
             while words[index + 1] == "::" and words[index + 2].isidentifier():
@@ -93,10 +93,15 @@ def references(macro: MacroDefinition, macros: Mapping[str, MacroDefinition]) ->
             parts, after = tuple(words[start : index + 1 : 2]), words[index + 1]
             member = before == "." or words[max(start - 2, 0) : start] == ["-", ">"]
             nested = before == "::" and words[start - 2] in (">", ">>", ")")
+            is_attribute = before in ("(", ",") and openers[-2:] == ["__attribute__", "("]
             spliced = before in ("#", "##") or after == "##"
             if len(parts) == 1 and _declares(words[max(start - 2, 0) : start], after, parameters):
                 own.add(word)
-            elif not (member or nested or spliced or any(swallowed) or parameters & set(parts)):
+            elif not (
+                (member or nested or spliced or is_attribute)
+                or parameters.intersection((*parts, *openers))
+                or any(_drops_arguments(macros.get(opener)) for opener in openers)
+            ):
                 found.append(Reference(parts))
         index += 1
     return [reference for reference in dict.fromkeys(found) if reference.parts[0] not in own]

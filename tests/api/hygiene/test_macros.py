@@ -154,6 +154,32 @@ def test_macros_that_need_no_backend(check):
     assert check({"acme/sync.h": code, "acme/cuda/stream.h": CUDA_HEADER}).findings == ()
 
 
+def test_what_every_compiler_has_built_in_is_no_backends(tree, check):
+    stand_ins = """
+        #pragma once
+        #ifdef _WIN32
+        #define __builtin_expect(value, expected) (value)
+        #define __builtin_unreachable() __assume(0)
+        #define __PRETTY_FUNCTION__ __FUNCSIG__
+        #endif
+        #ifdef __CUDACC__
+        #define __builtin_trap() asm("trap;")
+        #endif
+        """
+    code = """
+        #pragma once
+        #include <acme/port.h>
+        #define ACME_RARELY(x) __builtin_expect(static_cast<bool>(x), 0)
+        #define ACME_STOP() (__builtin_trap(), __builtin_unreachable())
+        #define __ACME_HERE __PRETTY_FUNCTION__
+        #define ACME_APART __attribute__((cold, __noinline__))
+        """
+    include = tree({"acme/port.h": stand_ins, "acme/a.h": code})
+    use = "ACME_APART void f() { if (ACME_RARELY(__ACME_HERE[0])) ACME_STOP(); }"
+    assert not build(include, f"#include <acme/a.h>\n{use}")
+    assert check(include).findings == ()
+
+
 def test_an_architecture_is_a_backend_in_macros_too(check):
     files = {"a.h": "#pragma once\n#define ACME_RELAX() _mm_pause()\n"}
     (finding,) = check(files, configs=["nocuda", "aarch64"]).findings
