@@ -117,3 +117,31 @@ def test_link_findings_go_through_a_baseline(acme: Package, check, tmp_path) -> 
     assert check(acme.folder, baseline=baseline).exit_code == 0
     acme.header("struct ACME_API A { void a(); void b(); void c(); };")
     assert check(acme.folder, baseline=baseline).exit_code == 1
+
+
+def test_a_baseline_knows_every_library_that_has_a_fault(acme: Package, check, tmp_path) -> None:
+    baseline = tmp_path / "baseline"
+    gone = acme.shared("", path="lib/libgone.so")
+    user = acme.shared("", "-Wl,--no-as-needed", "-lgone", path="lib/libuser.so")
+    gone.unlink()
+    copies = [user.with_name(f"lib{letter}.so") for letter in "bcdefghijklm"]
+    for copy in copies:
+        copy.write_bytes(user.read_bytes() + copy.name.encode())
+    (finding,) = (f for f in check(acme.folder).findings if f.subject == "libgone.so")
+    assert len(finding.related) == len(copies)
+    check(acme.folder, write_baseline=baseline)
+    copies[0].unlink()
+    assert check(acme.folder, baseline=baseline).exit_code == 0
+    user.with_name("libz9.so").write_bytes(user.read_bytes() + b"new")
+    assert check(acme.folder, baseline=baseline).exit_code == 1
+
+
+def test_a_baseline_knows_more_members_than_a_finding_shows(acme: Package, check, tmp_path) -> None:
+    baseline = tmp_path / "baseline"
+    members = [f"void m{number}();" for number in range(12)]
+    acme.header(f"struct ACME_API A {{ {' '.join(members)} }};")
+    check(acme.folder, write_baseline=baseline)
+    acme.header(f"struct ACME_API A {{ {' '.join(members[3:])} }};")
+    assert check(acme.folder, baseline=baseline).exit_code == 0
+    acme.header(f"struct ACME_API A {{ {' '.join(members)} void z(); }};")
+    assert check(acme.folder, baseline=baseline).exit_code == 1
