@@ -15,7 +15,7 @@ from headerlint.frontend.symbols_owed import (
     is_inline,
 )
 from headerlint.frontend.symbols_tree import Files, Node, clang
-from headerlint.model.symbols import Declaration, Kind, Need, Reach, Symbols
+from headerlint.model.symbols import Declaration, Kind, Mark, Need, Reach, Symbols
 
 
 def collect_symbols(cursors: Sequence[Cursor], name_of: Callable[[str], str]) -> Symbols:
@@ -237,14 +237,15 @@ class _Collector:
         return called
 
     def result(self) -> Symbols:
-        called = self._reachable()
-        surest: dict[tuple[Kind, str], tuple[tuple[int, bool], Owed, User, Node, Reach]] = {}
+        ledger, called = self._ledger, self._reachable()
+        surest: dict[tuple[Kind, str], tuple[tuple[bool, int, bool], Owed, User, Node, Reach]] = {}
         for user in self._users:
             unused = user.private and clang.getCanonicalCursor(user.node).address not in called
             for owed, site, reach in user.uses:
                 reach = Reach.MAYBE if unused else reach
                 key = owed.declaration.kind, owed.declaration.symbol
-                rank = reach.rank, user.private
+                internal = owed.declaration.mark is Mark.HIDDEN and ledger.is_hidden(user.node)
+                rank = internal, reach.rank, user.private
                 if key not in surest or rank < surest[key][0]:
                     surest[key] = rank, owed, user, site, reach
         needs = [
@@ -255,8 +256,9 @@ class _Collector:
                 reach,
                 implicit=user.node.kind in tree.RECORDS,
                 template=owed.template,
+                internal=rank[0],
             )
-            for _, owed, user, site, reach in surest.values()
+            for rank, owed, user, site, reach in surest.values()
         ]
         return Symbols(tuple(self._declarations), tuple(needs), tuple(sorted(self._defines)))
 

@@ -146,6 +146,9 @@ class Ledger:
         self._owed[node.address] = found = self._describe(node, node)
         return found
 
+    def is_hidden(self, node: Node) -> bool:
+        return (_own_mark(node)[0] or self.scope_of(node).mark) is Mark.HIDDEN
+
     def scope_of(self, node: Node) -> Scope:
         return self.inside(clang.getCursorSemanticParent(node))
 

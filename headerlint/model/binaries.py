@@ -3,6 +3,7 @@
 Symbols are spelled without the underscore that Mach-O puts before every name.
 """
 
+from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -74,11 +75,9 @@ class Contents:
     """Why it is unreadable."""
 
 
-_DIGEST_SIZE = 8
-
-
-def _digest(symbol: str) -> bytes:
-    return blake2b(symbol.encode(errors="surrogateescape"), digest_size=_DIGEST_SIZE).digest()
+def _digest(symbol: str) -> int:
+    data = symbol.encode(errors="surrogateescape")
+    return int.from_bytes(blake2b(data, digest_size=8).digest())
 
 
 @dataclass(frozen=True)
@@ -92,14 +91,12 @@ class LocalSymbols:
 
     @classmethod
     def of(cls, symbols: Iterable[str]) -> "LocalSymbols":
-        return cls(b"".join(sorted(set(map(_digest, symbols)))))
+        return cls(array("Q", sorted(set(map(_digest, symbols)))).tobytes())
 
-    def __len__(self) -> int:
-        return len(self.digests) // _DIGEST_SIZE
+    def __bool__(self) -> bool:
+        return bool(self.digests)
 
     def __contains__(self, symbol: str) -> bool:
-        wanted = _digest(symbol)
-        return self._at(bisect_left(range(len(self)), wanted, key=self._at)) == wanted
-
-    def _at(self, index: int) -> bytes:
-        return self.digests[index * _DIGEST_SIZE : (index + 1) * _DIGEST_SIZE]
+        digests, wanted = memoryview(self.digests).cast("Q"), _digest(symbol)
+        index = bisect_left(digests, wanted)
+        return index < len(digests) and digests[index] == wanted

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import pycxxfilt
 
@@ -45,7 +45,7 @@ def demangle(symbol: str) -> str:
         return symbol
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Signature:
     """A readable symbol taken apart."""
 
@@ -65,7 +65,7 @@ class Signature:
     def title(self) -> str:
         return f"{self.special} for {self.name}" if self.special else self.name
 
-    @property
+    @cached_property
     def key(self) -> str:
         """What overloads, instances of one template, and the ABIs all have in common."""
         name = self.title.replace("operator<", "operator\0").replace("operator\0<", "operator\0\0")
@@ -80,7 +80,7 @@ class Signature:
         """The class, if it is a member or a table; else the namespace."""
         return self.name if self.special and self.special != "guard variable" else self.scope
 
-    @property
+    @cached_property
     def shape(self) -> tuple[str, ...]:
         """The same for one declaration under any C++ library and ABI, as far as that can be."""
         return tuple(map(portable, (self.title, *(self.parameters or ()), self.qualifiers)))
@@ -91,7 +91,7 @@ class Signature:
         return _shorten(f"{self.title}({', '.join(self.parameters)}) {self.qualifiers}".rstrip())
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 16)
 def signature(symbol: str) -> Signature:
     if variable := _MICROSOFT_PLAIN.match(symbol):
         # The text of a variable wraps its type around its name; the symbol has the name first.

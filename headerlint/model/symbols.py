@@ -78,6 +78,8 @@ class Need:
     """No line spells it: it comes with making or destroying an object of the class `user`."""
     template: str = ""
     """If it is an instance of a template that has no definition in sight, the template's name."""
+    internal: bool = False
+    """Both it and its user are marked as hidden."""
 
 
 @dataclass(frozen=True, slots=True)

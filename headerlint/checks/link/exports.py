@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from headerlint.checks.link.libraries import Library, home_of, preferred
 from headerlint.model.binaries import Format, Role
@@ -77,9 +77,7 @@ class Exports:
         if declaration.kind is Kind.INSTANTIATION:
             return parse_signature(declaration.symbol)
         found = signature(self.spell(declaration.symbol))
-        if declaration.kind in (Kind.VTABLE, Kind.TYPEINFO):
-            return replace(parse_signature(found.scope), special=declaration.kind.value)
-        return found
+        return found if declaration.kind in _SPELLED else _table(found.scope, declaration.kind)
 
     @cached_property
     def _all(self) -> frozenset[str]:
@@ -159,6 +157,16 @@ class Exports:
         key = self.signature(declaration).key
         return any(key in library.by_key for library in self.libraries)
 
+    def has_scope(self, declaration: Declaration) -> bool:
+        """Whether its outermost namespace or class exports anything. A C name needs none."""
+        if not self.spell(declaration.symbol).startswith(("_Z", "?")):
+            return True
+        return self.signature(declaration).scope.partition("::")[0] in self._outermost
+
+    @cached_property
+    def _outermost(self) -> set[str]:
+        return {scope.partition("::")[0] for lib in self.libraries for scope in lib.scopes if scope}
+
     def why_not(self, declaration: Declaration) -> Absence:
         name = self.signature(declaration)
         for stand_in, dll in self._behind.items():
@@ -216,6 +224,11 @@ class Exports:
 _SPELLED = (Kind.FUNCTION, Kind.VARIABLE, Kind.MEMBER)
 """The kinds whose `symbol` is their own."""
 _SAMPLE = 50
+
+
+@lru_cache(maxsize=1 << 12)
+def _table(of_class: str, kind: Kind) -> Signature:
+    return replace(parse_signature(of_class), special=kind.value)
 
 
 def _is_copy(export: Signature) -> bool:

@@ -80,6 +80,7 @@ class Judge:
         self._absent = context.absent_backends(setup)
         self._harvest = {h: o.symbols for h, o in sorted(outcomes.items()) if o.symbols}
         self._defined = defined_in_headers(outcomes)
+        self._marked: dict[str, Backend | None] = {"": None}
 
     def gaps(self) -> list[Gap]:
         by_symbol: dict[tuple[Kind, str], Gap] = {}
@@ -108,9 +109,12 @@ class Judge:
             return False
         if is_outside(declaration.path) or self._is_for_our_toolchain(declaration):
             return False
-        # After an error the compiler guesses at types, and so mangles a name wrongly.
+        # After an error the compiler guesses at types, and so mangles a name wrongly. It also
+        # loses a namespace that an undefined macro should have opened.
         return bool(self._outcomes[header].compiles) or not (
-            self._backend_of(header) or self.exports.has_name(declaration)
+            self._backend_of(header)
+            or self.exports.has_name(declaration)
+            or not self.exports.has_scope(declaration)
         )
 
     def _is_for_our_toolchain(self, declaration: Declaration) -> bool:
@@ -156,6 +160,9 @@ class Judge:
             gap = gap.lowered(Severity.WARNING, remark)
         if need and need.reach is Reach.MAYBE:
             remark = "Only private code, or some instances of a template, need it."
+            gap = gap.lowered(Severity.WARNING, remark)
+        if need and need.internal:
+            remark = "The code that needs it is marked as hidden too, so it may be internal."
             gap = gap.lowered(Severity.WARNING, remark)
         if need and self.exports.imports_inline(need):
             remark = "The DLL exports the inline function, so it fails only where that is inlined."
@@ -242,7 +249,9 @@ class Judge:
         return named if neutral else {}
 
     def _backend_of(self, text: str) -> Backend | None:
-        return next(iter(self._context.marks(text, self._absent)), None) if text else None
+        if text not in self._marked:
+            self._marked[text] = next(iter(self._context.marks(text, self._absent)), None)
+        return self._marked[text]
 
     def _unbuilt_backend(self, text: str) -> Backend | None:
         """The backend that a path, a name or a macro is marked for, if no library is."""

@@ -212,6 +212,35 @@ def test_weaker_evidence_lowers_the_severity(package: Package, check) -> None:
     assert severities == {"a": "warning", "c": "warning", "b": "note"}
 
 
+def test_hidden_code_that_needs_a_hidden_symbol_may_be_internal(package: Package, check) -> None:
+    package.header(
+        """
+        #define HIDDEN __attribute__((visibility("hidden")))
+        struct HIDDEN Own { Own() {} virtual void run(); };
+        HIDDEN int a(); HIDDEN inline int own() { return a(); }
+        HIDDEN int b(); HIDDEN inline int first() { return b(); } inline int open() { return b(); }
+        int c(); HIDDEN inline int header_only() { return c(); }
+        """
+    ).shared("")
+    severities = {f.subject: f.severity for f in check(package.folder).findings}
+    assert severities == {"Own": "warning", "a": "warning", "b": "error", "c": "error"}
+
+
+def test_a_namespace_lost_with_a_missing_macro_invents_no_symbol(package: Package, check) -> None:
+    package.header("namespace acme { ACME_API void here(); }").shared("void acme::here() {}")
+    package.header(
+        """
+        #include <gone/macros.inc>
+        ACME_OPEN struct First;
+        ACME_API void here(); namespace inner { ACME_API void nested(); }
+        namespace acme { ACME_API void lost(); }
+        extern "C" ACME_API void c_lost();
+        """,
+        "broken.h",
+    )
+    assert [subject for _, subject in faults(check(package.folder))] == ["acme::lost", "c_lost"]
+
+
 @pytest.mark.parametrize("name", sorted(n for n in LINK_RULES if get_rule(n).bad_example))
 def test_the_example_on_a_page_breaks_its_rule_and_the_fix_mends_it(name, tree, check) -> None:
     rule = get_rule(name)
