@@ -13,7 +13,6 @@ from ctypes import (
     c_void_p,
     string_at,
 )
-from functools import cache
 from typing import Final, NamedTuple
 
 from clang.cindex import Cursor, CursorKind
@@ -21,7 +20,7 @@ from clang.cindex import Cursor, CursorKind
 from headerlint.frontend.bindings import Functions, Location, Range, Signatures, String, Type, take
 from headerlint.model.hygiene import Site
 
-_Visitor = PYFUNCTYPE(c_int, Cursor, Cursor, c_void_p)
+Visitor = PYFUNCTYPE(c_int, Cursor, Cursor, c_void_p)
 _CONTINUE = 1
 _SUPPRESS_INITIALIZERS = 6
 _TERSE_OUTPUT = 17
@@ -55,7 +54,7 @@ _SIGNATURES: Final[Signatures] = {
     "equalCursors": (c_uint, Cursor, Cursor),
     "Cursor_isNull": (c_int, Cursor),
     "getCanonicalType": (Type, Type),
-    "visitChildren": (c_uint, Cursor, _Visitor, c_void_p),
+    "visitChildren": (c_uint, Cursor, Visitor, c_void_p),
     "getCursorSpelling": (String, Cursor),
     "getCursorDisplayName": (String, Cursor),
     "getTypeSpelling": (String, Type),
@@ -74,7 +73,7 @@ _SIGNATURES: Final[Signatures] = {
     "getOverriddenCursors": (None, Cursor, POINTER(c_void_p), _NUMBER),
     "disposeOverriddenCursors": (None, c_void_p),
 }
-_clang: Final = Functions(_SIGNATURES)
+clang: Final = Functions(_SIGNATURES)
 
 
 class Point(NamedTuple):
@@ -84,122 +83,107 @@ class Point(NamedTuple):
     offset: int
 
 
-class Calls:
-    def __init__(self) -> None:
-        self.is_definition = _clang.isCursorDefinition
-        self.is_inlined = _clang.Cursor_isFunctionInlined
-        self.is_invalid = _clang.isInvalidDeclaration
-        self.is_inline_namespace = _clang.Cursor_isInlineNamespace
-        self.is_anonymous = _clang.Cursor_isAnonymous
-        self.is_virtual = _clang.CXXMethod_isVirtual
-        self.is_virtual_base = _clang.isVirtualBase
-        self.has_attributes = _clang.Cursor_hasAttrs
-        self.linkage = _clang.getCursorLinkage
-        self.storage = _clang.Cursor_getStorageClass
-        self.parent = _clang.getCursorSemanticParent
-        self.first_declaration = _clang.getCanonicalCursor
-        self.type = _clang.getCursorType
-        self.size = _clang.Type_getSizeOf
-        self.alignment = _clang.Type_getAlignOf
-        self.offset = _clang.Cursor_getOffsetOfField
-        self.bit_width = _clang.getFieldDeclBitWidth
+def children(cursor: Cursor) -> list[Cursor]:
+    found: list[Cursor] = []
 
-    def children(self, cursor: Cursor) -> list[Cursor]:
-        found: list[Cursor] = []
+    def keep(child: Cursor, _parent: Cursor, _data: object) -> int:
+        found.append(child)
+        return _CONTINUE
 
-        def keep(child: Cursor, _parent: Cursor, _data: object) -> int:
-            found.append(child)
-            return _CONTINUE
-
-        _clang.visitChildren(cursor, _Visitor(keep), None)
-        return found
-
-    def spelling(self, cursor: Cursor) -> str:
-        return take(_clang.getCursorSpelling(cursor))
-
-    def display_name(self, cursor: Cursor) -> str:
-        """With a function's parameters, or a specialization's arguments."""
-        return _UNNAMED.sub("(unnamed)", take(_clang.getCursorDisplayName(cursor)))
-
-    def type_name(self, cursor: Cursor) -> str:
-        """With every alias resolved, and no path of this machine."""
-        spelling = _clang.getTypeSpelling(_clang.getCanonicalType(self.type(cursor)))
-        return _UNNAMED.sub("(unnamed)", take(spelling))
-
-    def mangling(self, cursor: Cursor) -> str:
-        return take(_clang.Cursor_getMangling(cursor))
-
-    def printed(self, cursor: Cursor) -> str:
-        """The declaration with its macros expanded, without body or initializer."""
-        policy = _clang.getCursorPrintingPolicy(cursor)
-        _clang.PrintingPolicy_setProperty(policy, _TERSE_OUTPUT, 1)
-        _clang.PrintingPolicy_setProperty(policy, _SUPPRESS_INITIALIZERS, 1)
-        text = take(_clang.getCursorPrettyPrinted(cursor, policy))
-        _clang.PrintingPolicy_dispose(policy)
-        return text
-
-    def scopes(self, cursor: Cursor) -> list[Cursor]:
-        """The namespaces and classes that it belongs to, the outermost first."""
-        found = []
-        scope = self.parent(cursor)
-        while (kind := scope._kind_id) not in _NO_SCOPE:
-            if kind not in TRANSPARENT:
-                found.append(scope)
-            scope = self.parent(scope)
-        return found[::-1]
-
-    def is_instantiated(self, cursor: Cursor) -> bool:
-        """Whether the compiler made it from a template, which leaves it in the template's place."""
-        place = _clang.getCursorLocation(cursor)
-        pattern = _clang.getSpecializedCursorTemplate(cursor)
-        while not _clang.Cursor_isNull(pattern):
-            if any(
-                _clang.equalLocations(place, _clang.getCursorLocation(p))
-                for p in (pattern, _clang.getCursorDefinition(pattern))
-            ):
-                return True
-            # A member template of a class template is made in two steps.
-            further = _clang.getSpecializedCursorTemplate(pattern)
-            if _clang.equalCursors(further, pattern):
-                break
-            pattern = further
-        return False
-
-    def overrides(self, method: Cursor) -> bool:
-        cursors, count = c_void_p(), c_uint()
-        _clang.getOverriddenCursors(method, byref(cursors), byref(count))
-        if cursors:
-            _clang.disposeOverriddenCursors(cursors)
-        return count.value > 0
-
-    def name_point(self, cursor: Cursor) -> Point:
-        return self._point(_clang.getCursorLocation(cursor))
-
-    def start_point(self, cursor: Cursor) -> Point:
-        return self._point(_clang.getRangeStart(_clang.getCursorExtent(cursor)))
-
-    def site(self, point: Point, name_of: Callable[[str], str]) -> Site:
-        return Site(name_of(take(_clang.getFileName(point.file))), point.line, point.column)
-
-    def source(self, cursor: Cursor, start: Point, end: Point) -> bytes:
-        """The text between two points of one file."""
-        size = c_size_t()
-        address = _clang.getFileContents(
-            _clang.Cursor_getTranslationUnit(cursor), start.file, byref(size)
-        )
-        if not address or start.file != end.file or not start.offset < end.offset <= size.value:
-            return b""
-        return string_at(address + start.offset, end.offset - start.offset)
-
-    def _point(self, location: Location) -> Point:
-        file, line, column, offset = c_void_p(), c_uint(), c_uint(), c_uint()
-        _clang.getExpansionLocation(
-            location, byref(file), byref(line), byref(column), byref(offset)
-        )
-        return Point(file.value, line.value, column.value, offset.value)
+    clang.visitChildren(cursor, Visitor(keep), None)
+    return found
 
 
-@cache
-def calls() -> Calls:
-    """Bound on first use, because a setting may name the libclang to load."""
-    return Calls()
+def spelling(cursor: Cursor) -> str:
+    return take(clang.getCursorSpelling(cursor))
+
+
+def display_name(cursor: Cursor) -> str:
+    """With a function's parameters, or a specialization's arguments."""
+    return _UNNAMED.sub("(unnamed)", take(clang.getCursorDisplayName(cursor)))
+
+
+def type_name(cursor: Cursor) -> str:
+    """With every alias resolved, and no path of this machine."""
+    spelling = clang.getTypeSpelling(clang.getCanonicalType(clang.getCursorType(cursor)))
+    return _UNNAMED.sub("(unnamed)", take(spelling))
+
+
+def mangling(cursor: Cursor) -> str:
+    return take(clang.Cursor_getMangling(cursor))
+
+
+def printed(cursor: Cursor) -> str:
+    """The declaration with its macros expanded, without body or initializer."""
+    policy = clang.getCursorPrintingPolicy(cursor)
+    clang.PrintingPolicy_setProperty(policy, _TERSE_OUTPUT, 1)
+    clang.PrintingPolicy_setProperty(policy, _SUPPRESS_INITIALIZERS, 1)
+    text = take(clang.getCursorPrettyPrinted(cursor, policy))
+    clang.PrintingPolicy_dispose(policy)
+    return text
+
+
+def scopes(cursor: Cursor) -> list[Cursor]:
+    """The namespaces and classes that it belongs to, the outermost first."""
+    found = []
+    scope = clang.getCursorSemanticParent(cursor)
+    while (kind := scope._kind_id) not in _NO_SCOPE:
+        if kind not in TRANSPARENT:
+            found.append(scope)
+        scope = clang.getCursorSemanticParent(scope)
+    return found[::-1]
+
+
+def is_instantiated(cursor: Cursor) -> bool:
+    """Whether the compiler made it from a template, which leaves it in the template's place."""
+    place = clang.getCursorLocation(cursor)
+    pattern = clang.getSpecializedCursorTemplate(cursor)
+    while not clang.Cursor_isNull(pattern):
+        if any(
+            clang.equalLocations(place, clang.getCursorLocation(p))
+            for p in (pattern, clang.getCursorDefinition(pattern))
+        ):
+            return True
+        # A member template of a class template is made in two steps.
+        further = clang.getSpecializedCursorTemplate(pattern)
+        if clang.equalCursors(further, pattern):
+            break
+        pattern = further
+    return False
+
+
+def overrides(method: Cursor) -> bool:
+    cursors, count = c_void_p(), c_uint()
+    clang.getOverriddenCursors(method, byref(cursors), byref(count))
+    if cursors:
+        clang.disposeOverriddenCursors(cursors)
+    return count.value > 0
+
+
+def name_point(cursor: Cursor) -> Point:
+    return _point(clang.getCursorLocation(cursor))
+
+
+def start_point(cursor: Cursor) -> Point:
+    return _point(clang.getRangeStart(clang.getCursorExtent(cursor)))
+
+
+def site(point: Point, name_of: Callable[[str], str]) -> Site:
+    return Site(name_of(take(clang.getFileName(point.file))), point.line, point.column)
+
+
+def source(cursor: Cursor, start: Point, end: Point) -> bytes:
+    """The text between two points of one file."""
+    size = c_size_t()
+    address = clang.getFileContents(
+        clang.Cursor_getTranslationUnit(cursor), start.file, byref(size)
+    )
+    if not address or start.file != end.file or not start.offset < end.offset <= size.value:
+        return b""
+    return string_at(address + start.offset, end.offset - start.offset)
+
+
+def _point(location: Location) -> Point:
+    file, line, column, offset = c_void_p(), c_uint(), c_uint(), c_uint()
+    clang.getExpansionLocation(location, byref(file), byref(line), byref(column), byref(offset))
+    return Point(file.value, line.value, column.value, offset.value)

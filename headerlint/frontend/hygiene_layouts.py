@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 
 from clang.cindex import Cursor, CursorKind
 
-from headerlint.frontend.hygiene_calls import calls
+from headerlint.frontend import hygiene_calls as calls
+from headerlint.frontend.hygiene_calls import clang
 from headerlint.model.hygiene import Layout, Member
 
 TEMPLATES = frozenset(
@@ -26,30 +27,31 @@ _UNKNOWN = -1
 
 def layouts_of(cursor: Cursor, name_of: Callable[[str], str]) -> Iterator[Layout]:
     """The layout of a type, then those of the types declared inside it."""
-    clang = calls()
-    if not clang.is_definition(cursor) or clang.is_invalid(cursor):
+    if not clang.isCursorDefinition(cursor) or clang.isInvalidDeclaration(cursor):
         return
-    path = [*clang.scopes(cursor), cursor]
-    if any(clang.is_anonymous(scope) for scope in path):
+    path = [*calls.scopes(cursor), cursor]
+    if any(clang.Cursor_isAnonymous(scope) for scope in path):
         return
     # Asking for the size of a dependent type can crash libclang.
     concrete = not any(scope._kind_id in TEMPLATES for scope in path)
-    children = clang.children(cursor)
+    children = calls.children(cursor)
     yield Layout(
         name="::".join(_name(scope) for scope in path),
-        site=clang.site(clang.name_point(cursor), name_of),
-        size=clang.size(clang.type(cursor)) if concrete else _UNKNOWN,
-        alignment=clang.alignment(clang.type(cursor)) if concrete else _UNKNOWN,
+        site=calls.site(calls.name_point(cursor), name_of),
+        size=clang.Type_getSizeOf(clang.getCursorType(cursor)) if concrete else _UNKNOWN,
+        alignment=clang.Type_getAlignOf(clang.getCursorType(cursor)) if concrete else _UNKNOWN,
         bases=tuple(
-            "virtual " * clang.is_virtual_base(child) + clang.type_name(child)
+            "virtual " * clang.isVirtualBase(child) + calls.type_name(child)
             for child in children
             if child._kind_id == _BASE
         ),
         members=tuple(_members(children, concrete)),
         virtuals=tuple(
-            clang.display_name(child)
+            calls.display_name(child)
             for child in children
-            if child._kind_id in _METHODS and clang.is_virtual(child) and not clang.overrides(child)
+            if child._kind_id in _METHODS
+            and clang.CXXMethod_isVirtual(child)
+            and not calls.overrides(child)
         ),
     )
     for child in children:
@@ -59,28 +61,26 @@ def layouts_of(cursor: Cursor, name_of: Callable[[str], str]) -> Iterator[Layout
 
 def _name(scope: Cursor) -> str:
     primary = scope._kind_id == CursorKind.CLASS_TEMPLATE.value
-    return calls().spelling(scope) if primary else calls().display_name(scope)
+    return calls.spelling(scope) if primary else calls.display_name(scope)
 
 
 def _members(children: list[Cursor], concrete: bool) -> Iterator[Member]:
-    clang = calls()
     for child in children:
-        if child._kind_id in TYPES and clang.is_anonymous(child):
+        if child._kind_id in TYPES and clang.Cursor_isAnonymous(child):
             # An unnamed struct or union has no layout of its own to be reported under.
-            yield from _members(clang.children(child), concrete)
-        elif child._kind_id == _FIELD and not clang.is_invalid(child):
+            yield from _members(calls.children(child), concrete)
+        elif child._kind_id == _FIELD and not clang.isInvalidDeclaration(child):
             offset = size = _UNKNOWN
             if concrete:
-                offset = clang.offset(child)
-                width = clang.bit_width(child)
+                offset = clang.Cursor_getOffsetOfField(child)
+                width = clang.getFieldDeclBitWidth(child)
                 size = width if width >= 0 else 8 * _storage(child)
-            line = clang.name_point(child).line
-            yield Member(clang.spelling(child), clang.type_name(child), offset, size, line)
+            line = calls.name_point(child).line
+            yield Member(calls.spelling(child), calls.type_name(child), offset, size, line)
 
 
 def _storage(field: Cursor) -> int:
-    clang = calls()
     # libclang gives a reference the size of what it refers to, which is no part of the layout.
-    if clang.type_name(field).endswith("&"):
+    if calls.type_name(field).endswith("&"):
         return 0
-    return max(int(clang.size(clang.type(field))), 0)
+    return max(int(clang.Type_getSizeOf(clang.getCursorType(field))), 0)
