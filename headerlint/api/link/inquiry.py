@@ -114,22 +114,27 @@ class Inquiry:
     def c_library(self, symbols: Collection[str]) -> Set[str]:
         """Those of the symbols that the config's C library declares."""
         names = sorted(filter(_C_NAME.fullmatch, symbols))
-        if not names:
-            return frozenset()
+        found: set[str] = set()
+        # The compiler reports only so many errors, so it is asked until it has no more.
+        while names and (declared := self._declared_in_c(names)):
+            found |= declared
+            names = [name for name in names if name not in declared]
+        return found
+
+    def _declared_in_c(self, names: Sequence[str]) -> set[str]:
+        """Some of the names that cannot be declared anew behind the C library's headers."""
         lines = ["#ifndef _GNU_SOURCE", "#define _GNU_SOURCE", "#endif"]
         for header in load_platform("any").c_library_headers:
             lines += [f"#if __has_include(<{header}>)", f"#include <{header}>", "#endif"]
-        found: set[str] = set()
-        # The compiler reports only so many errors, and each name that it lacks is one.
-        batches = [names[start : start + 100] for start in range(0, len(names), 100)]
-        probes = [Probe(source=_probe(lines, batch), language=Language.C) for batch in batches]
+        lines += [f"#undef {name}" for name in names]
+        first = len(lines) + 1
+        lines += [f"enum {{ {name} }};" for name in names]
+        probe = Probe(source="\n".join([*lines, ""]), language=Language.C)
         setup = next((s for s in self.run.setups if self.libraries_for(s)), self.run.setups[0])
-        for batch, outcome in zip(batches, self.run.engine.compile(setup, probes), strict=True):
-            errors = (*outcome.errors, *outcome.later_errors)
-            wrong = {e.position.line for e in errors if e.position.path == MAIN_FILE}
-            if outcome.compiles is not None:
-                found.update(n for line, n in enumerate(batch, len(lines) + 1) if line not in wrong)
-        return found
+        (outcome,) = self.run.engine.compile(setup, [probe])
+        errors = (*outcome.errors, *outcome.later_errors)
+        taken = {e.position.line for e in errors if e.position.path == MAIN_FILE}
+        return {name for line, name in enumerate(names, first) if line in taken}
 
     def without_defined_elsewhere(self, gaps: Sequence[Gap], setup: Setup) -> list[Gap]:
         """In a partial run, a header that was not selected may hold the definition."""
@@ -174,11 +179,6 @@ class Inquiry:
                 and definition.search(names.text(path))
             ):
                 yield path
-
-
-def _probe(includes: Sequence[str], names: Sequence[str]) -> str:
-    uses = [f"void use_{number}(void) {{ (void)&{name}; }}" for number, name in enumerate(names)]
-    return "\n".join([*includes, *uses, ""])
 
 
 def _other_stdlib(libraries: Sequence[Library], setup: Setup) -> str | None:

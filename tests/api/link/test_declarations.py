@@ -212,6 +212,18 @@ def test_weaker_evidence_lowers_the_severity(package: Package, check) -> None:
     assert severities == {"a": "warning", "c": "warning", "b": "note"}
 
 
+def test_any_number_of_c_names_is_told_from_the_c_librarys(package: Package, check) -> None:
+    roots = ["acos", "asin", "atan", "cbrt", "ceil", "cos", "cosh", "erf", "exp", "exp2", "fabs"]
+    roots += ["floor", "log", "log2", "log10", "rint", "round", "sin", "sinh", "sqrt", "tan"]
+    types = {"": "double", "f": "float", "l": "long double"}
+    libc = [f"{type_} {root}{end}({type_});" for root in roots for end, type_ in types.items()]
+    lost = [f"acme_{number}" for number in range(300)]
+    lines = [*libc, *(f"void {name}();" for name in lost)]
+    package.header("".join(f'extern "C" ACME_API {line}\n' for line in lines)).shared("")
+    members = [name for finding in check(package.folder).findings for name in finding.members]
+    assert sorted(members) == sorted(lost)
+
+
 def test_hidden_code_that_needs_a_hidden_symbol_may_be_internal(package: Package, check) -> None:
     package.header(
         """
