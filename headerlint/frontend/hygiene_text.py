@@ -12,6 +12,7 @@ _NOT_DEFINED = re.compile(r"!\s*defined\s*\(?\s*(\w+)\s*\)?")
 _STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"|\'(?:[^\'\\\n]|\\.)\'')
 _DEFINE = re.compile(r"\w*(?:\(([^)]*)\))?(.*)", re.DOTALL)
 _BEFORE_A_USE = frozenset({"return", "new", "throw", "else", "do", "case", "const", "typename"})
+_KEYWORDS = _BEFORE_A_USE | {"static", "inline", "extern", "constexpr", "struct", "class", "using"}
 
 
 def opening_guard(text: str) -> Guard | None:
@@ -86,7 +87,7 @@ def references(macro: MacroDefinition, macros: Mapping[str, MacroDefinition]) ->
             openers.append(before)
         elif word == ")":
             del openers[-1:]
-        elif word.isidentifier() and word not in _BEFORE_A_USE:
+        elif word.isidentifier() and word not in _KEYWORDS:
             start = index
             while words[index + 1] == "::" and words[index + 2].isidentifier():
                 index += 2

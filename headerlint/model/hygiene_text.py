@@ -20,6 +20,7 @@ class Unrepeatable:
 
     name: str
     line: int
+    column: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,12 @@ from headerlint.checks.hygiene.guards import (
     twice,
 )
 from headerlint.frontend.hygiene_text import content, opening_guard
-from headerlint.frontend.hygiene_triage import is_guarded, only_declares, unrepeatable
+from headerlint.frontend.hygiene_triage import (
+    is_guarded,
+    only_declares,
+    unrepeatable,
+    unrepeatable_call,
+)
 from headerlint.model.facts import Diagnostic
 from headerlint.model.hygiene_text import Guard, Unrepeatable
 from headerlint.model.report import Finding
@@ -36,7 +41,7 @@ def _reentry(inquiry: Inquiry) -> Iterator[Finding]:
 
     def triage() -> dict[str, Unrepeatable | None]:
         return {
-            header: unrepeatable(text(header))
+            header: unrepeatable(text(header)) or _written_by_macro(inquiry, header)
             for header in headers
             if not only_declares(text(header)) or _includes_unguarded(inquiry, header)
         }
@@ -50,6 +55,13 @@ def _reentry(inquiry: Inquiry) -> Iterator[Finding]:
         h: second_errors(once[h], outcome) for h, outcome in zip(unclear, again, strict=True)
     }
     return judge_reentry(scope, errors, {header: opening_guard(text(header)) for header in errors})
+
+
+def _written_by_macro(inquiry: Inquiry, header: str) -> Unrepeatable | None:
+    facts, text = inquiry.scope.facts, inquiry.scope.context.names.text
+    if not facts.outcomes[header].compiles:
+        return None
+    return unrepeatable_call(text(header), list(map(text, facts.graph.closure(header))))
 
 
 def _together(inquiry: Inquiry, headers: Sequence[str]) -> dict[str, list[Diagnostic]]:

@@ -33,7 +33,8 @@ def twice(headers: Sequence[str], language: Language) -> Probe:
 
 def redefinition(header: str, definition: Unrepeatable) -> Diagnostic:
     """What any compiler says of it in a second include."""
-    return Diagnostic(Position(header, definition.line, 0), f"redefinition of '{definition.name}'")
+    position = Position(header, definition.line, definition.column)
+    return Diagnostic(position, f"redefinition of '{definition.name}'")
 
 
 def second_errors(once: Outcome, again: Outcome) -> list[Diagnostic]:

@@ -19,7 +19,7 @@ def guarded(macro, code):
         ("#ifdef _MSC_VER\n#pragma once\n#endif\ninline void f() {}\n", "", 4),
         ("void f(int a = {});\n", "", 1),
         ("#define MAKE(name) struct name {};\nnamespace n { MAKE(A) }\n", "", 2),
-        ("void f();\ntemplate <class T>\nstruct Box final {};\n", "", 2),
+        ("void f();\ntemplate <class T>\nstruct Box final {};\n", "", 3),
     ],
 )
 def test_a_finding_is_a_failed_second_include(tree, check, code, subject, line):
@@ -40,6 +40,8 @@ def test_a_finding_is_a_failed_second_include(tree, check, code, subject, line):
         "#if !defined(A_H)\n#define A_H 1\nstruct A {};\n#endif\n",
         "#if !defined(OFF)\n#pragma once\nstruct A {};\n#else\n#error off\n#endif\n",
         "#ifndef ITEM\n#define ITEM(name)\n#endif\nITEM(one)\n#undef ITEM\n",
+        "#ifdef Box\n#undef Box\n#define Box Two\n#else\n#define Box One\n#endif\nstruct Box {};\n",
+        "#define MAKE(n) struct n {};\n#undef MAKE\n#define MAKE(n) struct n;\nMAKE(Ab)\n",
     ],
 )
 def test_what_survives_a_second_include_is_no_finding(tree, check, code):
@@ -61,6 +63,38 @@ def test_headers_that_need_a_compile_share_one(check):
         "c.h": "void f(int = 1);\n",
     }
     assert [finding.path for finding in check(files).findings] == ["a.h", "c.h"]
+
+
+@pytest.mark.parametrize(
+    ("call", "name", "column"), [("  MAKE(Ab, 1)", "Ab", 8), (" STUB(add)", "add_type", 2)]
+)
+def test_a_definition_that_a_macro_writes_needs_no_compile(check, call, name, column):
+    macros = "#define MAKE(n, v) struct n { int x = v; };\n#define STUB(n) struct n##_type {};\n"
+    told = check({"make.h": f"#pragma once\n{macros}", "a.h": f"#include <make.h>\n{call}\n"})
+    # Under a condition, only a compile can tell what the macros mean.
+    unclear = f"#pragma once\n#ifndef OFF\n{macros}#endif\n"
+    compiled = check({"make.h": unclear, "a.h": f"#include <make.h>\n{call}\n"})
+    assert "probes" in compiled.timings
+    assert "probes" not in told.timings
+    (finding,) = told.findings
+    assert told.findings == compiled.findings
+    assert (finding.line, finding.column) == (2, column)
+    assert finding.message.endswith(f"redefinition of '{name}'")
+
+
+@pytest.mark.parametrize(
+    ("code", "fails"),
+    [
+        ("#include <array>\nvoid f(std::array<bool, 3> mask);\n", False),
+        ("namespace a {}\nnamespace b = a;\n", False),
+        ("struct Ab {};\n#define LOCAL 1\n#undef LOCAL\n", True),
+    ],
+)
+def test_plain_headers_need_no_compile(tree, check, code, fails):
+    include = tree({"a.h": code})
+    assert bool(build(include, TWICE)) == fails
+    report = check(include)
+    assert (bool(report.findings), "probes" in report.timings) == (fails, False)
 
 
 def test_a_part_of_one_guarded_header_is_a_note(check):

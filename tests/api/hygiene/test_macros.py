@@ -116,6 +116,7 @@ def test_a_macro_that_breaks_many_headers_is_one_finding(check):
         "cudaDeviceSynchronize()",
         "::acme::cuda::sync()",
         "acme::Graph graph",
+        "static ::acme::cuda::Stream stream",
         "ACME_LAUNCH_CHECK()",
     ],
 )
