@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import TypeVar
 
@@ -44,6 +44,8 @@ class SystemMacro:
     origin: str
     definition: str
     """As it follows `#define`."""
+    platform: Mapping[str, int] = field(default_factory=dict, compare=False)
+    """What other macros are wherever it is defined; 0 for undefined."""
 
     @cached_property
     def name(self) -> str:
@@ -63,6 +65,7 @@ class _Source:
 @dataclass(frozen=True)
 class _Sources:
     sources: tuple[_Source, ...]
+    platforms: Mapping[str, Mapping[str, int]]
 
 
 @dataclass(frozen=True)
@@ -82,9 +85,13 @@ def generic_macros() -> GenericMacros:
 @cache
 def system_macros() -> tuple[tuple[SystemMacro, ...], ...]:
     """In the sets that are tried together."""
+    table = _load(_Sources, "system-macros")
     return tuple(
-        tuple(SystemMacro(source.origin, definition) for definition in source.macros)
-        for source in _load(_Sources, "system-macros").sources
+        tuple(
+            SystemMacro(source.origin, definition, table.platforms.get(source.origin, {}))
+            for definition in source.macros
+        )
+        for source in table.sources
     )
 
 

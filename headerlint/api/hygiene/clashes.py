@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from headerlint.api.hygiene.inquiry import Inquiry
+from headerlint.api.hygiene.shields import exposed
 from headerlint.catalog.hygiene import SystemMacro, system_macros
 from headerlint.checks.hygiene.clashes import clash_probe, clashes, judge_clashes
 from headerlint.frontend.hygiene_text import mentions
@@ -60,13 +61,13 @@ def _mentions(inquiry: Inquiry) -> list[Mention]:
     macros = [macro for together in system_macros() for macro in together]
     plain = [macro.name for macro in macros if not macro.takes_arguments]
     called = [macro.name for macro in macros if macro.takes_arguments]
-    text = scope.context.names.text
-    return inquiry.scan(
-        "mentions",
-        (paths, plain, called),
-        list[Mention],
-        lambda: [m for path in paths for m in mentions(path, text(path), plain, called)],
-    )
+    names = scope.context.names
+
+    def search() -> list[Mention]:
+        found = [m for path in paths for m in mentions(path, names.text(path), plain, called)]
+        return [mention for macro in macros for mention in exposed(macro, found, names)]
+
+    return inquiry.scan("mentions", (paths, macros), list[Mention], search)
 
 
 def _plan(

@@ -98,6 +98,24 @@ def test_one_header_does_not_shield_the_next(check):
     assert [finding.path for finding in check(files, select=["macro-clash"]).findings] == ["b.h"]
 
 
+def test_a_macro_of_windows_is_judged_as_windows_reads_the_header(tree, check):
+    code = "enum { OPTIONAL, REQUIRED };\n"
+    shield = '#pragma push_macro("OPTIONAL")\n#include <fixup.h>\n#pragma pop_macro("OPTIONAL")\n'
+    files = {
+        "fixup.h": "#ifdef _WIN32\n#undef OPTIONAL\n#endif\n",
+        "port.h": "#pragma once\n#include <fixup.h>\n",
+        "behind.h": f"#pragma once\n#include <port.h>\nnamespace a {{ {code} }}\n",
+        "posix.h": f"#pragma once\n#ifndef _WIN32\nnamespace b {{ {code} }}\n#endif\n",
+        "late.h": f"#pragma once\nnamespace c {{ {code} }}\n#include <fixup.h>\n",
+        "restored.h": f"#pragma once\n{shield}namespace d {{ {code} }}\n",
+    }
+    include = tree(files)
+    on_windows = "#define _WIN32\n#define OPTIONAL\n#include <{}>"
+    broken = [name for name in sorted(files) if build(include, on_windows.format(name))]
+    assert broken == ["late.h", "restored.h"]
+    assert [f.path for f in check(include, select=["macro-clash"]).findings] == broken
+
+
 def test_a_backend_header_clashes_without_its_sdk(check):
     code = "#pragma once\n#include <cuda_runtime.h>\nvoid f(cudaStream_t s, bool small);\n"
     report = check({"acme/cuda/pool.h": code}, select=["macro-clash"])
