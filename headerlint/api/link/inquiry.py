@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from headerlint.api.link.shipped import Shipped
 from headerlint.api.run import Run
 from headerlint.catalog.platforms import Policy, load_platform, policy_for
+from headerlint.checks.link.definers import possible_definers
 from headerlint.checks.link.exports import Exports
 from headerlint.checks.link.gaps import Gap, Judge, declarations_by_file, defined_in_headers
 from headerlint.checks.link.libraries import Library
@@ -152,33 +153,8 @@ class Inquiry:
 
     def definers(self, gaps: Sequence[Gap], setup: Setup, among: Set[str]) -> Mapping[str, Outcome]:
         """Compiles those of the headers that may define what is missing."""
-        headers = sorted({path for gap in gaps for path in self._candidates(gap, among)})
+        headers = sorted(possible_definers(gaps, self.run.context.names, among))
         return self.run.engine.record(setup, headers, harvest=HARVEST).outcomes if headers else {}
-
-    def _candidates(self, gap: Gap, among: Set[str]) -> Iterator[str]:
-        """The headers whose text looks as if they define it."""
-        names = self.run.context.names
-        name = gap.signature
-        word = re.search(r"\w+", name.leaf)
-        owner = re.findall(r"\w+", re.sub(r"<.*", "", name.scope))[-1:]
-        if name.special or not word:
-            return
-        leaf = r"\s*".join(map(re.escape, re.findall(r"\w+|\W", name.key.rpartition("::")[2])))
-        if gap.declaration.class_line and owner:
-            word_of_file, lead = owner[0], rf"\b{owner[0]}\s*(?:<[^;{{}}]*>)?\s*::\s*"
-        else:
-            word_of_file, lead = (
-                word[0],
-                r"\b(?:inline|constexpr|template|\w*INLINE\w*)\b[^;{}()]*\b",
-            )
-        definition = re.compile(rf"{lead}{leaf}\s*(?:<[^;{{}}]*>)?\s*(?:\([^;]*?\{{|=|\{{)")
-        for path in names.mentioning(word_of_file):
-            if (
-                path in among
-                and path != gap.declaration.path
-                and definition.search(names.text(path))
-            ):
-                yield path
 
 
 def _other_stdlib(libraries: Sequence[Library], setup: Setup) -> str | None:

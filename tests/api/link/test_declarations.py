@@ -6,6 +6,7 @@ import pytest
 from real_linker import LINK_RULES, Package, faults
 
 from headerlint.catalog.rules import get_rule
+from headerlint.engine import Engine
 
 pytestmark = pytest.mark.usefixtures("read_in_process")
 
@@ -136,6 +137,36 @@ def test_a_definition_in_another_header_counts(package: Package, check, only) ->
     package.header("#include <acme.h>\ninline int Tensor::rank() { return 1; }", "operators.h")
     package.shared("int Tensor::size() { return 0; }")
     assert faults(check(package.folder, only=only)) == [("symbol-not-exported", "Tensor::lost")]
+
+
+def test_a_partial_run_compiles_only_what_may_define_it(package, check, monkeypatch) -> None:
+    package.header(
+        """
+        namespace acme::io { ACME_API int a(); ACME_API int b(); ACME_API int lost(); }
+        namespace acme::io { struct S {}; ACME_API int operator<<(S, int); }
+        """
+    ).shared("")
+    package.header("#define OPEN_WIDE namespace wide {", "macros.h")
+    package.header("#include <macros.h>\nOPEN_WIDE ACME_API int c(); }", "wide.h")
+    others = {
+        "a.h": "namespace acme { namespace io { inline\nint a() { return 0; } } }",
+        "b.h": "inline int acme::io::b() { return 0; }",
+        "c.h": "#include <wide.h>\nOPEN_WIDE inline int c() { return 0; } }",
+        "shift.h": "namespace acme::io { inline int operator <<(S, int) { return 0; } }",
+        "namesake.h": "namespace acme { inline int lost() { return io::a(); } }",
+    }
+    for name, text in others.items():
+        package.header(f"#include <acme.h>\n{text}", name)
+    asked, record = set(), Engine.record
+
+    def spy(engine, setup, headers, *rest, **options):
+        asked.update(headers)
+        return record(engine, setup, headers, *rest, **options)
+
+    monkeypatch.setattr(Engine, "record", spy)
+    report = check(package.folder, only=["acme.h", "wide.h"])
+    assert faults(report) == [("symbol-not-exported", "acme::io::lost")]
+    assert "namesake.h" not in asked
 
 
 def test_a_partial_run_files_a_fault_as_a_whole_one_does(package: Package, check) -> None:
