@@ -18,6 +18,7 @@ from headerlint.model.report import Finding, HeaderRow, Notice, Status
 from headerlint.model.setup import Origin
 
 _MOST_FOREIGN_FILES = 50_000
+_FILES_READ_FOR_A_JUDGEMENT = 200
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,7 @@ class _NotToKeepError(Exception):
 
 def recall(run: Run, judge: Callable[[Run], Judgement]) -> Judgement:
     """`judge(run)`, or its result from an earlier run; `run.facts` then stays empty."""
-    # The libraries of --lib bring in their neighbours, which only reading them can list.
-    if not run.settings.cache or run.settings.libs or (before := _folders(run)) is None:
+    if not _is_worth_keeping(run) or (before := _folders(run)) is None:
         return judge(run)
 
     def compute() -> Judgement:
@@ -52,6 +52,15 @@ def recall(run: Run, judge: Callable[[Run], Judgement]) -> Judgement:
         return run.engine.remember("judgement", key, Judgement, compute)
     except _NotToKeepError as unkept:
         return unkept.judgement
+
+
+def _is_worth_keeping(run: Run) -> bool:
+    # The libraries of --lib bring in their neighbours, which only reading them can list.
+    if not run.settings.cache or run.settings.libs:
+        return False
+    # The key reads the whole tree, which takes longer than judging a small part of it.
+    is_small = len(run.headers) * _FILES_READ_FOR_A_JUDGEMENT < len(run.target.files)
+    return bool(run.target.libraries) or not is_small
 
 
 def _request(run: Run) -> object:

@@ -1,5 +1,6 @@
 """One target, opened with its settings: what every job starts from."""
 
+import gc
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -7,12 +8,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from headerlint.api import choices
+from headerlint.api.memos import open_memos
 from headerlint.catalog.backends import Backend
 from headerlint.catalog.profiles import Profile, get_profile
 from headerlint.checks.compile import sdk_bound
 from headerlint.checks.context import Context
 from headerlint.engine import Engine, EngineOptions
 from headerlint.frontend.names import TreeNames
+from headerlint.frontend.names_survey import Exchange
 from headerlint.inputs import open_target
 from headerlint.model.facts import Facts, Harvest
 from headerlint.model.progress import Progress, silent
@@ -42,6 +45,7 @@ class Run:
     rules: frozenset[str]
     """The enabled rules."""
     progress: Progress = silent
+    memos: Exchange | None = None
     facts: Mapping[str, Facts] = field(default_factory=dict)
     """By config, in the order of `setups`; filled by `record`."""
 
@@ -67,7 +71,7 @@ class Run:
             target=self.target,
             profile=self.profile,
             backends=self.backends,
-            names=TreeNames(self.target),
+            names=TreeNames(self.target, self.memos),
         )
 
     @property
@@ -116,12 +120,15 @@ def open_run(
     """Opens the target and the engine. Bad input is refused here, before any long work."""
     rules = choices.choose_rules(settings)
     backends = choices.choose_backends(settings)
-    with open_source(source, settings) as target:
+    with _rare_collections(), open_source(source, settings) as target:
         profile = choices.lay_over(get_profile(target.profile), settings)
         headers, excluded = choices.choose_headers(target, settings)
         setups = choices.choose_setups(target, profile, settings, default_config)
         options = replace(engine_options(settings), c_headers=profile.c_headers)
-        with Engine(target, options, progress=progress) as engine:
+        with (
+            Engine(target, options, progress=progress) as engine,
+            open_memos(target, settings) as memos,
+        ):
             yield Run(
                 target=target,
                 settings=settings,
@@ -133,7 +140,19 @@ def open_run(
                 excluded=excluded,
                 rules=rules,
                 progress=progress,
+                memos=memos,
             )
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """A run makes millions of objects and keeps most, so frequent collections only cost time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def engine_options(settings: Settings) -> EngineOptions:

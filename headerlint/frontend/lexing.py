@@ -18,6 +18,7 @@ _COMMENT_OR_LITERAL = re.compile(
 _SPLICE = re.compile(r"\\[ \t]*\n")
 _DIRECTIVE = re.compile(r"\n[^\S\n]*#[^\S\n]*(\w*)([^\n]*)")
 _STRINGS = re.compile(_STRING)
+_LITERAL = re.compile(rf"{_STRING}|'(?:(?<![0-9a-fA-F]')|(?<=u8'))(?:[^'\\\n]|\\.)+'")
 _IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*", re.ASCII)
 _TOKEN = re.compile(
     rf"(?:u8|[LuU])?(?:{_STRING}|'(?:[^'\\]|\\.)+')|[A-Za-z_$][\w$]*|\.?\d(?:[eEpP][+-]|[\w.'])*"
@@ -83,6 +84,11 @@ def tokens(text: str) -> list[str]:
 def identifiers(text: str) -> set[str]:
     """The names in text that holds no comment, leaving out what stands in strings."""
     return set(_IDENTIFIER.findall(_STRINGS.sub(" ", text) if '"' in text else text))
+
+
+def empty_literals(text: str) -> str:
+    """Text that holds no comment, with `""` for each string or character on one line."""
+    return _LITERAL.sub('""', text) if '"' in text or "'" in text else text
 
 
 def _logical_lines(text: str) -> str:

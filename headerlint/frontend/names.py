@@ -3,21 +3,20 @@
 import codecs
 import posixpath
 import re
-import struct
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
+from itertools import chain
 
 from headerlint.frontend.lexing import Code, Directive, decode, identifiers, lex, strip_comments
 from headerlint.frontend.names_conditions import with_conditions
+from headerlint.frontend.names_mentions import whole_word, words_of
 from headerlint.frontend.names_outline import Outline
+from headerlint.frontend.names_survey import Exchange, Survey
 from headerlint.model.names import Conditions, Declaration, IncludeLine, Kind, Surroundings
 from headerlint.model.target import Target
 
-_ONLY_WORDS = bytes(
-    byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ")
-    for byte in range(256)
-)
+_EVERYDAY_FILES = 100
 _INCLUDED = re.compile(r'<([^>]+)>|"([^"]+)"')
 _TESTS = re.compile(r"#[ \t]*(?:el)?if(?:def)?\b([^\n/]*)")
 _WORD = re.compile(r"[A-Za-z_]\w*")
@@ -36,24 +35,26 @@ _LOOKS_DECLARED = (
 class TreeNames:
     """Implements `model.names.NameIndex`."""
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, exchange: Exchange | None = None) -> None:
         self._files = target.files
         self._paths = sorted(target.files)
         self._prefixes = _root_prefixes(target)
         # Bound here, so that the caches go with the index.
         self.text = cache(self._text)
         self.code = lru_cache(256)(self._code)
+        self._survey = Survey(self._paths, self.text, exchange)
         self.mentioning = cache(self._mentioning)
+        self.is_everyday = cache(self._is_everyday)
         self.words = cache(self._words)
         self.includes = cache(self._includes)
         self.declarations = cache(self._declarations)
+        self.namespaces = cache(self._namespaces)
         self.used_namespaces = cache(self._used_namespaces)
         self.tested_macros = cache(self._tested_macros)
         self._lines = lru_cache(256)(lambda path: self.text(path).split("\n"))
         self._pieces = lru_cache(256)(lambda path: list(with_conditions(lex(self.text(path)))))
         self._outline = cache(lambda path: Outline(path, self._pieces(path)))
-        self._by_name = cache(self._declared_by_name)
-        self._by_resolved = cache(self._included_by_resolved)
+        self._includes_of_name = cache(self._find_includes_of_name)
 
     def source_line(self, path: str, line: int) -> str:
         lines = self._lines(path)
@@ -63,30 +64,37 @@ class TreeNames:
         has_mark = line == 1 and self._read(path).startswith(codecs.BOM_UTF8)
         return max(compiler_column - len(codecs.BOM_UTF8), 1) if has_mark else compiler_column
 
-    def _mentioning(self, word: str) -> Sequence[str]:
-        numbers = self._mentions.get(word.encode(errors="surrogateescape"), b"")
-        return [self._paths[number] for number in memoryview(numbers).cast("I")]
+    def _mentioning(self, word: str, enough: int | None = None) -> Sequence[str]:
+        def holds(path: str) -> bool:
+            return whole_word(word).search(self.text(path)) is not None
 
-    def namespaces(self, name: str) -> Sequence[Declaration]:
-        found = self._declared(name, "", lambda word: bool(_NAMESPACE.search(_before(word))))
+        question = f"{enough} {word}"
+        return list(self._survey.ask(lambda memo: memo.mentions, question, word, holds, enough))
+
+    def _is_everyday(self, word: str) -> bool:
+        return len(self._mentioning(word, _EVERYDAY_FILES + 1)) > _EVERYDAY_FILES
+
+    def _namespaces(self, name: str) -> Sequence[Declaration]:
+        found = self._declared(
+            f"namespace {name}", name, "", lambda word: bool(_NAMESPACE.search(_before(word)))
+        )
         return [declaration for declaration in found if declaration.kind is Kind.NAMESPACE]
 
     def declared_in(self, path: str) -> Sequence[Declaration]:
         return self._outline(path).declarations
 
+    def declared_as(self, path: str, name: str) -> Sequence[Declaration]:
+        return self._outline(path).named(name)
+
+    def declared_around(self, path: str, line: int) -> Sequence[Declaration]:
+        return self._outline(path).around(line)
+
     def surroundings(self, path: str, line: int) -> Surroundings:
         return self._outline(path).surroundings(line)
 
     def includers(self, path: str) -> Sequence[IncludeLine]:
-        stem = posixpath.splitext(posixpath.basename(path))[0].encode(errors="surrogateescape")
-        words = stem.translate(_ONLY_WORDS).decode(errors="surrogateescape").split()
-        rarest = min(words, key=self._frequency, default="")
-        return [
-            line
-            for other in self.mentioning(rarest)
-            if other != path
-            for line in self._by_resolved(other).get(path, ())
-        ]
+        lines = self._includes_of_name(posixpath.basename(path)).get(path, ())
+        return [line for line in lines if line.path != path]
 
     def spelling(self, path: str) -> str:
         names = [path.removeprefix(prefix) for prefix in self._prefixes if path.startswith(prefix)]
@@ -97,13 +105,11 @@ class TreeNames:
         found = (self._folded.get(place.casefold()) for place in places)
         return next(filter(None, found), None)
 
-    def _frequency(self, word: str) -> int:
-        return len(self._mentions.get(word.encode(errors="surrogateescape"), b""))
-
     def _read(self, path: str) -> bytes:
         try:
-            return self._files[path].read_bytes() if path in self._files else b""
-        except OSError:
+            with open(self._files[path], "rb", buffering=0) as file:
+                return file.readall()
+        except (KeyError, OSError):
             # The compiler reports a file that cannot be read, wherever it is included.
             return b""
 
@@ -139,10 +145,16 @@ class TreeNames:
                 lines.append(line)
         return lines
 
-    def _included_by_resolved(self, path: str) -> Mapping[str | None, list[IncludeLine]]:
+    def _find_includes_of_name(self, name: str) -> Mapping[str | None, list[IncludeLine]]:
+        """The includes of the files that spell a file's name, by the file that each leads to."""
+        word = max(words_of(name), key=len, default=b"").decode(errors="surrogateescape")
+        spelling = self._survey.ask(
+            lambda memo: memo.mentions, f"file {name}", word, lambda path: name in self.text(path)
+        )
         lines = defaultdict(list)
-        for line in self.includes(path):
-            lines[line.resolved].append(line)
+        for path in spelling:
+            for line in self.includes(path):
+                lines[line.resolved].append(line)
         return lines
 
     def _places(self, written: str, beside: str | None) -> Iterator[str]:
@@ -153,34 +165,30 @@ class TreeNames:
         return next((p for p in self._places(written, beside) if p in self._files), None)
 
     def _declarations(self, name: str) -> Sequence[Declaration]:
-        found = self._declared(name, _LOOKS_DECLARED, _may_declare)
+        found = self._declared(name, name, _LOOKS_DECLARED, _may_declare)
         return [declaration for declaration in found if declaration.kind is not Kind.NAMESPACE]
 
     def _declared(
-        self, name: str, after: str, sieve: Callable[[re.Match[str]], bool]
+        self, question: str, name: str, after: str, sieve: Callable[[re.Match[str]], bool]
     ) -> list[Declaration]:
         """Outlines the files where the name is followed by `after` and passes the sieve."""
-        # The name comes first in the pattern, so that the search runs at the speed of `find`.
-        word = re.compile(rf"NAME(?<!\wNAME)\b{after}".replace("NAME", re.escape(name)))
-        return [
-            declaration
-            for path in self.mentioning(name)
-            if any(map(sieve, word.finditer(self.text(path))))
-            for declaration in self._by_name(path).get(name, ())
-        ]
 
-    def _declared_by_name(self, path: str) -> Mapping[str, list[Declaration]]:
-        declarations = defaultdict(list)
-        for declaration in self.declared_in(path):
-            declarations[declaration.name].append(declaration)
-        return declarations
+        def declared(path: str) -> list[Declaration]:
+            passes = any(map(sieve, whole_word(name, after).finditer(self.text(path))))
+            return self._outline(path).named(name) if passes else []
+
+        found = self._survey.ask(lambda memo: memo.declarations, question, name, declared)
+        return list(chain.from_iterable(found.values()))
 
     def _used_namespaces(self) -> Mapping[tuple[str, ...], frozenset[tuple[str, ...]]]:
+        def directives(path: str) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
+            has_one = _USING_NAMESPACE.search(self.text(path))
+            return self._outline(path).used_namespaces if has_one else []
+
         used: dict[tuple[str, ...], frozenset[tuple[str, ...]]] = defaultdict(frozenset)
-        for path in self.mentioning("using"):
-            if _USING_NAMESPACE.search(self.text(path)):
-                for scope, namespace in self._outline(path).used_namespaces:
-                    used[scope] |= {namespace}
+        found = self._survey.ask(lambda memo: memo.usings, "", "using", directives)
+        for scope, namespace in chain.from_iterable(found.values()):
+            used[scope] |= {namespace}
         return dict(used)
 
     def _tested_macros(self) -> Mapping[str, int]:
@@ -188,20 +196,6 @@ class TreeNames:
         for path in self._files:
             counts.update(set(_WORD.findall(" ".join(_TESTS.findall(self.text(path))))))
         return counts
-
-    @cached_property
-    def _mentions(self) -> Mapping[bytes, bytearray]:
-        """One pass over the tree, so that each later question costs only its own files.
-
-        The files' numbers are packed: as lists they would keep the garbage collector busy.
-        """
-        mentions: dict[bytes, bytearray] = defaultdict(bytearray)
-        for index, path in enumerate(self._paths):
-            number = struct.pack("I", index)
-            text = self.text(path).encode(errors="surrogateescape")
-            for word in set(text.translate(_ONLY_WORDS).split()):
-                mentions[word] += number
-        return mentions
 
     @cached_property
     def _folded(self) -> Mapping[str, str]:
@@ -217,6 +211,8 @@ def _may_declare(word: re.Match[str]) -> bool:
     before = _before(word)
     if ("define" in before or "using" in before) and _INTRODUCES.search(before):
         return True
+    if before.lstrip().startswith("#"):
+        return False
     if not _ENDS_DECLARATOR.match(word.string, word.end()) or before.count('"') % 2:
         return False
     in_parentheses = before.count("(") > before.count(")") and not before.rstrip().endswith("*")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from headerlint.frontend import lexing
 from headerlint.model.names import Kind
 
 
@@ -13,7 +14,7 @@ class Token(NamedTuple):
 
 
 CLASS_KEYS = frozenset({"class", "struct", "union", "enum"})
-GROUP, POINTER_GROUP, ARGUMENTS, BOUND, BODY = "()", "(*)", "<>", "[]", "{}"
+GROUP, POINTER_GROUP, ARGUMENTS, BOUND, BODY = "()", "(*)", "<>", "[]", "{"
 """What `flatten` leaves of a bracketed group."""
 
 _CLOSERS = {"(": ")", "[": "]"}
@@ -26,10 +27,28 @@ _BASIC_TYPES = frozenset(
     {"auto", "bool", "char", "const", "double", "float", "int", "long", "short", "unsigned", "void"}
 )
 _MACRO = re.compile(r"[A-Z_][A-Z0-9_]{2,}|[A-Z]\w*_[A-Z_]{2,}")
+# Parentheses up to three deep, but for those of `(*name)`.
+_PARENTHESES = re.compile(
+    r"\((?![\s\w]*\*\s*\w+\s*\))(?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
+)
+_OPENS_SCOPE = re.compile(r"namespace|extern|class|struct|union|enum|=")
+_ENDS_FUNCTION = re.compile(r"\(\)(?:\s|const|noexcept|override)*")
 
 
-def flatten(tokens: Sequence[Token]) -> list[Token]:
+def is_plain_function(head: str) -> bool:
+    """Whether the text before a `{` is a function's, where that shows without its tokens."""
+    text = _PARENTHESES.sub("()", head)
+    return bool(_ENDS_FUNCTION.fullmatch(text, text.rfind("("))) and not _OPENS_SCOPE.search(text)
+
+
+def flatten(statement: lexing.Code) -> list[Token]:
     """The statement with one token for each bracketed group, and no attribute or template head."""
+    emptied = _PARENTHESES.sub(lambda group: "()" + "\n" * group[0].count("\n"), statement.text)
+    tokens = [
+        Token(token, line)
+        for line, text in enumerate(emptied.split("\n"), statement.line)
+        for token in lexing.tokens(text)
+    ]
     flat: list[Token] = []
     index = 0
     while index < len(tokens):

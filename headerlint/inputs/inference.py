@@ -111,6 +111,6 @@ def versioned_roots(root: Path, headers: Sequence[str], files: Set[str]) -> list
         sample = own[:: 1 + len(own) * len(inside) // _SAMPLE]
         written = {name for _, name in read_includes(root, sample, files) if "/" in name}
         through = any(name.startswith(f"{top}/") for name in written)
-        if not through and any(f"{top}/{name}" in files for name in written - files):
+        if not through and any(f"{top}/{name}" in files for name in written if name not in files):
             found.append(top)
     return found

@@ -45,7 +45,8 @@ def is_build_file(path: str) -> bool:
 
 
 def is_includable(path: str) -> bool:
-    return _suffix(path) not in _FOREIGN_SUFFIXES and not is_library(path)
+    suffix = _suffix(path)
+    return suffix in _HEADER_SUFFIXES or not (suffix in _FOREIGN_SUFFIXES or is_library(path))
 
 
 def has_header_suffix(path: str) -> bool:
@@ -54,8 +55,8 @@ def has_header_suffix(path: str) -> bool:
 
 def is_header(folder: Path, path: str) -> bool:
     """By its suffix; a file with none, such as `Eigen/Core`, by opening as C++ does."""
-    if _suffix(path):
-        return has_header_suffix(path)
+    if suffix := _suffix(path):
+        return suffix in _HEADER_SUFFIXES and not is_hidden(path)
     try:
         with (folder / path).open("rb") as file:
             opening = file.read(_OPENING_BYTES)

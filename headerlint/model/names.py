@@ -37,6 +37,8 @@ class Declaration:
     conditions: Conditions = ()
     member: bool = False
     """It stands in a class or a scoped enum."""
+    hidden_scope: bool = False
+    """A macro opens a namespace in its file, so `scope` may lack names."""
 
     @property
     def qualified(self) -> str:
@@ -88,12 +90,21 @@ class NameIndex(Protocol):
     def mentioning(self, word: str) -> Sequence[str]:
         """The files whose text holds this identifier, sorted."""
 
+    def is_everyday(self, word: str) -> bool:
+        """Whether very many files hold it."""
+
     def declarations(self, name: str) -> Sequence[Declaration]:
         """Every declaration of an unqualified name, but for namespaces and local names."""
 
     def namespaces(self, name: str) -> Sequence[Declaration]: ...
 
     def declared_in(self, path: str) -> Sequence[Declaration]: ...
+
+    def declared_as(self, path: str, name: str) -> Sequence[Declaration]:
+        """A file's declarations of one name, which cost far less than all of them."""
+
+    def declared_around(self, path: str, line: int) -> Sequence[Declaration]:
+        """The declarations that a line is part of."""
 
     def surroundings(self, path: str, line: int) -> Surroundings: ...
 

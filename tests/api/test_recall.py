@@ -77,6 +77,13 @@ def test_other_options_are_judged_anew(check, tree, options):
     assert check(root, **options).exit_code == 0
 
 
+def test_a_name_is_followed_to_the_file_that_it_has_moved_to(check, tree):
+    root = tree({"a.h": "#pragma once\nWidget make();\n", "old.h": f"#pragma once\n{WIDGET}"})
+    assert "<old.h>" in check(root).findings[0].help
+    (root / "old.h").rename(root / "new.h")
+    assert "<new.h>" in check(root).findings[0].help
+
+
 def test_a_changed_library_is_judged_anew(check, tree, records):
     prefix = tree({"include/a.h": "", "lib/liba.so": "INPUT(-lm)\n"}, "p")
     assert not check(prefix).findings

@@ -1,20 +1,24 @@
+import random
 from pathlib import Path
 
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from headerlint.frontend import names as names_module
 from headerlint.frontend.lexing import lex
 from headerlint.frontend.names import TreeNames
 from headerlint.frontend.names_conditions import with_conditions
 from headerlint.frontend.names_outline import Outline
+from headerlint.frontend.names_survey import Exchange, Memo
 from headerlint.model.target import Target
 
 
-def index(root: Path, *nested: str) -> TreeNames:
+def index(root: Path, *nested: str, exchange: Exchange | None = None) -> TreeNames:
     files = {p.relative_to(root).as_posix(): p for p in root.rglob("*") if p.is_file()}
     roots = (root, *(root / folder for folder in nested))
-    return TreeNames(Target(name="t", folder=root, roots=roots, files=files, headers=()))
+    return TreeNames(Target(name="t", folder=root, roots=roots, files=files, headers=()), exchange)
 
 
 @pytest.mark.parametrize(
@@ -113,3 +117,63 @@ def test_any_text_has_an_outline(words: list[str]) -> None:
     outline = Outline("a.h", list(with_conditions(lex(text))))
     lines = text.split("\n")
     assert all(d.name in lines[d.line - 1] for d in outline.declarations)
+    for line in range(1, len(lines) + 1):
+        around = [d for d in outline.declarations if d.line <= line <= d.last_line]
+        assert outline.around(line) == around
+
+
+def test_a_word_is_found_whole_and_only_in_its_own_files(tree) -> None:
+    files = {f"{n:03}.h": f"int word{n}, words;" + " " * 1000 for n in range(120)}
+    names = index(tree(files))
+    assert names.mentioning("word11") == ["011.h"]
+    assert names.mentioning("word") == []
+    assert names.is_everyday("words")
+    assert not names.is_everyday("word11")
+
+
+def remembering() -> Exchange:
+    """Gives each run the memo of the one before, as it comes out of a cache."""
+    memos = [Memo()]
+
+    def exchange(memo: Memo) -> Memo:
+        memos.append(memo)
+        return msgspec.msgpack.decode(msgspec.msgpack.encode(memos[-2]), type=Memo)
+
+    return exchange
+
+
+def answers(names: TreeNames) -> object:
+    return (
+        (names.declarations("Name"), names.namespaces("Name"), names.used_namespaces()),
+        (names.mentioning("Name"), names.is_everyday("Name"), names.includers("a.h")),
+    )
+
+
+_CONTENTS = (
+    *(None, "", "struct Name {};", "\nnamespace Name {}", "void f(Name);"),
+    *("using namespace b;", '#include "a.h"\n', "#include <a.h>\nint Name;"),
+)
+
+
+def test_an_earlier_runs_memo_changes_no_answer(tree, monkeypatch) -> None:
+    monkeypatch.setattr(names_module, "_EVERYDAY_FILES", 2)
+    root, exchange, rng = tree({}), remembering(), random.Random(1)
+    for _ in range(300):
+        for name in rng.sample("abcdef", rng.randint(0, 2)):
+            (root / f"{name}.h").unlink(missing_ok=True)
+            if (content := rng.choice(_CONTENTS)) is not None:
+                (root / f"{name}.h").write_text(content)
+        assert answers(index(root, exchange=exchange)) == answers(index(root))
+
+
+def test_with_a_memo_only_changed_files_are_outlined(tree, monkeypatch) -> None:
+    root, exchange = tree({"a.h": "struct Name {};", "b.h": "struct Name;"}), remembering()
+    index(root, exchange=exchange).declarations("Name")
+    (root / "b.h").write_text("\nstruct Name;")
+    outlined = []
+    monkeypatch.setattr(
+        names_module, "Outline", lambda path, pieces: outlined.append(path) or Outline(path, pieces)
+    )
+    found = index(root, exchange=exchange).declarations("Name")
+    assert [(d.path, d.line) for d in found] == [("a.h", 1), ("b.h", 2)]
+    assert outlined == ["b.h"]
