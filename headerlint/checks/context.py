@@ -64,10 +64,11 @@ class Context:
     def marks(self, path: str, among: Sequence[Backend] | None = None) -> tuple[Backend, ...]:
         """The backends whose mark a path bears. It belongs to one only if it also needs it."""
         paths = self.profile.backend_paths
+        may_be_marked = self._any_mark.search(path.lower())
         return tuple(
             backend
             for backend in (self.backends.values() if among is None else among)
-            if backend.is_marked(path)
+            if (may_be_marked and backend.is_marked(path))
             or (backend.name in paths and matches(path, paths[backend.name]))
         )
 
@@ -97,6 +98,11 @@ class Context:
             for path in self.names.mentioning(macro)
         )
         return f"#if {macro}" if by_value else f"#ifdef {macro}"
+
+    @cached_property
+    def _any_mark(self) -> re.Pattern[str]:
+        marks = (mark for backend in self.backends.values() for mark in backend.marks)
+        return re.compile("|".join(re.escape(mark.lower()) for mark in marks))
 
     @cached_property
     def _guards(self) -> dict[str, str]:

@@ -14,6 +14,7 @@ _BACKEND_RULES = (
     "backend-in-macro",
     "symbol-in-backend-library",
 )
+_SHARE_A_FIX = ("not-self-contained", "external-include")
 _REMOVAL_RULES = ("header-removed", "export-removed")
 
 
@@ -114,11 +115,11 @@ def _fit(findings: Sequence[Finding], room: _Room, fold: bool = True) -> list[Se
 
 
 def _by_edit(findings: Iterable[Finding]) -> list[list[Finding]]:
-    """Gathers the names of one header that one and the same include would mend."""
+    """Gathers a header's names that one include would mend, and its includes of one project."""
     edits: dict[object, list[Finding]] = {}
     for index, f in enumerate(findings):
         key = (f.path, f.help, f.configs, f.releases, f.affected, f.used_at, f.remarks)
-        edits.setdefault(key if f.rule == "not-self-contained" else index, []).append(f)
+        edits.setdefault(key if f.rule in _SHARE_A_FIX else index, []).append(f)
     return list(edits.values())
 
 

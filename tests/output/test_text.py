@@ -105,6 +105,13 @@ def test_a_long_report_is_cut_and_accounts_for_every_finding():
     assert render(report_of(*findings), "text", verbose=True).count("--> ") == len(findings)
 
 
+def test_a_headers_includes_of_one_missing_project_are_shown_once():
+    first = replace(ARM_ONLY, rule="external-include", subject="gloo/a.h", help="Ship gloo.")
+    text = render(report_of(first, replace(first, subject="gloo/b.h", line=110)), "text")
+    assert text.count("--> ") == 1
+    assert "The same fix mends `gloo/b.h` (line 110)." in text
+
+
 def test_names_that_one_include_mends_are_shown_once():
     same_fix = replace(ARM_ONLY, subject="std::byte", line=110)
     other_fix = replace(ARM_ONLY, subject="std::string", line=120, help="Add `<string>`.")

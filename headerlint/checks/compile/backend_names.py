@@ -38,6 +38,7 @@ class BackendNames:
         }
         self._needs: dict[str, Backend | None] = {}
         self.marks = cache(self._marks)
+        self.sdks_with = cache(self._sdks_with)
         self.guarded_by = cache(self._guarded_by)
         self._guard_owner = cache(self._find_guard_owner)
 
@@ -49,7 +50,7 @@ class BackendNames:
     def owner_of(self, wanted: Wanted, found: Sequence[Declaration], user: str) -> Owner | None:
         owners = [self.confines(declaration, user) for declaration in found]
         neutral = [d for d, owner in zip(found, owners, strict=True) if owner is None]
-        sdk = next((b for b in self.absent if _has_name(b, wanted)), None)
+        sdk = next(iter(self.sdks_with(wanted)), None)
         # A stand-in for an SDK's name, kept under some condition, does not make it the library's.
         if sdk is not None and not any(self._is_plain(declaration) for declaration in neutral):
             return Owner(sdk, wanted.written)
@@ -87,6 +88,9 @@ class BackendNames:
         macros = (macro for condition in conditions for macro in macros_in(condition))
         return next(filter(None, map(self._guard_owner, macros)), None)
 
+    def _sdks_with(self, wanted: Wanted) -> list[Backend]:
+        return [backend for backend in self.absent if _has_name(backend, wanted)]
+
     def _marks(self, path: str) -> tuple[Backend, ...]:
         return claimed_backends(self._context, path, self.absent)
 
@@ -109,8 +113,7 @@ class BackendNames:
                     return backend
         for conditions, words in names.words(path).items():
             for backend in () if self.guarded_by(conditions) else marks:
-                used = set(filter(backend.has_name, words))
-                if used and used - {d.name for d in names.declared_in(path)}:
+                if not all(names.declared_as(path, w) for w in filter(backend.has_name, words)):
                     return backend
         return None
 

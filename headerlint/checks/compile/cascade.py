@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterable
 
 from headerlint.checks.compile.cause import Cause, CompileRule
+from headerlint.checks.compile.messages import callees
 from headerlint.model.facts import Diagnostic, Position
 from headerlint.model.names import Kind, NameIndex
 
 _NAME = re.compile(r"\b[A-Za-z_]\w*\b(?!\s*::)")
-_BRACKET = re.compile(r"\b(\w*)\s*\(|[()]")
-_LONGEST_CALL = 10
 _QUOTED = re.compile(r"'[^']*'")
 _KEYWORD = re.compile(
     r"auto|bool|char|class|const|constexpr|double|else|enum|explicit|extern|false|float|for|if"
@@ -61,12 +60,7 @@ class Cascade:
         """Whether it stands in the arguments of a missing macro, which may never use them."""
         if not self._missing_macros:
             return False
-        lines = list(self._names.code(at.path)[max(at.line - _LONGEST_CALL, 0) : at.line])
-        before = "\n".join([*lines[:-1], "".join(lines[-1:])[: at.column - 1]])
-        callees: list[str] = []
-        for bracket in _BRACKET.finditer(before):
-            callees = callees[:-1] if bracket[0] == ")" else [*callees, bracket[1]]
-        return not self._missing_macros.isdisjoint(callees)
+        return any(word in self._missing_macros for word, _ in callees(at, self._names))
 
     def add(self, error: Diagnostic, at: Position, cause: Cause | None) -> None:
         """Takes note of an error, and of its cause unless it was one that followed."""
@@ -106,10 +100,9 @@ class Cascade:
     def _spoiled_names(self) -> set[str]:
         for at in self._errors[self._counted :]:
             self._spoiled |= self._words(at)
-            for declaration in self._names.declared_in(at.path):
-                if declaration.line <= at.line <= declaration.last_line:
-                    self._spoiled.add(declaration.name)
-                    self._spoiled.update(declaration.scope[-1:] if declaration.member else ())
+            for declaration in self._names.declared_around(at.path, at.line):
+                self._spoiled.add(declaration.name)
+                self._spoiled.update(declaration.scope[-1:] if declaration.member else ())
         self._counted = len(self._errors)
         return self._spoiled
 

@@ -1,9 +1,8 @@
 """From one header's errors to its independent causes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import filterfalse
 from posixpath import basename
 
 from headerlint.catalog.backends import Backend
@@ -39,7 +38,7 @@ class Diagnosis:
         for missing in self.facts.outcomes[header].missing:
             if backend := self.owners.of_include(missing.written, marks.values()):
                 return backend, f"it needs `{missing.written}`"
-        for cause in self.causes(header):
+        for cause in self._telling_first(header, marks.values()):
             if cause.backend in marks:
                 stops = cause.subject == ERROR_DIRECTIVE
                 need = "stops with `#error` without it" if stops else f"needs `{cause.subject}`"
@@ -47,6 +46,14 @@ class Diagnosis:
         if backend := self.owners.needed_by(header):
             return backend, "its code uses that backend's names"
         return self._beyond_config(header)
+
+    def _telling_first(self, header: str, marks: Collection[Backend]) -> Iterator[Cause]:
+        """The causes. An SDK's name settles most headers, and spares looking up all the others."""
+        outcome = self.facts.outcomes[header]
+        for error in outcome.errors:
+            if self._errors.is_sdk_name(error, marks):
+                yield from filter(None, [self._errors.about_name(error, outcome.language)])
+        yield from self.causes(header)
 
     def gap_of(self, header: str) -> str | None:
         """What the toolchain lacks to check a header."""
@@ -106,14 +113,15 @@ class Diagnosis:
         causes: list[Cause] = []
         cascade = Cascade(self._context.names)
         system_headers: set[str] = set()
+        errors = list(self._until_refusal(outcome.errors))
         named = [
             None
             if index and self._errors.is_everyday(error)
             else self._named(header, error, outcome.language)
-            for index, error in enumerate(outcome.errors)
+            for index, error in enumerate(errors)
         ]
         cascade.foresee(filter(None, named))
-        for error, cause in zip(outcome.errors, named, strict=True):
+        for error, cause in zip(errors, named, strict=True):
             at = self._errors.site(error)
             if at is None:
                 if error.position.path not in system_headers:
@@ -121,7 +129,7 @@ class Diagnosis:
                     causes += self._in_system_header(header, error, causes)
                 cascade.derail()
                 continue
-            if cascade.is_macro_argument(at):
+            if cascade.is_macro_argument(cause.at if cause else at):
                 cause = None
             elif cause is None:
                 follows = not self._errors.is_directive(error) and (
@@ -137,12 +145,23 @@ class Diagnosis:
             cascade.add(error, at, cause)
         return causes
 
+    def _until_refusal(self, errors: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
+        """A file that stops with `#error` has said that the rest of it cannot work here."""
+        stopped: set[str] = set()
+        for error in errors:
+            if self._errors.is_directive(error):
+                stopped.add(error.position.path)
+                yield error
+            elif error.position.path not in stopped:
+                yield error
+
     def _in_system_header(self, header: str, error: Diagnostic, known: list[Cause]) -> list[Cause]:
         causes = self._errors.in_system_header(header, error)
         return [c for c in causes if c.backend is not None] if known else causes
 
     def _named(self, header: str, error: Diagnostic, language: Language) -> Cause | None:
-        cause = self._errors.about_name(error, language)
+        cause = self._errors.about_callee(header, error, language)
+        cause = cause or self._errors.about_name(error, language)
         cause = cause or self._errors.about_stream(header, error)
         cause = cause or self._errors.about_type(error, language)
         return cause or self._errors.about_macro(header, error, language)
@@ -154,7 +173,7 @@ class Diagnosis:
             # That file is there, and its names would all look as if they had been forgotten.
             return causes
         unshipped = [cause for cause in known if cause.rule is CompileRule.UNSHIPPED_INCLUDE]
-        for error in filterfalse(self._errors.is_everyday, outcome.later_errors):
+        for error in filter(self._may_stand, outcome.later_errors):
             cause = self._errors.about_name(error, outcome.language)
             if cause is None or cause.rule is CompileRule.COMPILE_ERROR:
                 continue
@@ -167,6 +186,15 @@ class Diagnosis:
             else:
                 causes.append(_doubted(cause, unshipped[0].subject) if unshipped else cause)
         return causes
+
+    def _may_stand(self, error: Diagnostic) -> bool:
+        """Whether an error behind a missing file is worth looking its name up."""
+        if self._context.is_vendored(error.position.path):
+            # Another project's file means its own names, which the missing file may well hold.
+            wanted = self._errors.wanted(error)
+            is_standard = wanted is not None and wanted.written.startswith("std::")
+            return is_standard or self._errors.is_sdk_name(error, self.owners.absent)
+        return not self._errors.is_everyday(error)
 
     def _may_be_in_missing_file(self, error: Diagnostic, cause: Cause, outcome: Outcome) -> bool:
         if cause.declaration is None:

@@ -1,16 +1,18 @@
 """Explains one compiler error, without regard to those before it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 
+from headerlint.catalog.backends import Backend
 from headerlint.catalog.standard_names import load_standard_names
 from headerlint.checks.compile.backend_names import BackendNames
 from headerlint.checks.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule
 from headerlint.checks.compile.include_causes import IncludeCauses
 from headerlint.checks.compile.messages import (
     Wanted,
+    callees,
     instantiation_points,
     macro_bodies,
     wanted_at,
@@ -26,12 +28,13 @@ from headerlint.model.report import Related
 from headerlint.model.setup import Language
 
 _MACRO_OR_KEYWORD = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w:.])(__\w+|[A-Z][A-Z0-9_]{2,})\b')
+_MACRO = re.compile(r"[A-Z][A-Z0-9_]{2,}")
+_MACRO_CALL = re.compile(r"\((?:(?<=[A-Z0-9_]{3}\()|(?<=[A-Z0-9_]{3} \())")
 _ERROR_DIRECTIVE = re.compile(r"\s*#\s*error\b")
 _LONGEST_STATEMENT = 6
 """How many lines above an error are searched for the macro that derailed the parser."""
 _NOTES_SHOWN = 2
 _PLAIN_WORD = re.compile(r"[a-z]+|[A-Z]")
-_EVERYDAY_FILES = 100
 
 
 class ErrorCauses:
@@ -50,6 +53,7 @@ class ErrorCauses:
         self._includes = includes
         self._name_causes = NameCauses(context, facts.setup, owners, reach)
         self._system_includes = lru_cache(1)(self._find_system_includes)
+        self._calls_macro = cache(lambda path: bool(_MACRO_CALL.search(self._names.text(path))))
         self.wanted = cache(self._wanted)
         self.about_name = cache(self._about_name)
         self.plain = cache(self._plain)
@@ -57,7 +61,9 @@ class ErrorCauses:
     def site(self, error: Diagnostic) -> Position | None:
         """The library's line that is to blame: for a template, the line that instantiated it."""
         at = self._blamed(error)
-        return at and replace(at, column=self._names.column(at.path, at.line, at.column))
+        if at is None or at.line > 1:
+            return at
+        return replace(at, column=self._names.column(at.path, at.line, at.column))
 
     def _blamed(self, error: Diagnostic) -> Position | None:
         points = instantiation_points(error)
@@ -80,9 +86,13 @@ class ErrorCauses:
             return False
         if load_standard_names().find(wanted.written, Language.C, exact=True):
             return False
-        if any(backend.has_name(wanted.written) for backend in self._owners.absent):
+        if self._owners.sdks_with(wanted):
             return False
-        return len(self._names.mentioning(wanted.written)) > _EVERYDAY_FILES
+        return self._names.is_everyday(wanted.written)
+
+    def is_sdk_name(self, error: Diagnostic, backends: Container[Backend]) -> bool:
+        wanted = self.wanted(error)
+        return wanted is not None and any(b in backends for b in self._owners.sdks_with(wanted))
 
     def is_certain(self, error: Diagnostic, declaration: Declaration) -> bool:
         """Whether the line can mean nothing but this declaration, whatever else is missing."""
@@ -102,13 +112,27 @@ class ErrorCauses:
                 "::".join((*scope[:depth], written)).startswith(f"{declaration.qualified}::")
                 for depth in range(len(scope) + 1)
             )
-            and not self._names.surroundings(declaration.path, declaration.line).hidden_scope
+            and not declaration.hidden_scope
         )
 
     def about_macro(self, header: str, error: Diagnostic, language: Language) -> Cause | None:
         """An undefined macro or a backend's keyword, which clang reports as bad syntax."""
         at = self.site(error)
-        for word, position in self._suspects(at, error) if at else ():
+        return self._undefined(self._suspects(at, error), header, at, language) if at else None
+
+    def about_callee(self, header: str, error: Diagnostic, language: Language) -> Cause | None:
+        """An undefined macro, of which clang says nothing once an argument of it is unknown."""
+        at = self.site(error) if self.wanted(error) else None
+        if at is None or not self._calls_macro(at.path):
+            return None
+        calls = [call for call in callees(at, self._names) if _MACRO.fullmatch(call[0])]
+        cause = self._undefined(calls, header, at, language)
+        return cause if cause and cause.declaration else None
+
+    def _undefined(
+        self, words: Sequence[tuple[str, Position]], header: str, at: Position, language: Language
+    ) -> Cause | None:
+        for word, position in words:
             declarations = self._names.declarations(word)
             if word.startswith("__") and not declarations:
                 cause = self._name_causes.explain(Wanted((word,)), position, language)
@@ -234,9 +258,8 @@ class ErrorCauses:
 
     def _holder(self, at: Position) -> str:
         """Names the declaration around a line, which tells one file's errors apart."""
-        for declaration in self._names.declared_in(at.path):
-            is_around = declaration.line <= at.line <= declaration.last_line
-            if is_around and declaration.kind is not Kind.NAMESPACE:
+        for declaration in self._names.declared_around(at.path, at.line):
+            if declaration.kind is not Kind.NAMESPACE:
                 return declaration.qualified
         return "::".join(self._names.surroundings(at.path, at.line).scope)
 

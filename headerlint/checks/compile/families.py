@@ -62,7 +62,6 @@ class Families:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._users = cache(self._users_by_folder)
-        self._twins = cache(self._find_twins)
 
     def among(self, paths: Sequence[str], word: str) -> set[str]:
         """Which of the headers that have one fault, about `word`, stand in a family.
@@ -74,8 +73,7 @@ class Families:
         return members | {
             path
             for path in set(paths) - members
-            if self._context.is_generated(path)
-            or path in self._twins(posixpath.dirname(path), word)
+            if self._context.is_generated(path) or self._has_twins(path, word)
         }
 
     def _users_by_folder(self, word: str) -> Mapping[str, list[str]]:
@@ -84,12 +82,17 @@ class Families:
             users[posixpath.dirname(path)].append(path)
         return users
 
-    def _find_twins(self, folder: str, word: str) -> set[str]:
-        """Siblings that use the word and include the same files, and so fail in the same way."""
-        alike = defaultdict(list)
-        for path in self._users(word).get(folder, ()):
-            alike[tuple(line.written for line in self._context.names.includes(path))].append(path)
-        return {path for paths in alike.values() for path in _members(paths)}
+    def _has_twins(self, path: str, word: str) -> bool:
+        """Siblings that use the word and include the same files fail in the same way."""
+        names = self._context.names
+        written = [line.written for line in names.includes(path)]
+        twins = [
+            other
+            for other in self._users(word).get(posixpath.dirname(path), ())
+            if all(name in names.text(other) for name in written)
+            if [line.written for line in names.includes(other)] == written
+        ]
+        return path in _members(twins)
 
 
 def _members(paths: Sequence[str]) -> set[str]:

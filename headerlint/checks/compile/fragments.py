@@ -21,9 +21,7 @@ _WARNS_OFF = re.compile(
     r"|\binclude\b.{0,80}\b(?:instead|first|before)\b|\b(?:internal|private) header",
     re.IGNORECASE,
 )
-_MARKED_PRIVATE = re.compile(
-    r"IWYU pragma: private|(?:\bnot|\bnever|n't) (?:be )?include[^.]{0,50}\bdirectly", re.IGNORECASE
-)
+_FORBIDS = re.compile(r"n(?:ot|ever|'t) (?:be )?include[^.]{0,50}\bdirectly")
 _BANNER_LENGTH = 4000
 _ABOUT_INCLUDES = (
     CompileRule.BACKEND_INCLUDE,
@@ -126,7 +124,8 @@ def _in_braces(header: str, causes: Sequence[Cause], context: Context) -> Fragme
 
 
 def _says_so(header: str, causes: Sequence[Cause], context: Context) -> Fragment | None:
-    if not _MARKED_PRIVATE.search(context.names.text(header), 0, _BANNER_LENGTH):
+    banner = context.names.text(header)[:_BANNER_LENGTH].lower()
+    if "iwyu pragma: private" not in banner and not _FORBIDS.search(banner):
         return None
     lines = tuple(context.names.includers(header))
     return Fragment("its comment says not to include it directly", lines)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from headerlint.checks.compile.messages import Wanted
 from headerlint.model.names import Declaration, Kind, NameIndex, Surroundings
@@ -11,18 +12,22 @@ Scope = tuple[str, ...]
 # What stands before a name that is being declared: `T x`, `T* x`, `T &x` or `T<U> x`.
 _ENDS_TYPE = re.compile(r"(?:\w[*&]*\s+|[\w>] [*&]+|\S>[*&]*\s+)$")
 _ENDS_KEYWORD = re.compile(r"\b(?:return|else|new|delete|throw|case|do|co_\w+)\s+[*&]*$")
+_DECLARATOR = re.compile(r"\b(\w+)\s*[,)=;({\[]")
+_TEMPLATE_HEAD = re.compile(r"template(?<!\wtemplate)\s*<[^;{>]*>?")
+_PARAMETER = re.compile(r"(?<=\w)[ .]+(\w+)\s*[,>=]")
 
 
 class Lookup:
     def __init__(self, names: NameIndex) -> None:
         self._names = names
+        self._has_local = cache(self._find_local)
         self._found: dict[tuple[Wanted, Scope, bool, str | None], Sequence[Declaration]] = {}
 
     def find(self, wanted: Wanted, path: str, line: int) -> Sequence[Declaration]:
         """The declarations of one name; forward declarations only if it has no other."""
         qualified = wanted.namespace is not None
         if not qualified and self._is_local(wanted, path):
-            return [d for d in self._names.declared_in(path) if d.name == wanted.parts[0]]
+            return self._names.declared_as(path, wanted.parts[0])
         around = Surroundings() if qualified else self._names.surroundings(path, line)
         project = path.partition("/")[0] if not qualified and len(wanted.parts) == 1 else None
         key = (wanted, around.scope, around.hidden_scope, project)
@@ -32,18 +37,19 @@ class Lookup:
 
     def _is_local(self, wanted: Wanted, path: str) -> bool:
         """The file has a variable, function or parameter of that name, which an error spoiled."""
-        name = wanted.parts[0]
-        if wanted.definition or len(wanted.parts) > 1:
-            return False
+        is_bare = len(wanted.parts) == 1 and not wanted.definition
+        return is_bare and self._has_local(wanted.parts[0], path)
+
+    def _find_local(self, name: str, path: str) -> bool:
         if not name[0].islower():
-            parameter = rf"\btemplate\s*<[^;{{>]*\w[ .]+{re.escape(name)}\s*[,>=]"
-            return re.search(parameter, self._names.text(path)) is not None
-        declarator = re.compile(rf"\b{re.escape(name)}\s*[,)=;({{\[]")
+            heads = _TEMPLATE_HEAD.findall(self._names.text(path))
+            return any(name in _PARAMETER.findall(head) for head in heads if name in head)
         before = (
             line[: found.start()]
             for line in self._names.code(path)
             if name in line
-            for found in declarator.finditer(line)
+            for found in _DECLARATOR.finditer(line)
+            if found[1] == name
         )
         return any(_ENDS_TYPE.search(text) and not _ENDS_KEYWORD.search(text) for text in before)
 
@@ -83,8 +89,8 @@ class Lookup:
         return [
             member
             for path in sorted({d.path for d in types if d.kind is Kind.TYPE})
-            for member in self._names.declared_in(path)
-            if member.name == name and member.scope[-len(owner) :] == owner
+            for member in self._names.declared_as(path, name)
+            if member.scope[-len(owner) :] == owner
         ]
 
     def _visible(
@@ -115,7 +121,7 @@ class Lookup:
 
     def _is_in_opened_scope(self, declaration: Declaration, around: Surroundings) -> bool:
         """A macro opens its outer namespace, and the inner ones that it does show fit the use."""
-        return self._names.surroundings(declaration.path, declaration.line).hidden_scope and (
+        return declaration.hidden_scope and (
             not around.scope or set(declaration.scope) <= set(around.scope)
         )
 

@@ -38,6 +38,8 @@ _INSTANTIATION = re.compile(
 )
 _STREAM_OPERAND = re.compile(r"invalid operands to binary expression \('(?:std::)?([io]stream)'")
 _NAMES_NAMESPACE = re.compile(r"using\s+namespace\b|namespace\s+\w+\s*=")
+_BRACKET = re.compile(r"\b(\w*)\s*\(|[()]")
+_LONGEST_CALL = 10
 _QUALIFIED = re.compile(r"\w+(?:\s*::\s*(?!template\b)\w+)*")
 
 
@@ -107,6 +109,22 @@ def macro_bodies(error: Diagnostic) -> list[Position]:
         for note in error.notes
         if note.message.startswith("expanded from") and not is_outside(note.position.path)
     ]
+
+
+def callees(at: Position, names: NameIndex) -> list[tuple[str, Position]]:
+    """The calls whose arguments a position stands in, outermost first."""
+    first = max(at.line - _LONGEST_CALL, 0)
+    lines = list(names.code(at.path)[first : at.line])
+    lines[-1:] = [line[: at.column - 1] for line in lines[-1:]]
+    found: list[tuple[str, Position]] = []
+    for number, line in enumerate(lines, first + 1):
+        for bracket in _BRACKET.finditer(line):
+            if bracket[0] == ")":
+                del found[-1:]
+            else:
+                start = Position(at.path, number, bracket.start() + 1)
+                found.append((bracket[1] or "", start))
+    return found
 
 
 def _split(qualified: str) -> tuple[str, ...]:

@@ -59,11 +59,11 @@ class NameCauses:
         reached = [d for d in usable if self._reach.reaches(at.path, d.path)]
         others = [d for d in usable if d not in reached]
         if reached and self._is_reached_by_chance(reached, at):
-            return self._not_included(wanted, min(reached, key=self._preference), at)
+            return self._not_included(wanted, self._best(reached, at), at)
         if reached and not (others and all(d.conditions for d in reached)):
             return self._hidden(reached, at)
         if others:
-            return self._not_included(wanted, min(others, key=self._preference), at)
+            return self._not_included(wanted, self._best(others, at), at)
         return self._from_present_backend(wanted, at)
 
     def _is_in_std(self, wanted: Wanted, at: Position) -> bool:
@@ -182,15 +182,24 @@ class NameCauses:
             declaration=declaration,
         )
 
-    def _rank(self, declaration: Declaration) -> tuple[object, ...]:
-        """Orders the headers that declare a name: the one a maintainer would include is first."""
+    def _best(self, declarations: Sequence[Declaration], at: Position) -> Declaration:
+        if len(declarations) == 1:
+            return declarations[0]
+        folder, is_vendored = posixpath.dirname(at.path), self._context.is_vendored(at.path)
+        return min(declarations, key=lambda each: self._preference(each, folder, is_vendored))
+
+    def _rank(self, declaration: Declaration, folder: str, is_vendored: bool) -> tuple[object, ...]:
+        """Orders the headers that declare a name: first the one to include from `folder`."""
         path = declaration.path
         stem = posixpath.splitext(posixpath.basename(path))[0]
         return (
             declaration.kind is Kind.USING,
-            self._context.is_vendored(path),
+            # A copy of another project keeps to its own headers, and so does the library.
+            self._context.is_vendored(path) != is_vendored,
             stem.replace("_", "").lower() != declaration.name.replace("_", "").lower(),
             bool(self._context.marks(path)),
+            # Headers for one backend are often alternatives to those in the next folder.
+            bool(self._context.marks(path)) and posixpath.dirname(path) != folder,
             not self._context.is_public(path),
             len(self._names.includes(path)),
             path,

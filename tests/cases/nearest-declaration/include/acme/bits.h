@@ -1,0 +1,2 @@
+#pragma once
+float from_bits(unsigned);

@@ -1,0 +1,3 @@
+#pragma once
+#include <cstddef>
+#define ACME_LANES 4
