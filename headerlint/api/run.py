@@ -164,5 +164,6 @@ def engine_options(settings: Settings) -> EngineOptions:
         cache_limit_mb=settings.cache_limit_mb,
         timeout=settings.timeout,
         memory_limit_mb=settings.memory_limit_mb,
+        live_layers=settings.live_layers,
         scheduler=settings.scheduler,
     )

@@ -26,6 +26,8 @@ _TEMPLATE_USE = re.compile(
 
 @dataclass(frozen=True)
 class Prices:
+    live: bool = False
+    """Layers are live processes. The defaults are for precompiled headers."""
     byte: float = 0.5e-6
     """Parsing one byte of a system header."""
     saving: float = 0.25
@@ -38,6 +40,9 @@ class Prices:
     """Checking a witness that nobody asked for."""
     reordering: float = 0.1
     """The least that moving a library's own files must save; see docs/engine.md."""
+
+
+LIVE_PRICES = Prices(live=True, saving=0, layer=0.06, header=0.008, witness=0.02)
 
 
 class Weigher:

@@ -13,6 +13,8 @@ class EngineOptions:
     cache_limit_mb: int = 1024
     timeout: float = 300
     memory_limit_mb: int | None = None
+    live_layers: bool = True
+    """Hold layers as processes where that works, instead of saving them."""
     scheduler: str | None = None
     c_headers: tuple[str, ...] = ()
     """Globs for headers that are known to be for C only."""

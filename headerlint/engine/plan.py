@@ -32,6 +32,8 @@ class Node:
     readings: int
     """All that it and its ancestors hold."""
     items: list[Visit] = field(default_factory=list)
+    owner: Member | None = None
+    """The header whose own check it is."""
 
 
 @dataclass(eq=False)
@@ -41,14 +43,16 @@ class Branch:
     children: "list[Branch]"
 
 
-class _Holders:
-    """For each reading, the members that may preload it: the members' sets, transposed."""
+class Holders:
+    """For each reading, the sets that hold it."""
 
-    def __init__(self, crowd: Sequence[Member]) -> None:
-        self._width = max(member.safe.bit_length() for member in crowd) // 8 + 1
-        self._rows = b"".join(m.safe.to_bytes(self._width, "little") for m in reversed(crowd))
+    def __init__(self, sets: Sequence[int]) -> None:
+        self._width = max(bits.bit_length() for bits in sets) // 8 + 1
+        self._rows = b"".join(bits.to_bytes(self._width, "little") for bits in reversed(sets))
 
     def of(self, reading: int) -> int:
+        if reading >> 3 >= self._width:
+            return 0
         column = self._rows[reading >> 3 :: self._width]
         return int(column.translate(_BIT_TABLES[reading & 7]), 2)
 
@@ -85,6 +89,31 @@ class Planner:
     def plan(self, node: Node, crowd: Sequence[Member]) -> Branch:
         staying, children = self._split(node, crowd)
         return Branch(node, staying, [self.plan(*child) for child in children])
+
+    def may_be_layer(self, header: Visit) -> bool:
+        """Whether others can go on from the end of a header's check."""
+        scanner, source = self._scan.scanner, header.source
+        if source.system or source in self.banned or self._fails(source):
+            return False
+        again = self._scan.include(source, self._scan.start ^ header.change)
+        repeated = again.readings & scanner.significant if again else 0
+        spoilt = any(not scanner.readings[i].source.system for i in members(repeated))
+        return not spoilt and not header.readings & (scanner.doomed | scanner.unshareable)
+
+    def node_of(self, member: Member, base: Node) -> Node | None:
+        """The end of a header's check on a node; None if it does not fit there."""
+        if not self.fits(member, base):
+            return None
+        if (visit := self._scan.include(member.visit.source, base.state)) is None:
+            return None
+        readings = base.readings | visit.readings
+        return Node(base, base.state ^ visit.change, readings, [visit], member)
+
+    def node_within(self, readings: int, guide: Visit, base: Node) -> Node | None:
+        """A node with as many of the readings as can be included, in the order of a header."""
+        node = Node(base, base.state, base.readings)
+        self._fill(node, guide, readings)
+        return node if node.items else None
 
     def _split(
         self, node: Node, crowd: Sequence[Member]
@@ -184,7 +213,7 @@ class Planner:
             twice |= once & member.safe
             once |= member.safe
         scanner = self._scan.scanner
-        holders = _Holders(crowd)
+        holders = Holders([member.safe for member in crowd])
         heaviest: dict[int, tuple[float, int]] = {}
         shared = without(twice & scanner.significant, node.readings | scanner.doomed)
         for index in members(shared):
@@ -260,7 +289,6 @@ class Planner:
         return [group for group in alive.values() if len(group.members) > 1]
 
     def _child(self, node: Node, group: _Group) -> Node | None:
-        """A node with as much of `common` as can be included, in the first member's order."""
         crowd, common = group.members, group.common
         if len(crowd) < 2:
             return None
@@ -270,10 +298,8 @@ class Planner:
         own_seconds = self.weigher.seconds(own) and self.weigher.seconds(own & self.weigher.library)
         if own_seconds * (len(crowd) - 1) < self._prices.reordering:
             common = without(common, own & self.weigher.library)
-        child = Node(node, node.state, node.readings)
-        self._fill(child, crowd[0].visit, common)
-        seconds = self.weigher.seconds(without(child.readings, node.readings))
-        if not child.items or seconds < least:
+        child = self.node_within(common, crowd[0].visit, node)
+        if child is None or self.weigher.seconds(without(child.readings, node.readings)) < least:
             return None
         return child
 

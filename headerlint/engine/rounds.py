@@ -5,6 +5,7 @@ round does again whatever relied on a witness that failed.
 """
 
 import logging
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -20,17 +21,19 @@ from headerlint.engine.sharing import Sharing, Step
 from headerlint.engine.tree import Tree
 from headerlint.engine.warm_up import warm_up
 from headerlint.engine.workers import Workers
-from headerlint.engine.workshop import JobResult
-from headerlint.frontend.protocol import Answer
+from headerlint.engine.jobs import JobResult
+from headerlint.frontend.protocol import Answer, Unit
 from headerlint.frontend.sources import Source
 from headerlint.model.bits import members, without
-from headerlint.model.facts import Harvest, Outcome
+from headerlint.model.facts import MAIN_FILE, Harvest, Outcome
 
 _log = logging.getLogger(__name__)
 _FEWEST_TO_WARM_UP = 4
+_FEW = 200
+_HEAVY_SECONDS = 1
 _NO_HARVEST: frozenset[Harvest] = frozenset()
-# A layer instantiates its templates when it ends, sooner than a plain compile would.
-_EARLY_INSTANTIATION = "after instantiation"
+# A layer instantiates its templates sooner than a plain compile would, and nests includes deeper.
+_CAUSED_BY_LAYERS = re.compile("after instantiation|nested too deeply")
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +75,7 @@ class Rounds:
             self._planner,
             prices or Prices(),
             self._agenda,
+            self._unit_for,
             self._run,
             self._checked,
         )
@@ -104,10 +108,12 @@ class Rounds:
     def _with_witnesses(self, pending: list[Source]) -> list[Member]:
         crowd = []
         seen = set(pending)
+        # The few headers of a later round cannot repay a heavy witness.
+        too_dear = self._is_heavy if self._tree.has_layers and len(pending) < _FEW else None
         while pending:
             found = []
             for visit in filter(None, map(self._scan.alone, pending)):
-                steps = self._sharing.steps(visit)
+                steps = self._sharing.steps(visit, too_dear)
                 crowd.append(Member(visit, steps[-1].readings if steps else 0))
                 self._steps[crowd[-1]] = steps
                 for witness in (step.relies_on for step in steps):
@@ -154,7 +160,8 @@ class Rounds:
             return False
         files = {self._scan.scanner.readings[index].source.name for index in members(uncovered)}
         return any(
-            _EARLY_INSTANTIATION in error.message
+            _CAUSED_BY_LAYERS.search(error.message)
+            or error.position.path == MAIN_FILE
             or files.isdisjoint([error.position.path, *(n.position.path for n in error.notes)])
             for error in outcome.errors
         )
@@ -211,25 +218,30 @@ class Rounds:
         for harvest, batch in batches.items():
             self._results.store(batch, harvest)
 
+    def _is_heavy(self, source: Source) -> bool:
+        visit = self._scan.alone(source)
+        return not visit or self._planner.weigher.seconds(visit.readings) > _HEAVY_SECONDS
+
     def _is_extra(self, source: Source) -> bool:
         return source not in self._asked and source not in self._verdicts
 
     def _harvest_of(self, source: Source) -> frozenset[Harvest]:
         return self._harvest if source in self._asked else _NO_HARVEST
 
+    def _unit_for(self, member: Member) -> Unit:
+        return self._scan.unit_for(member.visit.source, self._harvest_of(member.visit.source))
+
     def _run(
         self, batch: Sequence[Member], stage: Stage | None, discard: tuple[str, ...]
     ) -> JobResult:
-        units = tuple(
-            self._scan.unit_for(each.visit.source, self._harvest_of(each.visit.source))
-            for each in batch
-        )
+        units = tuple(map(self._unit_for, batch))
         layers, held = (stage.layers, stage.node.readings) if stage else ((), 0)
         read = reduce(or_, (member.visit.readings for member in batch), held)
         # Looking for warnings takes a twentieth of the time.
         quiet = ("-w",) if self._prices and not self._scan.may_fail_on_warnings(read) else ()
         job = self._workers.job(self._scan.sources, units, layers, quiet)
-        if layers and len(units) >= _FEWEST_TO_WARM_UP:
+        live = bool(self._prices and self._prices.live)
+        if layers and not live and len(units) >= _FEWEST_TO_WARM_UP:
             code = warm_up(lambda name: self._scan.has_standard(name, held))
             job = replace(job, request=replace(job.request, warm_up=code))
-        return self._workers.run(replace(job, discard=discard))
+        return self._workers.run(replace(job, live=live, discard=discard))

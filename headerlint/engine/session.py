@@ -1,18 +1,21 @@
 """The engine's face: records facts about one target, under any number of configs."""
 
 import gc
+import logging
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from typing import Self, TypeVar
 
 from headerlint.engine import snapshot
 from headerlint.engine.cache import Cache
 from headerlint.engine.canary import check_toolchain, may_be_toolchains_fault
-from headerlint.engine.costs import Prices
+from headerlint.engine.costs import LIVE_PRICES, Prices
 from headerlint.engine.languages import better_as_c, may_be_c
+from headerlint.engine.live_layers import NoLiveLayersError
 from headerlint.engine.options import EngineOptions
 from headerlint.engine.probes import compile_probes, compile_units
 from headerlint.engine.results import Results
@@ -22,6 +25,7 @@ from headerlint.engine.snapshot import Part
 from headerlint.engine.versions import digest, product_version, setup_digest
 from headerlint.engine.workers import Workers
 from headerlint.frontend.builtins import Builtins
+from headerlint.frontend.internals import known_build
 from headerlint.frontend.sources import Sources, content_digest, read_source
 from headerlint.model.facts import Facts, Harvest, Include, Outcome, Preprocessed, Probe
 from headerlint.model.globs import matches
@@ -29,6 +33,7 @@ from headerlint.model.progress import Progress, silent
 from headerlint.model.setup import Language, Setup
 from headerlint.model.target import Target
 
+_log = logging.getLogger(__name__)
 T = TypeVar("T")
 SdkBound = Callable[[str, Sequence[Include]], bool]
 
@@ -47,7 +52,8 @@ class Engine:
         self._target = target
         self._options = options
         self._progress = progress
-        self._prices = None if options.exact else prices or Prices()
+        self._prices = prices
+        self._may_hold = options.live_layers and not options.scheduler
         self._cache = Cache(options.cache_dir, options.cache_limit_mb, enabled=options.use_cache)
         self._workers = Workers(options)
         self._digest_of = cache(lambda path: content_digest(read_source(path)))
@@ -147,13 +153,14 @@ class Engine:
         results = Results(self._cache, setup, language, exact=self._options.exact)
         tops = sorted({name.partition("/")[0] for name in self._target.headers if "/" in name})
         family = digest(setup_digest(setup, language), tops)
+        skips = None if self._options.exact else sdk_bound
 
         def settle(part: Part) -> list[str]:
             """Takes what needs no compile, and returns the headers that it has an outcome for."""
             scanned = {header: part[0].headers[header] for header in part[1]}
             stored = results.recall((each.digest for each in scanned.values()), harvest)
             for header, each in scanned.items():
-                if self._prices and sdk_bound and each.missing and sdk_bound(header, each.missing):
+                if skips and each.missing and skips(header, each.missing):
                     bound = Outcome(compiles=False, language=language, missing=each.missing)
                     outcomes[header] = bound
                 elif (result := stored.get(each.digest)) and not result.unless:
@@ -196,15 +203,30 @@ class Engine:
         sources = {name: scan.roots[path] for name, path in paths.items()}
         writable = {s: None for s in sources.values() if scan.sources.main_file([s])}
         scanned = [source for source in writable if scan.alone(source)]
-        found = Rounds(scan, self._workers, results, harvest, self._prices, report).outcomes(
-            scanned
-        )
+        try:
+            found = self._rounds(scan, results, harvest, report).outcomes(scanned)
+        except NoLiveLayersError as error:
+            _log.debug("layers go on disk: %s", error)
+            self._may_hold = False
+            found = self._rounds(scan, results, harvest, report).outcomes(scanned)
         unscanned = [source for source in writable if source not in found]
         units = [(scan.unit_for(source, harvest), scan.sources, ()) for source in unscanned]
         answers = compile_units(units, self._workers, report)
         found |= {source: each.outcome for source, each in zip(unscanned, answers, strict=True)}
         unwritable = Outcome(compiles=None, lost="its path cannot be written in an #include line")
         return {name: found.get(source, unwritable) for name, source in sources.items()}
+
+    def _rounds(
+        self,
+        scan: Scan,
+        results: Results,
+        harvest: frozenset[Harvest],
+        report: Callable[[float, float], None],
+    ) -> Rounds:
+        live = self._may_hold and known_build(scan.setup.libclang) is not None
+        prices = replace(self._prices or (LIVE_PRICES if live else Prices()), live=live)
+        sharing = None if self._options.exact else prices
+        return Rounds(scan, self._workers, results, harvest, sharing, report)
 
     def _reporter(self, phase: str) -> Callable[[float, float], None]:
         return lambda done, left: self._progress(phase, done, done + left)

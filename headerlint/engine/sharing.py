@@ -37,10 +37,12 @@ class Sharing:
         self._is_extra = is_extra
         self._witnesses = Witnesses(scan)
 
-    def steps(self, header: Visit) -> list[Step]:
-        """The header's leading run."""
+    def steps(self, header: Visit, too_dear: Callable[[Source], bool] | None = None) -> list[Step]:
+        """The header's leading run. It ends at an extra witness that is too dear."""
         scanner = self._scan.scanner
         steps: list[Step] = []
+        if header.readings & scanner.unshareable:
+            return steps
         read = self._scan.prelude
         extra = 0
         # Behind a missing include the header fails whatever follows, and only its own errors are
@@ -64,9 +66,10 @@ class Sharing:
             if blind or visit is None or source.standard:
                 steps.append(Step(after, None))
             elif witness := self._witness(visit, read, after, header):
-                extra += self._is_extra(witness)
-                if extra > _MOST_UNSELECTED:
-                    break
+                if self._is_extra(witness):
+                    extra += 1
+                    if extra > _MOST_UNSELECTED or (too_dear and too_dear(witness)):
+                        break
                 steps.append(Step(after, witness))
             elif source.system:
                 break

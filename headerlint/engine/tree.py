@@ -7,12 +7,14 @@ from functools import partial
 
 from headerlint.engine.agenda import Agenda
 from headerlint.engine.costs import Prices
+from headerlint.engine.grafting import Grafting
 from headerlint.engine.layering import Layering, Stage
 from headerlint.engine.plan import Member, Planner
 from headerlint.engine.scan import Scan
-from headerlint.engine.workshop import DISK_FULL, JobResult
+from headerlint.engine.jobs import DISK_FULL, JobResult
+from headerlint.engine.stock import Stock
 from headerlint.errors import HeaderlintError
-from headerlint.frontend.protocol import Answer
+from headerlint.frontend.protocol import Answer, Unit
 from headerlint.frontend.sources import Source
 from headerlint.model.bits import members, without
 
@@ -20,7 +22,8 @@ _SECONDS_PER_JOB = 12
 # Without a layer there is no loading to share, so small jobs balance better.
 _SECONDS_PER_PLAIN_JOB = 0.3
 _MOST_PLANS = 3
-_DISK_BYTES = 1200 << 20
+_SAVED_BYTES = 1200 << 20
+_LIVE_BYTES = 2000 << 20
 _LONGEST_DETOUR_SECONDS = 900
 
 
@@ -31,13 +34,15 @@ class Tree:
         planner: Planner,
         prices: Prices,
         agenda: Agenda,
+        unit_for: Callable[[Member], Unit],
         run: Callable[[Sequence[Member], Stage | None, tuple[str, ...]], JobResult],
         checked: Callable[[Stage, Sequence[tuple[Member, Answer]]], None],
     ) -> None:
         self._scan = scan
         self._planner = planner
         self._seconds = planner.weigher.seconds
-        self._layering = Layering(scan, prices, self._seconds)
+        self._layering = Layering(scan, prices, self._seconds, unit_for)
+        self._grafting = Grafting(scan, planner, prices)
         self._prices = prices
         self._agenda = agenda
         self._run = run
@@ -45,19 +50,16 @@ class Tree:
         self._ground = Stage(planner.root)
         # Held while the scanner or the planner is in use.
         self._planning = threading.RLock()
-        self._accounts = threading.Lock()
-        self._bytes: dict[Stage, int] = {}
-        self._users: Counter[Stage] = Counter()
+        self._stock = Stock(_LIVE_BYTES if prices.live else _SAVED_BYTES)
         self._misfits: Counter[Member] = Counter()
-        self._discarded: list[str] = []
 
     @property
     def has_layers(self) -> bool:
-        return bool(self._bytes)
+        return bool(self._stock.stages)
 
     def plant(self, crowd: Sequence[Member]) -> None:
         """Queues the members, each on the fullest layer that exists and suits it."""
-        stages = sorted(self._bytes, key=lambda stage: -self._seconds(stage.node.readings))
+        stages = sorted(self._stock.stages, key=lambda stage: -self._seconds(stage.node.readings))
         crowds: dict[Stage, list[Member]] = {}
         for member in crowd:
             suiting = (stage for stage in stages if self._planner.fits(member, stage.node))
@@ -77,12 +79,16 @@ class Tree:
         self._add_checks(self._ground, crowd)
 
     def clear(self) -> None:
-        if self._bytes:
-            self._run((), None, tuple(stage.layers[-1].name for stage in self._bytes))
+        for stage in self._stock.stages:
+            self._stock.drop(stage)
+        if names := self._discards():
+            self._run((), None, names)
 
     def _place(self, stage: Stage, crowd: Sequence[Member]) -> None:
         with self._planning:
             plan = self._planner.plan(stage.node, crowd)
+            if self._prices.live:
+                plan = self._grafting.improved(plan)
             self._go_on(stage, *self._layering.arrange(plan, stage, self._ground))
 
     def _go_on(self, stage: Stage, staying: Sequence[Member], children: Sequence[Stage]) -> None:
@@ -109,7 +115,7 @@ class Tree:
         batch: list[Member] = []
         seconds = 0.0
         for member in crowd:
-            if member.visit.missing:
+            if member.visit.missing and not self._prices.live:
                 # The parse that is shared by a batch cannot go on behind a fatal error.
                 batches.append(([member], self._cost(stage, member)))
                 continue
@@ -123,20 +129,21 @@ class Tree:
                 self._add(partial(self._check, stage, each, cost), stage, rank, cost)
 
     def _check(self, stage: Stage, batch: Sequence[Member], seconds: float) -> None:
-        answers = self._run(batch, stage, tuple(self._discarded)).answers
+        answers = self._run(batch, stage, self._discards()).answers
         self._checked(stage, list(zip(batch, answers, strict=True)))
         self._agenda.credit(seconds)
 
     def _build(self, stage: Stage, may_retry: bool) -> None:
         assert stage.base
-        result = self._run((), stage, tuple(self._discarded))
+        result = self._run((), stage, self._discards())
         answer, readings = result.layer, stage.node.readings
         new = without(readings, stage.base.node.readings)
         with self._planning:
             if result.layer_bytes and answer and self._scan.foresaw(answer, new, readings):
-                with self._accounts:
-                    self._bytes[stage] = result.layer_bytes
+                self._stock.add(stage, result.layer_bytes)
                 self._agenda.credit(self._build_cost(stage))
+                if stage.owner:
+                    self._checked(stage.base, [(stage.owner, answer)])
                 self._go_on(stage, stage.staying, stage.children)
             elif answer and answer.outcome.lost == DISK_FULL:
                 self._do_without(stage.base, stage.everyone())
@@ -145,9 +152,13 @@ class Tree:
                 self._run((), None, (stage.layers[-1].name,))
                 self._add_build(stage, may_retry=False)
             else:
-                self._discarded.append(stage.layers[-1].name)
+                self._stock.drop(stage)
                 self._planner.banned.update(self._culprits(stage, answer))
                 self._place(stage.base, stage.everyone())
+
+    def _discards(self) -> tuple[str, ...]:
+        # A saved layer may lie on any machine of a cluster, so each job is told of them all.
+        return self._stock.dropped(forget=self._prices.live)
 
     def _culprits(self, stage: Stage, answer: Answer | None) -> list[Source]:
         """The include through which the first error came; all of them if that is unknown."""
@@ -185,22 +196,9 @@ class Tree:
     def _add(self, task: Callable[[], None], stage: Stage, rank: float, seconds: float) -> None:
         def run() -> None:
             task()
-            self._count_user(stage, -1)
-
-        self._count_user(stage, 1)
-        self._agenda.add(run, rank, seconds)
-
-    def _count_user(self, stage: Stage | None, change: int) -> None:
-        """Keeps the layers within their room on disk, by dropping those that no task needs."""
-        with self._accounts:
-            while stage:
-                self._users[stage] += change
-                stage = stage.base
-            excess = sum(self._bytes.values()) - _DISK_BYTES
-            # A layer is entered after those below it, so this drops it before them.
-            for each in reversed(list(self._bytes)) if excess > 0 else ():
-                if excess > 0 and not self._users[each]:
-                    excess -= self._bytes.pop(each)
-                    self._discarded.append(each.layers[-1].name)
+            self._stock.release(stage)
             # Going deep first finishes whole branches, which frees their layers.
-            self._agenda.last_first = excess > 0
+            self._agenda.last_first = self._prices.live or self._stock.overfull
+
+        self._stock.claim(stage)
+        self._agenda.add(run, rank, seconds)

@@ -7,53 +7,23 @@ import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import filelock
 
+from headerlint.engine.jobs import DISK_FULL, ClosedError, Job, JobResult, Layer
+from headerlint.engine.live_layers import LiveLayers
 from headerlint.errors import HeaderlintError
-from headerlint.frontend.process import CompilerLostError, CompilerProcess, OverLimitError
+from headerlint.frontend.process import CompilerProcess
 from headerlint.frontend.protocol import Answer, Request, Unit
+from headerlint.frontend.watch import CompilerLostError, OverLimitError
 from headerlint.model.facts import MAIN_FILE, Outcome
 
 _log = logging.getLogger(__name__)
-DISK_FULL = "the disk is nearly full"
 _PREFIX = "headerlint-work-"
 _LEAST_FREE_BYTES = 300 << 20
-
-
-@dataclass(frozen=True, slots=True)
-class Layer:
-    """A precompiled header, on top of the layer before it."""
-
-    name: str
-    source: str
-
-
-@dataclass(frozen=True, kw_only=True)
-class Job:
-    """Complete in itself: layers that a workshop lacks, it builds."""
-
-    request: Request
-    layers: tuple[Layer, ...] = ()
-    libclang: Path | None
-    memory_limit: int
-    discard: tuple[str, ...] = ()
-    """Layers that no later job needs."""
-
-
-@dataclass(frozen=True)
-class JobResult:
-    answers: tuple[Answer, ...] = ()
-    """One for each unit."""
-    layer: Answer | None = None
-    """Of the last layer that had to be built."""
-    layer_bytes: int = 0
-
-
-class ClosedError(Exception):
-    """The run is ending."""
 
 
 class Workshop:
@@ -64,27 +34,19 @@ class Workshop:
         self._lock = threading.Lock()
         self._all: list[CompilerProcess] = []
         self._idle: list[CompilerProcess] = []
+        self._live = LiveLayers(self._new_folder)
         self._closed = False
         self._claim: filelock.BaseFileLock | None = None
 
     def run(self, job: Job) -> JobResult:
         try:
             self._open()
-            for name in job.discard:
-                self._path(name).unlink(missing_ok=True)
-            base, built = None, None
-            for layer in job.layers:
-                built = self._build(job, layer, base) or built
-                base = self._path(layer.name)
-                if not base.exists():
-                    # Without it the units can still be compiled, only more slowly.
-                    return JobResult(tuple(self._compile(job, job.request)), built)
-            request = replace(job.request, base=str(base) if base else None)
-            size = base.stat().st_size if base else 0
-            answers = self._compile(job, request)
-            if request.warm_up and _warm_up_failed(answers[0]):
-                answers = self._compile(job, replace(request, warm_up=""))
-            return JobResult(tuple(answers), built, size)
+            if not job.live:
+                return self._run_on_saved_layers(job)
+            self._live.discard(job.discard)
+            if job.layers:
+                return self._live.run(job, partial(self._from_scratch, job))
+            return JobResult(tuple(self._compile(job, job.request)))
         except OSError as error:
             raise HeaderlintError(
                 f"cannot work in the scratch folder {self._folder.parent}: {error.strerror}",
@@ -94,6 +56,7 @@ class Workshop:
     def close(self) -> None:
         with self._lock:
             self._closed = True
+        self._live.close()
         for process in self._all:
             process.stop()
         if self._claim:
@@ -111,6 +74,26 @@ class Workshop:
                 self._claim = filelock.FileLock(path, thread_local=False)
                 self._claim.acquire()
 
+    def _new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self._folder))
+
+    def _run_on_saved_layers(self, job: Job) -> JobResult:
+        for name in job.discard:
+            self._path(name).unlink(missing_ok=True)
+        base, built = None, None
+        for layer in job.layers:
+            built = self._build(job, layer, base) or built
+            base = self._path(layer.name)
+            if not base.exists():
+                # Without it the units can still be compiled, only more slowly.
+                return JobResult(tuple(self._compile(job, job.request)), built)
+        request = replace(job.request, base=str(base) if base else None)
+        size = base.stat().st_size if base else 0
+        answers = self._compile(job, request)
+        if request.warm_up and _warm_up_failed(answers[0]):
+            answers = self._compile(job, replace(request, warm_up=""))
+        return JobResult(tuple(answers), built, size)
+
     def _path(self, layer: str) -> Path:
         return self._folder / f"{layer}.pch"
 
@@ -124,7 +107,7 @@ class Workshop:
                 return None
             if shutil.disk_usage(self._folder).free < _LEAST_FREE_BYTES:
                 return Answer(Outcome(compiles=None, lost=DISK_FULL))
-            units = (Unit(layer.source),)
+            units = (layer.unit,)
             request = replace(
                 job.request, units=units, base=str(base) if base else None, output=str(path)
             )
@@ -143,12 +126,17 @@ class Workshop:
                     for answer in process.answers(replace(request, units=rest), job.memory_limit):
                         answers.append(answer)
             except CompilerLostError as error:
-                _log.debug("lost %r: %s", request.units[len(answers)].source, error)
                 answers.append(self._try_again(job, request.units[len(answers)], error))
         return answers
 
+    def _from_scratch(self, job: Job, unit: Unit, loss: CompilerLostError | None) -> Answer:
+        if loss:
+            return self._try_again(job, unit, loss)
+        return self._compile(job, replace(job.request, units=(unit,)))[0]
+
     def _try_again(self, job: Job, unit: Unit, loss: CompilerLostError) -> Answer:
         """Once more, in a fresh process and from scratch."""
+        _log.debug("lost %r: %s", unit.source, loss)
         # Going on behind a fatal error can take for ever where a plain compiler stops at once.
         keep_going = not isinstance(loss, OverLimitError)
         request = replace(job.request, units=(unit,), keep_going=keep_going)
@@ -168,7 +156,7 @@ class Workshop:
             if process:
                 self._idle.remove(process)
             else:
-                process = CompilerProcess(Path(tempfile.mkdtemp(dir=self._folder)), libclang)
+                process = CompilerProcess(self._new_folder(), libclang)
                 self._all.append(process)
         yield process
         with self._lock:

@@ -4,21 +4,15 @@ import ctypes
 import os
 from collections.abc import Callable, Mapping, Sequence
 from ctypes import CFUNCTYPE, POINTER, Structure, byref, c_char_p, c_int, c_uint, c_ulong, c_void_p
-from typing import Any
+from typing import Any, Final
 
 from clang import cindex
+
+from headerlint.frontend.bindings import Functions, Location, Signatures, String, take
 
 _RECORD_MACROS, _INCOMPLETE, _FOR_SERIALIZATION, _KEEP_GOING = 0x01, 0x02, 0x10, 0x200
 _WARNING, _ERROR = 2, 3
 _VISIT_NEXT = 1
-
-
-class _String(Structure):
-    _fields_ = (("data", c_void_p), ("flags", c_uint))
-
-
-class _Location(Structure):
-    _fields_ = (("pointers", c_void_p * 2), ("data", c_uint))
 
 
 class _UnsavedFile(Structure):
@@ -46,9 +40,8 @@ class _StackPadding(Structure):
 
 
 _INPUT = (c_char_p, c_void_p, c_int, c_void_p, c_uint)
-_PLACE = (_Location, POINTER(c_void_p), POINTER(c_uint), POINTER(c_uint), c_void_p)
-# The bindings lack some of these, and decode strings as strict UTF-8, which paths need not be.
-_SIGNATURES: dict[str, tuple[Any, ...]] = {
+_PLACE = (Location, POINTER(c_void_p), POINTER(c_uint), POINTER(c_uint), c_void_p)
+_PARSING: Signatures = {
     "createIndex": (c_void_p, c_int, c_int),
     "parseTranslationUnit2": (c_int, c_void_p, *_INPUT, c_uint, c_void_p),
     "IndexAction_create": (c_void_p, c_void_p),
@@ -63,27 +56,29 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
         _StackPadding,
     ),
     "saveTranslationUnit": (c_int, c_void_p, c_char_p, c_uint),
-    "getCString": (c_char_p, _String),
-    "disposeString": (None, _String),
+}
+_READING: Signatures = {
     "getNumDiagnostics": (c_uint, c_void_p),
     "getDiagnostic": (c_void_p, c_void_p, c_uint),
     "getDiagnosticSeverity": (c_int, c_void_p),
-    "getDiagnosticSpelling": (_String, c_void_p),
-    "getDiagnosticLocation": (_Location, c_void_p),
+    "getDiagnosticSpelling": (String, c_void_p),
+    "getDiagnosticLocation": (Location, c_void_p),
     "getChildDiagnostics": (c_void_p, c_void_p),
     "getNumDiagnosticsInSet": (c_uint, c_void_p),
     "getDiagnosticInSet": (c_void_p, c_void_p, c_uint),
     "getFileLocation": (None, *_PLACE),
     "getExpansionLocation": (None, *_PLACE),
-    "getFileName": (_String, c_void_p),
+    "getFileName": (String, c_void_p),
     "getFile": (c_void_p, c_void_p, c_char_p),
     "File_isEqual": (c_int, c_void_p, c_void_p),
     "getInclusions": (None, c_void_p, _OnInclusion, c_void_p),
     "getTranslationUnitCursor": (cindex.Cursor, c_void_p),
-    "getCursorLocation": (_Location, cindex.Cursor),
+    "getCursorLocation": (Location, cindex.Cursor),
     "Cursor_isMacroFunctionLike": (c_uint, cindex.Cursor),
     "visitChildren": (c_uint, cindex.Cursor, _OnCursor, c_void_p),
 }
+_parsing: Final = Functions(_PARSING, unlocked=True)
+_clang: Final = Functions(_READING)
 
 Place = tuple[str | None, int, int]
 """A path, a line and a column."""
@@ -93,49 +88,32 @@ class ParseError(Exception):
     """libclang refused to start, as it does for an unknown target or standard."""
 
 
-class _Calls:
-    def __init__(self, library: ctypes.CDLL) -> None:
-        for name, (result, *parameters) in _SIGNATURES.items():
-            setattr(self, name, CFUNCTYPE(result, *parameters)((f"clang_{name}", library)))
-
-    def __getattr__(self, name: str) -> Any:
-        raise AttributeError(name)
-
-    def text(self, string: _String) -> str:
-        data: bytes = self.getCString(string) or b""
-        self.disposeString(string)
-        return data.decode(errors="surrogateescape")
-
-
 class Message:
     """A diagnostic or one of its notes. Its parts are fetched only when asked for."""
 
-    def __init__(self, calls: _Calls, handle: int) -> None:
-        self._calls = calls
+    def __init__(self, handle: int) -> None:
         self._handle = handle
 
     def text(self) -> str:
-        return self._calls.text(self._calls.getDiagnosticSpelling(self._handle))
+        return take(_clang.getDiagnosticSpelling(self._handle))
 
     def place(self) -> Place:
         file, line, column = c_void_p(), c_uint(), c_uint()
-        location = self._calls.getDiagnosticLocation(self._handle)
-        self._calls.getFileLocation(location, byref(file), byref(line), byref(column), None)
-        path = self._calls.text(self._calls.getFileName(file)) if file else None
+        location = _clang.getDiagnosticLocation(self._handle)
+        _clang.getFileLocation(location, byref(file), byref(line), byref(column), None)
+        path = take(_clang.getFileName(file)) if file else None
         return path, line.value, column.value
 
     def notes(self) -> list["Message"]:
-        calls = self._calls
-        children = calls.getChildDiagnostics(self._handle)
-        count = calls.getNumDiagnosticsInSet(children) if children else 0
-        return [Message(calls, calls.getDiagnosticInSet(children, i)) for i in range(count)]
+        children = _clang.getChildDiagnostics(self._handle)
+        count = _clang.getNumDiagnosticsInSet(children) if children else 0
+        return [Message(_clang.getDiagnosticInSet(children, i)) for i in range(count)]
 
 
 class Parsed:
     """A translation unit. It is never freed: the process ends instead."""
 
-    def __init__(self, calls: _Calls, handle: c_void_p) -> None:
-        self._calls = calls
+    def __init__(self, handle: c_void_p) -> None:
         self._handle = handle
 
     def errors(self) -> list[Message]:
@@ -150,46 +128,47 @@ class Parsed:
         for cursor in _BorrowedUnit(self._handle).cursor.get_children():
             if cursor.kind == cindex.CursorKind.MACRO_DEFINITION:
                 name, *rest = (token.spelling for token in cursor.get_tokens())
-                gap = "" if self._calls.Cursor_isMacroFunctionLike(cursor) else " "
+                gap = "" if _clang.Cursor_isMacroFunctionLike(cursor) else " "
                 definitions.append(name + gap + " ".join(rest))
         return tuple(definitions)
 
     def _messages(self, wanted: Callable[[int], bool]) -> list[Message]:
-        calls = self._calls
-        count = calls.getNumDiagnostics(self._handle)
-        handles = (calls.getDiagnostic(self._handle, index) for index in range(count))
-        return [Message(calls, h) for h in handles if wanted(calls.getDiagnosticSeverity(h))]
+        count = _clang.getNumDiagnostics(self._handle)
+        handles = (_clang.getDiagnostic(self._handle, index) for index in range(count))
+        return [Message(h) for h in handles if wanted(_clang.getDiagnosticSeverity(h))]
 
     def entered(self) -> set[str]:
         """The paths of the files that were read, apart from those in a precompiled header."""
         files: set[int] = set()
         visit = _OnInclusion(lambda file, _stack, _depth, _data: files.add(file))
-        self._calls.getInclusions(self._handle, visit, None)
-        return {self._calls.text(self._calls.getFileName(file)) for file in files if file}
+        _clang.getInclusions(self._handle, visit, None)
+        return {self.file_name(file) for file in files if file}
+
+    def file_name(self, file: int) -> str:
+        return take(_clang.getFileName(file))
 
     def declarations_in(self, path: str) -> list[cindex.Cursor]:
         """The top-level declarations that one file holds."""
-        calls = self._calls
-        wanted = calls.getFile(self._handle, os.fsencode(path))
+        wanted = _clang.getFile(self._handle, os.fsencode(path))
         owner = _BorrowedUnit(self._handle)
         found: list[cindex.Cursor] = []
         file = c_void_p()
 
         def visit(cursor: cindex.Cursor, _parent: cindex.Cursor, _data: int) -> int:
-            location = calls.getCursorLocation(cursor)
-            calls.getExpansionLocation(location, byref(file), None, None, None)
-            if calls.File_isEqual(file, wanted):
+            location = _clang.getCursorLocation(cursor)
+            _clang.getExpansionLocation(location, byref(file), None, None, None)
+            if _clang.File_isEqual(file, wanted):
                 cursor._tu = owner
                 found.append(cursor)
             return _VISIT_NEXT
 
         if wanted:
-            root = calls.getTranslationUnitCursor(self._handle)
-            calls.visitChildren(root, _OnCursor(visit), None)
+            root = _clang.getTranslationUnitCursor(self._handle)
+            _clang.visitChildren(root, _OnCursor(visit), None)
         return found
 
     def save(self, path: str) -> bool:
-        return not self._calls.saveTranslationUnit(self._handle, os.fsencode(path), 0)
+        return not _parsing.saveTranslationUnit(self._handle, os.fsencode(path), 0)
 
 
 class _BorrowedUnit(cindex.TranslationUnit):  # type: ignore[misc]
@@ -207,9 +186,9 @@ class Libclang:
         if library:
             cindex.Config.set_library_file(library)
             cindex.Config.set_compatibility_check(False)
-        self._calls = _Calls(cindex.conf.lib)
+        self.library: ctypes.CDLL = cindex.conf.lib
         # Leaving out what precompiled headers declare keeps visits short.
-        self._index = self._calls.createIndex(1, 0)
+        self._index = _parsing.createIndex(1, 0)
 
     def parse(
         self,
@@ -225,7 +204,7 @@ class Libclang:
         options |= _RECORD_MACROS * macros
         unit = c_void_p()
         inputs = _inputs(main, arguments, files)
-        status = self._calls.parseTranslationUnit2(self._index, *inputs, options, byref(unit))
+        status = _parsing.parseTranslationUnit2(self._index, *inputs, options, byref(unit))
         return self._parsed(unit, status)
 
     def parse_pausing(
@@ -247,8 +226,8 @@ class Libclang:
 
         callbacks = _IndexerCallbacks(on_include=_OnInclude(on_include))
         unit = c_void_p()
-        status = self._calls.indexSourceFile(
-            self._calls.IndexAction_create(self._index),
+        status = _parsing.indexSourceFile(
+            _parsing.IndexAction_create(self._index),
             None,
             byref(callbacks),
             ctypes.sizeof(callbacks),
@@ -263,7 +242,7 @@ class Libclang:
     def _parsed(self, unit: c_void_p, status: int) -> Parsed:
         if status or not unit:
             raise ParseError(f"libclang refused the command line (error code {status})")
-        return Parsed(self._calls, unit)
+        return Parsed(unit)
 
 
 def _inputs(main: str, arguments: Sequence[str], files: Mapping[str, bytes]) -> tuple[Any, ...]:

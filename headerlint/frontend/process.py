@@ -1,31 +1,19 @@
-"""Starts a compiler process, and holds it to the limits on time and memory."""
+"""Starts compiler processes, and talks to one that takes whole requests."""
 
 import os
 import signal
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from queue import Empty, SimpleQueue
+from queue import SimpleQueue
 from typing import Any
 
-import psutil
+from headerlint.frontend.protocol import Answer, Request, receive, send
+from headerlint.frontend.watch import Watch
 
-from headerlint.errors import ToolchainError
-from headerlint.frontend.protocol import (
-    WALL_TIME_FACTOR,
-    Answer,
-    Broken,
-    Request,
-    Started,
-    receive,
-    send,
-)
-
-_POLL_SECONDS = 0.1
 # Everything else is dropped, since clang reads include paths and flags from the environment.
 _KEPT_VARIABLES = (
     "PATH",
@@ -48,16 +36,28 @@ _SET_VARIABLES = {
 _OWN_GROUP: dict[str, Any] = {} if sys.platform == "win32" else {"process_group": 0}
 _START = (
     "import sys; sys.path[:] = sys.argv[2:]\n"
-    "from headerlint.frontend.server import serve; serve(sys.argv[1] or None)"
+    "from headerlint.frontend.{} import serve; serve(sys.argv[1] or None)"
 )
 
 
-class CompilerLostError(Exception):
-    """The process is gone. The text says why, as a report would."""
-
-
-class OverLimitError(CompilerLostError):
-    """It was stopped for taking too much time or memory."""
+def start_compiler(
+    module: str, folder: Path, libclang: Path | None, stdin: int, stdout: int
+) -> "subprocess.Popen[bytes]":
+    """Runs a module's `serve` in a folder, where its standard error goes to the file `log`."""
+    package_parent = Path(__file__).parents[2]
+    search = [str(package_parent), *(os.path.abspath(entry) for entry in sys.path if entry)]
+    kept = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
+    with (folder / "log").open("wb") as log:
+        return subprocess.Popen(
+            [sys.executable, "-S", "-c", _START.format(module), str(libclang or ""), *search],
+            stdin=stdin,
+            stdout=stdout,
+            stderr=log,
+            cwd=folder,
+            env=kept | _SET_VARIABLES | {"PYTHONUTF8": str(sys.flags.utf8_mode)},
+            # A group of its own keeps Ctrl-C from it, and lets us stop its children with it.
+            **_OWN_GROUP,
+        )
 
 
 class CompilerProcess:
@@ -66,20 +66,7 @@ class CompilerProcess:
     def __init__(self, folder: Path, libclang: Path | None) -> None:
         self.libclang = libclang
         self._log = folder / "log"
-        package_parent = Path(__file__).parents[2]
-        search = [str(package_parent), *(os.path.abspath(entry) for entry in sys.path if entry)]
-        kept = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
-        with self._log.open("wb") as log:
-            self._process = subprocess.Popen(
-                [sys.executable, "-S", "-c", _START, str(libclang or ""), *search],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                cwd=folder,
-                env=kept | _SET_VARIABLES | {"PYTHONUTF8": str(sys.flags.utf8_mode)},
-                # A group of its own keeps Ctrl-C from it, and lets `stop` reach its children.
-                **_OWN_GROUP,
-            )
+        self._process = start_compiler("server", folder, libclang, subprocess.PIPE, subprocess.PIPE)
         self._messages: SimpleQueue[object] = SimpleQueue()
         self._stopping = threading.Lock()
         threading.Thread(target=self._read, daemon=True).start()
@@ -90,9 +77,10 @@ class CompilerProcess:
         # If it is gone, its last messages tell why.
         with suppress(OSError, ValueError):
             send(self._process.stdin, request)
+        watch = Watch(request.timeout, memory_limit, self._log)
         try:
             for _ in request.units:
-                yield self._next_answer(request.timeout, memory_limit)
+                yield watch.next_answer(self._messages, lambda _: self.stop())
         except BaseException:
             self.stop()
             raise
@@ -119,40 +107,3 @@ class CompilerProcess:
                     self._messages.put(message)
             finally:
                 self._messages.put(None)
-
-    def _next_answer(self, timeout: float, memory_limit: int) -> Answer:
-        worker, start = None, 0.0
-        while True:
-            try:
-                message = self._messages.get(timeout=_POLL_SECONDS)
-            except Empty:
-                if worker:
-                    _hold_to_limits(worker, time.monotonic() - start, timeout, memory_limit)
-                continue
-            match message:
-                case Answer():
-                    return message
-                case Started(pid):
-                    worker, start = pid, time.monotonic()
-                case Broken(reason):
-                    hint = "Install headerlint again, or correct the `libclang` setting."
-                    raise ToolchainError(f"libclang cannot be loaded: {reason}", hint)
-                case _:
-                    raise CompilerLostError(f"the compiler crashed{self._last_words()}")
-
-    def _last_words(self) -> str:
-        with suppress(OSError):
-            if lines := self._log.read_text(errors="replace").strip().splitlines():
-                return f" ({lines[-1][:200]})"
-        return ""
-
-
-def _hold_to_limits(pid: int, elapsed: float, timeout: float, memory_limit: int) -> None:
-    resident, busy = 0, 0.0
-    with suppress(psutil.Error):
-        worker = psutil.Process(pid)
-        resident, busy = worker.memory_info().rss, sum(worker.cpu_times()[:2])
-    if min(busy, elapsed) > timeout or elapsed > timeout * WALL_TIME_FACTOR:
-        raise OverLimitError(f"the compiler took more than {timeout:g} s")
-    if resident > memory_limit:
-        raise OverLimitError(f"the compiler needed more than {memory_limit >> 20} MB of memory")

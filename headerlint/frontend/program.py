@@ -84,6 +84,8 @@ class Program:
         """It has a pragma whose effect outlives the file."""
         self.strict = '"-W' in text and bool(_WARNING_AS_ERROR.search(text))
         """It may turn a warning into an error, by a pragma or a macro for one."""
+        self.counts_depth = "__INCLUDE_LEVEL__" in text
+        """It may read differently behind a layer, where includes nest otherwise."""
         self._open: list[tuple[Branch | None, list[Jump]]] = []
         self._joinable = False
         self._pushed = 0

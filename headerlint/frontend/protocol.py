@@ -70,6 +70,14 @@ class Answer:
 
 
 @dataclass(frozen=True, slots=True)
+class Held:
+    """A live layer is ready for use."""
+
+    private_bytes: int
+    """The memory that it does not share with the layer below."""
+
+
+@dataclass(frozen=True, slots=True)
 class Broken:
     """libclang cannot be used at all."""
 

@@ -118,6 +118,8 @@ class Scanner:
         """The readings with an `#error` or a missing include."""
         self.strict = 0
         """The readings of files that may turn a warning into an error."""
+        self.unshareable = 0
+        """The readings of files that only a plain compile reads truly."""
         self._indexes: dict[Hashable, int] = {}
         self._files: dict[Source, _File] = {}
         self._work = 0
@@ -274,7 +276,8 @@ class Scanner:
                 reads |= mask
             else:
                 doomed = True
-                code.append("#error")
+                # Behind a missing include, which is most often its cause, it changes nothing.
+                code += () if missing else ("#error",)
         left = self._surroundings.left_by.get(source)
         if left and (code or source.program.lasting):
             reads |= left
@@ -324,6 +327,8 @@ class Scanner:
             self.doomed |= bit
         if reading.source.program.strict:
             self.strict |= bit
+        if reading.source.program.counts_depth:
+            self.unshareable |= bit
         return bit
 
     def _decide(self, step: Branch, source: Source, state: int) -> tuple[int, bool | None]:

@@ -7,39 +7,25 @@ the whole process ends, and whoever started it decides what to try again.
 """
 
 import gc
-import math
 import os
 import signal
 import sys
-import time
-import traceback
 from collections.abc import Callable
 from dataclasses import replace
-from typing import IO, NoReturn
+from functools import partial
+from typing import IO
 
-from headerlint.frontend import symbols_tree
-from headerlint.frontend.libclang import Libclang, Parsed, ParseError
-from headerlint.frontend.naming import Naming
-from headerlint.frontend.protocol import (
-    WALL_TIME_FACTOR,
-    Answer,
-    Broken,
-    Request,
-    Started,
-    Unit,
-    receive,
-    send,
-)
-from headerlint.frontend.recording import Recorder
+from headerlint.frontend.bindings import bind_all
+from headerlint.frontend.compilation import Compilation, die
+from headerlint.frontend.libclang import Libclang, ParseError
+from headerlint.frontend.protocol import Answer, Broken, Request, Started, Unit, receive, send
 from headerlint.model.facts import MAIN_FILE, Diagnostic, Outcome, Position
 
 _CAN_FORK = hasattr(os, "fork")
-_DIAGNOSTIC_FLAGS = ("-fno-spell-checking", "-ftemplate-backtrace-limit=0")
 # The two declarations make the parser set itself up before the pause rather than after each fork.
 _PAUSING_SOURCE = (
     b'_Static_assert(1, "");\n_Static_assert(1, "");\n#include "pause"\n#include "slot"\n'
 )
-_ORPHAN_GRACE = 30
 
 
 class _Job:
@@ -49,16 +35,7 @@ class _Job:
         self._libclang = libclang
         self._request = request
         self._answers = answers
-        self._folder = os.getcwd()
-        self._main = os.path.join(self._folder, "main")
-        if request.output:
-            # A precompiled header remembers its main file, which must not be taken for a later one.
-            self._main = request.output + ".h"
-        self._aliases = {
-            path: os.fsencode(f'#include "{real}"\n') for path, real in request.aliases
-        }
-        self._naming = Naming(request.search)
-        self._recorder = Recorder(self._name_of, self._naming.scrub)
+        self._compilation = Compilation(request)
 
     def run(self) -> None:
         units = self._request.units
@@ -66,27 +43,15 @@ class _Job:
             self._in_child(self._compile_all_on_base)
         else:
             for unit in units:
-                self._in_child(lambda unit=unit: self._compile(unit))  # type: ignore[misc]
-
-    def _arguments(self) -> list[str]:
-        request = self._request
-        words = [*request.arguments, *_DIAGNOSTIC_FLAGS]
-        if request.keep_going:
-            words.append("-ferror-limit=0")
-        if request.base:
-            words += ["-include-pch", request.base, "-Xclang", "-fno-validate-pch"]
-        if request.output:
-            # Otherwise every user of it would instantiate its pending templates again.
-            return [*words, "-fpch-instantiate-templates", "-x", f"{request.language}-header"]
-        return [*words, "-x", request.language]
+                self._in_child(partial(self._compile, unit))
 
     def _compile(self, unit: Unit) -> None:
-        request = self._request
-        files = {self._main: os.fsencode(unit.source), **self._aliases, **unit.overlay}
+        request, compilation = self._request, self._compilation
+        files = {compilation.main: os.fsencode(unit.source), **compilation.aliases, **unit.overlay}
         try:
             parsed = self._libclang.parse(
-                self._main,
-                self._arguments(),
+                compilation.main,
+                compilation.arguments(),
                 files,
                 keep_going=request.keep_going,
                 precompile=request.output is not None,
@@ -98,7 +63,7 @@ class _Job:
             refusal = Diagnostic(Position(MAIN_FILE, 0, 0), str(error))
             send(self._answers, Answer(Outcome(compiles=False, errors=(refusal,))))
             return
-        answer = self._answer(parsed, unit)
+        answer = compilation.answer(parsed, unit, parsed.entered())
         if request.macros:
             answer = replace(answer, macros=parsed.macros())
         if request.warnings:
@@ -108,7 +73,8 @@ class _Job:
         send(self._answers, answer)
 
     def _compile_all_on_base(self) -> None:
-        slot = os.path.join(self._folder, "slot")
+        compilation = self._compilation
+        slot = os.path.join(compilation.folder, "slot")
         chosen: list[Unit] = []
 
         def fork_for_each_unit() -> None:
@@ -121,29 +87,18 @@ class _Job:
                         chosen.append(unit)
                         return
             except BaseException:
-                # An exception cannot pass through libclang, which would go on parsing.
-                _die()
+                die()
             os._exit(0)
 
         source = self._request.warm_up.encode() + _PAUSING_SOURCE
-        files = {self._main: source, os.path.join(self._folder, "pause"): b""}
+        files = {compilation.main: source, os.path.join(compilation.folder, "pause"): b""}
         parsed = self._libclang.parse_pausing(
-            self._main, self._arguments(), files | self._aliases, fork_for_each_unit
+            compilation.main,
+            compilation.arguments(),
+            files | compilation.aliases,
+            fork_for_each_unit,
         )
-        send(self._answers, self._answer(parsed, chosen[0]))
-
-    def _answer(self, parsed: Parsed, unit: Unit) -> Answer:
-        outcome = self._recorder.outcome(parsed, unit, self._main, self._request.language)
-        entered = frozenset(map(self._name_of, filter(self._is_real, parsed.entered())))
-        return Answer(outcome, entered - {MAIN_FILE}, time.process_time())
-
-    def _is_real(self, path: str) -> bool:
-        return not self._aliases or os.path.exists(path)
-
-    def _name_of(self, path: str) -> str:
-        if path == self._main or os.path.dirname(path) == self._folder:
-            return MAIN_FILE
-        return self._naming.name(path)
+        send(self._answers, compilation.answer(parsed, chosen[0], parsed.entered()))
 
     def _in_child(self, work: Callable[[], None]) -> None:
         if not _CAN_FORK:
@@ -153,16 +108,14 @@ class _Job:
             try:
                 work()
             except BaseException:
-                _die()
+                die()
             os._exit(0)
 
     def _fork(self) -> bool:
         """Returns True in a child, and False in the parent once that child is done."""
         signal.alarm(0)
         if (pid := os.fork()) == 0:
-            # Only needed if the process that watches the time is itself killed.
-            longest = self._request.timeout * WALL_TIME_FACTOR + _ORPHAN_GRACE
-            signal.alarm(math.ceil(min(longest, 2**30)))
+            self._compilation.end_if_orphaned()
             send(self._answers, Started(os.getpid()))
             return True
         if os.waitpid(pid, 0)[1]:
@@ -170,27 +123,28 @@ class _Job:
         return False
 
 
-def _die() -> NoReturn:
-    traceback.print_exc()
-    os._exit(1)
-
-
-def serve(library: str | None) -> None:
-    # libclang prints some things to standard output, which must not get among the answers.
-    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+def load(library: str | None, tell: Callable[[Broken], None]) -> Libclang | None:
+    """Makes this process ready to compile."""
     if sys.platform != "win32":
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     try:
         libclang = Libclang(library)
-        symbols_tree.bind()
+        bind_all()
     except Exception as error:
-        send(answers, Broken(str(error)))
-        return
+        tell(Broken(str(error)))
+        return None
     # Collecting would touch every object, and so copy its page in each child.
     gc.disable()
-    while request := receive(sys.stdin.buffer):
-        assert isinstance(request, Request)
-        _Job(libclang, request, answers).run()
+    return libclang
+
+
+def serve(library: str | None) -> None:
+    # libclang prints some things to standard output, which must not get among the answers.
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    if libclang := load(library, partial(send, answers)):
+        while request := receive(sys.stdin.buffer):
+            assert isinstance(request, Request)
+            _Job(libclang, request, answers).run()

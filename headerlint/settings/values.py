@@ -117,6 +117,7 @@ class Settings:
     cache_limit_mb: int = 1024
     timeout: float = 300
     memory_limit_mb: int | None = None
+    live_layers: bool = True
     scheduler: str | None = None
 
     def __post_init__(self) -> None:

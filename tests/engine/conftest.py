@@ -7,6 +7,7 @@ import pytest
 from headerlint.engine import Engine, EngineOptions, session
 from headerlint.engine.costs import Prices
 from headerlint.engine.workers import Workers
+from headerlint.frontend.internals import known_build
 from headerlint.model.setup import Origin, SearchDir, Setup
 from headerlint.model.target import Target
 
@@ -37,17 +38,28 @@ def work(monkeypatch):
     def watched(self, job):
         sources = [unit.source for unit in job.request.units]
         (seen.shared if job.layers else seen.plain).extend(sources)
-        seen.layers.extend(job.layers[-1:] if not sources else ())
+        for layer in job.layers[-1:] if not sources else ():
+            seen.layers.append(layer)
+            seen.shared.extend([layer.unit.source] if layer.unit.own_file else ())
         return run(self, job)
 
     monkeypatch.setattr(Workers, "run", watched)
     return seen
 
 
+@pytest.fixture(params=[True, False], ids=["live", "saved"])
+def live(request):
+    """Runs a test on each kind of layer."""
+    if request.param and not known_build(None):
+        pytest.skip("this build of libclang has no live layers")
+    return request.param
+
+
 @pytest.fixture
-def record(monkeypatch):
+def record(monkeypatch, request):
     """`record(folder, only=None, arguments=(), **options)` gives the Facts."""
     monkeypatch.setattr(session, "check_toolchain", lambda *_: None)
+    live = "live" not in request.fixturenames or request.getfixturevalue("live")
 
     def run(folder, only=None, arguments=(), prices=EAGER, progress=None, **options):
         paths = (path for path in folder.rglob("*") if path.is_file())
@@ -62,7 +74,7 @@ def record(monkeypatch):
             arguments=arguments,
             search=(SearchDir(folder, Origin.LIBRARY),),
         )
-        options = EngineOptions(**{"jobs": 2, "use_cache": False, **options})
+        options = EngineOptions(**{"jobs": 2, "use_cache": False, "live_layers": live, **options})
         with Engine(target, options, progress or (lambda *_: None), prices) as engine:
             return engine.record(setup, only or headers)
 

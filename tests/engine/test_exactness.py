@@ -107,7 +107,7 @@ def assert_agree(record, folder, cache):
 )
 @given(seed=st.integers(0, 2**32))
 @example(seed=1)
-def test_fast_cached_and_exact_agree_also_after_edits(seed, record, work, tmp_path):
+def test_fast_cached_and_exact_agree_also_after_edits(seed, live, record, work, tmp_path):
     rng = random.Random(seed)
     folder, cache = tmp_path / f"tree{seed}", tmp_path / f"cache{seed}"
     shutil.rmtree(folder, ignore_errors=True)

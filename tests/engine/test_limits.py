@@ -14,7 +14,11 @@ import psutil
 import pytest
 
 from headerlint.engine import limits
+from headerlint.frontend.channel import Channel
+from headerlint.frontend.internals import known_build
+from headerlint.frontend.live import LiveRoot
 from headerlint.frontend.process import CompilerProcess
+from headerlint.frontend.watch import CompilerLostError
 
 CROWD = {
     "base.h": "#pragma once\nstruct Base {};\n",
@@ -43,7 +47,7 @@ def scratch(tmp_path, monkeypatch):
     ],
     ids=["crash", "hang", "memory"],
 )
-def test_a_bad_header_costs_only_itself(text, options, reason, tree, record, scratch):
+def test_a_bad_header_costs_only_itself(text, options, reason, live, tree, record, scratch):
     files = CROWD | {"user2.h": "#include <base.h>\n" + text}
     outcomes = record(tree(files), **options).outcomes
     assert {name: each.compiles for name, each in outcomes.items()} == {
@@ -78,13 +82,56 @@ def test_a_killed_compiler_changes_nothing(nth, tree, record, monkeypatch):
         return answers(self, request, memory_limit)
 
     monkeypatch.setattr(CompilerProcess, "answers", disturbed)
-    assert record(folder, jobs=1).outcomes == undisturbed
+    assert record(folder, jobs=1, live_layers=False).outcomes == undisturbed
     assert len(calls) > nth
+
+
+@pytest.mark.skipif(not known_build(None), reason="this build of libclang has no live layers")
+@pytest.mark.parametrize("whom", ["oldest", "newest", "all"])
+@pytest.mark.parametrize("nth", range(2, 5))
+def test_a_killed_live_layer_changes_nothing(nth, whom, tree, record, monkeypatch):
+    more = {f"deep{n}.h": "#include <mid.h>\nNothing f();\n" for n in range(3)}
+    folder = tree(CROWD | more | {"mid.h": "#pragma once\n#include <base.h>\nstruct Mid {};\n"})
+    undisturbed = record(folder, exact=True).outcomes
+    open_another, calls, killed = Channel.open_another, [], []
+
+    def disturbed(self):
+        calls.append(self)
+        if len(calls) == nth:
+            layers = sorted(filter(is_layer, psutil.Process().children(True)), key=lambda p: p.pid)
+            killed.extend({"oldest": layers[:1], "newest": layers[-1:], "all": layers}[whom])
+            for process in killed:
+                with suppress(psutil.Error):
+                    process.kill()
+        return open_another(self)
+
+    monkeypatch.setattr(Channel, "open_another", disturbed)
+    assert record(folder, jobs=1).outcomes == undisturbed
+    assert killed
+
+
+def is_layer(process):
+    with suppress(psutil.Error):
+        return "live_server" in " ".join(process.cmdline())
+    return False
+
+
+def test_layers_go_on_disk_where_a_parse_cannot_be_held(tree, record, work, monkeypatch, caplog):
+    def refused(*_):
+        raise CompilerLostError("this system forbids it")
+
+    monkeypatch.setattr(LiveRoot, "start", refused)
+    with caplog.at_level("DEBUG", "headerlint.engine"):
+        outcomes = record(tree(CROWD)).outcomes
+    assert all(outcome.compiles for outcome in outcomes.values())
+    assert ("forbids" in caplog.text) == bool(known_build(None))
+    assert "#include <user0.h>\n" in set(work.shared) - set(work.plain)
 
 
 def test_a_full_disk_only_ends_the_sharing(tree, record, work, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
-    assert all(outcome.compiles for outcome in record(tree(CROWD)).outcomes.values())
+    outcomes = record(tree(CROWD), live_layers=False).outcomes
+    assert all(outcome.compiles for outcome in outcomes.values())
     assert work.layers
     assert not work.shared
 

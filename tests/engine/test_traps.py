@@ -1,6 +1,8 @@
-"""Faults that a careless precompiled header would hide, or invent."""
+"""Faults that a careless layer would hide, or invent."""
 
 import pytest
+
+pytestmark = pytest.mark.usefixtures("live")
 
 ONCE = "#pragma once\n"
 # Enough users of `base.h` and `late.h` that both end up in a layer.
@@ -62,6 +64,15 @@ TRAPS = {
         "packs.h": ONCE + "#pragma pack(push, 1)\n",
         "h.h": BOTH.format("#include <packs.h>"),
     },
+    "header that must not be included directly": {
+        "h.h": BOTH.format("") + "#if __INCLUDE_LEVEL__ < 2\n#error\n#endif\n"
+    },
+    "pragma that a live layer stops at": {"h.h": BOTH.format("") + "#pragma clang optimize\n"},
+    "template that is defined after its use": {
+        "base.h": CROWD["base.h"] + "template <class T> void soon();\n"
+        "inline void use() { soon<int>(); }\n",
+        "h.h": BOTH.format("") + "template <class T> void soon() { T::nothing(); }\n",
+    },
     "specialization that a later header cannot live with": {
         "base.h": ONCE + "struct Base;\ntemplate <class T> struct Trait { using type = T; };\n",
         "late.h": ONCE + "#include <base.h>\nstruct Late { Trait<char>::type value; };\n",
@@ -80,6 +91,32 @@ def test_a_layer_hides_no_fault(trap, only, tree, record, work):
     assert fast["h.h"].compiles is False
     assert fast["user0.h"].compiles is True
     assert fast == record(folder, only, exact=True).outcomes
+
+
+@pytest.mark.parametrize(
+    "end",
+    [
+        "struct Open {}",
+        'extern "C"',
+        "__extension__",
+        "namespace open {",
+        "template <class T> struct V { virtual void f() { T::nothing(); } };\nV<int> v;",
+    ],
+)
+def test_a_check_that_serves_as_a_layer_ends_as_a_plain_one(end, tree, record, work):
+    files = {f"user{n}.h": f"#include <h.h>\nBase user{n}();\n" for n in range(4)}
+    folder = tree(files | {"base.h": CROWD["base.h"], "h.h": f"{ONCE}#include <base.h>\n{end}\n"})
+    fast = record(folder).outcomes
+    assert "#include <h.h>\n" in {layer.unit.source for layer in work.layers}
+    assert fast["h.h"].compiles is False
+    assert fast == record(folder, exact=True).outcomes
+
+
+def test_a_library_may_use_the_pragma_that_a_live_layer_stops_at(tree, record, work):
+    pragmas = '#pragma clang optimize off\n_Pragma("clang optimize on")\n'
+    outcomes = record(tree({name: text + pragmas for name, text in CROWD.items()})).outcomes
+    assert all(outcome.compiles for outcome in outcomes.values())
+    assert len(work.plain) < 3
 
 
 def test_a_layer_invents_no_fault_by_instantiating_early(tree, record):
@@ -116,10 +153,10 @@ def test_a_deep_plan_loses_no_macro_and_crashes_no_compiler(tree, record, work, 
 
 @pytest.mark.parametrize("macro", ["", "#define emplace_back )\n"])
 @pytest.mark.parametrize("stdlib", [None, "libc++"])
-def test_warming_up_leaves_no_trace(macro, stdlib, check, work):
+def test_warming_up_leaves_no_trace(macro, stdlib, live, check, work):
     base = f"{ONCE}#include <string>\n#include <vector>\n{macro}"
     files = {f"lib/user{n}.h": "#include <lib/base.h>\nstd::string f();\n" for n in range(5)}
     files |= {"lib/base.h": base, "lib/bad.h": "#include <lib/base.h>\nstd::vector<Nope> f();\n"}
-    report = check(files, stdlib=stdlib)
+    report = check(files, stdlib=stdlib, live_layers=live)
     assert [row.path for row in report.headers if not row.compiles] == ["lib/bad.h"]
     assert "#include <lib/user0.h>\n" in set(work.shared) - set(work.plain)

@@ -1,0 +1,67 @@
+"""What every compile of one request has in common: its command line, and the form of its answer."""
+
+import math
+import os
+import signal
+import time
+import traceback
+from collections.abc import Iterable
+from typing import NoReturn
+
+from headerlint.frontend.libclang import Parsed
+from headerlint.frontend.naming import Naming
+from headerlint.frontend.protocol import WALL_TIME_FACTOR, Answer, Request, Unit
+from headerlint.frontend.recording import Recorder
+from headerlint.model.facts import MAIN_FILE
+
+SLOTS = "/proc/self/fd"
+"""The folder of the files that stand for the main file behind a live layer."""
+_DIAGNOSTIC_FLAGS = ("-fno-spell-checking", "-ftemplate-backtrace-limit=0")
+_ORPHAN_GRACE = 30
+
+
+class Compilation:
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self.folder = os.getcwd()
+        # A precompiled header remembers its main file, which must not be taken for a later one.
+        self.main = request.output + ".h" if request.output else os.path.join(self.folder, "main")
+        self.aliases = {path: os.fsencode(f'#include "{real}"\n') for path, real in request.aliases}
+        self._naming = Naming(request.search)
+        self._recorder = Recorder(self._name_of, self._naming.scrub)
+
+    def arguments(self) -> list[str]:
+        request = self._request
+        words = [*request.arguments, *_DIAGNOSTIC_FLAGS]
+        if request.keep_going:
+            words.append("-ferror-limit=0")
+        if request.base:
+            words += ["-include-pch", request.base, "-Xclang", "-fno-validate-pch"]
+        if request.output:
+            # Otherwise every user of it would instantiate its pending templates again.
+            return [*words, "-fpch-instantiate-templates", "-x", f"{request.language}-header"]
+        return [*words, "-x", request.language]
+
+    def answer(self, parsed: Parsed, unit: Unit, entered: Iterable[str]) -> Answer:
+        outcome = self._recorder.outcome(parsed, unit, self.main, self._request.language)
+        names = frozenset(map(self._name_of, filter(self._is_real, entered)))
+        return Answer(outcome, names - {MAIN_FILE}, time.process_time())
+
+    def end_if_orphaned(self) -> None:
+        """Only needed if the process that watches the time is itself killed."""
+        longest = self._request.timeout * WALL_TIME_FACTOR + _ORPHAN_GRACE
+        signal.alarm(math.ceil(min(longest, 2**30)))
+
+    def _is_real(self, path: str) -> bool:
+        return not self.aliases or os.path.exists(path)
+
+    def _name_of(self, path: str) -> str:
+        if path == self.main or os.path.dirname(path) in (self.folder, SLOTS):
+            return MAIN_FILE
+        return self._naming.name(path)
+
+
+def die() -> NoReturn:
+    """For an exception in a callback, which cannot pass through libclang: it would parse on."""
+    traceback.print_exc()
+    os._exit(1)
