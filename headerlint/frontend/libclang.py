@@ -13,6 +13,8 @@ from headerlint.frontend.bindings import Functions, Location, Signatures, String
 _RECORD_MACROS, _INCOMPLETE, _FOR_SERIALIZATION, _KEEP_GOING = 0x01, 0x02, 0x10, 0x200
 _WARNING, _ERROR = 2, 3
 _VISIT_NEXT = 1
+# Without it the indexer takes the file for a prefix, and instantiates no function at its end.
+_INDEX_INSTANTIATIONS = 0x4
 
 
 class _UnsavedFile(Structure):
@@ -231,7 +233,7 @@ class Libclang:
             None,
             byref(callbacks),
             ctypes.sizeof(callbacks),
-            0,
+            _INDEX_INSTANTIATIONS,
             *_inputs(main, arguments, files),
             byref(unit),
             0,
