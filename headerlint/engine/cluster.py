@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from joblib import Parallel, delayed, parallel_config
 
-from headerlint.engine.versions import recorder_version
 from headerlint.engine.jobs import Job, JobResult
+from headerlint.engine.versions import recorder_version
 from headerlint.engine.workshop import Workshop
 from headerlint.errors import SettingsError
 

@@ -81,9 +81,10 @@ class Grafting:
             needed = offer.node.readings & self._scan.scanner.significant
             gaining = free & (1 << bisect_left(present, offer.seconds - _LEAST_GAIN_SECONDS)) - 1
             # A file is numbered after those that it includes, so the last is mostly the rarest.
+            likely = gaining & holders.of(needed.bit_length() - 1) if gaining and needed else 0
             takers = [
                 index
-                for index in members(gaining and needed and gaining & holders.of(needed.bit_length() - 1))
+                for index in members(likely)
                 if not without(needed, movers[index].safe) and _is_above(movers[index], offer)
             ]
             if takers and (not offer.is_header or self._planner.may_be_layer(offer.member.visit)):

@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from headerlint.engine.costs import Prices
+from headerlint.engine.jobs import Layer
 from headerlint.engine.plan import Branch, Member, Node
 from headerlint.engine.scan import Scan
-from headerlint.engine.jobs import Layer
 from headerlint.frontend.protocol import Unit
 from headerlint.frontend.scanner import Visit
 

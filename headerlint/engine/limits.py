@@ -9,6 +9,7 @@ import psutil
 _MB = 1 << 20
 _MAIN_PROCESS = 700 * _MB
 _TYPICAL_WORKER = 1200 * _MB
+_LIVE_WORKER = 2000 * _MB
 _LEAST_LIMIT, _MOST_LIMIT = 512 * _MB, 3072 * _MB
 
 
@@ -22,6 +23,10 @@ def default_jobs(system_root: Path = Path("/")) -> int:
 
     room = (usable_memory(system_root) - _MAIN_PROCESS) // _TYPICAL_WORKER
     return max(1, min(int(cpu_count()), room))
+
+
+def has_room_for_live_layers(jobs: int, system_root: Path = Path("/")) -> bool:
+    return usable_memory(system_root) >= _MAIN_PROCESS + _LIVE_WORKER * max(jobs, 2)
 
 
 def default_memory_limit(jobs: int, system_root: Path = Path("/")) -> int:

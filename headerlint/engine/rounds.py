@@ -13,15 +13,17 @@ from operator import or_
 
 from headerlint.engine.agenda import Agenda
 from headerlint.engine.costs import Prices
+from headerlint.engine.jobs import JobResult
 from headerlint.engine.layering import Stage
+from headerlint.engine.parsing import has_parsed, marked, may_have_parsed
 from headerlint.engine.plan import Member, Planner
+from headerlint.engine.probes import compile_units
 from headerlint.engine.results import Result, Results
 from headerlint.engine.scan import Scan
 from headerlint.engine.sharing import Sharing, Step
 from headerlint.engine.tree import Tree
 from headerlint.engine.warm_up import warm_up
 from headerlint.engine.workers import Workers
-from headerlint.engine.jobs import JobResult
 from headerlint.frontend.protocol import Answer, Unit
 from headerlint.frontend.sources import Source
 from headerlint.model.bits import members, without
@@ -64,10 +66,12 @@ class Rounds:
         self._prices = prices
         self._asked: set[Source] = set()
         self._failed: set[Source] = set()
+        self._parses: dict[Source, bool] = {}
+        """For the failed witnesses that were asked."""
         self._verdicts: dict[Source, _Verdict] = {}
         self._provisional: set[Source] = set()
         self._steps: dict[Member, list[Step]] = {}
-        self._sharing = Sharing(scan, self._failed.__contains__, self._is_extra)
+        self._sharing = Sharing(scan, self._is_refuted, self._is_extra)
         self._planner = Planner(scan, prices or Prices(), self._failed.__contains__)
         self._agenda = Agenda(report)
         self._tree = Tree(
@@ -88,6 +92,7 @@ class Rounds:
         while pending or plainly:
             self._queue([source for source in pending if source not in self._verdicts], plainly)
             self._workers.work_through(self._agenda, None if self._steps else len(self._agenda))
+            self._ask_failed_witnesses()
             pending, plainly = self._withdraw()
             _log.debug("to do again: %d shared, %d plainly", len(pending), len(plainly))
         self._tree.clear()
@@ -171,11 +176,23 @@ class Rounds:
         if not verdict.outcome.compiles:
             self._failed.add(source)
 
+    def _ask_failed_witnesses(self) -> None:
+        relied_on = {w for verdict in self._verdicts.values() for w in verdict.relies_on}
+        failed = (relied_on & self._failed & self._verdicts.keys()) - self._parses.keys()
+        asked = [w for w in failed if may_have_parsed(self._verdicts[w].outcome)]
+        scan = self._scan
+        units = [(marked(scan.unit_for(w, _NO_HARVEST)), scan.sources, ()) for w in asked]
+        answers = compile_units(units, self._workers, lambda *_: None)
+        self._parses |= {w: has_parsed(a.outcome) for w, a in zip(asked, answers, strict=True)}
+
+    def _is_refuted(self, witness: Source) -> bool:
+        return witness in self._failed and not self._parses.get(witness)
+
     def _withdraw(self) -> tuple[list[Source], list[Source]]:
         """Takes back the verdicts that do not hold: those to share again, and those not to."""
         pending, plainly = [], []
         for source, verdict in self._verdicts.items():
-            if any(w in self._failed or w not in self._verdicts for w in verdict.relies_on):
+            if any(self._is_refuted(w) or w not in self._verdicts for w in verdict.relies_on):
                 pending.append(source)
             elif verdict.doubtful:
                 plainly.append(source)

@@ -15,6 +15,7 @@ from headerlint.engine.cache import Cache
 from headerlint.engine.canary import check_toolchain, may_be_toolchains_fault
 from headerlint.engine.costs import LIVE_PRICES, Prices
 from headerlint.engine.languages import better_as_c, may_be_c
+from headerlint.engine.limits import has_room_for_live_layers
 from headerlint.engine.live_layers import NoLiveLayersError
 from headerlint.engine.options import EngineOptions
 from headerlint.engine.probes import compile_probes, compile_units
@@ -224,6 +225,7 @@ class Engine:
         report: Callable[[float, float], None],
     ) -> Rounds:
         live = self._may_hold and known_build(scan.setup.libclang) is not None
+        live = live and has_room_for_live_layers(self._workers.count)
         prices = replace(self._prices or (LIVE_PRICES if live else Prices()), live=live)
         sharing = None if self._options.exact else prices
         return Rounds(scan, self._workers, results, harvest, sharing, report)

@@ -8,10 +8,10 @@ from functools import partial
 from headerlint.engine.agenda import Agenda
 from headerlint.engine.costs import Prices
 from headerlint.engine.grafting import Grafting
+from headerlint.engine.jobs import DISK_FULL, JobResult
 from headerlint.engine.layering import Layering, Stage
 from headerlint.engine.plan import Member, Planner
 from headerlint.engine.scan import Scan
-from headerlint.engine.jobs import DISK_FULL, JobResult
 from headerlint.engine.stock import Stock
 from headerlint.errors import HeaderlintError
 from headerlint.frontend.protocol import Answer, Unit

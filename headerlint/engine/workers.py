@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from headerlint.engine.agenda import Agenda
+from headerlint.engine.jobs import Job, JobResult, Layer
 from headerlint.engine.limits import default_jobs, default_memory_limit
 from headerlint.engine.options import EngineOptions
-from headerlint.engine.jobs import Job, JobResult, Layer
 from headerlint.engine.workshop import Workshop
 from headerlint.frontend.protocol import Request, Unit
 from headerlint.frontend.sources import Sources

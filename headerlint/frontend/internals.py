@@ -35,6 +35,7 @@ The parser reads a token ahead, so it needs one more to finish the declaration b
 _BUILD_ID_WITHIN = 4096
 _PREFIX_UNIT, _COMPLETE_UNIT = 1, 0
 _ENTRY_BYTES = 24
+_OFFSET_BITS = (1 << 31) - 1
 _IS_FILE = bytes(value < 0x80 for value in range(256))
 _HUGE_PAGE = 2 << 20
 _MAP_FIXED = 0x10
@@ -173,8 +174,11 @@ class Internals:
         # Entry 0 is a dummy, and entry 1 the main file.
         index = self._known_entries or 1
         table, count = self._entries()
-        start, stop = (c_uint32.from_address(table + i * _ENTRY_BYTES) for i in (index, index + 1))
-        return start.value <= location and (index + 1 == count or location < stop.value & 0x7FFFFFFF)
+
+        def start(entry: int) -> int:
+            return c_uint32.from_address(table + entry * _ENTRY_BYTES).value & _OFFSET_BITS
+
+        return start(index) <= location and (index + 1 == count or location < start(index + 1))
 
     def _entries(self) -> tuple[int, int]:
         """The table of clang's source locations, and its length."""

@@ -91,7 +91,7 @@ class _Parse:
                     _fill(slot, self._layer_text())
                     return
                 case tuple(units):
-                    for self._unit in units:  # noqa: B020
+                    for self._unit in units:
                         _fill(self._slot, os.fsencode(self._unit.source))
                         if self._fork_to_finish():
                             return

@@ -198,4 +198,5 @@ def test_a_containers_memory_limits_the_jobs(files, tree):
     root = tree(files, under="system")
     assert limits.usable_memory(root) == 2 << 30
     assert limits.default_jobs(root) == 1
+    assert not limits.has_room_for_live_layers(1, root)
     assert limits.default_memory_limit(1, root) < 2 << 30

@@ -68,10 +68,19 @@ TRAPS = {
         "h.h": BOTH.format("") + "#if __INCLUDE_LEVEL__ < 2\n#error\n#endif\n"
     },
     "pragma that a live layer stops at": {"h.h": BOTH.format("") + "#pragma clang optimize\n"},
+    "template that fails when it is instantiated at the end": {
+        "h.h": BOTH.format("") + "template <class T> void bad() { T::nothing(); }\n"
+        "inline void use() { bad<Late>(); }\n",
+    },
     "template that is defined after its use": {
         "base.h": CROWD["base.h"] + "template <class T> void soon();\n"
         "inline void use() { soon<int>(); }\n",
         "h.h": BOTH.format("") + "template <class T> void soon() { T::nothing(); }\n",
+    },
+    "template that is instantiated at once": {
+        "eager.h": ONCE + "struct Late;\ntemplate <class T> auto of() { return sizeof(T); }\n"
+        "inline auto eager() { return of<Late>(); }\n",
+        "h.h": BOTH.format("#include <eager.h>"),
     },
     "specialization that a later header cannot live with": {
         "base.h": ONCE + "struct Base;\ntemplate <class T> struct Trait { using type = T; };\n",
@@ -128,6 +137,18 @@ def test_a_layer_invents_no_fault_by_instantiating_early(tree, record):
     }
     verdicts = {name: each.compiles for name, each in record(tree(files)).outcomes.items()}
     assert verdicts == {name: name != "base.h" for name in files}
+
+
+def test_a_witness_that_fails_only_at_its_end_still_counts(tree, record, work):
+    lazy = "struct Late;\ntemplate <class T> int of() { return sizeof(T); }\n"
+    files = CROWD | {
+        "lazy.h": ONCE + lazy + "inline int lazy() { return of<Late>(); }\n",
+        "h.h": BOTH.format("#include <lazy.h>"),
+    }
+    verdicts = {name: each.compiles for name, each in record(tree(files)).outcomes.items()}
+    assert verdicts == {name: name != "lazy.h" for name in files}
+    assert work.shared.count("#include <h.h>\n") == 1
+    assert "#include <h.h>\n" not in work.plain
 
 
 def chain(length):
