@@ -130,7 +130,6 @@ _SIGNATURES: Final[bindings.Signatures] = {
 
 
 clang: Final = bindings.Functions(_SIGNATURES)
-bind = bindings.bind_all
 
 
 @dataclass(slots=True)
