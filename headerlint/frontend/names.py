@@ -64,15 +64,18 @@ class TreeNames:
         has_mark = line == 1 and self._read(path).startswith(codecs.BOM_UTF8)
         return max(compiler_column - len(codecs.BOM_UTF8), 1) if has_mark else compiler_column
 
-    def _mentioning(self, word: str, enough: int | None = None) -> Sequence[str]:
+    def _mentioning(
+        self, word: str, folder: str | None = None, enough: int | None = None
+    ) -> Sequence[str]:
         def holds(path: str) -> bool:
-            return whole_word(word).search(self.text(path)) is not None
+            is_inside = folder is None or path.rpartition("/")[0] == folder
+            return is_inside and whole_word(word).search(self.text(path)) is not None
 
-        question = f"{enough} {word}"
+        question = ascii((word, folder, enough))
         return list(self._survey.ask(lambda memo: memo.mentions, question, word, holds, enough))
 
     def _is_everyday(self, word: str) -> bool:
-        return len(self._mentioning(word, _EVERYDAY_FILES + 1)) > _EVERYDAY_FILES
+        return len(self._mentioning(word, enough=_EVERYDAY_FILES + 1)) > _EVERYDAY_FILES
 
     def _namespaces(self, name: str) -> Sequence[Declaration]:
         found = self._declared(

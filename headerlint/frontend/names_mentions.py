@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
 
 _ONLY_WORDS = bytes(
     byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ")
@@ -23,11 +24,8 @@ class Mentions:
         self._text = text
 
     def near(self, word: str) -> Iterator[str]:
-        """All the files that hold the word, and some that hold it only inside a longer one."""
-        for block in self._blocks.get(word.encode(errors="surrogateescape"), ()):
-            for path in block:
-                if len(block) == 1 or word in self._text(path):
-                    yield path
+        """All the files that hold the word, and some of their neighbours."""
+        return chain.from_iterable(self._blocks.get(word.encode(errors="surrogateescape"), ()))
 
     @cached_property
     def _blocks(self) -> Mapping[bytes, list[list[str]]]:

@@ -87,8 +87,8 @@ class NameIndex(Protocol):
     def words(self, path: str) -> Mapping[Conditions, frozenset[str]]:
         """The identifiers in a file's code, by the conditions that they stand under."""
 
-    def mentioning(self, word: str) -> Sequence[str]:
-        """The files whose text holds this identifier, sorted."""
+    def mentioning(self, word: str, folder: str | None = None) -> Sequence[str]:
+        """The files whose text holds this identifier, sorted; only those right in `folder`."""
 
     def is_everyday(self, word: str) -> bool:
         """Whether very many files hold it."""

@@ -189,8 +189,8 @@ class Diagnosis:
 
     def _may_stand(self, error: Diagnostic) -> bool:
         """Whether an error behind a missing file is worth looking its name up."""
-        if self._context.is_vendored(error.position.path):
-            # Another project's file means its own names, which the missing file may well hold.
+        # Another project's file means its own names, which the missing file may well hold.
+        if self._context.is_vendored(error.position.path) or self._errors.has_lost_qualifier(error):
             wanted = self._errors.wanted(error)
             is_standard = wanted is not None and wanted.written.startswith("std::")
             return is_standard or self._errors.is_sdk_name(error, self.owners.absent)

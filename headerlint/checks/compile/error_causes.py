@@ -94,6 +94,12 @@ class ErrorCauses:
         wanted = self.wanted(error)
         return wanted is not None and any(b in backends for b in self._owners.sdks_with(wanted))
 
+    def has_lost_qualifier(self, error: Diagnostic) -> bool:
+        """After `unknown::`, clang goes on as if the rest had no qualifier."""
+        wanted, at = self.wanted(error), error.position
+        before = self._names.source_line(at.path, at.line)[: at.column - 1]
+        return wanted is not None and not wanted.namespace and before.endswith("::")
+
     def is_certain(self, error: Diagnostic, declaration: Declaration) -> bool:
         """Whether the line can mean nothing but this declaration, whatever else is missing."""
         wanted, at = self.wanted(error), self.site(error)
@@ -101,10 +107,6 @@ class ErrorCauses:
             return False
         if wanted.namespace or declaration.kind is Kind.MACRO:
             return True
-        # After `unknown::`, clang goes on as if the rest had no qualifier.
-        before = self._names.source_line(at.path, at.line)[: at.column - 1]
-        if before.endswith("::"):
-            return False
         scope = self._names.surroundings(at.path, at.line).scope
         written = f"{wanted.written}::"
         return (

@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache
 
 from headerlint.checks.context import Context
 
@@ -61,7 +60,6 @@ def include_families(written: Sequence[str]) -> Mapping[str, tuple[str, ...]]:
 class Families:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._users = cache(self._users_by_folder)
 
     def among(self, paths: Sequence[str], word: str) -> set[str]:
         """Which of the headers that have one fault, about `word`, stand in a family.
@@ -76,19 +74,13 @@ class Families:
             if self._context.is_generated(path) or self._has_twins(path, word)
         }
 
-    def _users_by_folder(self, word: str) -> Mapping[str, list[str]]:
-        users = defaultdict(list)
-        for path in self._context.names.mentioning(word):
-            users[posixpath.dirname(path)].append(path)
-        return users
-
     def _has_twins(self, path: str, word: str) -> bool:
         """Siblings that use the word and include the same files fail in the same way."""
         names = self._context.names
         written = [line.written for line in names.includes(path)]
         twins = [
             other
-            for other in self._users(word).get(posixpath.dirname(path), ())
+            for other in names.mentioning(word, posixpath.dirname(path))
             if all(name in names.text(other) for name in written)
             if [line.written for line in names.includes(other)] == written
         ]

@@ -62,26 +62,37 @@ class Lookup:
             starts = [wanted.namespace]
         else:
             starts = [around.scope[:depth] for depth in range(len(around.scope), -1, -1)]
-        # In `a::B::c`, the thing to include for is the first part that is no namespace.
         whole = len(wanted.parts)
+        # Lower-case qualifiers are mostly namespaces, whose names stand all over the tree.
+        likely = next((n for n, part in enumerate(wanted.parts, 1) if not part.islower()), whole)
+        if likely > 1 and not wanted.definition:
+            named = self._named(wanted, likely, starts)
+            if found := self._visible(named, starts, wanted.parts[: likely - 1]):
+                return _defining(found)
+        # In `a::B::c`, the thing to include for is the first part that is no namespace.
         for length in range(whole if wanted.definition else 1, whole + 1):
-            *qualifier, name = wanted.parts[:length]
-            named = [
-                declaration
-                for declaration in self._names.declarations(name)
-                if wanted.definition or not declaration.member or declaration.scope in starts
-                if declaration.kind is not Kind.MACRO or length == 1
-                if declaration.kind is not Kind.VALUE or length == whole
-            ]
-            if wanted.may_be_namespace and length == whole:
-                named += self._names.namespaces(name)
-            found = self._visible(named, starts, tuple(qualifier))
+            named = self._named(wanted, length, starts)
+            found = self._visible(named, starts, wanted.parts[: length - 1])
             found = found or self._in_hidden_scope(named, around, project)
             if wanted.definition:
                 return [d for d in found if d.kind in (Kind.TYPE, Kind.MACRO)]
             if found:
-                return [d for d in found if d.kind is not Kind.FORWARD] or found
+                return _defining(found)
         return ()
+
+    def _named(self, wanted: Wanted, length: int, starts: Sequence[Scope]) -> list[Declaration]:
+        """What the first so many parts of a name may end in, in whichever scope."""
+        name, is_whole = wanted.parts[length - 1], length == len(wanted.parts)
+        named = [
+            declaration
+            for declaration in self._names.declarations(name)
+            if wanted.definition or not declaration.member or declaration.scope in starts
+            if declaration.kind is not Kind.MACRO or length == 1
+            if declaration.kind is not Kind.VALUE or is_whole
+        ]
+        if wanted.may_be_namespace and is_whole:
+            named += self._names.namespaces(name)
+        return named
 
     def _members(self, owner: Scope, name: str) -> Sequence[Declaration]:
         """`owner` may lack the namespaces around the class, as messages do."""
@@ -137,3 +148,7 @@ class Lookup:
                 found |= meanings
                 pending += meanings
         return found
+
+
+def _defining(found: Sequence[Declaration]) -> Sequence[Declaration]:
+    return [d for d in found if d.kind is not Kind.FORWARD] or found
