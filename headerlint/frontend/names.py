@@ -17,6 +17,7 @@ from headerlint.model.names import Conditions, Declaration, IncludeLine, Kind, S
 from headerlint.model.target import Target
 
 _EVERYDAY_FILES = 100
+_FILES_SEARCHED_PLAINLY = 1000
 _INCLUDED = re.compile(r'<([^>]+)>|"([^"]+)"')
 _TESTS = re.compile(r"#[ \t]*(?:el)?if(?:def)?\b([^\n/]*)")
 _WORD = re.compile(r"[A-Za-z_]\w*")
@@ -71,6 +72,8 @@ class TreeNames:
             is_inside = folder is None or path.rpartition("/")[0] == folder
             return is_inside and whole_word(word).search(self.text(path)) is not None
 
+        if folder is not None and len(self._by_folder[folder]) <= _FILES_SEARCHED_PLAINLY:
+            return list(filter(holds, self._by_folder[folder]))
         question = ascii((word, folder, enough))
         return list(self._survey.ask(lambda memo: memo.mentions, question, word, holds, enough))
 
@@ -199,6 +202,13 @@ class TreeNames:
         for path in self._files:
             counts.update(set(_WORD.findall(" ".join(_TESTS.findall(self.text(path))))))
         return counts
+
+    @cached_property
+    def _by_folder(self) -> Mapping[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self._paths:
+            paths[path.rpartition("/")[0]].append(path)
+        return paths
 
     @cached_property
     def _folded(self) -> Mapping[str, str]:

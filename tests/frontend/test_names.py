@@ -127,6 +127,8 @@ def test_a_word_is_found_whole_and_only_in_its_own_files(tree) -> None:
     names = index(tree(files))
     assert names.mentioning("word11") == ["011.h"]
     assert names.mentioning("word") == []
+    assert names.mentioning("word11", "") == ["011.h"]
+    assert names.mentioning("word11", "other") == []
     assert names.is_everyday("words")
     assert not names.is_everyday("word11")
 
