@@ -14,11 +14,20 @@ import click
 from corpus import rivals
 from corpus.chart import chart, duration
 from corpus.measure import Usage, measure
-from corpus.wheels import unpacked
+from corpus.wheels import fetch, unpacked
 from headerlint.engine.limits import default_jobs
 from headerlint.toolchain.driver import find_clang
 
 SEED = 1
+EXTRAS = ("no-hygiene", "wheel", "one-worker")
+HYGIENE = (
+    "backend-in-macro",
+    "include-case",
+    "include-guard",
+    "macro-leak",
+    "non-inline-definition",
+    "using-namespace",
+)
 Row = tuple[str, Usage]
 
 
@@ -42,7 +51,7 @@ def headerlint(target: Path, **options: object) -> Usage:
     return replace(usage, phases=json.loads(output))
 
 
-def real(name: str, sample: int, slow_sample: int, one_worker: bool, work: Path) -> Iterator[Row]:
+def real(name: str, sample: int, slow_sample: int, extras: set[str], work: Path) -> Iterator[Row]:
     subject, jobs = SUBJECTS[name], default_jobs()
     first, second = work / "first", work / "second"
     no_binaries = shutil.ignore_patterns("*.so", "*.so.*", "*.py", "*.a")
@@ -67,7 +76,15 @@ def real(name: str, sample: int, slow_sample: int, one_worker: bool, work: Path)
     with (root / subject.leaf).open("a") as file:
         file.write("// edited\n")
     yield "one leaf header edited", headerlint(root, cache_dir=cache)
-    if one_worker:
+    if "no-hygiene" in extras:
+        yield "cold, no hygiene rules", headerlint(root, cache_dir=work / "h", ignore=HYGIENE)
+    if "wheel" in extras:
+        wheel, whole = fetch(subject.wheel), unpacked(subject.wheel)
+        yield "the wheel with link rules, cold", headerlint(wheel, cache_dir=work / "w")
+        yield "the wheel, unchanged", headerlint(wheel, cache_dir=work / "w")
+        headerlint(whole, cache_dir=work / "w")
+        yield "the unpacked wheel, unchanged", headerlint(whole, cache_dir=work / "w")
+    if "one-worker" in extras:
         yield "cold, one worker", headerlint(root, cache_dir=work / "one", jobs=1)
 
 
@@ -97,7 +114,9 @@ def show(label: str, usage: Usage, baseline: Usage | None = None) -> None:
     ratio = f"{baseline.wall / usage.wall:,.1f}" if baseline else ""
     phases = ", ".join(f"{name} {seconds:.1f}" for name, seconds in usage.phases.items())
     wall = duration(usage.wall) + (" (estimated)" if usage.estimated else "")
-    memory = f"{usage.main_mb} + {usage.worker_mb}" if usage.phases else f"{usage.worker_mb}"
+    memory = f"{usage.worker_mb}"
+    if usage.phases:
+        memory = f"{usage.main_mb}, {usage.worker_mb}, {usage.total_mb}"
     cells = (label, wall, f"{usage.cpu:,.1f}", ratio, memory, usage.disk_mb, phases)
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
@@ -106,17 +125,22 @@ def show(label: str, usage: Usage, baseline: Usage | None = None) -> None:
 @click.argument("suites", nargs=-1, type=click.Choice([*SUBJECTS, "scale"]))
 @click.option("--sample", default=100, show_default=True, help="Headers for the clang++ loop.")
 @click.option("--slow-sample", default=30, show_default=True, help="Of those, for g++ and CMake.")
-@click.option("--one-worker/--no-one-worker", default=True, help="Also run cold with -j 1.")
+@click.option("--skip", multiple=True, type=click.Choice(EXTRAS), help="Leave out a cold run.")
 @click.option("--chart", "picture", type=click.Path(path_type=Path), help="Write an SVG here.")
 def main(
-    suites: tuple[str, ...], sample: int, slow_sample: int, one_worker: bool, picture: Path | None
+    suites: tuple[str, ...],
+    sample: int,
+    slow_sample: int,
+    skip: tuple[str, ...],
+    picture: Path | None,
 ) -> None:
     """Prints a Markdown table. With no SUITES, runs them all. Keep the machine idle meanwhile."""
     print(
-        "| run | wall | CPU s | times the clang++ loop | peak MB, main + worker "
+        "| run | wall | CPU s | times the clang++ loop | peak MB: main, worker, all "
         "| disk MB | phases, s |"
     )
     print("|---" * 7 + "|")
+    extras = set(EXTRAS) - set(skip)
     drawn: dict[str, Usage] = {}
     for suite in suites or (*SUBJECTS, "scale"):
         with tempfile.TemporaryDirectory() as folder:
@@ -125,7 +149,7 @@ def main(
                     show(f"{count:,} generated headers", generated(count, Path(folder)))
                 continue
             baseline = None
-            for label, usage in real(suite, sample, slow_sample, one_worker, Path(folder)):
+            for label, usage in real(suite, sample, slow_sample, extras, Path(folder)):
                 baseline = baseline or usage
                 whole = not label.endswith("header")
                 show(f"{suite}: {label}", usage, baseline if whole else None)

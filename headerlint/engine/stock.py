@@ -5,6 +5,8 @@ from collections import Counter
 
 from headerlint.engine.layering import Stage
 
+_MOST_KEPT = 100
+
 
 class Stock:
     """Finished layers are kept while there is room, since a later round may use them."""
@@ -29,7 +31,7 @@ class Stock:
 
     def add(self, stage: Stage, size: int) -> None:
         with self._lock:
-            self._bytes[stage] = size
+            self._bytes[stage] = max(size, self._room // _MOST_KEPT)
 
     def drop(self, stage: Stage) -> None:
         with self._lock:

@@ -51,6 +51,7 @@ class Tree:
         # Held while the scanner or the planner is in use.
         self._planning = threading.RLock()
         self._stock = Stock(_LIVE_BYTES if prices.live else _SAVED_BYTES)
+        self._totals: dict[Stage, float] = {}
         self._misfits: Counter[Member] = Counter()
 
     @property
@@ -104,7 +105,7 @@ class Tree:
             self._go_on(stage.base, [m for m in misfits if self._misfits[m] >= _MOST_PLANS], ())
 
     def _add_build(self, stage: Stage, *, may_retry: bool) -> None:
-        # Light layers come first. Their headers are the witnesses of those on heavier ones.
+        # Light saved layers come first. Their headers are the witnesses of those on heavier ones.
         rank = self._seconds(stage.base.node.readings if stage.base else 0)
         self._add(partial(self._build, stage, may_retry), stage, rank, self._total_cost(stage))
 
@@ -190,8 +191,11 @@ class Tree:
         return self._prices.layer + self._seconds(new) * (1 + self._prices.saving)
 
     def _total_cost(self, stage: Stage) -> float:
-        checks = sum(self._cost(stage, member) for member in stage.staying)
-        return self._build_cost(stage) + checks + sum(map(self._total_cost, stage.children))
+        if stage not in self._totals:
+            checks = sum(self._cost(stage, member) for member in stage.staying)
+            above = sum(map(self._total_cost, stage.children))
+            self._totals[stage] = self._build_cost(stage) + checks + above
+        return self._totals[stage]
 
     def _add(self, task: Callable[[], None], stage: Stage, rank: float, seconds: float) -> None:
         def run() -> None:

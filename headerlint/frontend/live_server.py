@@ -26,7 +26,7 @@ from headerlint.frontend.protocol import Held, Request, Started, Unit
 from headerlint.frontend.server import load
 
 # `os.fork` renews the interpreter's locks and threads, which copies pages for nothing here.
-_fork = ctypes.PyDLL(None).fork
+_c_fork = ctypes.PyDLL(None).fork
 
 
 class _Parse:
@@ -79,30 +79,40 @@ class _Parse:
 
     def _serve(self) -> None:
         while channel := self._channel.accept():
-            if self._fork():
+            if _fork():
                 channel.close()
                 _reap(os.WNOHANG)
                 continue
             self._channel.close()
             self._channel = channel
-            match channel.get():
-                case Unit() as layer:
-                    self._unit, slot = layer, self._slot
-                    _fill(slot, self._layer_text())
-                    return
-                case tuple(units):
-                    for self._unit in units:
-                        _fill(self._slot, os.fsencode(self._unit.source))
-                        if self._fork_to_finish():
-                            return
-            os._exit(0)
+            self._take_up(channel.get())
+            return
         _reap(0)
         os._exit(0)
+
+    def _take_up(self, question: object) -> None:
+        match question:
+            case Unit() as layer:
+                self._unit, slot = layer, self._slot
+                _fill(slot, self._layer_text())
+            case [*others, Unit() as last]:
+                for unit in others:
+                    self._put_in_slot(unit)
+                    if self._fork_to_finish():
+                        return
+                self._put_in_slot(last)
+                self._begin()
+            case _:
+                os._exit(0)
+
+    def _put_in_slot(self, unit: Unit) -> None:
+        self._unit = unit
+        _fill(self._slot, os.fsencode(unit.source))
 
     def _fork_to_finish(self) -> bool:
         """True in the fork, and False here once that is done. If it dies, so does this process."""
         signal.alarm(0)
-        if not (pid := self._fork()):
+        if not (pid := _fork()):
             self._begin()
             return True
         if os.waitpid(pid, 0)[1]:
@@ -113,10 +123,11 @@ class _Parse:
         self._compilation.end_if_orphaned()
         self._channel.send(Started(os.getpid()))
 
-    def _fork(self) -> int:
-        if (pid := int(_fork())) < 0:
-            raise OSError("this system has no room for another process")
-        return pid
+
+def _fork() -> int:
+    if (pid := int(_c_fork())) < 0:
+        raise OSError("this system has no room for another process")
+    return pid
 
 
 def _fill(slot: int, text: bytes) -> None:
