@@ -95,7 +95,8 @@ class _Parse:
             case Unit() as layer:
                 self._unit, slot = layer, self._slot
                 _fill(slot, self._layer_text())
-            case [*others, Unit() as last]:
+            case tuple(units):
+                *others, last = units
                 for unit in others:
                     self._put_in_slot(unit)
                     if self._fork_to_finish():
