@@ -13,6 +13,7 @@ from headerlint.engine.scan import Scan
 from headerlint.model.bits import members, without
 
 _LEAST_GAIN_SECONDS = 0.003
+_MOST_TRIES = 6
 
 
 @dataclass(eq=False, slots=True)
@@ -76,6 +77,7 @@ class Grafting:
             return
         present = list(map(base_seconds, movers))
         holders = Holders([part.safe for part in movers])
+        tries = [0] * len(movers)
         free = (1 << len(movers)) - 1
         for offer in heaviest_first:
             needed = offer.node.readings & self._scan.scanner.significant
@@ -88,9 +90,13 @@ class Grafting:
                 if not without(needed, movers[index].safe) and _is_above(movers[index], offer)
             ]
             if takers and (not offer.is_header or self._planner.may_be_layer(offer.member.visit)):
+                crowd = [movers[index].member for index in takers]
+                fitting = set(self._planner.fitting(offer.node, crowd))
                 for index in takers:
-                    if self._planner.fits(movers[index].member, offer.node):
+                    tries[index] += 1
+                    if movers[index].member in fitting:
                         movers[index].base = offer
+                    if movers[index].base is offer or tries[index] == _MOST_TRIES:
                         free ^= 1 << index
 
     def _prune(self, part: _Part) -> None:

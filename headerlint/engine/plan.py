@@ -4,6 +4,7 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from headerlint.engine.costs import Prices, Weigher
 from headerlint.engine.scan import Scan
@@ -49,12 +50,12 @@ class Holders:
     def __init__(self, sets: Sequence[int]) -> None:
         self._width = max(bits.bit_length() for bits in sets) // 8 + 1
         self._rows = b"".join(bits.to_bytes(self._width, "little") for bits in reversed(sets))
+        self._column = lru_cache(1)(lambda byte: self._rows[byte :: self._width])
 
     def of(self, reading: int) -> int:
         if reading >> 3 >= self._width:
             return 0
-        column = self._rows[reading >> 3 :: self._width]
-        return int(column.translate(_BIT_TABLES[reading & 7]), 2)
+        return int(self._column(reading >> 3).translate(_BIT_TABLES[reading & 7]), 2)
 
 
 @dataclass(slots=True)
@@ -128,7 +129,7 @@ class Planner:
             while groups:
                 group = groups.pop()
                 child = self._child(node, group)
-                fitting = self._fitting(child, group.members) if child else []
+                fitting = self.fitting(child, group.members) if child else []
                 if child and len(fitting) > 1:
                     children.append((child, fitting))
                     turned_away |= len(fitting) < len(group.members)
@@ -170,7 +171,7 @@ class Planner:
         self._fragile |= lost
         return lost or (_UNKNOWN if shared != plain else 0)
 
-    def _fitting(self, node: Node, crowd: list[Member]) -> list[Member]:
+    def fitting(self, node: Node, crowd: list[Member]) -> list[Member]:
         """Leaves out the members that probably do not fit, trying one for each fragile reading."""
         untried = without(self._fragile, node.readings)
         spoilt = 0
