@@ -28,6 +28,10 @@ from headerlint.model.report import Related
 from headerlint.model.setup import Language
 
 _MACRO_OR_KEYWORD = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w:.])(__\w+|[A-Z][A-Z0-9_]{2,})\b')
+# Libraries define these for the compilers that lack them, which clang does not.
+_COMPILERS_OWN = re.compile(
+    r"__builtin_\w+|__(?:attribute|asm|restrict|inline|func|FILE|LINE|(?:PRETTY_)?FUNCTION)(?:__)?"
+)
 _MACRO = re.compile(r"[A-Z][A-Z0-9_]{2,}")
 _MACRO_CALL = re.compile(r"\((?:(?<=[A-Z0-9_]{3}\()|(?<=[A-Z0-9_]{3} \())")
 _ERROR_DIRECTIVE = re.compile(r"\s*#\s*error\b")
@@ -135,6 +139,8 @@ class ErrorCauses:
         self, words: Sequence[tuple[str, Position]], header: str, at: Position, language: Language
     ) -> Cause | None:
         for word, position in words:
+            if _COMPILERS_OWN.fullmatch(word) and not self._owners.sdks_with(Wanted((word,))):
+                continue
             declarations = self._names.declarations(word)
             if word.startswith("__") and not declarations:
                 cause = self._name_causes.explain(Wanted((word,)), position, language)
