@@ -13,7 +13,14 @@ from headerlint.frontend.names_conditions import with_conditions
 from headerlint.frontend.names_mentions import whole_word, words_of
 from headerlint.frontend.names_outline import Outline
 from headerlint.frontend.names_survey import Exchange, Survey
-from headerlint.model.names import Conditions, Declaration, IncludeLine, Kind, Surroundings
+from headerlint.model.names import (
+    Conditions,
+    Declaration,
+    IncludeLine,
+    Kind,
+    Surroundings,
+    UsingDirective,
+)
 from headerlint.model.target import Target
 
 _EVERYDAY_FILES = 100
@@ -50,7 +57,7 @@ class TreeNames:
         self.includes = cache(self._includes)
         self.declarations = cache(self._declarations)
         self.namespaces = cache(self._namespaces)
-        self.used_namespaces = cache(self._used_namespaces)
+        self.using_directives = cache(self._using_directives)
         self.tested_macros = cache(self._tested_macros)
         self._lines = lru_cache(256)(lambda path: self.text(path).split("\n"))
         self._pieces = lru_cache(256)(lambda path: list(with_conditions(lex(self.text(path)))))
@@ -186,15 +193,16 @@ class TreeNames:
         found = self._survey.ask(lambda memo: memo.declarations, question, name, declared)
         return list(chain.from_iterable(found.values()))
 
-    def _used_namespaces(self) -> Mapping[tuple[str, ...], frozenset[tuple[str, ...]]]:
+    def _using_directives(self) -> Mapping[tuple[str, ...], Sequence[UsingDirective]]:
         def directives(path: str) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
             has_one = _USING_NAMESPACE.search(self.text(path))
             return self._outline(path).used_namespaces if has_one else []
 
-        used: dict[tuple[str, ...], frozenset[tuple[str, ...]]] = defaultdict(frozenset)
+        used = defaultdict(list)
         found = self._survey.ask(lambda memo: memo.usings, "", "using", directives)
-        for scope, namespace in chain.from_iterable(found.values()):
-            used[scope] |= {namespace}
+        for path in sorted(found):
+            for scope, namespace in found[path]:
+                used[scope].append(UsingDirective(namespace, path))
         return dict(used)
 
     def _tested_macros(self) -> Mapping[str, int]:

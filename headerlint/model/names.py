@@ -71,6 +71,13 @@ class Surroundings:
     """A macro opens a namespace in this file, so `scope` may lack names."""
 
 
+@dataclass(frozen=True, slots=True)
+class UsingDirective:
+    namespace: tuple[str, ...]
+    """As written."""
+    path: str
+
+
 class NameIndex(Protocol):
     """The target's files as text. A path that it does not hold reads as an empty file."""
 
@@ -108,8 +115,8 @@ class NameIndex(Protocol):
 
     def surroundings(self, path: str, line: int) -> Surroundings: ...
 
-    def used_namespaces(self) -> Mapping[tuple[str, ...], frozenset[tuple[str, ...]]]:
-        """For each namespace, those that a using-directive in it names."""
+    def using_directives(self) -> Mapping[tuple[str, ...], Sequence[UsingDirective]]:
+        """By the namespace that they stand in."""
 
     def includes(self, path: str) -> Sequence[IncludeLine]: ...
 

@@ -146,7 +146,7 @@ def remembering() -> Exchange:
 
 def answers(names: TreeNames) -> object:
     return (
-        (names.declarations("Name"), names.namespaces("Name"), names.used_namespaces()),
+        (names.declarations("Name"), names.namespaces("Name"), names.using_directives()),
         (names.mentioning("Name"), names.is_everyday("Name"), names.includers("a.h")),
     )
 

@@ -35,6 +35,19 @@ class Lookup:
             self._found[key] = self._find(wanted, around, project)
         return self._found[key]
 
+    def by_directive(self, wanted: Wanted, path: str, line: int) -> list[tuple[str, Declaration]]:
+        """Each file whose using-directive would bring the name in here, with what it would mean."""
+        scope = wanted.namespace or self._names.surroundings(path, line).scope
+        depths = [len(scope)] if wanted.namespace else range(len(scope), 0, -1)
+        return [
+            (directive.path, declaration)
+            for start in (scope[:depth] for depth in depths)
+            for directive in self._names.using_directives().get(start, ())
+            for scopes in [self._with_used(_meanings(start, directive.namespace))]
+            for declaration in self._names.declarations(wanted.parts[0])
+            if declaration.scope in scopes and declaration.kind is not Kind.FORWARD
+        ]
+
     def _is_local(self, wanted: Wanted, path: str) -> bool:
         """The file has a variable, function or parameter of that name, which an error spoiled."""
         is_bare = len(wanted.parts) == 1 and not wanted.definition
@@ -138,16 +151,21 @@ class Lookup:
 
     def _with_used(self, scopes: Iterable[Scope]) -> set[Scope]:
         """The scopes, and all that using-directives bring into them."""
-        directives = self._names.used_namespaces()
+        directives = self._names.using_directives()
         found = set(scopes)
         pending = list(found)
         while pending:
             scope = pending.pop()
-            for used in directives.get(scope, ()):
-                meanings = {(*scope[:depth], *used) for depth in range(len(scope) + 1)} - found
+            # The standard's names are known apart, and what a library adds to `std` is not meant.
+            for used in {each.namespace for each in directives.get(scope, ())} - {("std",)}:
+                meanings = _meanings(scope, used) - found
                 found |= meanings
                 pending += meanings
         return found
+
+
+def _meanings(scope: Scope, namespace: Scope) -> set[Scope]:
+    return {(*scope[:depth], *namespace) for depth in range(len(scope) + 1)}
 
 
 def _defining(found: Sequence[Declaration]) -> Sequence[Declaration]:

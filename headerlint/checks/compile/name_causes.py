@@ -61,10 +61,30 @@ class NameCauses:
         if reached and self._is_reached_by_chance(reached, at):
             return self._not_included(wanted, self._best(reached, at), at)
         if reached and not (others and all(d.conditions for d in reached)):
-            return self._hidden(reached, at)
+            return self._hidden(reached, at) or self._lacks_directive(wanted, at)
+        if others and all(d.kind is Kind.USING for d in others):
+            best = self._not_included(wanted, self._best(others, at), at)
+            cause = self._lacks_directive(wanted, at)
+            return replace(cause, subject=best.subject, message=best.message) if cause else best
         if others:
             return self._not_included(wanted, self._best(others, at), at)
         return self._from_present_backend(wanted, at)
+
+    def _lacks_directive(self, wanted: Wanted, at: Position) -> Cause | None:
+        """The file reads the declaration, but not the `using namespace` that it counts on."""
+        ways = self._owners.lookup.by_directive(wanted, at.path, at.line)
+        if any(self._reach.reaches(at.path, path) for path, _ in ways):
+            return None
+        read = [(path, d) for path, d in ways if self._reach.reaches(at.path, d.path)]
+        if not read:
+            return None
+        path, declaration = min(read, key=lambda way: (not self._context.is_public(way[0]), way[0]))
+        cause = _needs_include(wanted.written, f"<{self._names.spelling(path)}>", at)
+        return replace(
+            cause,
+            message=f"`{cause.subject}` is used without the `using namespace` that brings it in",
+            related=self._declared_here(declaration),
+        )
 
     def _is_in_std(self, wanted: Wanted, at: Position) -> bool:
         """The name is a standard one, written bare inside `namespace std`."""

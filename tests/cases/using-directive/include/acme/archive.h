@@ -1,0 +1,6 @@
+#pragma once
+#include <acme/core.h>
+namespace acme {
+using core::Tensor;
+void save(Tensor);
+}

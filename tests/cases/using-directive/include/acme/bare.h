@@ -1,0 +1,2 @@
+#pragma once
+Size bare();  // expect: compile-error subject=Size

@@ -1,0 +1,5 @@
+#pragma once
+namespace core {
+struct Size {};
+struct Tensor {};
+}

@@ -1,0 +1,3 @@
+#pragma once
+namespace std {}
+using namespace std;

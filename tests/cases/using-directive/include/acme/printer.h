@@ -1,0 +1,5 @@
+#pragma once
+#include <acme/core.h>
+namespace std {
+using core::Size;
+}
