@@ -18,7 +18,8 @@ from headerlint.frontend.protocol import Answer, Unit
 from headerlint.frontend.sources import Source
 from headerlint.model.bits import members, without
 
-_SECONDS_PER_JOB = 12
+_SECONDS_PER_SAVED_JOB = 12
+_SECONDS_PER_LIVE_JOB = 2
 # Without a layer there is no loading to share, so small jobs balance better.
 _SECONDS_PER_PLAIN_JOB = 0.3
 _MOST_PLANS = 3
@@ -93,7 +94,8 @@ class Tree:
             self._go_on(stage, *self._layering.arrange(plan, stage, self._ground))
 
     def _go_on(self, stage: Stage, staying: Sequence[Member], children: Sequence[Stage]) -> None:
-        for child in children:
+        # Going deep takes the last first, and the longest branch should not be left to the end.
+        for child in sorted(children, key=self._total_cost):
             self._add_build(child, may_retry=True)
         misfits = {m: None for m in staying if not self._planner.fits(m, stage.node)}
         self._add_checks(stage, [member for member in staying if member not in misfits])
@@ -111,7 +113,8 @@ class Tree:
 
     def _add_checks(self, stage: Stage, crowd: Sequence[Member]) -> None:
         rank = self._seconds(stage.node.readings) + self._prices.layer
-        longest = _SECONDS_PER_JOB if stage.layers else _SECONDS_PER_PLAIN_JOB
+        longest = _SECONDS_PER_LIVE_JOB if self._prices.live else _SECONDS_PER_SAVED_JOB
+        longest = longest if stage.layers else _SECONDS_PER_PLAIN_JOB
         batches: list[tuple[list[Member], float]] = []
         batch: list[Member] = []
         seconds = 0.0
