@@ -7,7 +7,7 @@ they were planned.
 """
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -17,6 +17,7 @@ from headerlint.engine.plan import Branch, Member, Node
 from headerlint.engine.scan import Scan
 from headerlint.frontend.protocol import Unit
 from headerlint.frontend.scanner import Visit
+from headerlint.frontend.sources import Source
 
 _LONGEST_SAVED_CHAIN = 5
 # Each live layer adds one to the depth of includes, which clang limits to 200.
@@ -111,7 +112,7 @@ class Layering:
         while between and between is not base.node:
             items[:0] = between.items
             between = between.parent
-        main = self._scan.sources.main_file(item.source for item in items)
+        main = self._scan.sources.main_file(_included(items))
         if main is None or main.text is None:
             return None
         # A layer that declares something by a macro's name hides that macro of the layers below it
@@ -121,3 +122,11 @@ class Layering:
         renewals = "".join(f'#pragma push_macro("{n}")\n#pragma pop_macro("{n}")\n' for n in names)
         layer = Layer(secrets.token_hex(6), Unit(main.text + renewals))
         return Stage(node, base, (*base.layers, layer), items)
+
+
+def _included(items: list[Visit]) -> Iterator[Source]:
+    for item in items:
+        if item.source.text is None:
+            yield item.source
+        else:
+            yield from (source for source, _ in item.leading if source)

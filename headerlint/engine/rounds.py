@@ -8,7 +8,7 @@ import logging
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 
 from headerlint.engine.agenda import Agenda
@@ -16,8 +16,9 @@ from headerlint.engine.costs import Prices
 from headerlint.engine.jobs import JobResult
 from headerlint.engine.layering import Stage
 from headerlint.engine.parsing import has_parsed, marked, may_have_parsed
-from headerlint.engine.plan import Member, Planner
+from headerlint.engine.plan import Member, Node, Planner
 from headerlint.engine.probes import compile_units
+from headerlint.engine.pruning import pruned
 from headerlint.engine.results import Result, Results
 from headerlint.engine.scan import Scan
 from headerlint.engine.sharing import Sharing, Step
@@ -103,7 +104,9 @@ class Rounds:
         self._steps.clear()
         crowd = self._with_witnesses(pending) if self._prices else []
         if self._prices and self._sharing_pays(crowd, pending, self._prices):
-            self._tree.plant(crowd)
+            awaited = [w for verdict in self._verdicts.values() for w in verdict.relies_on]
+            wanted = [*pending, *awaited]
+            self._tree.plant(crowd, partial(pruned, wanted=wanted, relies_on=self._relies_on))
         else:
             self._steps.clear()
             plainly = [*plainly, *pending]
@@ -140,6 +143,10 @@ class Rounds:
         shared = seconds(everything) * (1 + prices.saving) + prices.witness * witnesses
         return plain > shared + prices.layer or self._tree.has_layers
 
+    def _relies_on(self, member: Member, node: Node) -> tuple[Source, ...]:
+        steps = self._sharing.preloaded(self._steps[member], node.readings)
+        return tuple(step.relies_on for step in steps if step.relies_on)
+
     def _checked(self, stage: Stage, answers: Sequence[tuple[Member, Answer]]) -> None:
         node = stage.node
         for member, answer in answers:
@@ -153,9 +160,8 @@ class Rounds:
             if stage.layers and not outcome.lost:
                 steps = self._sharing.preloaded(self._steps[member], node.readings)
                 uncovered = without(readings, steps[-1].readings if steps else 0)
-                relies_on = tuple(step.relies_on for step in steps if step.relies_on)
                 doubtful = not foreseen or self._may_be_false(outcome, uncovered)
-                verdict = _Verdict(outcome, relies_on, doubtful, foreseen)
+                verdict = _Verdict(outcome, self._relies_on(member, node), doubtful, foreseen)
             self._enter(source, verdict)
         self._store([member.visit.source for member, _ in answers], final=False)
 

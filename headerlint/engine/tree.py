@@ -10,7 +10,7 @@ from headerlint.engine.costs import Prices
 from headerlint.engine.grafting import Grafting
 from headerlint.engine.jobs import DISK_FULL, JobResult
 from headerlint.engine.layering import Layering, Stage
-from headerlint.engine.plan import Member, Planner
+from headerlint.engine.plan import Branch, Member, Planner
 from headerlint.engine.scan import Scan
 from headerlint.engine.stock import Stock
 from headerlint.errors import HeaderlintError
@@ -59,8 +59,11 @@ class Tree:
     def has_layers(self) -> bool:
         return bool(self._stock.stages)
 
-    def plant(self, crowd: Sequence[Member]) -> None:
-        """Queues the members, each on the fullest layer that exists and suits it."""
+    def plant(self, crowd: Sequence[Member], prune: Callable[[Branch], Branch]) -> None:
+        """Queues the members, each on the fullest layer that exists and suits it.
+
+        `prune` is applied if one plan holds them all.
+        """
         stages = sorted(self._stock.stages, key=lambda stage: -self._seconds(stage.node.readings))
         crowds: dict[Stage, list[Member]] = {}
         for member in crowd:
@@ -70,12 +73,9 @@ class Tree:
         loners = [member for member in crowds.get(self._ground, ()) if not member.safe]
         self.check_plainly(loners)
         for stage, each in crowds.items():
-            self._add(
-                partial(self._place, stage, [m for m in each if m.safe or stage.layers]),
-                stage,
-                -1,
-                0,
-            )
+            planned = [member for member in each if member.safe or stage.layers]
+            place = partial(self._place, stage, planned, prune if len(crowds) == 1 else None)
+            self._add(place, stage, -1, 0)
 
     def check_plainly(self, crowd: Sequence[Member]) -> None:
         self._add_checks(self._ground, crowd)
@@ -86,11 +86,14 @@ class Tree:
         if names := self._discards():
             self._run((), None, names)
 
-    def _place(self, stage: Stage, crowd: Sequence[Member]) -> None:
+    def _place(
+        self, stage: Stage, crowd: Sequence[Member], prune: Callable[[Branch], Branch] | None = None
+    ) -> None:
         with self._planning:
             plan = self._planner.plan(stage.node, crowd)
             if self._prices.live:
                 plan = self._grafting.improved(plan)
+            plan = prune(plan) if prune else plan
             self._go_on(stage, *self._layering.arrange(plan, stage, self._ground))
 
     def _go_on(self, stage: Stage, staying: Sequence[Member], children: Sequence[Stage]) -> None:
@@ -113,8 +116,8 @@ class Tree:
 
     def _add_checks(self, stage: Stage, crowd: Sequence[Member]) -> None:
         rank = self._seconds(stage.node.readings) + self._prices.layer
-        longest = _SECONDS_PER_LIVE_JOB if self._prices.live else _SECONDS_PER_SAVED_JOB
-        longest = longest if stage.layers else _SECONDS_PER_PLAIN_JOB
+        on_layer = _SECONDS_PER_LIVE_JOB if self._prices.live else _SECONDS_PER_SAVED_JOB
+        longest = on_layer if stage.layers else _SECONDS_PER_PLAIN_JOB
         batches: list[tuple[list[Member], float]] = []
         batch: list[Member] = []
         seconds = 0.0

@@ -151,6 +151,14 @@ def test_a_witness_that_fails_only_at_its_end_still_counts(tree, record, work):
     assert "#include <h.h>\n" not in work.plain
 
 
+def test_a_witness_that_no_layer_calls_for_is_not_compiled(tree, record, work):
+    last = {f"last{n}.h": ONCE + f"#include <base.h>\nBase last{n}();\n" for n in range(4)}
+    users = {f"user{n}.h": BOTH.format("") + f"#include <last{n}.h>\n" for n in range(4)}
+    outcomes = record(tree(CROWD | last | users), only=sorted(users)).outcomes
+    assert all(outcome.compiles for outcome in outcomes.values())
+    assert work.compiled == ["base.h", "late.h", *users]
+
+
 def chain(length):
     """Each header includes the one before, and has two users of its own."""
     files = {"c0.h": ONCE + "#define twice(x) ((x) * 2)\nnamespace all { struct C0; }\n"}
