@@ -66,12 +66,16 @@ def builtin_folder(libclang: Path | None) -> Path:
     )
 
 
+def shim_dirs(platform: Platform) -> list[SearchDir]:
+    """Our repairs to a system's headers, which stand before them all."""
+    return [SearchDir(SHIMS / s, Origin.SYSTEM, f"{s}-shims") for s in platform.system.shims]
+
+
 def c_dirs(platform: Platform, libclang: Path | None) -> list[SearchDir]:
     """The compiler's headers and then the C library's, which `#include_next` relies on."""
     libc = bundle_folder() / "libc" / "include"
     folders = map(platform.expand, platform.system.folders)
     return [
-        *(SearchDir(SHIMS / s, Origin.SYSTEM, f"{s}-shims") for s in platform.system.shims),
         SearchDir(builtin_folder(libclang), Origin.SYSTEM, BUILTINS),
         *(SearchDir(libc / folder, Origin.SYSTEM, folder) for folder in folders),
         SearchDir(SHIMS / "compiler", Origin.SYSTEM, "compiler-shims"),

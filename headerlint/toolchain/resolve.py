@@ -68,7 +68,7 @@ def resolve_setup(
     ]
     if "cuda" in backends and not has_cuda([folder.path for folder in search]):
         search += cuda_dirs(cuda_home, beside=target.folder)
-    search += [*cxx_dirs, *bundle.c_dirs(platform, libclang)]
+    search += [*bundle.shim_dirs(platform), *cxx_dirs, *bundle.c_dirs(platform, libclang)]
     if include_dirs or config.include_dirs or not target.files or uses_python(target):
         search += python_dirs(platform, cache_dir)
     return Setup(

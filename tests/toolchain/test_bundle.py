@@ -14,6 +14,15 @@ WINDOWS = """
     __declspec(dllimport) __m256 widen(unsigned __int64 value, _In_ IUnknown* object);
     inline const GUID& id() { return __uuidof(IUnknown); }
 """
+LATE_CONSTANTS = """
+    #include <cmath>
+    #ifdef M_PI
+    #error "MSVC has the constants only on request"
+    #endif
+    #define _USE_MATH_DEFINES
+    #include <math.h>
+    static_assert(M_PI > 3 && M_SQRT1_2 < 1);
+"""
 OPENMP = """
     #include <omp.h>
     inline int threads(omp_lock_t* lock) { omp_set_lock(lock); return omp_get_max_threads(); }
@@ -30,6 +39,7 @@ GLIBC = """
     ("config", "code"),
     [
         ("windows", WINDOWS),
+        ("windows", LATE_CONSTANTS),
         ("nocuda", OPENMP),
         ("nocuda", GLIBC),
         ("riscv64", GLIBC),
