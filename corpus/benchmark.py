@@ -19,7 +19,7 @@ from headerlint.engine.limits import default_jobs
 from headerlint.toolchain.driver import find_clang
 
 SEED = 1
-EXTRAS = ("no-hygiene", "wheel", "one-worker")
+EXTRAS = ("no-hygiene", "saved-layers", "wheel", "one-worker")
 HYGIENE = (
     "backend-in-macro",
     "include-case",
@@ -78,6 +78,8 @@ def real(name: str, sample: int, slow_sample: int, extras: set[str], work: Path)
     yield "one leaf header edited", headerlint(root, cache_dir=cache)
     if "no-hygiene" in extras:
         yield "cold, no hygiene rules", headerlint(root, cache_dir=work / "h", ignore=HYGIENE)
+    if "saved-layers" in extras:
+        yield "cold, saved layers", headerlint(root, cache_dir=work / "s", live_layers=False)
     if "wheel" in extras:
         wheel, whole = fetch(subject.wheel), unpacked(subject.wheel)
         yield "the wheel with link rules, cold", headerlint(wheel, cache_dir=work / "w")

@@ -40,6 +40,7 @@ SdkBound = Callable[[str, Sequence[Include]], bool]
 
 # The scanner's sets are as wide as the tree is large, so a huge tree is taken a part at a time.
 _MOST_HEADERS_AT_ONCE = 12_000
+_FEWEST_WORTH_COLLECTING = 50
 
 
 class Engine:
@@ -190,7 +191,8 @@ class Engine:
                     left = {name: path for name, path in paths.items() if name not in outcomes}
                     outcomes |= self._compile(scan, left, results, harvest, self._reporter(phase))
                 del scan
-            gc.collect()
+            if len(some) > _FEWEST_WORTH_COLLECTING:
+                gc.collect()
         return outcomes, parts
 
     def _compile(
