@@ -79,9 +79,12 @@ class ErrorCauses:
             return points[0]
         if wanted is not None:
             # The template's own header cannot know the type that it is given.
-            users = [p for p in points if wanted.parts[-1] in self._names.text(p.path)]
+            users = [p for p in points if self._has_word(p.path, wanted.parts[-1])]
             points = users[:1] or points
         return next(point for point in points if point.path == points[-1].path)
+
+    def _has_word(self, path: str, word: str) -> bool:
+        return any(word in words for words in self._names.words(path).values())
 
     def is_everyday(self, error: Diagnostic) -> bool:
         """It lacks a word like `value`, which after another error is a spoiled local name."""

@@ -147,6 +147,9 @@ class NameCauses:
         if wanted.definition and declaration.kind is not Kind.MACRO:
             message = f"`{cause.subject}` is only forward-declared where its definition is needed"
             cause = replace(cause, message=message)
+            if self._reach.reaches(declaration.path, at.path):
+                advice = f"Move this code out of line, since `{include}` includes this file."
+                cause = replace(cause, help=advice, include=None)
         elif declaration.kind is Kind.TYPE and self._reach.reaches(declaration.path, at.path):
             advice = f"Forward-declare it, or move it out of `{include}`, which includes this file."
             cause = replace(cause, help=advice)

@@ -1,0 +1,5 @@
+#pragma once
+#include <acme/edge.h>
+struct Node {
+  void release();
+};

@@ -1,0 +1,7 @@
+#pragma once
+// Holds a Node, or any other counted object.
+template <class T> struct Ptr {
+  ~Ptr() { reset(); }
+  void reset() { target->release(); }
+  T* target;
+};
