@@ -40,6 +40,8 @@ class Prices:
     """Checking a witness that nobody asked for."""
     reordering: float = 0.1
     """The least that moving a library's own files must save; see docs/engine.md."""
+    detour: float = 40
+    """The least that the headers which read a broken file must cost, for layers to hold it."""
 
 
 LIVE_PRICES = Prices(live=True, saving=0, layer=0.06, header=0.008, witness=0.02)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from headerlint.engine.costs import Prices, Weigher
+from headerlint.engine.faults import Faults
 from headerlint.engine.scan import Scan
 from headerlint.frontend.scanner import Visit
 from headerlint.frontend.sources import Source
@@ -66,11 +67,19 @@ class _Group:
 
 
 class Planner:
-    def __init__(self, scan: Scan, prices: Prices, fails: Callable[[Source], bool]) -> None:
+    def __init__(
+        self,
+        scan: Scan,
+        prices: Prices,
+        weigher: Weigher,
+        faults: Faults,
+        fails: Callable[[Source], bool],
+    ) -> None:
         self._scan = scan
         self._prices = prices
         self._fails = fails
-        self.weigher = Weigher(scan.scanner.readings, prices)
+        self.weigher = weigher
+        self.faults = faults
         self.root = Node(None, scan.start, scan.prelude)
         self.banned: set[Source] = set()
         """Files that broke a layer."""
@@ -94,12 +103,12 @@ class Planner:
     def may_be_layer(self, header: Visit) -> bool:
         """Whether others can go on from the end of a header's check."""
         scanner, source = self._scan.scanner, header.source
-        if source.system or source in self.banned or self._fails(source):
+        if source.system or header.missing or source in self.banned or self._fails(source):
             return False
         again = self._scan.include(source, self._scan.start ^ header.change)
         repeated = again.readings & scanner.significant if again else 0
         spoilt = any(not scanner.readings[i].source.system for i in members(repeated))
-        return not spoilt and not header.readings & (scanner.doomed | scanner.unshareable)
+        return not spoilt and not header.readings & (self.faults.barred | scanner.unshareable)
 
     def node_of(self, member: Member, base: Node) -> Node | None:
         """The end of a header's check on a node; None if it does not fit there."""
@@ -216,11 +225,12 @@ class Planner:
         scanner = self._scan.scanner
         holders = Holders([member.safe for member in crowd])
         heaviest: dict[int, tuple[float, int]] = {}
-        shared = without(twice & scanner.significant, node.readings | scanner.doomed)
+        barred = self.faults.barred
+        shared = without(twice & scanner.significant, node.readings | barred)
         for index in members(shared):
             source = scanner.readings[index].source
             alone = self._scan.alone(source)
-            if alone and not alone.readings & scanner.doomed:
+            if alone and not alone.readings & barred:
                 held = holders.of(index)
                 seconds = self.weigher.seconds(without(alone.readings, node.readings))
                 # Files with the same holders come together, though they may overlap.
@@ -306,7 +316,7 @@ class Planner:
 
     def _fill(self, child: Node, parent: Visit, common: int) -> None:
         scanner = self._scan.scanner
-        forbidden = without(scanner.significant, common) | scanner.doomed
+        forbidden = without(scanner.significant, common) | self.faults.barred
         for source, visit in parent.leading:
             if source is None:
                 continue

@@ -7,15 +7,16 @@ round does again whatever relied on a witness that failed.
 import logging
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial, reduce
 from operator import or_
 
 from headerlint.engine.agenda import Agenda
-from headerlint.engine.costs import Prices
+from headerlint.engine.costs import Prices, Weigher
+from headerlint.engine.faults import Faults, files_of
 from headerlint.engine.jobs import JobResult
 from headerlint.engine.layering import Stage
-from headerlint.engine.parsing import has_parsed, marked, may_have_parsed
+from headerlint.engine.parsing import has_parsed, marked
 from headerlint.engine.plan import Member, Node, Planner
 from headerlint.engine.probes import compile_units
 from headerlint.engine.pruning import pruned
@@ -23,12 +24,14 @@ from headerlint.engine.results import Result, Results
 from headerlint.engine.scan import Scan
 from headerlint.engine.sharing import Sharing, Step
 from headerlint.engine.tree import Tree
+from headerlint.engine.verdicts import ToDo, Verdict, Verdicts
 from headerlint.engine.warm_up import warm_up
 from headerlint.engine.workers import Workers
 from headerlint.frontend.protocol import Answer, Unit
+from headerlint.frontend.scanner import Visit
 from headerlint.frontend.sources import Source
 from headerlint.model.bits import members, without
-from headerlint.model.facts import MAIN_FILE, Harvest, Outcome
+from headerlint.model.facts import MAIN_FILE, Diagnostic, Harvest, Outcome
 
 _log = logging.getLogger(__name__)
 _FEWEST_TO_WARM_UP = 4
@@ -37,16 +40,6 @@ _HEAVY_SECONDS = 1
 _NO_HARVEST: frozenset[Harvest] = frozenset()
 # A layer instantiates its templates sooner than a plain compile would, and nests includes deeper.
 _CAUSED_BY_LAYERS = re.compile("after instantiation|nested too deeply")
-
-
-@dataclass(frozen=True, slots=True)
-class _Verdict:
-    outcome: Outcome
-    relies_on: tuple[Source, ...] = ()
-    doubtful: bool = False
-    """Sharing may have caused it, so only a plain compile can tell."""
-    keep: bool = True
-    """The scanner foresaw what the compiler read, so its digest is a safe key."""
 
 
 class Rounds:
@@ -66,19 +59,20 @@ class Rounds:
         self._harvest = harvest
         self._prices = prices
         self._asked: set[Source] = set()
-        self._failed: set[Source] = set()
-        self._parses: dict[Source, bool] = {}
-        """For the failed witnesses that were asked."""
-        self._verdicts: dict[Source, _Verdict] = {}
         self._provisional: set[Source] = set()
         self._steps: dict[Member, list[Step]] = {}
-        self._sharing = Sharing(scan, self._is_refuted, self._is_extra)
-        self._planner = Planner(scan, prices or Prices(), self._failed.__contains__)
+        prices = prices or Prices()
+        weigher = Weigher(scan.scanner.readings, prices)
+        self._seconds = weigher.seconds
+        self._faults = Faults(scan, workers, prices, weigher.seconds)
+        self._verdicts = Verdicts(scan, self._faults)
+        self._sharing = Sharing(scan, self._faults, self._verdicts.is_refuted, self._is_extra)
+        self._planner = Planner(scan, prices, weigher, self._faults, self._verdicts.is_unfit)
         self._agenda = Agenda(report)
         self._tree = Tree(
             scan,
             self._planner,
-            prices or Prices(),
+            prices,
             self._agenda,
             self._unit_for,
             self._run,
@@ -88,24 +82,26 @@ class Rounds:
     def outcomes(self, headers: Collection[Source]) -> dict[Source, Outcome]:
         """Each header must have been scanned with success."""
         self._asked = set(headers)
-        pending, plainly = list(headers), list[Source]()
-        self._recall(pending)
-        while pending or plainly:
-            self._queue([source for source in pending if source not in self._verdicts], plainly)
+        to_do = ToDo(shared=list(headers))
+        self._recall(to_do.shared)
+        self._faults.expect(self._unjudged(headers))
+        while to_do.shared or to_do.plainly:
+            self._queue([s for s in to_do.shared if s not in self._verdicts], to_do.plainly)
             self._workers.work_through(self._agenda, None if self._steps else len(self._agenda))
             self._ask_failed_witnesses()
-            pending, plainly = self._withdraw()
-            _log.debug("to do again: %d shared, %d plainly", len(pending), len(plainly))
+            to_do = self._verdicts.withdraw()
+            _log.debug("to do next: %d shared, %d plainly", len(to_do.shared), len(to_do.plainly))
         self._tree.clear()
-        self._store(self._provisional & self._verdicts.keys(), final=True)
+        self._store(
+            [source for source in self._provisional if source in self._verdicts], final=True
+        )
         return {source: self._verdicts[source].outcome for source in headers}
 
     def _queue(self, pending: list[Source], plainly: list[Source]) -> None:
         self._steps.clear()
         crowd = self._with_witnesses(pending) if self._prices else []
         if self._prices and self._sharing_pays(crowd, pending, self._prices):
-            awaited = [w for verdict in self._verdicts.values() for w in verdict.relies_on]
-            wanted = [*pending, *awaited]
+            wanted = [*pending, *self._verdicts.witnesses()]
             self._tree.plant(crowd, partial(pruned, wanted=wanted, relies_on=self._relies_on))
         else:
             self._steps.clear()
@@ -133,7 +129,7 @@ class Rounds:
         return crowd
 
     def _sharing_pays(self, crowd: list[Member], pending: list[Source], prices: Prices) -> bool:
-        seconds = self._planner.weigher.seconds
+        seconds = self._seconds
         needed = set(pending)
         everything, plain = 0, 0.0
         for member in crowd:
@@ -156,55 +152,41 @@ class Rounds:
             foreseen = self._scan.foresaw(answer, new, readings, member.visit.missing)
             if not foreseen and not outcome.lost:
                 _log.debug("the scanner was wrong about %s", source.name)
-            verdict = _Verdict(outcome, keep=foreseen)
             if stage.layers and not outcome.lost:
-                steps = self._sharing.preloaded(self._steps[member], node.readings)
-                uncovered = without(readings, steps[-1].readings if steps else 0)
-                doubtful = not foreseen or self._may_be_false(outcome, uncovered)
-                verdict = _Verdict(outcome, self._relies_on(member, node), doubtful, foreseen)
-            self._enter(source, verdict)
+                self._verdicts[source] = self._on_layer(member, node, outcome, foreseen)
+            else:
+                self._verdicts[source] = Verdict(outcome, keep=foreseen)
         self._store([member.visit.source for member, _ in answers], final=False)
 
-    def _may_be_false(self, outcome: Outcome, uncovered: int) -> bool:
-        """Whether an error lies wholly in the part of the header that was reordered."""
-        if not outcome.errors:
-            return False
-        files = {self._scan.scanner.readings[index].source.name for index in members(uncovered)}
-        return any(
-            _CAUSED_BY_LAYERS.search(error.message)
-            or error.position.path == MAIN_FILE
-            or files.isdisjoint([error.position.path, *(n.position.path for n in error.notes)])
+    def _on_layer(self, member: Member, node: Node, outcome: Outcome, foreseen: bool) -> Verdict:
+        doubtful = not foreseen or any(
+            _CAUSED_BY_LAYERS.search(error.message) or error.position.path == MAIN_FILE
             for error in outcome.errors
         )
-
-    def _enter(self, source: Source, verdict: _Verdict) -> None:
-        self._verdicts[source] = verdict
-        if not verdict.outcome.compiles:
-            self._failed.add(source)
+        suspect: tuple[Diagnostic, ...] = ()
+        if outcome.errors:
+            steps = self._sharing.preloaded(self._steps[member], node.readings)
+            in_order = without(
+                member.visit.readings | self._scan.prelude, steps[-1].readings if steps else 0
+            )
+            files = {self._scan.scanner.readings[i].source.name for i in members(in_order)}
+            suspect = tuple(error for error in outcome.errors if files.isdisjoint(files_of(error)))
+        if len(outcome.missing) > 1:
+            order = {(each.path, each.written): n for n, each in enumerate(member.visit.missing)}
+            missing = sorted(outcome.missing, key=lambda m: order.get((m.path, m.written), 0))
+            outcome = replace(outcome, missing=tuple(missing))
+        return Verdict(outcome, self._relies_on(member, node), doubtful, foreseen, suspect)
 
     def _ask_failed_witnesses(self) -> None:
-        relied_on = {w for verdict in self._verdicts.values() for w in verdict.relies_on}
-        failed = (relied_on & self._failed & self._verdicts.keys()) - self._parses.keys()
-        asked = [w for w in failed if may_have_parsed(self._verdicts[w].outcome)]
+        asked = self._verdicts.witnesses_to_ask()
         scan = self._scan
         units = [(marked(scan.unit_for(w, _NO_HARVEST)), scan.sources, ()) for w in asked]
         answers = compile_units(units, self._workers, lambda *_: None)
-        self._parses |= {w: has_parsed(a.outcome) for w, a in zip(asked, answers, strict=True)}
+        for witness, answer in zip(asked, answers, strict=True):
+            self._verdicts.parses[witness] = has_parsed(answer.outcome)
 
-    def _is_refuted(self, witness: Source) -> bool:
-        return witness in self._failed and not self._parses.get(witness)
-
-    def _withdraw(self) -> tuple[list[Source], list[Source]]:
-        """Takes back the verdicts that do not hold: those to share again, and those not to."""
-        pending, plainly = [], []
-        for source, verdict in self._verdicts.items():
-            if any(self._is_refuted(w) or w not in self._verdicts for w in verdict.relies_on):
-                pending.append(source)
-            elif verdict.doubtful:
-                plainly.append(source)
-        for source in (*pending, *plainly):
-            del self._verdicts[source]
-        return pending, plainly
+    def _unjudged(self, sources: Iterable[Source]) -> list[Visit]:
+        return [v for s in sources if s not in self._verdicts and (v := self._scan.alone(s))]
 
     def _recall(self, sources: Sequence[Source]) -> None:
         """Takes over the cache's results. An interrupted run's may still await their witnesses."""
@@ -214,7 +196,7 @@ class Rounds:
                 source = wanted[content]
                 relies_on = self._witnesses_named(source, result.unless)
                 if relies_on is not None:
-                    self._enter(source, _Verdict(result.outcome, relies_on))
+                    self._verdicts[source] = Verdict(result.outcome, relies_on)
                     self._provisional.update([source] if relies_on else [])
         awaited = {w for s in sources if s in self._verdicts for w in self._verdicts[s].relies_on}
         if unknown := [w for w in awaited - self._asked if w not in self._verdicts]:
@@ -232,7 +214,9 @@ class Rounds:
         batches: dict[frozenset[Harvest], dict[bytes, Result]] = {}
         for source in sources:
             verdict = self._verdicts[source]
-            if verdict.keep and not verdict.doubtful and not verdict.outcome.lost:
+            if verdict.suspect and not final:
+                self._provisional.add(source)
+            elif verdict.keep and not verdict.doubtful and not verdict.outcome.lost:
                 unless = () if final else tuple(map(self._scan.digest, verdict.relies_on))
                 batch = batches.setdefault(self._harvest_of(source), {})
                 batch[self._scan.digest(source)] = Result(verdict.outcome, unless)
@@ -243,7 +227,7 @@ class Rounds:
 
     def _is_heavy(self, source: Source) -> bool:
         visit = self._scan.alone(source)
-        return not visit or self._planner.weigher.seconds(visit.readings) > _HEAVY_SECONDS
+        return not visit or self._seconds(visit.readings) > _HEAVY_SECONDS
 
     def _is_extra(self, source: Source) -> bool:
         return source not in self._asked and source not in self._verdicts

@@ -104,7 +104,7 @@ class Scan:
         """Whether the readings hold the C++ library's header of this name."""
         spot = self.sources.locate(Query(name, None, 0))
         source = spot and self.sources.at_spot(spot)
-        return bool(source and source.standard and readings & self._readings_named(source.name))
+        return bool(source and source.standard and readings & self.readings_named(source.name))
 
     def may_fail_on_warnings(self, readings: int) -> bool:
         by_flag = any(word.startswith(("-Werror", "-pedantic")) for word in self.setup.arguments)
@@ -114,6 +114,10 @@ class Scan:
         main = source if source.text is not None else self.sources.main_file([source])
         assert main and main.text is not None
         return Unit(main.text, None if main is source else source.path, harvest)
+
+    def missing_in(self, readings: int) -> list[Include]:
+        doomed = (self.scanner.readings[i] for i in members(readings & self.scanner.doomed))
+        return [line for reading in doomed for line in reading.includes if line.resolved is None]
 
     def foresaw(
         self, answer: Answer, new: int, readings: int, missing: Sequence[Include] = ()
@@ -128,9 +132,9 @@ class Scan:
             return False
         # A file that its guard made empty may be entered again.
         others = answer.entered - {source.name for source in sources}
-        return all(readings & self._readings_named(name) for name in others)
+        return all(readings & self.readings_named(name) for name in others)
 
-    def _readings_named(self, name: str) -> int:
+    def readings_named(self, name: str) -> int:
         return from_members(self.scanner.readings_named.get(name, ()))
 
     def foreign_includes(self, path: str) -> list[Include]:

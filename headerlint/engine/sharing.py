@@ -10,6 +10,7 @@ includes continue the run.
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from headerlint.engine.faults import Faults
 from headerlint.engine.scan import Scan
 from headerlint.engine.witnesses import Witnesses
 from headerlint.frontend.scanner import Visit
@@ -29,13 +30,19 @@ class Step:
 
 class Sharing:
     def __init__(
-        self, scan: Scan, fails: Callable[[Source], bool], is_extra: Callable[[Source], bool]
+        self,
+        scan: Scan,
+        faults: Faults,
+        fails: Callable[[Source, Source], bool],
+        is_extra: Callable[[Source], bool],
     ) -> None:
-        """`is_extra` tells whether relying on a file costs a compile that nobody asked for."""
+        """`fails` tells whether a witness is of no use to a header, and `is_extra` whether
+        relying on it costs a compile that nobody asked for.
+        """
         self._scan = scan
         self._fails = fails
         self._is_extra = is_extra
-        self._witnesses = Witnesses(scan)
+        self._witnesses = Witnesses(scan, faults)
 
     def steps(self, header: Visit, too_dear: Callable[[Source], bool] | None = None) -> list[Step]:
         """The header's leading run. It ends at an extra witness that is too dear."""
@@ -55,6 +62,9 @@ class Sharing:
                 opened.pop()
                 if parent.has_code and not blind:
                     break
+                if blind and parent is not header:
+                    read |= parent.readings
+                    steps.append(Step(read, None))
                 continue
             source, visit = include
             if source is None:
@@ -92,4 +102,4 @@ class Sharing:
         if header.source.text is not None and visit is header.leading[-1][1]:
             return None
         witness = self._witnesses.find(visit, before, after)
-        return None if witness is None or self._fails(witness) else witness
+        return None if witness is None or self._fails(witness, header.source) else witness

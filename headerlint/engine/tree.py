@@ -41,6 +41,7 @@ class Tree:
     ) -> None:
         self._scan = scan
         self._planner = planner
+        self._faults = planner.faults
         self._seconds = planner.weigher.seconds
         self._layering = Layering(scan, prices, self._seconds, unit_for)
         self._grafting = Grafting(scan, planner, prices)
@@ -143,10 +144,9 @@ class Tree:
     def _build(self, stage: Stage, may_retry: bool) -> None:
         assert stage.base
         result = self._run((), stage, self._discards())
-        answer, readings = result.layer, stage.node.readings
-        new = without(readings, stage.base.node.readings)
+        answer = result.layer
         with self._planning:
-            if result.layer_bytes and answer and self._scan.foresaw(answer, new, readings):
+            if result.layer_bytes and answer and self._is_sound(stage, answer):
                 self._stock.add(stage, result.layer_bytes)
                 self._agenda.credit(self._build_cost(stage))
                 if stage.owner:
@@ -163,6 +163,14 @@ class Tree:
                 self._planner.banned.update(self._culprits(stage, answer))
                 self._place(stage.base, stage.everyone())
 
+    def _is_sound(self, stage: Stage, answer: Answer) -> bool:
+        outcome, readings = answer.outcome, stage.node.readings
+        new = without(readings, stage.base.node.readings if stage.base else 0)
+        if not self._scan.foresaw(answer, new, readings, self._scan.missing_in(readings)):
+            return False
+        # An error in the layer's own text means that a declaration was left open.
+        return outcome.compiles or (not outcome.later_errors and self._faults.may_hold(outcome))
+
     def _discards(self) -> tuple[str, ...]:
         # A saved layer may lie on any machine of a cluster, so each job is told of them all.
         return self._stock.dropped(forget=self._prices.live)
@@ -170,7 +178,8 @@ class Tree:
     def _culprits(self, stage: Stage, answer: Answer | None) -> list[Source]:
         """The include through which the first error came; all of them if that is unknown."""
         readings = self._scan.scanner.readings
-        for error in answer.outcome.errors[:1] if answer else ():
+        errors = answer.outcome.errors if answer else ()
+        for error in [each for each in errors if not self._faults.are_known([each])][:1]:
             for path in (error.position.path, *(note.position.path for note in error.notes)):
                 for item in stage.items:
                     sources = (readings[index].source for index in members(item.readings))

@@ -5,6 +5,7 @@ alone: torch's `bit_cast.h` takes another branch once `<bit>` has been seen. The
 main file that includes just enough before it to bring the same reading about.
 """
 
+from headerlint.engine.faults import Faults
 from headerlint.engine.scan import Scan
 from headerlint.frontend.scanner import Visit
 from headerlint.frontend.sources import Source
@@ -15,8 +16,9 @@ _MOST_SEARCHES = 8
 
 
 class Witnesses:
-    def __init__(self, scan: Scan) -> None:
+    def __init__(self, scan: Scan, faults: Faults) -> None:
         self._scan = scan
+        self._faults = faults
         self._scanner = scan.scanner
         self._made: dict[tuple[Source, ...], Source | None] = {}
         self._causes: dict[int, list[Source | None]] = {}
@@ -24,7 +26,7 @@ class Witnesses:
     def find(self, visit: Visit, before: int, after: int) -> Source | None:
         """`before` and `after` are what the header has read on either side of the include."""
         alone = self._scan.alone(visit.source)
-        if alone is None or visit.readings & self._scanner.doomed:
+        if alone is None or visit.missing or visit.readings & self._faults.barred:
             return None
         if not (differences := self._differences(alone, visit, after)):
             return visit.source

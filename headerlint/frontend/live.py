@@ -29,7 +29,7 @@ class LiveLayer:
     private_bytes: int
 
     def extend(self, unit: Unit, watch: Watch) -> "tuple[Answer, LiveLayer | None]":
-        """The answer for this layer with a unit on top and, if that compiles, a layer of both."""
+        """The answer for this layer with a unit on top, and a layer of both, errors and all."""
         return _hold(self._ask(unit), watch)
 
     def answers(self, units: tuple[Unit, ...], watch: Watch) -> Iterator[Answer]:

@@ -53,7 +53,7 @@ class _Parse:
         if self._ends_layer:
             answer = replace(answer, seconds=answer.seconds + self._layer_seconds)
         self._channel.send(answer)
-        os._exit(self._ends_layer and not answer.outcome.compiles)
+        os._exit(0)
 
     def _layer_text(self) -> bytes:
         self._begin()

@@ -11,7 +11,7 @@ from headerlint.frontend.internals import known_build
 from headerlint.model.setup import Origin, SearchDir, Setup
 from headerlint.model.target import Target
 
-EAGER = Prices(byte=1e-2, layer=1e-3, witness=0, reordering=0)
+EAGER = Prices(byte=1e-2, layer=1e-3, witness=0, reordering=0, detour=0)
 
 
 @dataclass

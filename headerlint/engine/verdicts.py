@@ -1,0 +1,136 @@
+"""The verdicts so far, what each rests on, and which of them must be made again."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from headerlint.engine.faults import Fault, Faults, faults_of, files_of
+from headerlint.engine.parsing import may_have_parsed
+from headerlint.engine.scan import Scan
+from headerlint.frontend.sources import Source
+from headerlint.model.facts import Diagnostic, Outcome
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    outcome: Outcome
+    relies_on: tuple[Source, ...] = ()
+    doubtful: bool = False
+    """Sharing may have caused it, so only a plain compile can tell."""
+    keep: bool = True
+    """The scanner foresaw what the compiler read, so its digest is a safe key."""
+    suspect: tuple[Diagnostic, ...] = ()
+    """The errors that lie wholly in the part of the header that was reordered."""
+    lead_ups: tuple[Source, ...] = ()
+    """For each of them, the compile that must show it too."""
+
+
+@dataclass
+class ToDo:
+    shared: list[Source] = field(default_factory=list)
+    plainly: list[Source] = field(default_factory=list)
+
+
+class Verdicts:
+    def __init__(self, scan: Scan, faults: Faults) -> None:
+        self._scan = scan
+        self._faults = faults
+        self._verdicts: dict[Source, Verdict] = {}
+        self._failed: dict[Source, Outcome] = {}
+        self._unfit: dict[Source, bool] = {}
+        self._wary: set[Source] = set()
+        """The headers that a fault in their layer has misled."""
+        self.parses: dict[Source, bool] = {}
+        """For the failed witnesses that were asked, whether they fail only at their end."""
+
+    def __contains__(self, source: Source) -> bool:
+        return source in self._verdicts
+
+    def __getitem__(self, source: Source) -> Verdict:
+        return self._verdicts[source]
+
+    def __setitem__(self, source: Source, verdict: Verdict) -> None:
+        self._verdicts[source] = verdict
+        if not verdict.outcome.compiles:
+            self._failed[source] = verdict.outcome
+
+    def witnesses(self) -> Iterator[Source]:
+        return (witness for verdict in self._verdicts.values() for witness in verdict.relies_on)
+
+    def witnesses_to_ask(self) -> list[Source]:
+        failed = (self._failed.keys() & self.witnesses()) - self.parses.keys()
+        return [w for w in failed if w in self and may_have_parsed(self[w].outcome)]
+
+    def is_unfit(self, source: Source) -> bool:
+        """Whether it is known to fail in a way that no layer may."""
+        if source in self._failed and source not in self._unfit:
+            self._unfit[source] = not self._faults.may_hold(self._failed[source])
+        return source in self._failed and self._unfit[source]
+
+    def is_refuted(self, witness: Source, header: Source) -> bool:
+        if witness not in self._failed or self.parses.get(witness):
+            return False
+        return header in self._wary or self.is_unfit(witness)
+
+    def withdraw(self) -> ToDo:
+        """Takes back the verdicts that do not hold, and asks for the lead-ups that others need."""
+        to_do, awaited = ToDo(), dict[Source, None]()
+        for source, verdict in self._verdicts.items():
+            if not self._is_vouched_for(source, verdict):
+                to_do.shared.append(source)
+            elif verdict.doubtful or (traced := self._traced(source, verdict)) is None:
+                to_do.plainly.append(source)
+            elif absent := [each for each in traced.lead_ups if each not in self]:
+                awaited |= dict.fromkeys(absent)
+            elif not self._is_confirmed(traced):
+                (to_do.plainly if source in self._wary else to_do.shared).append(source)
+                self._wary.add(source)
+        for source in (*to_do.shared, *to_do.plainly):
+            del self._verdicts[source]
+        to_do.shared += awaited
+        return to_do
+
+    def _is_vouched_for(self, source: Source, verdict: Verdict) -> bool:
+        """A witness that fails still counts if the header shows its errors: none was hidden."""
+        if any(w not in self or self.is_refuted(w, source) for w in verdict.relies_on):
+            return False
+        failed = [w for w in verdict.relies_on if w in self._failed and not self.parses.get(w)]
+        shown = faults_of(verdict.outcome.errors) if failed else set()
+        if all(_is_shown(self[w].outcome, shown) for w in failed):
+            return True
+        self._wary.add(source)
+        return False
+
+    def _traced(self, source: Source, verdict: Verdict) -> Verdict | None:
+        """With its lead-ups, and its errors in their true order; None if one has no lead-up."""
+        if not verdict.suspect or verdict.lead_ups:
+            return verdict
+        header, faults = self._scan.alone(source), self._faults
+        if header is None or not faults.are_known(verdict.suspect):
+            return None
+        found: list[tuple[int, Diagnostic, Source]] = []
+        for error in verdict.suspect:
+            if not faults.is_behind_missing(header, error.position.path):
+                lead_up = faults.lead_up(header, files_of(error))
+                if lead_up is None or (visit := self._scan.alone(lead_up)) is None:
+                    return None
+                found.append((visit.readings.bit_count(), error, lead_up))
+        found.sort(key=lambda each: each[0])
+        suspect = tuple(error for _, error, _ in found)
+        others = (error for error in verdict.outcome.errors if error not in verdict.suspect)
+        self._verdicts[source] = replace(
+            verdict,
+            outcome=replace(verdict.outcome, errors=(*suspect, *others)),
+            suspect=suspect,
+            lead_ups=tuple(lead_up for _, _, lead_up in found),
+        )
+        return self._verdicts[source]
+
+    def _is_confirmed(self, verdict: Verdict) -> bool:
+        return all(
+            faults_of([error]) <= faults_of(self[lead_up].outcome.errors)
+            for error, lead_up in zip(verdict.suspect, verdict.lead_ups, strict=True)
+        )
+
+
+def _is_shown(witness: Outcome, shown: set[Fault]) -> bool:
+    return not witness.lost and not witness.missing and faults_of(witness.errors) <= shown
