@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 
 from headerlint.frontend.hygiene import collect_hygiene
 from headerlint.frontend.libclang import Message, Parsed
@@ -22,6 +23,7 @@ from headerlint.model.setup import Language
 
 _NOT_FOUND = re.compile(r"'(.*)' file not found", re.DOTALL)
 _INCLUDE_STACK = "in file included from "
+_INSTANTIATION = "in instantiation of "
 # These two hold for each file, so that one file's cascade cannot crowd out another's errors.
 _MOST_ERRORS = 200
 _MOST_OUTSIDE_ERRORS = 50
@@ -53,10 +55,10 @@ class Recorder:
             counts[path] += 1
             if counts[path] > (_MOST_OUTSIDE_ERRORS if is_outside(path) else _MOST_ERRORS):
                 continue
-            if not missing:
-                errors.append(self._diagnostic(message, text))
-            elif path == own or unit.probe:
-                later.append(self._diagnostic(message, text))
+            if not missing or path == own or unit.probe:
+                kept = later if missing else errors
+                error = self._diagnostic(message, text)
+                kept.append(_with_backtrace(error, kept[-1]) if kept else error)
         cursors = parsed.declarations_in(own_path) if unit.harvest else []
         symbols = hygiene = None
         if Harvest.SYMBOLS in unit.harvest:
@@ -95,3 +97,19 @@ class Recorder:
 
     def _tidy(self, text: str) -> str:
         return self._scrub(text)[:_LONGEST_MESSAGE]
+
+
+def _with_backtrace(error: Diagnostic, previous: Diagnostic) -> Diagnostic:
+    """clang tells how a template came to be instantiated only with its first error."""
+    at = error.position
+    if at.path != previous.position.path or _backtrace(error):
+        return error
+    backtrace = _backtrace(previous)
+    # What lies behind the line that asked for the template is no part of it.
+    if not backtrace or (backtrace[-1].position.path == at.path and backtrace[-1].position < at):
+        return error
+    return replace(error, notes=(*backtrace, *error.notes))
+
+
+def _backtrace(error: Diagnostic) -> list[Note]:
+    return [note for note in error.notes if note.message.startswith(_INSTANTIATION)]
