@@ -22,9 +22,13 @@ _SAMPLES = 20
 Fault = tuple[Position, str]
 
 
-def faults_of(errors: Iterable[Diagnostic]) -> set[Fault]:
+def fault_of(error: Diagnostic) -> Fault:
     """Notes are left out, since they vary with what else was declared."""
-    return {(error.position, error.message) for error in errors}
+    return error.position, error.message
+
+
+def faults_of(errors: Iterable[Diagnostic]) -> set[Fault]:
+    return set(map(fault_of, errors))
 
 
 def files_of(error: Diagnostic) -> frozenset[str]:

@@ -92,6 +92,7 @@ class Rounds:
             to_do = self._verdicts.withdraw()
             _log.debug("to do next: %d shared, %d plainly", len(to_do.shared), len(to_do.plainly))
         self._tree.clear()
+        self._verdicts.put_in_order()
         self._store(
             [source for source in self._provisional if source in self._verdicts], final=True
         )

@@ -1,13 +1,16 @@
 """The verdicts so far, what each rests on, and which of them must be made again."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from headerlint.engine.faults import Fault, Faults, faults_of, files_of
+from headerlint.engine.faults import Fault, Faults, fault_of, faults_of, files_of
 from headerlint.engine.parsing import may_have_parsed
 from headerlint.engine.scan import Scan
 from headerlint.frontend.sources import Source
 from headerlint.model.facts import Diagnostic, Outcome
+
+_LAST = (sys.maxsize, 0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +92,16 @@ class Verdicts:
         to_do.shared += awaited
         return to_do
 
+    def put_in_order(self) -> None:
+        """Sorts the errors that came from layers as a plain compile meets them."""
+        for source, verdict in self._verdicts.items():
+            if verdict.suspect and len(verdict.outcome.errors) > 1:
+                places = map(self._place, verdict.suspect, verdict.lead_ups)
+                order = dict(zip(verdict.suspect, places, strict=True))
+                errors = sorted(verdict.outcome.errors, key=lambda e: order.get(e) or _LAST)
+                outcome = replace(verdict.outcome, errors=tuple(errors))
+                self._verdicts[source] = replace(verdict, outcome=outcome)
+
     def _is_vouched_for(self, source: Source, verdict: Verdict) -> bool:
         """A witness that fails still counts if the header shows its errors: none was hidden."""
         if any(w not in self or self.is_refuted(w, source) for w in verdict.relies_on):
@@ -101,35 +114,33 @@ class Verdicts:
         return False
 
     def _traced(self, source: Source, verdict: Verdict) -> Verdict | None:
-        """With its lead-ups, and its errors in their true order; None if one has no lead-up."""
+        """With a lead-up for each suspect error; None if one has none."""
         if not verdict.suspect or verdict.lead_ups:
             return verdict
         header, faults = self._scan.alone(source), self._faults
         if header is None or not faults.are_known(verdict.suspect):
             return None
-        found: list[tuple[int, Diagnostic, Source]] = []
-        for error in verdict.suspect:
-            if not faults.is_behind_missing(header, error.position.path):
-                lead_up = faults.lead_up(header, files_of(error))
-                if lead_up is None or (visit := self._scan.alone(lead_up)) is None:
-                    return None
-                found.append((visit.readings.bit_count(), error, lead_up))
-        found.sort(key=lambda each: each[0])
-        suspect = tuple(error for _, error, _ in found)
-        others = (error for error in verdict.outcome.errors if error not in verdict.suspect)
+        unseen = {e for e in verdict.suspect if faults.is_behind_missing(header, e.position.path)}
+        suspect = tuple(error for error in verdict.suspect if error not in unseen)
+        lead_ups = tuple(filter(None, (faults.lead_up(header, files_of(e)) for e in suspect)))
+        if len(lead_ups) < len(suspect):
+            return None
+        errors = tuple(error for error in verdict.outcome.errors if error not in unseen)
+        outcome = replace(verdict.outcome, errors=errors)
         self._verdicts[source] = replace(
-            verdict,
-            outcome=replace(verdict.outcome, errors=(*suspect, *others)),
-            suspect=suspect,
-            lead_ups=tuple(lead_up for _, _, lead_up in found),
+            verdict, outcome=outcome, suspect=suspect, lead_ups=lead_ups
         )
         return self._verdicts[source]
 
     def _is_confirmed(self, verdict: Verdict) -> bool:
-        return all(
-            faults_of([error]) <= faults_of(self[lead_up].outcome.errors)
-            for error, lead_up in zip(verdict.suspect, verdict.lead_ups, strict=True)
-        )
+        return None not in map(self._place, verdict.suspect, verdict.lead_ups)
+
+    def _place(self, error: Diagnostic, lead_up: Source) -> tuple[int, int] | None:
+        """How far into a plain compile the error comes; None if the lead-up does not show it."""
+        visit, shown = self._scan.alone(lead_up), self[lead_up].outcome.errors
+        same = (n for n, each in enumerate(shown) if fault_of(each) == fault_of(error))
+        index = next(same, None)
+        return None if visit is None or index is None else (visit.readings.bit_count(), index)
 
 
 def _is_shown(witness: Outcome, shown: set[Fault]) -> bool:

@@ -78,12 +78,13 @@ def edit(folder, rng):
 
 
 def summary(facts):
-    """All of the verdict. The order of errors, and notes on earlier declarations, may differ."""
+    """All of the verdict. Notes on earlier declarations may differ."""
     return {
         name: (
             outcome.compiles,
-            set(outcome.missing),
-            {(error.position, error.message) for error in outcome.errors},
+            outcome.missing,
+            [(error.position, error.message) for error in outcome.errors],
+            [(error.position, error.message) for error in outcome.later_errors],
             facts.graph.closure(name),
         )
         for name, outcome in facts.outcomes.items()
