@@ -123,12 +123,13 @@ class Faults:
             source, visit = include
             if source is None:
                 break
-            if visit and not without(wanted, read | visit.readings):
-                cuts.append(((*before, source), read | visit.readings))
+            after = read | self._scan.scanner.request(source) | (visit.readings if visit else 0)
+            if visit and not without(wanted, after):
+                cuts.append(((*before, source), after))
                 includes = iter(visit.leading)
-            elif visit:
+            elif after != read:
                 before.append(source)
-                read |= visit.readings
+                read = after
         return cuts
 
     def _readings(self, header: Visit, files: frozenset[str]) -> int:
