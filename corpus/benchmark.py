@@ -19,7 +19,7 @@ from headerlint.engine.limits import default_jobs
 from headerlint.toolchain.driver import find_clang
 
 SEED = 1
-EXTRAS = ("no-hygiene", "saved-layers", "wheel", "one-worker")
+EXTRAS = ("no-hygiene", "saved-layers", "wheel", "one-worker", "broken-core")
 HYGIENE = (
     "backend-in-macro",
     "include-case",
@@ -37,11 +37,17 @@ class Subject:
     include: str
     leaf: str
     """A header that no other includes."""
+    core: str
+    """One that most others include."""
 
 
 SUBJECTS = {
-    "torch": Subject("torch-2.13.0-cpu", "torch/include", "ATen/native/MaxPooling.h"),
-    "pyarrow": Subject("pyarrow-20.0.0", "pyarrow/include", "parquet/stream_reader.h"),
+    "torch": Subject(
+        "torch-2.13.0-cpu", "torch/include", "ATen/native/MaxPooling.h", "c10/util/Exception.h"
+    ),
+    "pyarrow": Subject(
+        "pyarrow-20.0.0", "pyarrow/include", "parquet/stream_reader.h", "arrow/status.h"
+    ),
 }
 
 
@@ -88,6 +94,10 @@ def real(name: str, sample: int, slow_sample: int, extras: set[str], work: Path)
         yield "the unpacked wheel, unchanged", headerlint(whole, cache_dir=work / "w")
     if "one-worker" in extras:
         yield "cold, one worker", headerlint(root, cache_dir=work / "one", jobs=1)
+    if "broken-core" in extras:
+        with (root / subject.core).open("a") as file:
+            file.write("Undeclared* broken();\n")
+        yield "cold, a core header broken", headerlint(root, cache_dir=work / "b")
 
 
 def generated(count: int, work: Path) -> Usage:

@@ -14,6 +14,7 @@ from operator import or_
 from headerlint.engine.agenda import Agenda
 from headerlint.engine.costs import Prices, Weigher
 from headerlint.engine.faults import Faults, files_of
+from headerlint.engine.head_start import HeadStart
 from headerlint.engine.jobs import JobResult
 from headerlint.engine.layering import Stage
 from headerlint.engine.parsing import has_parsed, marked
@@ -79,11 +80,14 @@ class Rounds:
             self._checked,
         )
 
-    def outcomes(self, headers: Collection[Source]) -> dict[Source, Outcome]:
+    def outcomes(self, headers: Collection[Source], started: HeadStart) -> dict[Source, Outcome]:
         """Each header must have been scanned with success."""
         self._asked = set(headers)
         to_do = ToDo(shared=list(headers))
         self._recall(to_do.shared)
+        for visit in self._unjudged(source for source in headers if source.path in started):
+            [answer] = started[visit.source.path].result().answers
+            self._checked(Stage(self._planner.root), [(Member(visit, 0), answer)])
         self._faults.expect(self._unjudged(headers))
         while to_do.shared or to_do.plainly:
             self._queue([s for s in to_do.shared if s not in self._verdicts], to_do.plainly)

@@ -41,6 +41,12 @@ def ask_builtins(workers: Workers, setup: Setup, language: Language) -> Builtins
     return Builtins(survey)
 
 
+def unit_for(sources: Sources, source: Source, harvest: frozenset[Harvest]) -> Unit:
+    main = source if source.text is not None else sources.main_file([source])
+    assert main and main.text is not None
+    return Unit(main.text, None if main is source else source.path, harvest)
+
+
 class Scan:
     def __init__(
         self, setup: Setup, language: Language, builtins: Builtins, paths: Iterable[str]
@@ -111,9 +117,7 @@ class Scan:
         return by_flag or bool(readings & self.scanner.strict)
 
     def unit_for(self, source: Source, harvest: frozenset[Harvest]) -> Unit:
-        main = source if source.text is not None else self.sources.main_file([source])
-        assert main and main.text is not None
-        return Unit(main.text, None if main is source else source.path, harvest)
+        return unit_for(self.sources, source, harvest)
 
     def missing_in(self, readings: int) -> list[Include]:
         doomed = (self.scanner.readings[i] for i in members(readings & self.scanner.doomed))

@@ -14,6 +14,7 @@ from headerlint.engine import snapshot
 from headerlint.engine.cache import Cache
 from headerlint.engine.canary import check_toolchain, may_be_toolchains_fault
 from headerlint.engine.costs import LIVE_PRICES, Prices
+from headerlint.engine.head_start import HeadStart, head_start
 from headerlint.engine.languages import better_as_c, may_be_c
 from headerlint.engine.limits import has_room_for_live_layers
 from headerlint.engine.live_layers import NoLiveLayersError
@@ -180,6 +181,7 @@ class Engine:
             paths = {header: os.path.abspath(self._target.files[header]) for header in some}
             phase = setup.name + (f" ({index + 1} of {count})" if count > 1 else "")
             self._progress(phase, 0, 1)
+            started = head_start(sources, paths.values(), harvest, self._workers)
             with _no_collection():
                 with self._timed("scan"):
                     scan = Scan(setup, language, self._builtins(setup, language), paths.values())
@@ -189,7 +191,8 @@ class Engine:
                     settle(parts[-1])
                 with self._timed("compile"):
                     left = {name: path for name, path in paths.items() if name not in outcomes}
-                    outcomes |= self._compile(scan, left, results, harvest, self._reporter(phase))
+                    report = self._reporter(phase)
+                    outcomes |= self._compile(scan, left, started, results, harvest, report)
                 del scan
             if len(some) > _FEWEST_WORTH_COLLECTING:
                 gc.collect()
@@ -199,6 +202,7 @@ class Engine:
         self,
         scan: Scan,
         paths: dict[str, str],
+        started: HeadStart,
         results: Results,
         harvest: frozenset[Harvest],
         report: Callable[[float, float], None],
@@ -207,11 +211,11 @@ class Engine:
         writable = {s: None for s in sources.values() if scan.sources.main_file([s])}
         scanned = [source for source in writable if scan.alone(source)]
         try:
-            found = self._rounds(scan, results, harvest, report).outcomes(scanned)
+            found = self._rounds(scan, results, harvest, report).outcomes(scanned, started)
         except NoLiveLayersError as error:
             _log.debug("layers go on disk: %s", error)
             self._may_hold = False
-            found = self._rounds(scan, results, harvest, report).outcomes(scanned)
+            found = self._rounds(scan, results, harvest, report).outcomes(scanned, started)
         unscanned = [source for source in writable if source not in found]
         units = [(scan.unit_for(source, harvest), scan.sources, ()) for source in unscanned]
         answers = compile_units(units, self._workers, report)

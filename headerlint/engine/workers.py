@@ -32,6 +32,10 @@ class Workers:
 
             self._cluster = cluster.Cluster(options.scheduler, secrets.token_hex(8))
 
+    @property
+    def are_remote(self) -> bool:
+        return self._cluster is not None
+
     @cached_property
     def count(self) -> int:
         return self._options.jobs or (self._cluster.threads if self._cluster else default_jobs())

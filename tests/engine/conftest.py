@@ -57,13 +57,18 @@ def live(request):
 
 @pytest.fixture
 def record(monkeypatch, request):
-    """`record(folder, only=None, arguments=(), **options)` gives the Facts."""
+    """`record(folder, only=None, arguments=(), **options)` gives the Facts.
+
+    A subfolder `system` stands for the system's headers.
+    """
     monkeypatch.setattr(session, "check_toolchain", lambda *_: None)
     live = "live" not in request.fixturenames or request.getfixturevalue("live")
 
     def run(folder, only=None, arguments=(), prices=EAGER, progress=None, **options):
         paths = (path for path in folder.rglob("*") if path.is_file())
         files = {path.relative_to(folder).as_posix(): path for path in paths}
+        files = {name: path for name, path in files.items() if not name.startswith("system/")}
+        system = [SearchDir(path, Origin.SYSTEM, "system") for path in folder.glob("system")]
         headers = tuple(sorted(name for name in files if name.endswith(".h")))
         target = Target(name="t", folder=folder, roots=(folder,), files=files, headers=headers)
         setup = Setup(
@@ -72,7 +77,7 @@ def record(monkeypatch, request):
             stdlib="none",
             std="c++17",
             arguments=arguments,
-            search=(SearchDir(folder, Origin.LIBRARY),),
+            search=(SearchDir(folder, Origin.LIBRARY), *system),
         )
         options = EngineOptions(**{"jobs": 2, "use_cache": False, "live_layers": live, **options})
         with Engine(target, options, progress or (lambda *_: None), prices) as engine:

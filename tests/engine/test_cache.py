@@ -1,10 +1,12 @@
 import os
 import shutil
 import sqlite3
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from headerlint.engine import session
 from headerlint.engine.cache import Cache
 
 FILES = {
@@ -159,3 +161,24 @@ def test_clear_leaves_other_files(tmp_path):
     cache.put("key", 1)
     cache.clear()
     assert [path.name for path in tmp_path.iterdir()] == ["mine.txt"]
+
+
+def test_a_lone_header_is_compiled_during_its_scan_and_only_once(
+    tree, record, work, tmp_path, monkeypatch
+):
+    folder = tree({"h.h": "namespace n { Nothing f(); }\n"})
+    cache = {"use_cache": True, "cache_dir": tmp_path / "cache"}
+    scan = session.Scan
+
+    def scan_after_the_compile_began(*arguments):
+        deadline = time.monotonic() + 60
+        while not work.plain and time.monotonic() < deadline:
+            time.sleep(0.01)
+        assert work.compiled == ["h.h"]
+        return scan(*arguments)
+
+    monkeypatch.setattr(session, "Scan", scan_after_the_compile_began)
+    first = record(folder, **cache).outcomes
+    assert first["h.h"].compiles is False
+    assert record(folder, **cache).outcomes == first
+    assert work.compiled == ["h.h"]
