@@ -66,23 +66,29 @@ class Faults:
         for index in members(scanner.doomed):
             if self._are_many([header for header in doomed if header.readings >> index & 1]):
                 name = scanner.readings[index].source.name
-                if self._scan.missing_in(1 << index) or self._learn(frozenset([name])):
+                if self._scan.missing_in(1 << index) or self._learn(frozenset([name]), doomed):
                     self._held |= 1 << index
 
     def are_known(self, errors: Iterable[Diagnostic]) -> bool:
-        return faults_of(errors) <= self._known
+        return all(fault_of(error) in self._known for error in errors)
 
     def may_hold(self, outcome: Outcome) -> bool:
-        """Whether a layer may have these errors."""
-        if not self._prices.live or outcome.lost:
-            return False
+        """Whether a layer may have the faults of a compile that failed."""
+        return self._prices.live and not outcome.lost and self.are_known(outcome.errors)
+
+    def study(self, outcome: Outcome, hindered: Sequence[Visit] | None = None) -> bool:
+        """Looks into errors that hinder some headers, by default all that read their files.
+
+        Returns whether more faults are known now.
+        """
+        count = len(self._known)
         # The lead-up to the last error mostly shows the others too.
         for error in reversed(outcome.errors):
             if not self.are_known([error]) and not is_in_instantiation(error):
-                self._learn(files_of(error))
+                self._learn(files_of(error), self._headers if hindered is None else hindered)
             if not self.are_known([error]):
-                return False
-        return True
+                break
+        return len(self._known) > count
 
     def lead_up(self, header: Visit, files: frozenset[str]) -> Source | None:
         """The shortest main file that starts just as the header does, and reads these files."""
@@ -139,16 +145,15 @@ class Faults:
     def _are_many(self, headers: Sequence[Visit]) -> bool:
         return sum(self._seconds(header.readings) for header in headers) > self._prices.detour
 
-    def _learn(self, files: frozenset[str]) -> bool:
-        """Takes the errors of a typical lead-up as known; False if there were none."""
-        if files in self._tried or MAIN_FILE in files:
+    def _learn(self, files: frozenset[str], readers: Sequence[Visit]) -> bool:
+        """Takes the errors of a typical lead-up as known; False if none lies in these files."""
+        if not self._prices.live or files in self._tried or MAIN_FILE in files:
             return False
-        self._tried.add(files)
-        readers = self._headers
         for named in map(self._scan.readings_named, files):
             readers = [header for header in readers if header.readings & named]
         if not self._are_many(readers):
             return False
+        self._tried.add(files)
         sample = readers[:: len(readers) // _SAMPLES + 1]
         typical = Counter(filter(None, (self.lead_up(header, files) for header in sample)))
         if not typical:
@@ -157,4 +162,4 @@ class Faults:
         [answer] = self._workers.run(self._workers.job(self._scan.sources, (unit,))).answers
         found = faults_of(before_mark(answer.outcome))
         self._known |= found
-        return bool(found)
+        return any(position.path in files for position, _ in found)

@@ -105,6 +105,9 @@ class Rounds:
     def _queue(self, pending: list[Source], plainly: list[Source]) -> None:
         self._steps.clear()
         crowd = self._with_witnesses(pending) if self._prices else []
+        if self._verdicts.study_hindrances():
+            self._steps.clear()
+            crowd = self._with_witnesses(pending)
         if self._prices and self._sharing_pays(crowd, pending, self._prices):
             wanted = [*pending, *self._verdicts.witnesses()]
             self._tree.plant(crowd, partial(pruned, wanted=wanted, relies_on=self._relies_on))

@@ -168,6 +168,7 @@ class Tree:
         new = without(readings, stage.base.node.readings if stage.base else 0)
         if not self._scan.foresaw(answer, new, readings, self._scan.missing_in(readings)):
             return False
+        self._faults.study(outcome)
         # An error in the layer's own text means that a declaration was left open.
         return outcome.compiles or (not outcome.later_errors and self._faults.may_hold(outcome))
 

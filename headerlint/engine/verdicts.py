@@ -1,6 +1,7 @@
 """The verdicts so far, what each rests on, and which of them must be made again."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -39,7 +40,9 @@ class Verdicts:
         self._faults = faults
         self._verdicts: dict[Source, Verdict] = {}
         self._failed: dict[Source, Outcome] = {}
-        self._unfit: dict[Source, bool] = {}
+        self._fit: set[Source] = set()
+        self._hindered: defaultdict[Source, set[Source]] = defaultdict(set)
+        """For each refuted witness, the headers that would have relied on it."""
         self._wary: set[Source] = set()
         """The headers that a fault in their layer has misled."""
         self.parses: dict[Source, bool] = {}
@@ -65,14 +68,32 @@ class Verdicts:
 
     def is_unfit(self, source: Source) -> bool:
         """Whether it is known to fail in a way that no layer may."""
-        if source in self._failed and source not in self._unfit:
-            self._unfit[source] = not self._faults.may_hold(self._failed[source])
-        return source in self._failed and self._unfit[source]
+        if source not in self._failed or source in self._fit:
+            return False
+        if self._faults.may_hold(self._failed[source]):
+            self._fit.add(source)
+        return source not in self._fit
 
     def is_refuted(self, witness: Source, header: Source) -> bool:
         if witness not in self._failed or self.parses.get(witness):
             return False
+        if header not in self._wary and self.is_unfit(witness):
+            self._hindered[witness].add(header)
         return header in self._wary or self.is_unfit(witness)
+
+    def study_hindrances(self) -> bool:
+        """Whether some witnesses that were refuted for many headers may count after all."""
+        by_fault: dict[Fault, tuple[Outcome, set[Source]]] = {}
+        while self._hindered:
+            witness, headers = self._hindered.popitem()
+            outcome = self._failed[witness]
+            for error in outcome.errors[-1:]:
+                by_fault.setdefault(fault_of(error), (outcome, set()))[1].update(headers)
+        learnt = False
+        for outcome, headers in by_fault.values():
+            visits = filter(None, map(self._scan.alone, sorted(headers, key=lambda h: h.name)))
+            learnt |= self._faults.study(outcome, list(visits))
+        return learnt
 
     def withdraw(self) -> ToDo:
         """Takes back the verdicts that do not hold, and asks for the lead-ups that others need."""
