@@ -9,11 +9,13 @@ from headerlint.catalog.backends import Backend
 from headerlint.checks.compile.backend_names import BackendNames
 from headerlint.checks.compile.cascade import Cascade
 from headerlint.checks.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule
+from headerlint.checks.compile.conditions import macros_in
 from headerlint.checks.compile.error_causes import ErrorCauses
 from headerlint.checks.compile.include_causes import IncludeCauses
 from headerlint.checks.compile.reach import Reach
 from headerlint.checks.context import Context
 from headerlint.model.facts import Diagnostic, Facts, Outcome, Position, is_outside
+from headerlint.model.names import IncludeLine
 from headerlint.model.setup import Language
 
 
@@ -28,6 +30,7 @@ class Diagnosis:
         self._errors = ErrorCauses(context, facts, self.owners, self.reach, self.includes)
         self._context = context
         self.causes = cache(self._causes)
+        self._is_common = cache(self._is_included_by_neutral)
 
     def backend_of(self, header: str) -> tuple[Backend, str] | None:
         """The backend that a failed header belongs to, and the evidence that it needs it."""
@@ -76,8 +79,8 @@ class Diagnosis:
     def neutral_causes(self, header: str) -> list[Cause]:
         """The causes, with all that lies in backend headers moved to the lines that lead there."""
         causes = self.causes(header)
-        needs = {cause.at.path: cause for cause in reversed(causes) if cause.backend is not None}
-        if needs.keys() <= {header}:
+        needs = [c for c in causes if c.backend is not None and not self._is_common(c.at.path)]
+        if all(cause.at.path == header for cause in needs):
             return list(causes)
         leading = {path: self.reach.leading_to(path) for path in {c.at.path for c in causes}}
         crossings, neutral, pending = [], {header}, [header]
@@ -87,15 +90,28 @@ class Diagnosis:
                 if file is None or file in neutral or not any(file in s for s in leading.values()):
                     continue
                 marks = {backend.name: backend for backend in self.owners.marks(file)}
-                behind = [c for c in causes if c.backend in marks and file in leading[c.at.path]]
+                behind = [c for c in needs if c.backend in marks and file in leading[c.at.path]]
                 if behind:
                     backend = marks[behind[0].backend or ""]
                     crossings.append(self.includes.crossing(include, backend, behind[0]))
                 else:
                     neutral.add(file)
                     pending.append(file)
-        kept = [cause for cause in causes if cause.at.path in neutral]
+        kept = [c for c in causes if c.at.path in neutral or (c.backend and c not in needs)]
         return [*crossings, *kept] or list(causes)
+
+    def _is_included_by_neutral(self, path: str) -> bool:
+        """Its leak is then its own, and no fault of whoever meets it behind a backend's header."""
+        if is_outside(path) or self.owners.marks(path) or self._context.is_vendored(path):
+            return False
+        lines = self._context.names.includers(path)
+        return any(
+            not self.owners.marks(line.path) and not self._is_guarded(line) for line in lines
+        )
+
+    def _is_guarded(self, line: IncludeLine) -> bool:
+        tested = [macro for condition in line.conditions for macro in macros_in(condition)]
+        return any(self._context.is_guard(m, b) for m in tested for b in self.owners.absent)
 
     def _causes(self, header: str) -> Sequence[Cause]:
         outcome = self.facts.outcomes[header]

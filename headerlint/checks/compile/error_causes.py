@@ -58,6 +58,9 @@ class ErrorCauses:
         self._name_causes = NameCauses(context, facts.setup, owners, reach)
         self._system_includes = lru_cache(1)(self._find_system_includes)
         self._calls_macro = cache(lambda path: bool(_MACRO_CALL.search(self._names.text(path))))
+        self._macro_calls_around = cache(
+            lambda at: [call for call in callees(at, self._names) if _MACRO.fullmatch(call[0])]
+        )
         self.wanted = cache(self._wanted)
         self.about_name = cache(self._about_name)
         self.plain = cache(self._plain)
@@ -134,8 +137,7 @@ class ErrorCauses:
         at = self.site(error) if self.wanted(error) else None
         if at is None or not self._calls_macro(at.path):
             return None
-        calls = [call for call in callees(at, self._names) if _MACRO.fullmatch(call[0])]
-        cause = self._undefined(calls, header, at, language)
+        cause = self._undefined(self._macro_calls_around(at), header, at, language)
         return cause if cause and cause.declaration else None
 
     def _undefined(

@@ -1,0 +1,4 @@
+#pragma once
+// status: backend
+#include <acme/core.h>
+namespace acme { struct CUDAHooks {}; }
