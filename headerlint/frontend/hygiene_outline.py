@@ -67,6 +67,16 @@ class Statement:
         return found
 
     @property
+    def bare(self) -> list[str]:
+        """`outer`, without attributes and their kin."""
+        pairs = pairwise(["", *self.outer])
+        return [
+            word
+            for before, word in pairs
+            if word not in _NOT_A_CALL and not (word == "(" and before in _NOT_A_CALL)
+        ]
+
+    @property
     def is_function(self) -> bool:
         outer = self.outer
         if "operator" in outer:

@@ -115,7 +115,7 @@ def _defined_name(statement: Statement) -> str:
 
 
 def _head_name(statement: Statement) -> str:
-    outer = statement.outer
+    outer = statement.bare
     if "(" in outer and statement.is_function and "operator" not in outer:
         before = outer[: outer.index("(")]
         # With no type before it, the name is a macro's.

@@ -83,6 +83,19 @@ def test_a_definition_that_a_macro_writes_needs_no_compile(check, call, name, co
 
 
 @pytest.mark.parametrize(
+    "code",
+    [
+        "inline int __attribute__((always_inline)) name() { return 0; }",
+        "inline decltype(0) name() { return 0; }",
+        "struct alignas(8) name {};",
+    ],
+)
+def test_an_attribute_is_not_taken_for_the_name(check, code):
+    (finding,) = check({"a.h": code + "\n"}).findings
+    assert finding.message.endswith("redefinition of 'name'")
+
+
+@pytest.mark.parametrize(
     ("code", "fails"),
     [
         ("#include <array>\nvoid f(std::array<bool, 3> mask);\n", False),
