@@ -53,7 +53,7 @@ def test_conditions_are_decided_as_the_compiler_decides_them(tree, check, caplog
     with caplog.at_level("DEBUG", "headerlint.engine"):
         rows = {row.path: row.compiles for row in check(tree(files)).headers}
     assert {c: not rows[f"h{i}.hpp"] for i, c in enumerate(CONDITIONS)} == CONDITIONS
-    assert "to do again" in caplog.text
+    assert "to do next" in caplog.text
     assert "scanner was wrong" not in caplog.text
 
 
