@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from headerlint.engine.costs import Prices
+from headerlint.engine.faults import Fault
 from headerlint.engine.jobs import Layer
 from headerlint.engine.plan import Branch, Member, Node
 from headerlint.engine.scan import Scan
@@ -37,6 +38,8 @@ class Stage:
     """The header that building it checks."""
     staying: list[Member] = field(default_factory=list)
     children: "list[Stage]" = field(default_factory=list)
+    faults: set[Fault] = field(default_factory=set)
+    """The errors that it holds, once it is built."""
 
     def chain(self) -> "list[Stage]":
         return [self, *self.base.chain()] if self.base else [self]

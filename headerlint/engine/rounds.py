@@ -13,7 +13,7 @@ from operator import or_
 
 from headerlint.engine.agenda import Agenda
 from headerlint.engine.costs import Prices, Weigher
-from headerlint.engine.faults import Faults, files_of
+from headerlint.engine.faults import Faults, fault_of, files_of
 from headerlint.engine.head_start import HeadStart
 from headerlint.engine.jobs import JobResult
 from headerlint.engine.layering import Stage
@@ -161,29 +161,36 @@ class Rounds:
             if not foreseen and not outcome.lost:
                 _log.debug("the scanner was wrong about %s", source.name)
             if stage.layers and not outcome.lost:
-                self._verdicts[source] = self._on_layer(member, node, outcome, foreseen)
+                self._verdicts[source] = self._on_layer(member, stage, outcome, foreseen)
             else:
                 self._verdicts[source] = Verdict(outcome, keep=foreseen)
         self._store([member.visit.source for member, _ in answers], final=False)
 
-    def _on_layer(self, member: Member, node: Node, outcome: Outcome, foreseen: bool) -> Verdict:
+    def _on_layer(self, member: Member, stage: Stage, outcome: Outcome, foreseen: bool) -> Verdict:
         doubtful = not foreseen or any(
             _CAUSED_BY_LAYERS.search(error.message) or error.position.path == MAIN_FILE
             for error in outcome.errors
         )
-        suspect: tuple[Diagnostic, ...] = ()
-        if outcome.errors:
-            steps = self._sharing.preloaded(self._steps[member], node.readings)
-            in_order = without(
-                member.visit.readings | self._scan.prelude, steps[-1].readings if steps else 0
-            )
-            files = {self._scan.scanner.readings[i].source.name for i in members(in_order)}
-            suspect = tuple(error for error in outcome.errors if files.isdisjoint(files_of(error)))
+        suspect = self._reordered(member, stage, outcome.errors) if outcome.errors else ()
         if len(outcome.missing) > 1:
             order = {(each.path, each.written): n for n, each in enumerate(member.visit.missing)}
             missing = sorted(outcome.missing, key=lambda m: order.get((m.path, m.written), 0))
             outcome = replace(outcome, missing=tuple(missing))
-        return Verdict(outcome, self._relies_on(member, node), doubtful, foreseen, suspect)
+        return Verdict(outcome, self._relies_on(member, stage.node), doubtful, foreseen, suspect)
+
+    def _reordered(
+        self, member: Member, stage: Stage, errors: Iterable[Diagnostic]
+    ) -> tuple[Diagnostic, ...]:
+        """The layer's own errors, and those that lie wholly in the part that was reordered."""
+        steps = self._sharing.preloaded(self._steps[member], stage.node.readings)
+        readings = member.visit.readings | self._scan.prelude
+        in_order = without(readings, steps[-1].readings if steps else 0)
+        files = {self._scan.scanner.readings[index].source.name for index in members(in_order)}
+        return tuple(
+            error
+            for error in errors
+            if fault_of(error) in stage.faults or files.isdisjoint(files_of(error))
+        )
 
     def _ask_failed_witnesses(self) -> None:
         asked = self._verdicts.witnesses_to_ask()

@@ -7,6 +7,7 @@ from functools import partial
 
 from headerlint.engine.agenda import Agenda
 from headerlint.engine.costs import Prices
+from headerlint.engine.faults import faults_of
 from headerlint.engine.grafting import Grafting
 from headerlint.engine.jobs import DISK_FULL, JobResult
 from headerlint.engine.layering import Layering, Stage
@@ -147,6 +148,7 @@ class Tree:
         answer = result.layer
         with self._planning:
             if result.layer_bytes and answer and self._is_sound(stage, answer):
+                stage.faults = faults_of(answer.outcome.errors)
                 self._stock.add(stage, result.layer_bytes)
                 self._agenda.credit(self._build_cost(stage))
                 if stage.owner:

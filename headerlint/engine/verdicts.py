@@ -23,7 +23,7 @@ class Verdict:
     keep: bool = True
     """The scanner foresaw what the compiler read, so its digest is a safe key."""
     suspect: tuple[Diagnostic, ...] = ()
-    """The errors that lie wholly in the part of the header that was reordered."""
+    """The errors that may be due to the order of the layer."""
     lead_ups: tuple[Source, ...] = ()
     """For each of them, the compile that must show it too."""
 

@@ -53,6 +53,18 @@ def test_a_header_whose_order_mends_the_fault_is_not_blamed(only, tree, record):
     assert fast == record(folder, only, exact=True).outcomes
 
 
+def test_a_fault_is_confirmed_even_if_its_note_lies_in_a_file_that_is_read_again(tree, record):
+    files = library(
+        '#include "use.inc"\nUSE',
+        lucky='#include <cure.h>\n#include <heavy.h>\nHeavy lucky();\n#include "use.inc"\n',
+    )
+    again = "#ifdef USE\nint again();\n#else\n#define USE Cure broken();\n#endif\n"
+    folder = tree(files | {"use.inc": again})
+    fast = record(folder).outcomes
+    assert fast["lucky.h"].compiles is True
+    assert fast == record(folder, exact=True).outcomes
+
+
 def test_a_header_whose_order_changes_the_fault_has_its_own(tree, record):
     other = "#include <cure.h>\n#include <heavy.h>\nHeavy other();\n"
     folder = tree(library("Cure broken = 1;", other=other))
