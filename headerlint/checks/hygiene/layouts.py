@@ -92,7 +92,7 @@ def judge_layouts(scope: Scope, found: Iterable[Change]) -> Iterator[Finding]:
         by_type[change.before.site.path, change.before.name].append(change)
     for first, *others in by_type.values():
         before, after, site = first.before, first.after, first.before.site
-        sizes = f" ({before.size} bytes become {after.size})" if before.size != after.size else ""
+        sizes = f" (from {before.size} to {after.size} bytes)" if before.size != after.size else ""
         macros = dict.fromkeys(o.macro for o in others if o.macro != first.macro)
         also = ", ".join(f"`{macro}`" for macro in macros)
         yield scope.finding(
