@@ -12,8 +12,8 @@ import click
 import headerlint
 from corpus.benchmark import SEED, SUBJECTS
 from corpus.wheels import unpacked
-from headerlint.api.run import open_run
-from headerlint.engine.limits import default_jobs
+from headerlint.context.run import open_run
+from headerlint.engine.run.limits import default_jobs
 from headerlint.model.report import HeaderRow
 from headerlint.model.setup import Language
 from headerlint.settings import Settings

@@ -15,7 +15,7 @@ from corpus import rivals
 from corpus.chart import chart, duration
 from corpus.measure import Usage, measure
 from corpus.wheels import fetch, unpacked
-from headerlint.engine.limits import default_jobs
+from headerlint.engine.run.limits import default_jobs
 from headerlint.toolchain.driver import find_clang
 
 SEED = 1

@@ -18,13 +18,13 @@ from pathlib import Path
 
 from corpus.linker_uses import PRELUDE, use_of, use_of_inline
 from corpus.wheels import fetch
-from headerlint.api.link import library_findings, settle
-from headerlint.api.link.inquiry import HARVEST, Inquiry
-from headerlint.api.link.shipped import open_shelf
-from headerlint.api.run import Run, open_run
-from headerlint.checks.link.families import gather
-from headerlint.checks.link.gaps import Gap, Judge
-from headerlint.model.facts import Facts, Harvest
+from headerlint.analysis.link.families import gather
+from headerlint.analysis.link.gaps import Gap, Judge
+from headerlint.checks.link_rules import library_findings, settle
+from headerlint.context.libraries import open_reader
+from headerlint.context.link import EXTRACT, Inquiry
+from headerlint.context.run import Run, open_run
+from headerlint.model.facts import Extract, Facts
 from headerlint.model.mangling import signature
 from headerlint.model.report import Severity
 from headerlint.model.setup import Origin
@@ -172,9 +172,9 @@ def compare(run: Run, sample: int, seed: int, compiler: str = "g++") -> tuple[Ta
     """How the findings fare, and how the declarations that pass do."""
     dice, names = random.Random(seed), run.context.names
     # The same harvest as a plain check's, so that its cached results serve.
-    facts = next(iter(run.record(HARVEST | {Harvest.HYGIENE}).values()))
-    with open_shelf(run) as shelf, tempfile.TemporaryDirectory() as scratch:
-        inquiry = Inquiry(run, shelf.target())
+    facts = next(iter(run.record(EXTRACT | {Extract.HYGIENE}).values()))
+    with open_reader(run) as reader, tempfile.TemporaryDirectory() as scratch:
+        inquiry = Inquiry(run, reader.target())
         judge = inquiry.judge(facts.setup, facts.outcomes)
         gaps = settle(inquiry, judge, judge.gaps(), facts.setup)
         failing = _failing_cases(gaps, judge, run, dice)

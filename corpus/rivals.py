@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from corpus.measure import Usage, measure
-from headerlint.api.run import open_run
+from headerlint.context.run import open_run
 from headerlint.model.setup import Origin
 from headerlint.settings import Settings
 

@@ -8,10 +8,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from headerlint.api.check import check
-    from headerlint.api.diff import diff
-    from headerlint.api.vendor import vendor
-    from headerlint.api.why import why
+    from headerlint.commands.check import check
+    from headerlint.commands.diff import diff
+    from headerlint.commands.downstream import vendor
+    from headerlint.commands.why import why
     from headerlint.errors import HeaderlintError, SettingsError, TargetError, ToolchainError
     from headerlint.model.report import Finding, HeaderRow, Report, Severity, Status
     from headerlint.output import render
@@ -42,10 +42,10 @@ __all__ = [
 
 # Every worker process imports this package, and needs none of these.
 _HOMES = {
-    "api.check": ("check",),
-    "api.diff": ("diff",),
-    "api.vendor": ("vendor",),
-    "api.why": ("why",),
+    "commands.check": ("check",),
+    "commands.diff": ("diff",),
+    "commands.downstream": ("vendor",),
+    "commands.why": ("why",),
     "errors": ("HeaderlintError", "SettingsError", "TargetError", "ToolchainError"),
     "model.report": ("Finding", "HeaderRow", "Report", "Severity", "Status"),
     "output": ("render",),

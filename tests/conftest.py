@@ -78,3 +78,9 @@ def cli(capsys: pytest.CaptureFixture[str]) -> Callable[..., Result]:
         return Result(exit_code, *capsys.readouterr())
 
     return invoke
+
+
+@pytest.fixture
+def shared_cache(isolated, tmp_path_factory, monkeypatch):
+    """One result cache for all tests that ask, so that each config's canary is compiled once."""
+    monkeypatch.setenv("HEADERLINT_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "shared-cache"))

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import headerlint
-from headerlint.checks.compile.cause import CompileRule
+from headerlint.analysis.compile.cause import CompileRule
 from headerlint.model.report import Finding, Report
 from headerlint.settings import load_settings
 

@@ -1,20 +1,57 @@
 """Rules, each read from its page `rules/NAME.md`."""
 
 import re
+import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cache
+from pathlib import Path
 
 from headerlint.catalog import data_folder
 from headerlint.errors import SettingsError, suggest
 from headerlint.model.report import Severity
 
-_HEAD = re.compile(
-    r"# (?P<name>[\w-]+)\n\n(?P<summary>.+?)\n\n"
-    r"Severity: (?P<severity>error|warning|note)\. (?P<default>On|Off) by default\b",
+_PAGE = re.compile(
+    r"\+\+\+\n(?P<front>.*?)\+\+\+\n"
+    r"(?P<head># (?P<name>[\w-]+)\n\n(?P<summary>.+?)\n\n)(?P<rest>.*)",
     re.DOTALL,
 )
 _FILE = re.compile(r"^```\w+\n// (\S+)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
+
+
+class Stage(StrEnum):
+    """What a rule looks at, which decides when it runs. Stages run in this order."""
+
+    HEADERS = "headers"
+    """The headers, under each config."""
+    LIBRARIES = "libraries"
+    """The shipped libraries, once for all configs."""
+    DECLARATIONS = "declarations"
+    """The headers against the libraries, under each config that has libraries."""
+    RELEASES = "releases"
+    """One release against an earlier one."""
+
+
+class Trait(StrEnum):
+    """What the gate and the renderers need to know about a rule's findings."""
+
+    BREAKS_HEADERS = "breaks-headers"
+    """The headers that a finding lists as affected fail to compile because of it."""
+    ABOUT_LIBRARIES = "about-libraries"
+    """The findings are the same whichever headers are selected."""
+    LISTS_LIBRARIES = "lists-libraries"
+    """A grouped finding names its further libraries under `related`."""
+    ACROSS_HEADERS = "across-headers"
+    """A finding may stand in one header because of what another one holds."""
+    BACKEND_LEAK = "backend-leak"
+    """Neutral code needs a backend. Reports list these findings first."""
+    SHARES_FIX = "shares-fix"
+    """Several findings in one file may have the same fix."""
+    REMOVAL = "removal"
+    """The subject is something that an earlier release had."""
+    MEMBERS_ARE_EXAMPLES = "members-are-examples"
+    """`members` only illustrates the finding, so a further member is no new fault."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,9 +61,11 @@ class Rule:
     """Before any lowering, and before the user's settings."""
     default: bool
     """It runs without `--select`."""
+    stage: Stage
+    traits: frozenset[Trait]
     summary: str
     page: str
-    """The whole page, as Markdown."""
+    """The page as Markdown, with its severity and default in words."""
 
     def section(self, title: str) -> str:
         """The text under `## title`; empty if the page has none."""
@@ -46,22 +85,32 @@ class Rule:
 @cache
 def load_rules() -> Mapping[str, Rule]:
     """Every rule by name, in alphabetical order."""
-    rules = {}
-    for path in sorted(data_folder().glob("*.md"), key=lambda path: path.stem):
-        if path.name == "README.md":
-            continue
-        page = path.read_text(encoding="utf-8")
-        head = _HEAD.match(page)
-        if head is None or head["name"] != path.stem:
-            raise SettingsError(f"{path} does not start as a rule's page.", "See rules/README.md.")
-        rules[path.stem] = Rule(
-            name=path.stem,
-            severity=Severity(head["severity"]),
-            default=head["default"] == "On",
-            summary=" ".join(head["summary"].split()),
-            page=page,
-        )
-    return rules
+    pages = sorted(data_folder().glob("*.md"), key=lambda path: path.stem)
+    return {path.stem: _read_page(path) for path in pages if path.name != "README.md"}
+
+
+def _read_page(path: Path) -> Rule:
+    page = _PAGE.match(path.read_text(encoding="utf-8"))
+    if page is None or page["name"] != path.stem:
+        raise SettingsError(f"{path} does not start as a rule's page.", "See rules/README.md.")
+    front = tomllib.loads(page["front"])
+    severity, default = Severity(front["severity"]), front["default"]
+    status = f"Severity: {severity}. {'On' if default else 'Off'} by default."
+    return Rule(
+        name=path.stem,
+        severity=severity,
+        default=default,
+        stage=Stage(front["stage"]),
+        traits=frozenset(map(Trait, front.get("traits", ()))),
+        summary=" ".join(page["summary"].split()),
+        page=f"{page['head']}{status}\n\n{page['rest']}",
+    )
+
+
+def has_trait(rule: str, trait: Trait) -> bool:
+    """False for an unknown rule, which a report saved by a later release may name."""
+    rules = load_rules()
+    return rule in rules and trait in rules[rule].traits
 
 
 def get_rule(name: str) -> Rule:

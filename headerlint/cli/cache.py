@@ -16,7 +16,7 @@ _MB = 1 << 20
 @options.with_settings(options.CACHE_DIR)
 def command(action: str, clear: bool, settings: Settings) -> None:
     """Show the result cache, clear it, or print its folder."""
-    from headerlint.engine.cache import Cache
+    from headerlint.engine.cache.store import Cache
 
     cache = Cache(settings.cache_dir)
     folder = for_terminal(str(cache.folder))

@@ -24,7 +24,7 @@ def command(target: str | None, settings: Settings, reporter: Reporter) -> int:
     TARGET is an include directory, a package folder or install prefix, or a .whl, .zip or .tar.*
     archive. Nothing in it is run or changed.
     """
-    from headerlint.api.check import check
+    from headerlint.commands.check import check
 
     with progress_bar() as progress:
         report = check(target, settings, progress=progress)

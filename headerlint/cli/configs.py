@@ -19,7 +19,7 @@ def command(settings: Settings, format_name: str) -> int:
     from rich.table import Table
     from rich.text import Text
 
-    from headerlint.api.configs import list_configs
+    from headerlint.commands.configs import list_configs
 
     configs = list_configs(settings)
     if format_name == "json":

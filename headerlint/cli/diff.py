@@ -18,7 +18,7 @@ def command(old: str, new: str, settings: Settings, reporter: Reporter) -> int:
 
     Each is a target, as for check, or a report saved with --format json. Exits 1 on a regression.
     """
-    from headerlint.api.diff import diff
+    from headerlint.commands.diff import diff
 
     with progress_bar() as progress:
         report = diff(old, new, settings, progress=progress)

@@ -20,7 +20,7 @@ def command(settings: Settings) -> int:
     from rich.table import Table
     from rich.text import Text
 
-    from headerlint.api.doctor import Health, diagnose
+    from headerlint.commands.doctor import Health, diagnose
 
     diagnoses = list(diagnose(settings))
     table = Table(box=None, pad_edge=False, show_header=False)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from headerlint.api.files import check_writable, write_file
 from headerlint.cli import options
 from headerlint.cli.reporting import terminal
+from headerlint.commands.files import check_writable, write_file
 from headerlint.errors import SettingsError
 from headerlint.output.escape import for_terminal
 from headerlint.settings.loading import FILE_NAME, find_settings
@@ -33,7 +33,7 @@ def command(
 
     With no TARGET, it looks in the working directory.
     """
-    from headerlint.api.init import starting_settings
+    from headerlint.commands.init import starting_settings
 
     if target and package:
         raise click.UsageError("Give TARGET or --package, not both.")

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from headerlint.api.files import check_writable, write_file
 from headerlint.cli.exits import say
+from headerlint.commands.files import check_writable, write_file
 from headerlint.errors import SettingsError, suggest
 from headerlint.model.report import Report
 from headerlint.output import FORMATS, render

@@ -34,7 +34,7 @@ def command(
 
     One line for each config. Run it, or pipe it to sh, to see the compiler's own errors.
     """
-    from headerlint.api.repro import repro
+    from headerlint.commands.repro import repro
 
     if header is None and (settings.package or settings.target):
         target, header = None, target

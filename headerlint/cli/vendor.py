@@ -40,7 +40,7 @@ def command(
     settings. It needs neither your SDK nor a build. --lib names your built plugin, whose imports
     are checked against the release's exports. --package NAME adds an installed release.
     """
-    from headerlint.api.vendor import vendor
+    from headerlint.commands.downstream import vendor
 
     with progress_bar() as progress:
         report = vendor(

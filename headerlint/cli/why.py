@@ -32,7 +32,7 @@ def command(symbol: str, target: str | None, settings: Settings, format_: str) -
     SYMBOL is a mangled or plain name, or an error pasted from GNU ld, lld, MSVC, Apple's ld or a
     loader. With '-' it is read from standard input. Exits 0 if TARGET delivers it, and 1 if not.
     """
-    from headerlint.api.why import why
+    from headerlint.commands.why import why
 
     if symbol == "-":
         data = sys.stdin.buffer.read()

@@ -10,26 +10,26 @@ from dataclasses import replace
 from functools import cache
 from typing import Self, TypeVar
 
-from headerlint.engine import snapshot
-from headerlint.engine.cache import Cache
-from headerlint.engine.canary import check_toolchain, may_be_toolchains_fault
-from headerlint.engine.costs import LIVE_PRICES, Prices
-from headerlint.engine.head_start import HeadStart, head_start
-from headerlint.engine.languages import better_as_c, may_be_c
-from headerlint.engine.limits import has_room_for_live_layers
-from headerlint.engine.live_layers import NoLiveLayersError
+from headerlint.engine.cache import snapshot
+from headerlint.engine.cache.results import Results
+from headerlint.engine.cache.snapshot import Part
+from headerlint.engine.cache.store import Cache
+from headerlint.engine.cache.versions import digest, product_version, setup_digest
 from headerlint.engine.options import EngineOptions
-from headerlint.engine.probes import compile_probes, compile_units
-from headerlint.engine.results import Results
-from headerlint.engine.rounds import Rounds
-from headerlint.engine.scan import Scan, ask_builtins
-from headerlint.engine.snapshot import Part
-from headerlint.engine.versions import digest, product_version, setup_digest
-from headerlint.engine.workers import Workers
-from headerlint.frontend.builtins import Builtins
-from headerlint.frontend.internals import known_build
-from headerlint.frontend.sources import Sources, content_digest, read_source
-from headerlint.model.facts import Facts, Harvest, Include, Outcome, Preprocessed, Probe
+from headerlint.engine.plan.costs import LIVE_PRICES, Prices
+from headerlint.engine.run.canary import check_toolchain, may_be_toolchains_fault
+from headerlint.engine.run.early_compiles import HeadStart, head_start
+from headerlint.engine.run.limits import has_room_for_live_layers
+from headerlint.engine.run.live_layers import NoLiveLayersError
+from headerlint.engine.run.probes import compile_probes, compile_units
+from headerlint.engine.run.rounds import Rounds
+from headerlint.engine.run.workers import Workers
+from headerlint.engine.scan.builtins import Builtins
+from headerlint.engine.scan.languages import better_as_c, may_be_c
+from headerlint.engine.scan.scan import Scan, ask_builtins
+from headerlint.engine.scan.sources import Sources, content_digest, read_source
+from headerlint.frontend.forkserver.internals import known_build
+from headerlint.model.facts import Extract, Facts, Include, Outcome, Preprocessed, Probe
 from headerlint.model.globs import matches
 from headerlint.model.progress import Progress, silent
 from headerlint.model.setup import Language, Setup
@@ -81,7 +81,7 @@ class Engine:
         self,
         setup: Setup,
         headers: Sequence[str],
-        harvest: frozenset[Harvest] = frozenset(),
+        extract: frozenset[Extract] = frozenset(),
         sdk_bound: SdkBound | None = None,
     ) -> Facts:
         """Compiles each header alone.
@@ -91,13 +91,13 @@ class Engine:
         """
         in_c = {h: None for h in headers if matches(h, self._options.c_headers)}
         in_cxx = [header for header in headers if header not in in_c]
-        outcomes, parts = self._record(setup, Language.CXX, in_cxx, harvest, sdk_bound)
+        outcomes, parts = self._record(setup, Language.CXX, in_cxx, extract, sdk_bound)
         if setup not in self._sound and may_be_toolchains_fault(outcomes.values()):
             with self._timed("canary"):
                 check_toolchain(setup, self._workers, self._cache)
             self._sound.add(setup)
         tried = [h for h in in_cxx if may_be_c(h, outcomes[h], self._target.files)]
-        as_c, c_parts = self._record(setup, Language.C, [*in_c, *tried], harvest, sdk_bound)
+        as_c, c_parts = self._record(setup, Language.C, [*in_c, *tried], extract, sdk_bound)
         chosen = {h for h in as_c if h in in_c or better_as_c(as_c[h], outcomes[h])}
         outcomes |= {header: as_c[header] for header in chosen}
         parts = [(each, [h for h in held if h not in chosen]) for each, held in parts]
@@ -147,7 +147,7 @@ class Engine:
         setup: Setup,
         language: Language,
         headers: Sequence[str],
-        harvest: frozenset[Harvest],
+        extract: frozenset[Extract],
         sdk_bound: SdkBound | None,
     ) -> tuple[dict[str, Outcome], list[Part]]:
         outcomes: dict[str, Outcome] = {}
@@ -161,7 +161,7 @@ class Engine:
         def settle(part: Part) -> list[str]:
             """Takes what needs no compile, and returns the headers that it has an outcome for."""
             scanned = {header: part[0].headers[header] for header in part[1]}
-            stored = results.recall((each.digest for each in scanned.values()), harvest)
+            stored = results.recall((each.digest for each in scanned.values()), extract)
             for header, each in scanned.items():
                 if skips and each.missing and skips(header, each.missing):
                     bound = Outcome(compiles=False, language=language, missing=each.missing)
@@ -181,7 +181,7 @@ class Engine:
             paths = {header: os.path.abspath(self._target.files[header]) for header in some}
             phase = setup.name + (f" ({index + 1} of {count})" if count > 1 else "")
             self._progress(phase, 0, 1)
-            started = head_start(sources, paths.values(), harvest, self._workers)
+            started = head_start(sources, paths.values(), extract, self._workers)
             with _no_collection():
                 with self._timed("scan"):
                     scan = Scan(setup, language, self._builtins(setup, language), paths.values())
@@ -192,7 +192,7 @@ class Engine:
                 with self._timed("compile"):
                     left = {name: path for name, path in paths.items() if name not in outcomes}
                     report = self._reporter(phase)
-                    outcomes |= self._compile(scan, left, started, results, harvest, report)
+                    outcomes |= self._compile(scan, left, started, results, extract, report)
                 del scan
             if len(some) > _FEWEST_WORTH_COLLECTING:
                 gc.collect()
@@ -204,20 +204,20 @@ class Engine:
         paths: dict[str, str],
         started: HeadStart,
         results: Results,
-        harvest: frozenset[Harvest],
+        extract: frozenset[Extract],
         report: Callable[[float, float], None],
     ) -> dict[str, Outcome]:
         sources = {name: scan.roots[path] for name, path in paths.items()}
         writable = {s: None for s in sources.values() if scan.sources.main_file([s])}
         scanned = [source for source in writable if scan.alone(source)]
         try:
-            found = self._rounds(scan, results, harvest, report).outcomes(scanned, started)
+            found = self._rounds(scan, results, extract, report).outcomes(scanned, started)
         except NoLiveLayersError as error:
             _log.debug("layers go on disk: %s", error)
             self._may_hold = False
-            found = self._rounds(scan, results, harvest, report).outcomes(scanned, started)
+            found = self._rounds(scan, results, extract, report).outcomes(scanned, started)
         unscanned = [source for source in writable if source not in found]
-        units = [(scan.unit_for(source, harvest), scan.sources, ()) for source in unscanned]
+        units = [(scan.unit_for(source, extract), scan.sources, ()) for source in unscanned]
         answers = compile_units(units, self._workers, report)
         found |= {source: each.outcome for source, each in zip(unscanned, answers, strict=True)}
         unwritable = Outcome(compiles=None, lost="its path cannot be written in an #include line")
@@ -227,14 +227,14 @@ class Engine:
         self,
         scan: Scan,
         results: Results,
-        harvest: frozenset[Harvest],
+        extract: frozenset[Extract],
         report: Callable[[float, float], None],
     ) -> Rounds:
         live = self._may_hold and known_build(scan.setup.libclang) is not None
         live = live and has_room_for_live_layers(self._workers.count)
         prices = replace(self._prices or (LIVE_PRICES if live else Prices()), live=live)
         sharing = None if self._options.exact else prices
-        return Rounds(scan, self._workers, results, harvest, sharing, report)
+        return Rounds(scan, self._workers, results, extract, sharing, report)
 
     def _reporter(self, phase: str) -> Callable[[float, float], None]:
         return lambda done, left: self._progress(phase, done, done + left)

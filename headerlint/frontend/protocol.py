@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import IO
 
-from headerlint.model.facts import Harvest, Outcome
+from headerlint.model.facts import Extract, Outcome
 from headerlint.model.setup import Language, SearchDir
 
 WALL_TIME_FACTOR = 4
@@ -19,7 +19,7 @@ class Unit:
     source: str
     own_file: str | None = None
     """The path of the header that it stands for; None for the source itself."""
-    harvest: frozenset[Harvest] = frozenset()
+    extract: frozenset[Extract] = frozenset()
     overlay: Mapping[str, bytes] = field(default_factory=dict)
     """Text that stands in for the files at these paths."""
     probe: bool = False

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
-from headerlint.frontend.hygiene import collect_hygiene
+from headerlint.frontend.extract.hygiene import collect_hygiene
+from headerlint.frontend.extract.symbols import collect_symbols
 from headerlint.frontend.libclang import Message, Parsed
 from headerlint.frontend.protocol import Unit
-from headerlint.frontend.symbols import collect_symbols
 from headerlint.model.facts import (
     MAIN_FILE,
     Diagnostic,
-    Harvest,
+    Extract,
     Include,
     Note,
     Outcome,
@@ -59,12 +59,12 @@ class Recorder:
                 kept = later if missing else errors
                 error = self._diagnostic(message, text)
                 kept.append(_with_backtrace(error, kept[-1]) if kept else error)
-        cursors = parsed.declarations_in(own_path) if unit.harvest else []
+        cursors = parsed.declarations_in(own_path) if unit.extract else []
         symbols = hygiene = None
-        if Harvest.SYMBOLS in unit.harvest:
+        if Extract.SYMBOLS in unit.extract:
             symbols = collect_symbols(cursors, self._name_of)
-        if unit.harvest & {Harvest.HYGIENE, Harvest.LAYOUTS}:
-            layouts = Harvest.LAYOUTS in unit.harvest
+        if unit.extract & {Extract.HYGIENE, Extract.LAYOUTS}:
+            layouts = Extract.LAYOUTS in unit.extract
             hygiene = collect_hygiene(cursors, self._name_of, layouts=layouts)
         return Outcome(
             compiles=not messages,

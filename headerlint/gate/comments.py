@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from headerlint.frontend.lexing import strip_comments
+from headerlint.cxx.lexer import strip_comments
 
 _MARK = re.compile(r"headerlint:\s*ignore\b\s*(?:\[([^\]]*)\])?(.*)")
 _AROUND_REASON = re.compile(r"^[\s:-]+|\s*(?:\*/.*|\\)?$")

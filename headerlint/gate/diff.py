@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from headerlint.checks.moved import Move
+from headerlint.analysis.moved import Move
 from headerlint.errors import SettingsError
 from headerlint.gate.baseline import identity_of
 from headerlint.gate.matching import Comparison, listed

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
-from headerlint.checks.compile.cause import CompileRule
-from headerlint.checks.moved import Move, Moves
+from headerlint.analysis.compile.cause import CompileRule
+from headerlint.analysis.moved import Move, Moves
 from headerlint.gate.release import Release
 from headerlint.gate.scope import Scope
 from headerlint.model.report import Finding, Severity, Status

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from headerlint.checks.compile.cause import CompileRule
+from headerlint.analysis.compile.cause import CompileRule
 from headerlint.gate.baseline import Entry, Platform, names_of, without_version
 from headerlint.model.report import Finding, Report, Status
 

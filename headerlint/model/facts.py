@@ -22,7 +22,7 @@ def is_outside(path: str) -> bool:
     return path.startswith("<")
 
 
-class Harvest(StrEnum):
+class Extract(StrEnum):
     """What to take from the syntax tree of a header, beside its errors."""
 
     SYMBOLS = "symbols"
@@ -171,5 +171,5 @@ class Probe:
     """Added to the setup's."""
     overlay: Mapping[str, bytes] = field(default_factory=dict)
     """Text that stands in for files of the target."""
-    harvest: frozenset[Harvest] = frozenset()
-    harvest_from: str = MAIN_FILE
+    extract: frozenset[Extract] = frozenset()
+    extract_from: str = MAIN_FILE

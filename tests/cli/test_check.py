@@ -109,7 +109,7 @@ def test_a_wheels_tag_picks_the_platform(cli):
     ],
 )
 def test_bad_usage_is_refused_before_any_compile(cli, tree, monkeypatch, arguments, words):
-    monkeypatch.setattr("headerlint.api.run.Engine", None)
+    monkeypatch.setattr("headerlint.context.run.Engine", None)
     result = cli(tree(BAD), *arguments)
     assert (result.exit_code, result.stdout) == (2, "")
     assert words in result.stderr
@@ -133,7 +133,7 @@ def test_our_own_fault_is_no_verdict(cli, tree, monkeypatch):
     def fail(*arguments):
         raise EOFError
 
-    monkeypatch.setattr("headerlint.api.check.recall", fail)
+    monkeypatch.setattr("headerlint.commands.check.recall", fail)
     result = cli(tree(GOOD))
     assert result.exit_code == 3
     assert "headerlint itself failed" in result.stderr

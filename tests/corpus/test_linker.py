@@ -6,8 +6,8 @@ import pytest
 from real_linker import Package, read_in_process  # noqa: F401
 
 from corpus.linker import compare
-from headerlint.api.run import open_run
-from headerlint.checks.link.exports import Exports
+from headerlint.analysis.link.exports import Exports
+from headerlint.context.run import open_run
 from headerlint.settings import Settings
 
 pytestmark = pytest.mark.usefixtures("read_in_process")

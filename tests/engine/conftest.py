@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import pytest
 
 from headerlint.engine import Engine, EngineOptions, session
-from headerlint.engine.costs import Prices
-from headerlint.engine.workers import Workers
-from headerlint.frontend.internals import known_build
+from headerlint.engine.plan.costs import Prices
+from headerlint.engine.run.workers import Workers
+from headerlint.frontend.forkserver.internals import known_build
 from headerlint.model.setup import Origin, SearchDir, Setup
 from headerlint.model.target import Target
 

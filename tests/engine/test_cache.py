@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from headerlint.engine import session
-from headerlint.engine.cache import Cache
+from headerlint.engine.cache.store import Cache
 
 FILES = {
     "lib/base.h": "#pragma once\nstruct Base {};\n",

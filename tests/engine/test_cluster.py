@@ -10,7 +10,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from headerlint.engine import cluster
+from headerlint.engine.run import cluster
 from headerlint.errors import SettingsError
 
 pytest.importorskip("distributed")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from headerlint.frontend.internals import known_build
+from headerlint.frontend.forkserver.internals import known_build
 
 pytestmark = pytest.mark.skipif(not known_build(None), reason="needs live layers")
 

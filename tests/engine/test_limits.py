@@ -13,12 +13,12 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from headerlint.engine import limits
-from headerlint.frontend.channel import Channel
-from headerlint.frontend.internals import known_build
-from headerlint.frontend.live import LiveRoot
-from headerlint.frontend.process import CompilerProcess
-from headerlint.frontend.watch import CompilerLostError
+from headerlint.engine.run import limits
+from headerlint.frontend.forkserver.channel import Channel
+from headerlint.frontend.forkserver.client import LiveRoot
+from headerlint.frontend.forkserver.internals import known_build
+from headerlint.frontend.worker.process import CompilerProcess
+from headerlint.frontend.worker.watch import CompilerLostError
 
 CROWD = {
     "base.h": "#pragma once\nstruct Base {};\n",

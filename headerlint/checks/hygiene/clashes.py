@@ -1,106 +1,90 @@
-"""macro-clash: code that breaks under a macro which a common system header defines."""
+"""Compiles the files that mention a system macro's name with that macro in force."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from headerlint.catalog.hygiene import SystemMacro
-from headerlint.checks.hygiene.scope import Scope, gather
-from headerlint.model.facts import Diagnostic, Outcome, Probe, is_outside
+from headerlint.analysis.platform_guards import exposed
+from headerlint.catalog.hygiene import SystemMacro, system_macros
+from headerlint.checks.macro_clash import clash_probe, clashes, judge_clashes
+from headerlint.context.config import Inquiry
+from headerlint.cxx.hygiene_text import mentions
+from headerlint.model.facts import Diagnostic
 from headerlint.model.hygiene_text import Mention
-from headerlint.model.report import Finding, Related
+from headerlint.model.report import Finding
 from headerlint.model.setup import Language
 
-RULE = "macro-clash"
-_SYNTAX = re.compile(
-    r"expected|macro invocation|cannot combine|does not declare|requires a name|not allowed"
-)
+_BATCH = 100
+"""Headers of one library share most of what they include, so many cost little more than one."""
 
 
-def clash_probe(
-    scope: Scope, headers: Sequence[str], macros: Sequence[SystemMacro], language: Language
-) -> Probe:
-    """Includes the headers with the macros in force.
+@dataclass(frozen=True)
+class _Trial:
+    macros: tuple[SystemMacro, ...]
+    headers: tuple[str, ...]
+    language: Language
+    sound: bool
+    """The headers compile without the macros."""
 
-    The system headers come first, as how those fare is not the library's affair. The macros are
-    set again for each header, and one that includes another stands behind it, so that a header
-    which undefines a macro shields only what it includes itself.
-    """
-    graph = scope.facts.graph
-    closures = {header: graph.closure(header) for header in headers}
-    system = dict.fromkeys(
-        include.written
-        for path in sorted(frozenset().union(*closures.values()))
-        for include in graph.includes.get(path, ())
-        if include.resolved and is_outside(include.resolved) and not include.after_code
-    )
-    lines = [f"#include <{written}>" for written in system]
-    for header in sorted(headers, key=lambda header: (len(closures[header]), header)):
+
+def find(inquiry: Inquiry) -> Iterator[Finding]:
+    found = _mentions(inquiry)
+    broken: defaultdict[str, list[tuple[Mention, Diagnostic]]] = defaultdict(list)
+    trials = [trial for macros in system_macros() for trial in _plan(inquiry, macros, found)]
+    while trials:
+        probes = [clash_probe(inquiry.scope, t.headers, t.macros, t.language) for t in trials]
+        unsound = [trial for trial in trials if not trial.sound]
+        probes += [clash_probe(inquiry.scope, t.headers, (), t.language) for t in unsound]
+        outcomes = inquiry.compile(probes)
+        controls = dict(zip(unsound, outcomes[len(trials) :], strict=True))
+        retries = []
+        for trial, outcome in zip(trials, outcomes, strict=False):
+            control = controls.get(trial)
+            lost = next((o for o in (outcome, control) if o and o.compiles is None), None)
+            if lost is None:
+                for pair in clashes(trial.macros, found, outcome, control):
+                    broken[pair[0].name].append(pair)
+            elif len(trial.headers) > 1:
+                retries += _halves(trial)
+            else:
+                inquiry.note(trial.headers[0], lost)
+        trials = retries
+    for macros in system_macros():
         for macro in macros:
-            lines += [f"#undef {macro.name}", f"#define {macro.definition}"]
-        lines.append(f"#include <{header}>")
-    # A member whose name a macro has taken away is an error to GCC, and only a warning to Clang.
-    arguments = ("-Werror=missing-declarations",)
-    return Probe(source="\n".join([*lines, ""]), language=language, arguments=arguments)
+            yield from judge_clashes(inquiry.scope, macro, broken[macro.name])
 
 
-def clashes(
-    macros: Sequence[SystemMacro],
-    mentions: Iterable[Mention],
-    under_macros: Outcome,
-    plain: Outcome | None,
-) -> Iterator[tuple[Mention, Diagnostic]]:
-    """The mentions that an error can be laid to. Other errors only follow from those.
+def _mentions(inquiry: Inquiry) -> list[Mention]:
+    """In the selected headers, and in all of the target's files that they include."""
+    scope = inquiry.scope
+    paths = sorted({*scope.statuses, *scope.facts.graph.files} & inquiry.run.target.files.keys())
+    macros = [macro for together in system_macros() for macro in together]
+    plain = [macro.name for macro in macros if not macro.takes_arguments]
+    called = [macro.name for macro in macros if macro.takes_arguments]
+    names = scope.context.names
 
-    `plain` is the same compile without the macros, for headers that have errors of their own.
-    """
-    by_name = {macro.name: macro for macro in macros}
-    by_line = defaultdict(list)
-    for mention in mentions:
-        if mention.name in by_name:
-            by_line[mention.path, mention.line].append(mention)
-    known = {(e.position, e.message) for e in _errors(plain)} if plain else set()
-    for error in _errors(under_macros):
-        if (error.position, error.message) in known:
-            continue
-        expansions = [note for note in error.notes if note.message.startswith("expanded from")]
-        for place in (error.position, *(note.position for note in expansions)):
-            here = by_line.get((place.path, place.line), ())
-            named = [m for m in here if any(f"'{m.name}'" in n.message for n in expansions)]
-            for mention in named or here:
-                # `max(a, b)` may well work as a macro, where a plain name hardly ever does.
-                certain = plain is None and not by_name[mention.name].takes_arguments
-                if named or certain or _SYNTAX.search(error.message):
-                    yield mention, error
+    def search() -> list[Mention]:
+        found = [m for path in paths for m in mentions(path, names.text(path), plain, called)]
+        return [mention for macro in macros for mention in exposed(macro, found, names)]
+
+    return inquiry.scan("mentions", (paths, macros), list[Mention], search)
 
 
-def _errors(outcome: Outcome) -> tuple[Diagnostic, ...]:
-    return (*outcome.errors, *outcome.later_errors)
+def _plan(
+    inquiry: Inquiry, macros: Sequence[SystemMacro], found: Sequence[Mention]
+) -> Iterator[_Trial]:
+    scope = inquiry.scope
+    names = {macro.name for macro in macros}
+    paths = sorted({mention.path for mention in found if mention.name in names})
+    groups = defaultdict(list)
+    for header in sorted({header for path in paths if (header := scope.includer(path))}):
+        outcome = scope.facts.outcomes[header]
+        groups[outcome.language, bool(outcome.compiles)].append(header)
+    for (language, sound), headers in groups.items():
+        for start in range(0, len(headers), _BATCH):
+            yield _Trial(tuple(macros), tuple(headers[start : start + _BATCH]), language, sound)
 
 
-def judge_clashes(
-    scope: Scope, macro: SystemMacro, broken: Iterable[tuple[Mention, Diagnostic]]
-) -> Iterator[Finding]:
-    by_file: defaultdict[str, dict[int, Diagnostic]] = defaultdict(dict)
-    for mention, error in broken:
-        by_file[mention.path].setdefault(mention.line, error)
-    if macro.takes_arguments:
-        fix = f"Put the name in parentheses, as in `(std::{macro.name})(a, b)`."
-    else:
-        fix = f'Rename it, or shield the code with `#pragma push_macro("{macro.name}")`.'
-    findings = []
-    for path, errors in sorted(by_file.items()):
-        first, *others = sorted(errors)
-        findings.append(
-            scope.finding(
-                RULE,
-                path,
-                first,
-                subject=macro.name,
-                message=f"breaks under the macro `{macro.name}` of {macro.origin}: "
-                f"{errors[first].message}",
-                help=fix,
-                related=tuple(Related(path, line, "also here") for line in others),
-            )
-        )
-    return gather(findings, across_folders=True)
+def _halves(trial: _Trial) -> list[_Trial]:
+    middle = len(trial.headers) // 2
+    return [replace(trial, headers=h) for h in (trial.headers[:middle], trial.headers[middle:])]

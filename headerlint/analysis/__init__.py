@@ -1,0 +1,1 @@
+"""What several rules share: compile diagnosis, link analysis, findings and edits."""

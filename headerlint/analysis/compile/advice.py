@@ -1,0 +1,18 @@
+"""Words that several rules use to tell a fix."""
+
+from headerlint.analysis.target_context import TargetContext
+from headerlint.catalog.backends import Backend
+
+
+def under_guard(context: TargetContext, backend: Backend, condition: str | None = None) -> str:
+    """Such as "under `#ifdef USE_CUDA`". A declaration's own condition beats the usual guard."""
+    guard = context.guard(backend) if condition is None else as_directive(condition)
+    return f"under `{guard}`" if guard else f"under a macro that only {backend.title} builds define"
+
+
+def as_directive(condition: str) -> str:
+    for start, directive in (("defined(", "#ifdef"), ("!defined(", "#ifndef")):
+        macro = condition.removeprefix(start).removesuffix(")")
+        if condition.startswith(start) and macro.isidentifier():
+            return f"{directive} {macro}"
+    return f"#if {condition}"

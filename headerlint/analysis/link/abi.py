@@ -1,0 +1,81 @@
+"""abi-mismatch."""
+
+import re
+from collections.abc import Sequence
+
+from headerlint.analysis.link.exports import State
+from headerlint.analysis.link.gaps import Gap
+from headerlint.analysis.link.libraries import Library
+from headerlint.analysis.link.wording import some
+from headerlint.model.binaries import Format
+from headerlint.model.mangling import demangle
+from headerlint.model.report import Finding, Related, Severity
+from headerlint.model.setup import Setup
+from headerlint.model.target import Target
+
+RULE = "abi-mismatch"
+MACRO = "_GLIBCXX_USE_CXX11_ABI"
+
+_STANDARD = re.compile(r"_Z(?:T[VIS]|GV)?Z?N?K?(?:S[tsabiod]|9__gnu_cxx)")
+
+
+def declared_abi(setup: Setup) -> int | None:
+    """The macro's value under a config, if anything sets it."""
+    value = None
+    for argument in setup.arguments:
+        name, _, given = argument[2:].partition("=")
+        if name == MACRO and argument.startswith(("-D", "-U")):
+            value = int(given != "0") if argument.startswith("-D") else None
+    return value
+
+
+def _shows(library: Library, abi: int) -> bool:
+    """Whether its own interface has a string of that ABI in it."""
+    own = (symbol for symbol in library.binary.exports if not _STANDARD.match(symbol))
+    if abi:
+        return any("cxx11" in symbol for symbol in own)
+    return any("Ss" in symbol and "std::string" in demangle(symbol) for symbol in own)
+
+
+def abi_mismatch(
+    libraries: Sequence[Library], gaps: Sequence[Gap], setup: Setup, target: Target
+) -> Finding | None:
+    """`gaps` are the declarations that do not link; those that show the fault go into this one."""
+    declared = declared_abi(setup)
+    abi = 1 if declared is None else declared
+    twins = [gap for gap in gaps if gap.absence.state is State.OTHER_ABI]
+    others = [gap.absence.library for gap in twins if gap.absence.library]
+    linked = [lib for lib in libraries if lib.binary.format is Format.ELF and not lib.is_module]
+    # A bundled library may differ from the rest and do no harm, so one that agrees is enough.
+    if not others and declared is not None and not any(_shows(lib, abi) for lib in linked):
+        others = [library for library in linked if _shows(library, 1 - abi)]
+    if not others:
+        return None
+    others = sorted(set(others), key=lambda library: library.path)
+    place = target.declared_at.get(MACRO)
+    said = f"`{MACRO}={abi}`" + (", the default," if declared is None else ",")
+    who = some([library.name for library in others])
+    return Finding(
+        rule=RULE,
+        severity=min((g.severity for g in twins), key=lambda s: s.rank, default=Severity.ERROR),
+        path=others[0].path,
+        subject=MACRO,
+        message=(
+            f"users compile with {said} but {who} {'is' if len(others) == 1 else 'are'} built "
+            f"with `{MACRO}={1 - abi}`"
+        ),
+        help=(
+            f"Declare `{MACRO}={1 - abi}` in the package's CMake or pkg-config files, "
+            f"or rebuild with `{MACRO}={abi}`."
+        ),
+        configs=(setup.name,),
+        remarks=("No function with a `std::string` in its signature links.",),
+        grouped=True,
+        related=(
+            *([Related(place.path, place.line, "declared here")] if place else ()),
+            *(
+                Related(gap.declaration.path, gap.declaration.line, f"`{gap.signature.name}` fails")
+                for gap in twins[:1]
+            ),
+        ),
+    )

@@ -1,0 +1,105 @@
+"""Gathers missing symbols into one finding for each cause."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from headerlint.analysis.link.exports import State
+from headerlint.analysis.link.gaps import IN_BACKEND_LIBRARY, NOT_EXPORTED, Gap
+from headerlint.analysis.target_context import TargetContext
+
+_MANY = 8
+"""From this many classes or functions on, they share a cause."""
+_MANY_GENERATED = 3
+
+
+class Tie(Enum):
+    """What the members of a family have in common."""
+
+    NAME = auto()
+    """One name, with its overloads."""
+    CLASS = auto()
+    NAMESPACE = auto()
+    PLACE = auto()
+    """No library exports anything that the header or the folder declares."""
+
+
+@dataclass(frozen=True)
+class Family:
+    tie: Tie
+    subject: str
+    gaps: tuple[Gap, ...]
+    """The most severe first."""
+    across_headers: bool = False
+
+
+def path_of(gap: Gap) -> str:
+    """Where the fix goes."""
+    return gap.header if gap.rule == IN_BACKEND_LIBRARY else gap.declaration.path
+
+
+def _family(tie: Tie, subject: str, gaps: Sequence[Gap], *, across: bool = False) -> Family:
+    def order(gap: Gap) -> tuple[object, ...]:
+        # A table is missing with its key function, which says more.
+        is_table = bool(gap.signature.special) and not gap.need
+        return gap.severity.rank, path_of(gap), is_table, gap.declaration.line, str(gap.signature)
+
+    return Family(tie, subject, tuple(sorted(gaps, key=order)), across)
+
+
+def _owner(gap: Gap) -> str:
+    return gap.signature.owner if gap.declaration.class_line else gap.signature.name
+
+
+def gather(
+    gaps: Sequence[Gap], context: TargetContext, served: Collection[str]
+) -> Iterator[Family]:
+    """`served` are the headers that declare something which links."""
+    small: dict[tuple[str, str, str], list[Gap]] = {}
+    for gap in gaps:
+        small.setdefault((gap.rule, path_of(gap), _owner(gap)), []).append(gap)
+    places = {place for path in served for place in _places(path)}
+    large: dict[tuple[object, ...], list[Family]] = {}
+    for (_, path, owner), members in small.items():
+        names = {gap.signature.name for gap in members if not gap.signature.special}
+        single = len(names) == 1 and not any(g.signature.special and g.need for g in members)
+        family = _family(
+            Tie.NAME if single else Tie.CLASS, names.pop() if single else owner, members
+        )
+        large.setdefault(_wider_cause(family, path, context, places), []).append(family)
+    for (tie, subject, across, *_), families in large.items():
+        if isinstance(tie, Tie) and len(families) >= (
+            _MANY_GENERATED if tie is Tie.NAMESPACE and across else _MANY
+        ):
+            members = [gap for family in families for gap in family.gaps]
+            yield _family(tie, str(subject), members, across=bool(across))
+        else:
+            yield from families
+
+
+def _places(path: str) -> list[str]:
+    """The folders that hold a file, outermost first, and then the file."""
+    return [path[: slash.end()] for slash in re.finditer("/|$", path)]
+
+
+def _wider_cause(
+    family: Family, path: str, context: TargetContext, served: Collection[str]
+) -> tuple[object, ...]:
+    gap = family.gaps[0]
+    unserved = next((place for place in _places(path) if place not in served), None)
+    absent = gap.absence.state in (State.ABSENT, State.UNEXPORTED)
+    generated = context.is_generated(path)
+    if gap.rule == NOT_EXPORTED and served and unserved and absent and not generated:
+        return Tie.PLACE, unserved, True, gap.severity
+    namespace = gap.signature.owner
+    if gap.declaration.class_line:
+        if not generated:
+            return None, family.subject, False, gap.rule, path
+        namespace = re.sub(r"<.*", "", namespace).rpartition("::")[0]
+    backend = gap.backend.name if gap.backend else ""
+    subject = f"{namespace}::*" if namespace else "*"
+    place = posixpath.dirname(path) if generated else path
+    subject += f" ({backend})" if backend else ""
+    return Tie.NAMESPACE, subject, generated, gap.rule, place, gap.severity

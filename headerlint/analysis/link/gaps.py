@@ -1,0 +1,271 @@
+"""Finds the declarations and the needs of inline code that no shipped library answers."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from headerlint.analysis.link.exports import Absence, Exports, State
+from headerlint.analysis.link.libraries import Library
+from headerlint.analysis.link.marks import Marks
+from headerlint.analysis.link.undefined import CLibrary
+from headerlint.analysis.target_context import TargetContext
+from headerlint.catalog.backends import Backend
+from headerlint.model.facts import Outcome, is_outside
+from headerlint.model.mangling import Signature
+from headerlint.model.report import Severity
+from headerlint.model.setup import Setup
+from headerlint.model.symbols import Declaration, Kind, Mark, Need, Reach
+
+NOT_EXPORTED = "symbol-not-exported"
+INLINE_NEEDS = "inline-needs-hidden-symbol"
+IN_BACKEND_LIBRARY = "symbol-in-backend-library"
+EXPORT_REMOVED = "export-removed"
+
+_TOOLCHAIN_MACRO = re.compile(r"_LIBCPP_|GLIBCXX|__MINGW|__GNUC__|__clang__|_MSVC_STL|_CPPLIB_VER")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gap:
+    """One symbol that a user's object would refer to in vain."""
+
+    rule: str
+    declaration: Declaration
+    signature: Signature
+    absence: Absence
+    header: str
+    """The checked header that showed it."""
+    need: Need | None = None
+    macro: str = ""
+    backend: Backend | None = None
+    severity: Severity = Severity.ERROR
+    remark: str = ""
+
+    def lowered(self, severity: Severity, remark: str) -> "Gap":
+        return (
+            replace(self, severity=severity, remark=remark)
+            if severity.rank > self.severity.rank
+            else self
+        )
+
+
+def declarations_by_file(outcomes: Mapping[str, Outcome]) -> dict[str, list[Declaration]]:
+    found: dict[str, list[Declaration]] = {}
+    for outcome in outcomes.values():
+        for declaration in outcome.symbols.declarations if outcome.symbols else ():
+            found.setdefault(declaration.path, []).append(declaration)
+    return found
+
+
+def defined_in_headers(outcomes: Mapping[str, Outcome]) -> set[str]:
+    return {name for o in outcomes.values() if o.symbols for name in o.symbols.defines}
+
+
+class Judge:
+    """For one config."""
+
+    def __init__(
+        self,
+        outcomes: Mapping[str, Outcome],
+        setup: Setup,
+        exports: Exports,
+        context: TargetContext,
+        c_library: CLibrary,
+    ) -> None:
+        self.exports = exports
+        self.marks = Marks(context.names)
+        self._outcomes = outcomes
+        self._context = context
+        self._c_library = c_library
+        self._absent = context.absent_backends(setup)
+        self._extract = {h: o.symbols for h, o in sorted(outcomes.items()) if o.symbols}
+        self._defined = defined_in_headers(outcomes)
+        self._marked: dict[str, Backend | None] = {"": None}
+
+    def gaps(self) -> list[Gap]:
+        by_symbol: dict[tuple[Kind, str], Gap] = {}
+        for gap in (*self._not_exported(), *self._needed()):
+            key = _identity(gap.declaration)
+            known = by_symbol.setdefault(key, gap)
+            if gap.severity.rank < known.severity.rank:
+                by_symbol[key] = gap
+            elif gap.need and not known.need and gap.severity is known.severity:
+                by_symbol[key] = replace(known, need=gap.need, header=gap.header)
+        gaps = list(by_symbol.values())
+        # A header may declare a function of the C library itself, to spare an include.
+        platform = self._c_library({self.exports.spell(gap.declaration.symbol) for gap in gaps})
+        gaps = [gap for gap in gaps if self.exports.spell(gap.declaration.symbol) not in platform]
+        return [*gaps, *self._in_backend_library()]
+
+    def unlinked(self) -> Iterator[tuple[str, Declaration]]:
+        """What users can name and cannot link, marked or not, with the header that shows it."""
+        for header, symbols in self._extract.items():
+            for declaration in symbols.declarations:
+                if not declaration.private and self._is_missing(declaration, header):
+                    yield header, declaration
+
+    def _is_missing(self, declaration: Declaration, header: str) -> bool:
+        if self.exports.links(declaration) or declaration.symbol in self._defined:
+            return False
+        if is_outside(declaration.path) or self._is_for_our_toolchain(declaration):
+            return False
+        # After an error the compiler guesses at types, and so mangles a name wrongly. It also
+        # loses a namespace that an undefined macro should have opened.
+        return bool(self._outcomes[header].compiles) or not (
+            self._backend_of(header)
+            or self.exports.has_name(declaration)
+            or not self.exports.has_scope(declaration)
+        )
+
+    def _is_for_our_toolchain(self, declaration: Declaration) -> bool:
+        """It is declared under a test that the libraries' own toolchain may answer otherwise."""
+        names, path = self._context.names, declaration.path
+        if not self.exports.by_name or not _TOOLCHAIN_MACRO.search(names.text(path)):
+            return False
+        return any(
+            map(_TOOLCHAIN_MACRO.search, names.surroundings(path, declaration.line).conditions)
+        )
+
+    def gap(
+        self, rule: str, header: str, declaration: Declaration, need: Need | None = None
+    ) -> Gap:
+        gap = Gap(
+            rule=rule,
+            declaration=declaration,
+            signature=self.exports.signature(declaration),
+            absence=self.exports.why_not(declaration),
+            header=header,
+            need=need,
+            macro=self.marks.macro(declaration),
+        )
+        return self._weigh(gap)
+
+    def _weigh(self, gap: Gap) -> Gap:
+        context, need = self._context, gap.need
+        if not context.is_public(gap.header):
+            what = "vendored" if context.is_vendored(gap.header) else "not public"
+            gap = gap.lowered(Severity.NOTE, f"The header is {what}.")
+        if backend := self._unbuilt_backend(gap.header):
+            remark = f"The header is named for {backend.title}, which this build lacks."
+            gap = replace(gap, backend=backend).lowered(Severity.NOTE, remark)
+        elif backend := self._unbuilt_backend(gap.signature.name) or self._unbuilt_backend(
+            gap.macro
+        ):
+            gap = replace(gap, backend=backend)
+            if not need:
+                remark = f"It is named for {backend.title}, which this build lacks."
+                gap = gap.lowered(Severity.WARNING, remark)
+        if not self._outcomes[gap.header].compiles:
+            remark = "The header does not compile alone, so a definition may have gone unseen."
+            gap = gap.lowered(Severity.WARNING, remark)
+        if need and need.reach is Reach.MAYBE:
+            remark = "Only private code, or some instances of a template, need it."
+            gap = gap.lowered(Severity.WARNING, remark)
+        if need and need.internal:
+            remark = "The code that needs it is marked as hidden too, so it may be internal."
+            gap = gap.lowered(Severity.WARNING, remark)
+        if need and self.exports.imports_inline(need):
+            remark = "The DLL exports the inline function, so it fails only where that is inlined."
+            gap = gap.lowered(Severity.WARNING, remark)
+        return gap
+
+    def _not_exported(self) -> Iterator[Gap]:
+        unmarked = []
+        for header, declaration in self.unlinked():
+            if self.marks.is_for_export(declaration):
+                if not self._unbuilt_backend(self.marks.macro(declaration)):
+                    yield self.gap(NOT_EXPORTED, header, declaration)
+            elif declaration.mark is Mark.NONE:
+                unmarked.append((header, declaration))
+        if unmarked and self.marks_nothing:
+            yield from self._unmarked(unmarked)
+
+    @cached_property
+    def marks_nothing(self) -> bool:
+        """The library has no export marks at all, so they cannot tell its API from the rest."""
+        everything = [d for symbols in self._extract.values() for d in symbols.declarations]
+        return (
+            len(self._outcomes) == len(self._context.target.headers)
+            and all(declaration.mark is Mark.NONE for declaration in everything)
+            and not any(map(self.marks.is_for_export, everything))
+        )
+
+    def _unmarked(self, missing: Collection[tuple[str, Declaration]]) -> Iterator[Gap]:
+        if all(library.is_module for library in self.exports.libraries):
+            return
+        remark = "No header marks anything for export, so this may be internal on purpose."
+        for header, declaration in missing:
+            yield self.gap(NOT_EXPORTED, header, declaration).lowered(Severity.WARNING, remark)
+
+    def _needs(self) -> Iterator[tuple[str, Need]]:
+        for header, symbols in self._extract.items():
+            yield from ((header, need) for need in symbols.needs)
+
+    def _needed(self) -> Iterator[Gap]:
+        for header, need in self._needs():
+            declaration = need.declaration
+            if not self._is_missing(declaration, header) or need.template in self._defined:
+                continue
+            promised = (
+                not declaration.private
+                and not need.template
+                and self.marks.is_for_export(declaration)
+                and not self._unbuilt_backend(self.marks.macro(declaration))
+            )
+            yield self.gap(NOT_EXPORTED if promised else INLINE_NEEDS, header, declaration, need)
+
+    def _in_backend_library(self) -> Iterator[Gap]:
+        if not self.backend_libraries:
+            return
+        for header, need in self._needs():
+            if not self._outcomes[header].compiles or self._backend_of(header):
+                continue
+            declaration = need.declaration
+            if not any(self.exports.holds(lib, declaration) for lib in self.backend_libraries):
+                continue
+            providers = self.exports.providers(declaration)
+            if providers and all(library in self.backend_libraries for library in providers):
+                gap = Gap(
+                    rule=IN_BACKEND_LIBRARY,
+                    declaration=declaration,
+                    signature=self.exports.signature(declaration),
+                    absence=Absence(State.ABSENT, providers[0]),
+                    header=header,
+                    need=need,
+                )
+                yield replace(self._weigh(gap), backend=self.backend_libraries[providers[0]])
+
+    @cached_property
+    def backend_libraries(self) -> dict[Library, Backend]:
+        """The shipped libraries that are named for a backend which the config lacks."""
+        named = {
+            library: backend
+            for library in self.exports.libraries
+            for backend in self._absent
+            if backend.is_marked(library.name.removeprefix("lib").partition(".")[0])
+        }
+        # If there is no other, the name is the product's own: libcuda_tools has no neutral part.
+        neutral = [lib for lib in self.exports.libraries if lib not in named and not lib.is_module]
+        return named if neutral else {}
+
+    def _backend_of(self, text: str) -> Backend | None:
+        if text not in self._marked:
+            self._marked[text] = next(iter(self._context.marks(text, self._absent)), None)
+        return self._marked[text]
+
+    def _unbuilt_backend(self, text: str) -> Backend | None:
+        """The backend that a path, a name or a macro is marked for, if no library is."""
+        backend = self._backend_of(text)
+        return None if backend is None or backend.name in self._built else backend
+
+    @cached_property
+    def _built(self) -> set[str]:
+        names = [library.name.removeprefix("lib") for library in self.exports.libraries]
+        return {
+            b.name for b in self._absent if any(b.is_marked(n.partition(".")[0]) for n in names)
+        }
+
+
+def _identity(declaration: Declaration) -> tuple[Kind, str]:
+    is_table = declaration.kind in (Kind.VTABLE, Kind.TYPEINFO)
+    return declaration.kind if is_table else Kind.FUNCTION, declaration.symbol

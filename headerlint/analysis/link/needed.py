@@ -1,0 +1,123 @@
+"""needed-library-missing."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from headerlint.analysis.link.libraries import Library
+from headerlint.analysis.link.loading import Loader, Resolution, Source
+from headerlint.analysis.link.wording import some
+from headerlint.model.binaries import Format, Role
+from headerlint.model.report import Finding, Related, Severity
+
+RULE = "needed-library-missing"
+
+_REPAIR = {Format.ELF: "auditwheel repair", Format.MACHO: "delocate-wheel", Format.PE: "delvewheel"}
+_DECLARE = "If users install it themselves, list it under `external-libraries` in the settings."
+
+
+@dataclass(frozen=True)
+class _Miss:
+    library: Library
+    needed: str
+    found: Resolution
+    severity: Severity = Severity.ERROR
+    remark: str = ""
+
+
+def missing_libraries(loader: Loader, roots: Sequence[Library]) -> Iterator[Finding]:
+    by_name: dict[str, list[_Miss]] = {}
+    for library in roots:
+        for needed, found in loader.closure(library).needs[library].items():
+            if miss := _judge(loader, library, needed, found):
+                by_name.setdefault(needed.rpartition("/")[2], []).append(miss)
+    for name, misses in by_name.items():
+        misses.sort(
+            key=lambda miss: (miss.severity.rank, miss.library.is_module, miss.library.path)
+        )
+        yield _finding(name, misses, loader)
+
+
+def _judge(loader: Loader, library: Library, needed: str, found: Resolution) -> _Miss | None:
+    if found.source is Source.OUTSIDE:
+        if found.provider and found.provider.with_compiler and loader.policy.is_wheel:
+            remark = "Only users who have the same compiler have it."
+            return _Miss(library, needed, found, Severity.WARNING, remark)
+        return None
+    if found.source is Source.ABSENT:
+        return _Miss(library, needed, found)
+    if found.source is Source.SHIPPED or not found.library:
+        return None
+    if library.binary.format is Format.PE:
+        # No DLL records a search path: a package adds its folders when it is imported.
+        if library.is_module or library.binary.role is Role.IMPORT or found.library.is_bundled:
+            return None
+        remark = "It loads if the program puts that folder on its DLL search path."
+        return _Miss(library, needed, found, Severity.WARNING, remark)
+    loaders = loader.loaders_of(library)
+    if loaders and all(c.needs[library][needed].source is Source.SHIPPED for c in loaders):
+        remark = "Each shipped library that loads it finds the file, so only direct use fails."
+        return (
+            None if library.is_bundled else _Miss(library, needed, found, Severity.WARNING, remark)
+        )
+    return _Miss(library, needed, found)
+
+
+def _finding(name: str, misses: Sequence[_Miss], loader: Loader) -> Finding:
+    first = misses[0]
+    library, shipped = first.library, first.found.library
+    who = some([miss.library.name for miss in misses])
+    needs = f"{who} need{'s' * (len(misses) == 1)} `{first.needed}`"
+    if shipped and first.found.source is Source.OFF_PATH:
+        message = f"{needs}, which is shipped as `{shipped.path}` but is off the search path"
+        advice = _reach(library, first.needed, shipped)
+    else:
+        message = f"{needs}, which is absent: neither shipped nor part of {loader.policy.name}"
+        advice = (
+            f"Ship it ({_REPAIR[library.binary.format]} does that for a wheel), or link it "
+            f"statically. {_DECLARE}"
+        )
+    return Finding(
+        rule=RULE,
+        severity=first.severity,
+        path=library.path,
+        subject=name,
+        message=message,
+        help=advice,
+        grouped=True,
+        related=tuple(Related(m.library.path, 0, "needs it too") for m in misses[1:]),
+        remarks=tuple(filter(None, [first.remark])),
+    )
+
+
+def _reach(library: Library, needed: str, shipped: Library) -> str:
+    binary, name = library.binary, needed.rpartition("/")[2]
+    if binary.format is Format.PE:
+        return f"Put `{name}` in the same folder as `{library.name}`."
+    step = posixpath.relpath(shipped.folder, library.folder)
+    step = "" if step == "." else f"/{step}"
+    if all(location.rpartition("/")[2] != name for location in shipped.locations):
+        return (
+            f"No file is called `{name}`: ship `{shipped.name}` under that name, its soname, too."
+        )
+    if binary.format is Format.MACHO:
+        return (
+            f"Refer to it as `@loader_path{step}/{name}` (install_name_tool -change), or through "
+            f"`@rpath` with an LC_RPATH of `@loader_path{step}`."
+        )
+    paths = binary.runpath or binary.rpath
+    kind = "RUNPATH" if binary.runpath else "RPATH"
+    now = f"its {kind} is `{':'.join(paths)}`" if paths else "it has no RUNPATH"
+    return f"Link `{library.name}` with `-Wl,-rpath,'$ORIGIN{step}'`; {now}."
+
+
+def missing_script_input(script: str, name: str) -> Finding:
+    return Finding(
+        rule=RULE,
+        severity=Severity.ERROR,
+        path=script,
+        subject=name,
+        message=f"`{posixpath.basename(script)}` stands for `{name}`, which is absent",
+        help=f"Ship `{name}`, or correct the name in `{script}`. {_DECLARE}",
+        grouped=True,
+    )

@@ -1,0 +1,245 @@
+"""library-undefined-symbol."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence, Set
+from dataclasses import dataclass
+
+from headerlint.analysis.link.libraries import Library, home_of, preferred
+from headerlint.analysis.link.loading import Closure, Loader, Source
+from headerlint.analysis.link.wording import some
+from headerlint.catalog.platforms import is_ambient, load_platform
+from headerlint.model.binaries import Format, Import, Role
+from headerlint.model.mangling import Signature, demangle, signature
+from headerlint.model.report import Finding, Severity
+
+RULE = "library-undefined-symbol"
+
+CLibrary = Callable[[Collection[str]], Set[str]]
+"""Picks, from some C names, those that the platform's C library declares."""
+
+_FAMILY = re.compile(r"_*(?:[a-z0-9]+_?|[A-Z0-9]+_|[A-Z][a-z]+_?)")
+_MANY = 6
+"""This many functions of one namespace or prefix are one finding."""
+
+
+@dataclass(frozen=True)
+class Unmet:
+    library: Library
+    wanted: Import
+    severity: Severity = Severity.ERROR
+    remark: str = ""
+
+    @property
+    def signature(self) -> Signature:
+        return signature(self.wanted.symbol)
+
+
+def is_runtime(symbol: str) -> bool:
+    """Whether every C++ program, or Python itself, has it."""
+    if not symbol.startswith(("_Z", "?")):
+        return is_ambient(symbol)
+    name = signature(symbol)
+    if not name.scope:
+        builtin_type = re.fullmatch(r"_ZT[IS](?:PK?)?(?:[a-z]|D[a-z])", symbol)
+        return bool(builtin_type) or name.leaf.startswith(("operator new", "operator delete"))
+    return name.scope.partition("::")[0] in load_platform("any").ambient_namespaces
+
+
+def holds(library: Library, wanted: Import) -> bool:
+    binary = library.binary
+    if wanted.version and binary.versions and wanted.version not in binary.versions:
+        return False
+    return wanted.symbol in library.exports or wanted.symbol in binary.retired
+
+
+def is_met(library: Library, wanted: Import, closure: Closure) -> bool:
+    """True also where it cannot be told, because the provider is not shipped."""
+    named = closure.needs[library].get(wanted.library)
+    if named and not named.library:
+        return True
+    if named and named.library and library.binary.format is not Format.ELF:
+        return _holds_or_passes_on(named.library, wanted, closure, set())
+    if any(holds(loaded, wanted) for loaded in closure.needs):
+        return True
+    # Had libstdc++ offered the symbol when this was linked, the reference would bear its version.
+    looked = wanted.symbol.startswith("_Z") and "libstdc++.so.6" in library.binary.needed_versions
+    return not named and (
+        (is_runtime(wanted.symbol) and not looked)
+        or any(not r.provider or r.provider.may_hold(wanted.symbol) for r in closure.outside)
+    )
+
+
+def _holds_or_passes_on(
+    library: Library, wanted: Import, closure: Closure, seen: set[Library]
+) -> bool:
+    seen.add(library)
+    inner = (closure.needs[library][name].library for name in library.binary.reexported)
+    return holds(library, wanted) or any(
+        not other or (other not in seen and _holds_or_passes_on(other, wanted, closure, seen))
+        for other in inner
+    )
+
+
+def unmet_imports(loader: Loader, library: Library, c_library: CLibrary) -> list[Unmet]:
+    if library.binary.role is Role.STATIC:
+        return _unmet_in_archive(library, loader.libraries)
+    closure = loader.closure(library)
+    unmet = [i for i in library.binary.imports if not is_met(library, i, closure)]
+    platform = c_library({i.symbol for i in unmet if not i.library})
+    loaders = loader.loaders_of(library) if unmet else []
+    found = []
+    for wanted in unmet:
+        brought = loaders and all(is_met(library, wanted, other) for other in loaders)
+        if wanted.symbol in platform or (brought and library.is_bundled):
+            continue
+        if wanted.library:
+            found.append(Unmet(library, wanted))
+        elif brought:
+            remark = (
+                "Each shipped library that loads it brings the symbol, so only direct use fails."
+            )
+            found.append(Unmet(library, wanted, Severity.WARNING, remark))
+        elif library.is_module and any(holds(other, wanted) for other in loader.libraries):
+            remark = "It imports if the package first loads that library with RTLD_GLOBAL."
+            found.append(Unmet(library, wanted, Severity.WARNING, remark))
+        else:
+            found.append(Unmet(library, wanted))
+    return found
+
+
+def _unmet_in_archive(archive: Library, libraries: Sequence[Library]) -> list[Unmet]:
+    """An archive does not say what it depends on, so only its own names can be judged."""
+    found = []
+    for wanted in archive.binary.imports:
+        symbol = wanted.symbol
+        if not symbol.startswith(("_Z", "?")) or is_runtime(symbol):
+            continue
+        name = signature(symbol)
+        if not name.scope or any(symbol in other.exports for other in libraries):
+            continue
+        if any(other.scopes[name.owner] for other in libraries):
+            found.append(Unmet(archive, wanted))
+        elif archive.scopes[name.scope.partition("::")[0]]:
+            remark = "Another static library of the same project may hold it."
+            found.append(Unmet(archive, wanted, Severity.WARNING, remark))
+    return found
+
+
+def _looks_like_class(name: Signature, libraries: Sequence[Library]) -> bool:
+    """A symbol does not tell a class from a namespace, but tables and constructors do."""
+    owner = name.owner
+    last = re.sub(r"<.*", "", owner).rpartition("::")[2]
+    signs = (f"{owner}::{last}", f"{owner}::~{last}", f"typeinfo for {owner}")
+    return bool(
+        name.special
+        or name.qualifiers
+        or "<" in owner
+        or last[:1].isupper()
+        or name.leaf.lstrip("~") == last
+        or any(sign in library.by_key for library in libraries for sign in signs)
+    )
+
+
+def gather(
+    unmet: Sequence[Unmet], libraries: Sequence[Library]
+) -> Iterator[tuple[str, list[Unmet]]]:
+    """By class, and by namespace or prefix where there are many. The subject is "" for a single."""
+    families: dict[str, list[Unmet]] = {}
+    for item in sorted(unmet, key=lambda item: (item.severity.rank, str(item.signature))):
+        prefix = _FAMILY.match(item.signature.leaf)
+        family = item.signature.owner or f"{prefix[0] if prefix else item.signature.leaf}*"
+        families.setdefault(family, []).append(item)
+    for family, items in families.items():
+        is_class = not family.endswith("*") and any(
+            _looks_like_class(item.signature, libraries) for item in items
+        )
+        if len({str(item.signature) for item in items}) >= (2 if is_class else _MANY):
+            yield family, items
+            continue
+        singles: dict[str, list[Unmet]] = {}
+        for item in items:
+            singles.setdefault(str(item.signature), []).append(item)
+        yield from (("", same) for same in singles.values())
+
+
+def undefined_symbols(
+    loader: Loader, roots: Sequence[Library], c_library: CLibrary
+) -> Iterator[Finding]:
+    for library in roots:
+        yield from findings_for(unmet_imports(loader, library, c_library), loader)
+
+
+def findings_for(unmet: Sequence[Unmet], loader: Loader) -> Iterator[Finding]:
+    for family, items in gather(unmet, loader.libraries):
+        library = items[0].library
+        names = list(dict.fromkeys(map(_spell, items)))
+        cause, advice = _explain(items, loader)
+        what = f"{len(names)} symbols of `{family}`" if family else f"`{names[0]}`"
+        who = "no shipped library" if library.binary.role is Role.STATIC else "nothing it loads"
+        yield Finding(
+            rule=RULE,
+            severity=items[0].severity,
+            path=library.path,
+            subject=family or demangle(items[0].wanted.symbol),
+            message=f"`{library.name}` imports {what}, which {who} provides{cause}",
+            help=advice,
+            grouped=True,
+            members=tuple(names),
+            remarks=tuple(filter(None, [items[0].remark])),
+        )
+
+
+def _spell(item: Unmet) -> str:
+    return f"{item.signature}@{item.wanted.version}".rstrip("@")
+
+
+def _explain(items: Sequence[Unmet], loader: Loader) -> tuple[str, str]:
+    """The end of the message, which names the library that should provide them, and the fix."""
+    library, wanted, name = items[0].library, items[0].wanted, items[0].signature
+    them = "it" if len({str(item.signature) for item in items}) == 1 else "them"
+    others = preferred(other for other in loader.libraries if other is not library)
+    closure = loader.closure(library)
+    for other in others:
+        if wanted.symbol in other.exports and not holds(other, wanted):
+            return (
+                f": `{other.name}` has no version `{wanted.version}`",
+                f"Ship the release of `{other.name}` that `{library.name}` was linked against.",
+            )
+        if wanted.symbol in other.exports and other.binary.role is Role.SHARED:
+            return (
+                f": `{other.name}` exports {them}, but is not where it looks",
+                f"Link `{library.name}` against `{other.name}`.",
+            )
+    loaded = [other for other in others if other in closure.needs]
+    for other in loaded or others:
+        if wanted.symbol in other.locals:
+            return (
+                f": `{other.name}` keeps {them} hidden",
+                f"Mark `{name.owner or name.name}` for export, and rebuild `{other.name}`.",
+            )
+    named = closure.needs[library].get(wanted.library)
+    for other in loaded:
+        if twins := other.by_key.get(name.key):
+            spelled = some(sorted({str(signature(twin)) for twin in twins}), 1)
+            abi = any(signature(twin).shape == name.shape for twin in twins)
+            differs = "another C++ ABI" if abi else f"another signature, {spelled}"
+            return (
+                f": `{other.name}` has `{name.name}` with {differs}",
+                f"Build `{library.name}` and `{other.name}` from the same headers and flags.",
+            )
+    home = named.library if named else home_of(name.owner, loaded)
+    if not name.owner and not named:
+        home = None
+    if not home and library.scopes[name.owner] and name.owner:
+        home = library
+    if home:
+        return (
+            f": `{home.name}` should have {them}",
+            f"Define and export {them} in `{home.name}`, and ship libraries from one build.",
+        )
+    check = "`-Wl,--no-undefined` makes the build itself fail on this."
+    absent = any(r.source is Source.ABSENT for r in closure.outside)
+    return "", (
+        f"Link `{library.name}` against the library that defines {them}, or compile that code in."
+        + (f" {check}" if library.binary.format is Format.ELF and not absent else "")
+    )

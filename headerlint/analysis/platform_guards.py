@@ -1,0 +1,78 @@
+"""Finds the lines that a platform's macro never reaches, where the config is another platform."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+
+from headerlint.catalog.hygiene import SystemMacro
+from headerlint.cxx.branches import with_conditions
+from headerlint.cxx.lexer import Directive, lex
+from headerlint.cxx.partial_conditions import evaluate
+from headerlint.model.hygiene_text import Mention
+from headerlint.model.names import Conditions, NameIndex
+
+
+def exposed(macro: SystemMacro, mentions: Sequence[Mention], names: NameIndex) -> list[Mention]:
+    """Those that the macro's own platform compiles, with the macro still in force."""
+    own = [mention for mention in mentions if mention.name == macro.name]
+    if not own or not macro.platform:
+        return own
+    shields = _Shields(macro.name, macro.platform, names)
+    return [mention for mention in own if not shields.cover(mention)]
+
+
+class _Shields:
+    def __init__(self, macro: str, platform: Mapping[str, int], names: NameIndex) -> None:
+        self._platform = platform
+        self._names = names
+        self._change = re.compile(rf'(?:(undef)\s+|pragma\s+pop_macro\s*\(\s*"){macro}\b')
+        self._directives = cache(self._read)
+        self._after: dict[str, bool | None] = {}
+        self._leading_to_change: set[str] = set()
+        pending = [p for p in names.mentioning(macro) if self._change.search(names.text(p))]
+        while pending:
+            if (path := pending.pop()) not in self._leading_to_change:
+                self._leading_to_change.add(path)
+                pending += (line.path for line in names.includers(path))
+
+    def cover(self, mention: Mention) -> bool:
+        path, line = mention.path, mention.line
+        above = [taken for directive, taken in self._directives(path) if directive.line <= line]
+        if above and not above[-1]:
+            return True
+        changes = [undefined for at, undefined in self._changes(path) if at < line]
+        return bool(changes) and changes[-1]
+
+    def _changes(self, path: str) -> Iterator[tuple[int, bool]]:
+        """The lines that take the macro away, or bring it back."""
+        if path not in self._leading_to_change:
+            return
+        included = {line.line: line.resolved for line in self._names.includes(path)}
+        for directive, taken in self._directives(path):
+            if not taken:
+                continue
+            if change := self._change.match(f"{directive.name} {directive.rest}"):
+                yield directive.line, bool(change[1])
+            elif (inner := included.get(directive.line)) and (
+                left := self._left(inner)
+            ) is not None:
+                yield directive.line, left
+
+    def _left(self, path: str) -> bool | None:
+        """Whether a file leaves the macro undefined; None if it leaves it as it was."""
+        if path not in self._after:
+            self._after[path] = None
+            for _, undefined in list(self._changes(path)):
+                self._after[path] = undefined
+        return self._after[path]
+
+    def _read(self, path: str) -> list[tuple[Directive, bool]]:
+        """Each directive, and whether the platform may take the branch that follows it."""
+        return [
+            (piece, self._may_hold(conditions))
+            for piece, conditions in with_conditions(lex(self._names.text(path)))
+            if isinstance(piece, Directive)
+        ]
+
+    def _may_hold(self, conditions: Conditions) -> bool:
+        return all(evaluate(condition, self._platform.get) != 0 for condition in conditions)

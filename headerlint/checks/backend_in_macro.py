@@ -1,0 +1,52 @@
+"""backend-in-macro: a neutral macro whose body names what only a backend declares."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from headerlint.analysis.compile.backend_names import BackendNames, Owner
+from headerlint.analysis.scope import Scope
+from headerlint.model.facts import MacroDefinition
+from headerlint.model.hygiene_text import Reference
+from headerlint.model.report import Finding, Related
+
+RULE = "backend-in-macro"
+
+
+def judge_macros(
+    scope: Scope, bodies: Iterable[tuple[MacroDefinition, Sequence[Reference]]]
+) -> Iterator[Finding]:
+    """Each macro comes with the names that its body looks up."""
+    backends = BackendNames(scope.context, scope.facts)
+    for macro, references in bodies:
+        # Whoever writes a macro that is named for a backend knows what it needs.
+        if backends.marks(macro.path) or scope.context.marks(macro.name, backends.absent):
+            continue
+        owners = (_owner(backends, macro, reference) for reference in references)
+        if (owner := next(filter(None, owners), None)) is None:
+            continue
+        declared, guard = owner.declaration, scope.context.guard(owner.backend)
+        where = f"under `{guard}`" if guard else f"only where {owner.backend.title} is"
+        yield scope.finding(
+            RULE,
+            macro.path,
+            macro.line,
+            subject=macro.name,
+            backend=owner.backend.name,
+            message=f"macro `{macro.name}` uses `{owner.qualified}`, which exists only with "
+            f"{owner.backend.title}",
+            help=f"Give it this body {where}, and a neutral one otherwise.",
+            related=(Related(declared.path, declared.line, "declared here"),) if declared else (),
+        )
+
+
+def _owner(backends: BackendNames, macro: MacroDefinition, reference: Reference) -> Owner | None:
+    name, first = str(reference), reference.parts[0]
+    if any(backend.has_name(name) or backend.has_name(first) for backend in backends.absent):
+        return backends.owner(name, macro.path, macro.line)
+    # Libraries supply what one platform lacks (`ssize_t`, `M_PI`, `std::byte`) under its guard,
+    # and a bare name may be the user's. So the name itself must show whose it is.
+    qualified = len(reference.parts) > 1 and first != "std"
+    prefix = macro.name.lstrip("_").partition("_")[0]
+    same_prefix = name.startswith(f"{prefix}_") and name.isupper()
+    if qualified or same_prefix or any(backend.is_marked(name) for backend in backends.absent):
+        return backends.owner(name, macro.path, macro.line)
+    return None

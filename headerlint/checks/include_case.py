@@ -1,0 +1,41 @@
+"""include-case, on platforms whose file systems hide the fault."""
+
+from collections.abc import Iterator
+from posixpath import normpath
+
+from headerlint.analysis.scope import Scope, gather
+from headerlint.model.facts import Include, is_outside
+from headerlint.model.report import Finding
+
+RULE = "include-case"
+
+
+def judge_case(scope: Scope) -> Iterator[Finding]:
+    """Where case matters the file is missing, and the compile rules report that."""
+    if not scope.facts.setup.ignore_case:
+        return iter(())
+    return gather(
+        scope.finding(
+            RULE,
+            include.path,
+            include.line,
+            subject=include.written,
+            message=f"`{include.written}` matches `{include.resolved}` only when case is ignored",
+            help=f"Write `{spelling}`.",
+        )
+        for includes in scope.facts.graph.includes.values()
+        for include in includes
+        if (spelling := _true_spelling(include))
+    )
+
+
+def _true_spelling(include: Include) -> str | None:
+    # The bundled system headers are not spelled as every vendor's SDK spells them.
+    if include.resolved is None or is_outside(include.resolved):
+        return None
+    written = normpath(include.written.replace("\\", "/")).split("/")
+    named = [part for part in written if part != ".."]
+    actual = include.resolved.split("/")[-len(named) :]
+    if actual == named or "/".join(actual).lower() != "/".join(named).lower():
+        return None
+    return "/".join([*written[: -len(named)], *actual])

@@ -1,0 +1,109 @@
+"""layout-depends-on-macro: a type that two files of one program can see differently."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from headerlint.analysis.scope import Scope
+from headerlint.model.facts import Outcome
+from headerlint.model.hygiene import Layout, Member
+from headerlint.model.report import Finding, Related
+
+RULE = "layout-depends-on-macro"
+
+
+@dataclass(frozen=True)
+class Change:
+    macro: str
+    flag: str
+    """As a user would pass it."""
+    before: Layout
+    after: Layout
+    detail: str
+    line: int | None = None
+    """Of the member that differs."""
+
+
+def changes(macro: str, flag: str, before: Outcome, after: Outcome) -> Iterator[Change]:
+    """The types whose own members differ. One that only holds such a type is no further cause."""
+    if before.hygiene is None or after.hygiene is None or not _is_comparable(before, after):
+        return
+    old = {layout.name: layout for layout in before.hygiene.layouts}
+    pairs = [(old[new.name], new) for new in after.hygiene.layouts if new.name in old]
+    for first, second in pairs:
+        if difference := _difference(first, second):
+            yield Change(macro, flag, first, second, *difference)
+
+
+def _is_comparable(before: Outcome, after: Outcome) -> bool:
+    """A setting that breaks the header has no users, and leaves members out."""
+    return bool(before.compiles and after.compiles)
+
+
+def _difference(old: Layout, new: Layout) -> tuple[str, int | None] | None:
+    if old.bases != new.bases:
+        return "has other bases", None
+    if old.virtuals != new.virtuals:
+        return "has other virtual functions", None
+    if _shape(old) == _shape(new) and (old.size >= 0 or _types(old) == _types(new)):
+        return None
+    old_members, new_members = _by_name(old), _by_name(new)
+    for verb, have, lack in (
+        ("gains", new_members, old_members),
+        ("loses", old_members, new_members),
+    ):
+        if extra := [member for name, member in have.items() if name not in lack]:
+            return f"{verb} the member `{extra[0].name}`", extra[0].line
+    for name, member in new_members.items():
+        was = old_members[name]
+        if was.type != member.type and (was.size != member.size or old.size < 0):
+            return f"has a `{name}` of another type", member.line
+        if was.size != member.size and _is_scalar(member):
+            return f"has a `{name}` of another width", member.line
+    if list(old_members) != list(new_members):
+        return "has its members in another order", None
+    if old.bases or [m.size for m in old.members] != [m.size for m in new.members]:
+        return None
+    return "is packed or aligned differently" if old.members else "has another size", None
+
+
+def _shape(layout: Layout) -> tuple[object, ...]:
+    places = {member.name: (member.offset, member.size) for member in layout.members}
+    if len(places) == len(layout.members) and layout.size >= 0:
+        return layout.size, layout.alignment, places
+    return layout.size, layout.alignment, [(m.name, m.offset, m.size) for m in layout.members]
+
+
+def _types(layout: Layout) -> list[str]:
+    return [member.type for member in layout.members]
+
+
+def _by_name(layout: Layout) -> Mapping[str, Member]:
+    return {member.name: member for member in layout.members}
+
+
+def _is_scalar(member: Member) -> bool:
+    return member.type.rpartition(" ")[2] in ("bool", "char", "short", "int", "long")
+
+
+def judge_layouts(scope: Scope, found: Iterable[Change]) -> Iterator[Finding]:
+    by_type = defaultdict(list)
+    for change in found:
+        by_type[change.before.site.path, change.before.name].append(change)
+    for first, *others in by_type.values():
+        before, after, site = first.before, first.after, first.before.site
+        sizes = f" (from {before.size} to {after.size} bytes)" if before.size != after.size else ""
+        macros = dict.fromkeys(o.macro for o in others if o.macro != first.macro)
+        also = ", ".join(f"`{macro}`" for macro in macros)
+        yield scope.finding(
+            RULE,
+            site.path,
+            site.line,
+            column=site.column,
+            subject=before.name,
+            message=f"with `{first.flag}`, `{before.name}` {first.detail}{sizes}",
+            help=f"Keep the layout the same either way, or fix `{first.macro}` in an installed "
+            "config header.",
+            related=(Related(site.path, first.line, "this member"),) if first.line else (),
+            remarks=(f"It also changes with {also}.",) if also else (),
+        )

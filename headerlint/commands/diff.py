@@ -1,0 +1,243 @@
+"""Compares two releases: what the new one breaks, removes and mends."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from headerlint.analysis.merge import merge
+from headerlint.analysis.target_context import TargetContext
+from headerlint.catalog.profiles import detect_profile, get_profile
+from headerlint.catalog.rules import load_rules
+from headerlint.checks import link_rules as link
+from headerlint.commands.check import examine
+from headerlint.commands.confirm import check_compiler, confirm
+from headerlint.commands.gate import check_gate, reader, settle
+from headerlint.context.choices import choose_rules, lay_over
+from headerlint.context.run import Run, open_run, open_source
+from headerlint.cxx.name_index import TreeNames
+from headerlint.errors import SettingsError, TargetError
+from headerlint.gate.diff import beside_removed_exports, changes, comparable
+from headerlint.gate.policy import apply_policy
+from headerlint.gate.release import Release, checked_release, saved_release
+from headerlint.gate.removals import HEADER_REMOVED, find_removed, removal_findings
+from headerlint.gate.scope import ABOUT_LIBRARIES, Scope
+from headerlint.model.globs import matches
+from headerlint.model.progress import Progress, silent
+from headerlint.model.report import Command, Finding, Notice, Report
+from headerlint.model.target import Target
+from headerlint.output.json import read_report
+from headerlint.settings import Settings, load_settings
+from headerlint.settings.loading import override
+
+_EXPORT_REMOVED = "export-removed"
+
+Side = str | os.PathLike[str] | Target | Report
+"""A target, or a report of `check` as a value or as a saved JSON file."""
+
+
+class _Opened(NamedTuple):
+    release: Release
+    run: Run | None
+
+
+def diff(
+    old: Side,
+    new: Side,
+    settings: Settings | None = None,
+    *,
+    progress: Progress = silent,
+    **options: Any,
+) -> Report:
+    """The findings that are new in `new`, with those that went away in `fixed`.
+
+    A known cause counts as new where it would against a baseline of `old`. `settings` and
+    `options` are as for `check`, and apply to both releases.
+    """
+    settings = override(settings or load_settings(), options)
+    rules = choose_rules(settings)
+    check_gate(settings)
+    check_compiler(settings)
+    with _open_both(old, new, settings, progress) as (before, after):
+        trimmed, notices = comparable(before.release, after.release)
+        removed = find_removed(before.release, after.release)
+        fresh, fixed = changes(before.release, trimmed, removed)
+
+        removals: list[Finding] = []
+        ran = set(after.release.report.rules)
+        if HEADER_REMOVED in rules:
+            ran.add(HEADER_REMOVED)
+            removals += removal_findings(
+                before.release, removed, _context(before, settings).is_public
+            )
+        if _EXPORT_REMOVED in rules and settings.link:
+            exports, told = _removed_exports(before, after)
+            if before.run and after.run and link.wanted(after.run):
+                ran.add(_EXPORT_REMOVED)
+            fresh = tuple(beside_removed_exports(fresh, exports))
+            removals += merge(exports)
+            notices += told
+
+        # A saved report brings its own ignores, which its headers' comments may have made.
+        silenced = {finding.fingerprint for finding in after.release.report.ignored}
+        whole = replace(
+            after.release.report,
+            command=Command.DIFF,
+            target=_name(new, after, before),
+            previous=_name(old, before, after),
+            findings=(*(f for f in fresh if f.fingerprint not in silenced), *removals),
+            ignored=tuple(finding for finding in fresh if finding.fingerprint in silenced),
+            fixed=fixed,
+            notices=(*after.release.report.notices, *notices),
+            rules=tuple(sorted(ran)),
+        )
+        report = _gate(_confirm(whole, after.run, settings), after, settings)
+        return replace(report, timings=dict(after.run.engine.timings) if after.run else {})
+
+
+def _gate(report: Report, after: _Opened, settings: Settings) -> Report:
+    """Applies the settings to what is new. A baseline that is written takes the old faults too."""
+    new = {finding.fingerprint for finding in (*report.findings, *report.ignored)}
+    if settings.write_baseline or settings.prune_baseline:
+        if not after.run and after.release.report.partial:
+            raise SettingsError(
+                "A baseline cannot be written from a saved report of a partial run.",
+                "Give the new release itself.",
+            )
+        old = (f for f in after.release.report.findings if f.fingerprint not in new)
+        report = replace(report, findings=(*report.findings, *old))
+    report = apply_policy(report, settings, reader(after.run), load_rules())
+    report = settle(Scope(report, after.release.shipped), settings, with_stale=False)
+    findings = (finding for finding in report.findings if finding.fingerprint in new)
+    return replace(
+        report,
+        findings=tuple(sorted(findings, key=lambda finding: finding.severity.rank)),
+        ignored=tuple(finding for finding in report.ignored if finding.fingerprint in new),
+    )
+
+
+def _confirm(report: Report, run: Run | None, settings: Settings) -> Report:
+    if run:
+        return confirm(report, run)
+    if settings.confirm_with is None:
+        return report
+    notice = Notice(message="Nothing was confirmed: --confirm-with needs the new release itself.")
+    return replace(report, notices=(*report.notices, notice))
+
+
+def _removed_exports(before: _Opened, after: _Opened) -> tuple[list[Finding], list[Notice]]:
+    if before.run and after.run:
+        return link.removed_exports(before.run, after.run)
+    if "symbol-not-exported" not in after.release.report.rules:
+        return [], []
+    message = f"{_EXPORT_REMOVED} did not run: it needs both releases, and not saved reports."
+    return [], [Notice(message=message)]
+
+
+def _context(side: _Opened, settings: Settings) -> TargetContext:
+    """What is known of a release. A saved report gives only its paths, which name its profile."""
+    if side.run:
+        return side.run.context
+    named = settings.profile
+    profile = get_profile(named) if named else detect_profile(side.release.shipped)
+    target = Target(name="", folder=Path(), roots=(), files={}, headers=())
+    return TargetContext(
+        target=target, profile=lay_over(profile, settings), backends={}, names=TreeNames(target)
+    )
+
+
+def _name(given: Side, side: _Opened, other: _Opened) -> str:
+    """Two folders are often both called `include`."""
+    name = side.release.report.target
+    alike = name == other.release.report.target
+    return os.fspath(given) if alike and not isinstance(given, Target | Report) else name
+
+
+@contextmanager
+def _open_both(
+    old: Side, new: Side, settings: Settings, progress: Progress
+) -> Iterator[tuple[_Opened, _Opened]]:
+    with ExitStack() as stack:
+        # Both are opened before either is checked, so that a mistyped path costs no time.
+        sources = [_open_side(side, settings, stack) for side in (old, new)]
+        headers = [_headers(source) for source in sources]
+        for glob in settings.only:
+            if not any(matches(header, (glob,)) for listed in headers for header in listed):
+                raise TargetError(
+                    f"--only '{glob}' matches no header of either release.",
+                    f"Paths are relative to the include root, such as '{min(headers[1])}'.",
+                )
+        for saved in sources:
+            if isinstance(saved, Report) and any(isinstance(s, Target) for s in sources):
+                settings = _as_in(saved, settings)
+        before, after = (_examine(source, settings, progress, stack) for source in sources)
+        yield _filled(before, after), _filled(after, before)
+
+
+def _open_side(side: Side, settings: Settings, stack: ExitStack) -> Target | Report:
+    if not isinstance(side, Target | Report) and _is_report(Path(side)):
+        side = read_report(Path(side))
+    if not isinstance(side, Report):
+        return stack.enter_context(open_source(side, settings))
+    if side.command is not Command.CHECK or not side.headers:
+        raise SettingsError(
+            f"The report of {side.target} lists no whole check: it is from `{side.command}`.",
+            "Save one with `headerlint TARGET --format json --output FILE`.",
+        )
+    return side
+
+
+def _is_report(path: Path) -> bool:
+    if not os.path.isfile(path):
+        return False
+    try:
+        with path.open("rb") as file:
+            start = file.read(64)
+    except OSError:
+        return False
+    return path.suffix.lower() == ".json" or start.lstrip(b"\xef\xbb\xbf\xff\xfe \r\n")[:1] == b"{"
+
+
+def _headers(source: Target | Report) -> set[str]:
+    return set(source.headers) if isinstance(source, Target) else {r.path for r in source.headers}
+
+
+def _as_in(saved: Report, settings: Settings) -> Settings:
+    """Checks a target as the report that it is compared with was checked, unless told otherwise."""
+    stdlibs = {config.stdlib for config in saved.configs}
+    return replace(
+        settings,
+        configs=settings.configs or tuple(config.name for config in saved.configs),
+        only=settings.only or saved.only,
+        stdlib=settings.stdlib or ("libc++" if stdlibs == {"libc++"} else None),
+    )
+
+
+def _examine(
+    source: Target | Report, settings: Settings, progress: Progress, stack: ExitStack
+) -> _Opened:
+    if isinstance(source, Report):
+        return _Opened(saved_release(source, settings), None)
+    # A header that is selected may be one that was added or removed.
+    only = tuple(g for g in settings.only if any(matches(h, (g,)) for h in source.headers))
+    if settings.only and not only:
+        empty = Report(target=source.name, configs=(), headers=(), findings=(), partial=True)
+        return _Opened(checked_release(empty, source, None), None)
+
+    def named(phase: str, done: float, total: float) -> None:
+        progress(f"{source.name}: {phase}", done, total)
+
+    run = stack.enter_context(open_run(source, replace(settings, only=only), named))
+    return _Opened(checked_release(examine(run), source, reader(run)), run)
+
+
+def _filled(side: _Opened, other: _Opened) -> _Opened:
+    """A release with none of the selected headers has no fault under any config of the other."""
+    if side.release.report.configs:
+        return side
+    theirs = other.release.report
+    rules = tuple(rule for rule in theirs.rules if rule not in ABOUT_LIBRARIES)
+    report = replace(side.release.report, configs=theirs.configs, rules=rules)
+    return side._replace(release=replace(side.release, report=report))

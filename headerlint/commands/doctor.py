@@ -1,0 +1,113 @@
+"""What this machine gives a check, and whether each config works on it."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from importlib.metadata import version
+
+from headerlint.catalog.profiles import Profile
+from headerlint.commands.configs import NO_TARGET
+from headerlint.context.choices import choose_setups
+from headerlint.context.run import engine_options
+from headerlint.engine import Engine
+from headerlint.engine.run.limits import default_jobs
+from headerlint.errors import ToolchainError
+from headerlint.model.facts import Probe
+from headerlint.model.setup import Setup
+from headerlint.settings import Settings
+from headerlint.toolchain.bundle import bundle_folder
+from headerlint.toolchain.cuda import cuda_dirs
+from headerlint.toolchain.driver import find_clang
+from headerlint.toolchain.environment import leaks
+from headerlint.toolchain.libstdcxx import find_libstdcxx
+from headerlint.toolchain.python import find_python_headers
+
+_PLATFORMS = ("nocuda", "aarch64", "libcxx", "musl", "macos", "windows")
+
+
+class Health(StrEnum):
+    OK = "ok"
+    ABSENT = "absent"
+    """Only some checks need it."""
+    BROKEN = "broken"
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    subject: str
+    health: Health
+    detail: str
+
+
+def diagnose(settings: Settings) -> Iterator[Diagnosis]:
+    """Tries the settings' configs, or else one of each platform, with nothing cached."""
+    yield from _parts(settings)
+    with Engine(NO_TARGET, replace(engine_options(settings), use_cache=False)) as engine:
+        for name in settings.configs or _PLATFORMS:
+            try:
+                (setup,) = choose_setups(NO_TARGET, Profile(), replace(settings, configs=(name,)))
+                yield _try(engine, setup)
+            except ToolchainError as error:
+                yield Diagnosis(f"config {name}", Health.BROKEN, _told(error))
+
+
+def _parts(settings: Settings) -> Iterator[Diagnosis]:
+    yield Diagnosis("settings", Health.OK, str(settings.file or "the defaults: there is no file"))
+    yield Diagnosis("workers", Health.OK, str(settings.jobs or default_jobs()))
+    yield Diagnosis("libclang", Health.OK, str(settings.libclang or version("libclang")))
+    try:
+        yield Diagnosis("bundled headers", Health.OK, str(bundle_folder()))
+    except ToolchainError as error:
+        yield Diagnosis("bundled headers", Health.BROKEN, _told(error))
+    yield _optional("libstdc++", *_libstdcxx(settings))
+    yield _optional(
+        "Python headers",
+        find_python_headers(),
+        "Headers that include Python.h will be unchecked. Install python3-dev.",
+    )
+    try:
+        yield Diagnosis("CUDA", Health.OK, str(cuda_dirs(settings.cuda_home)[0].path))
+    except ToolchainError as error:
+        yield Diagnosis("CUDA", Health.ABSENT, f"Only the cuda config needs it. {error.hint}")
+    yield _optional("clang++", find_clang(), "Only the commands that repro prints need it.")
+    yield _optional("g++", shutil.which("g++"), "Only --confirm-with needs it.")
+    if leaks():
+        yield Diagnosis("environment", Health.OK, f"{', '.join(leaks())}: set, and ignored")
+
+
+def _libstdcxx(settings: Settings) -> tuple[str | None, str]:
+    """What was found, and what it means if nothing was."""
+    instead = "The bundled libc++ stands in, and rules that compare mangled names cannot run."
+    if host := find_libstdcxx(any_release=settings.libclang is not None):
+        return f"release {host.release}, {host.folder}", instead
+    if newer := find_libstdcxx(any_release=True):
+        return None, f"Release {newer.release} needs a newer `libclang` setting. {instead}"
+    return None, instead
+
+
+def _optional(subject: str, found: object, otherwise: str) -> Diagnosis:
+    if found:
+        return Diagnosis(subject, Health.OK, str(found))
+    return Diagnosis(subject, Health.ABSENT, otherwise)
+
+
+def _try(engine: Engine, setup: Setup) -> Diagnosis:
+    labels = {folder.label for folder in setup.search}
+    headers = ["vector", "thread", "cmath", "omp.h"]
+    headers += ["Python.h"] if "python" in labels else []
+    headers += ["cuda_runtime.h"] if "cuda" in setup.backends else []
+    source = "".join(f"#include <{header}>\n" for header in headers)
+    (outcome,) = engine.compile(setup, [Probe(source=source)])
+    subject = f"config {setup.name}"
+    if outcome.compiles:
+        return Diagnosis(subject, Health.OK, f"{setup.triple}, {setup.stdlib}")
+    causes = [
+        *(f"{e.position.path}:{e.position.line}: {e.message}" for e in outcome.errors),
+        *(f"{include.written} is missing" for include in outcome.missing),
+    ]
+    return Diagnosis(subject, Health.BROKEN, outcome.lost or causes[0])
+
+
+def _told(error: ToolchainError) -> str:
+    return f"{error.message} {error.hint or ''}".strip()

@@ -1,0 +1,116 @@
+"""Turns what a check found in the library's headers into what it means for the vendor."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from posixpath import dirname
+
+from headerlint.analysis.target_context import TargetContext
+from headerlint.commands.downstream.uses import Use, at_uses, guard_advice
+from headerlint.model.facts import Facts
+from headerlint.model.report import Finding, HeaderRow, Place, Severity, Status
+
+COMPILE_RULES = frozenset(
+    {
+        *("backend-type", "backend-include", "unshipped-include", "external-include"),
+        *("not-self-contained", "compile-error"),
+    }
+)
+_BY_ORDER = (
+    "It works where you include it, thanks to what your code has before that line. "
+    "A change of order would break it."
+)
+_SUPPLIED = "Your build brings this dependency, so only the code behind the include is unchecked."
+
+
+def fails_alone(row: HeaderRow) -> bool:
+    return row.status is not Status.UNCHECKED and row.compiles is False
+
+
+def judge_headers(
+    findings: Iterable[Finding],
+    rows: Iterable[HeaderRow],
+    uses: Iterable[Use],
+    working: Collection[Place],
+    foreign: Iterable[str],
+    facts: Facts,
+    context: TargetContext,
+) -> Iterator[Finding]:
+    """`working` are the lines at which a header that fails alone compiles all the same.
+
+    `foreign` are the vendor's own includes of other projects that were not found.
+    """
+    brought = set(map(_package, foreign))
+    by_header = defaultdict(list)
+    for use in uses:
+        by_header[use.resolved or ""].append(use)
+    for finding in findings:
+        placed = _with_uses(finding, by_header, working)
+        supplied = finding.rule == "external-include" and (
+            _package(finding.subject) in brought
+            or context.is_dependency(finding.subject, facts.setup)
+        )
+        yield _as_supplied(placed) if supplied else placed
+    for row in rows:
+        failing = [use for use in by_header[row.path] if use.place not in working]
+        if row.status is Status.FRAGMENT:
+            # Where it follows code it may stand inside a class or a function, as its makers meant.
+            failing = [use for use in failing if not use.after_code]
+        if failing and row.status is Status.BACKEND:
+            yield _backend_header(row, failing, facts, context)
+        elif failing and row.status is not Status.FAILED and fails_alone(row):
+            yield at_uses(
+                failing,
+                row.config,
+                rule="compile-error",
+                message=f"`{failing[0].written}` cannot be included here: {row.reason}",
+                help="Include a header that is meant for this config's users instead.",
+                affected=(row.path,),
+            )
+
+
+def _with_uses(
+    finding: Finding, by_header: Mapping[str, Sequence[Use]], working: Collection[Place]
+) -> Finding:
+    headers = {finding.path, *finding.affected}
+    if finding.rule in COMPILE_RULES and finding.affected:
+        headers = set(finding.affected)
+    places = sorted({use.place for header in headers for use in by_header.get(header, ())})
+    if finding.rule not in COMPILE_RULES:
+        return replace(finding, used_at=tuple(places))
+    if failing := [place for place in places if place not in working]:
+        # However private the header, it is this vendor's build that stops.
+        return replace(finding, severity=Severity.ERROR, used_at=tuple(failing))
+    remarks = (*finding.remarks, _BY_ORDER)
+    return replace(finding, severity=Severity.WARNING, used_at=tuple(places), remarks=remarks)
+
+
+def _package(written: str) -> str:
+    return dirname(written) or written
+
+
+def _as_supplied(finding: Finding) -> Finding:
+    """The file is absent from this machine, like the vendor's SDK, and not from their build."""
+    return replace(
+        finding,
+        severity=Severity.WARNING,
+        message=f"includes `{finding.subject}`, which is not on the include path",
+        help="Pass its folder with `-I` to check the code that uses it.",
+        remarks=(_SUPPLIED,),
+    )
+
+
+def _backend_header(
+    row: HeaderRow, uses: Sequence[Use], facts: Facts, context: TargetContext
+) -> Finding:
+    absent = context.absent_backends(facts.setup)
+    backend = next(iter(context.marks(row.path, absent)), None)
+    return at_uses(
+        uses,
+        row.config,
+        rule="backend-include",
+        backend=backend.name if backend else None,
+        message=f"`{uses[0].written}` is a backend's header: {row.reason}",
+        help=guard_advice(context, backend) if backend else "Drop the include, or guard it.",
+        affected=(row.path,),
+    )

@@ -1,0 +1,88 @@
+"""A vendor's code against one release under one config."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from headerlint.commands.check import examine
+from headerlint.commands.confirm import confirm
+from headerlint.commands.downstream.build import Build
+from headerlint.commands.downstream.header_findings import fails_alone, judge_headers
+from headerlint.commands.downstream.missing_includes import judge_missing
+from headerlint.commands.downstream.prelude import working_uses
+from headerlint.commands.downstream.project import Project
+from headerlint.commands.downstream.scan import Trace, scan
+from headerlint.commands.downstream.units import compile_units
+from headerlint.commands.downstream.uses import Use
+from headerlint.context.run import Run
+from headerlint.gate.matching import listed
+from headerlint.model.report import Notice, Report
+from headerlint.model.setup import Setup
+
+
+def examine_release(
+    project: Project, run: Run, config: Setup, others: Sequence[Run], compile_sources: bool
+) -> Report:
+    """No ignore, severity or baseline is applied yet."""
+    build = Build(project, run, config)
+    run.progress("Scanning the vendor's sources", 0, 1)
+    traces = scan(build, run.engine)
+    run.progress("Scanning the vendor's sources", 1, 1)
+    uses = _uses(traces, project, run)
+    used = {use.resolved for use in uses}
+    run = replace(
+        run,
+        setups=(build.common,),
+        headers=tuple(header for header in run.headers if header in used),
+        excluded=tuple(header for header in run.excluded if header in used),
+        # Whatever the library calls private, the vendor has made it their interface.
+        profile=replace(run.profile, public=(), private=()),
+        settings=replace(run.settings, link=False, libs=()),
+    )
+    report = confirm(examine(run), run)
+    facts, context = run.facts[config.name], run.context
+    failing = [
+        row.path for row in report.headers if row.path in facts.outcomes and fails_alone(row)
+    ]
+    working = working_uses(failing, traces, facts, project, run)
+    missing = judge_missing(
+        [use for use in uses if use.resolved is None],
+        build.common,
+        context,
+        [other.context for other in others],
+        run.settings.device.name if run.settings.device else None,
+    )
+    findings = [
+        *judge_headers(
+            report.findings, report.headers, uses, working, missing.foreign, facts, context
+        ),
+        *missing.findings,
+    ]
+    notices = list(report.notices)
+    if missing.foreign:
+        message = "These includes are not the library's and were not found, so they count as empty"
+        notices.append(Notice(message=f"{message}: {listed(missing.foreign)}."))
+    if not any(use.resolved for use in uses) and not missing.findings:
+        message = f"No active include of the sources names a header of {run.target.name}."
+        notices.append(Notice(message=message, incomplete=True))
+    if compile_sources:
+        errors, uncompiled = compile_units(traces, project, run, facts, findings, missing.foreign)
+        findings += errors
+        notices += uncompiled
+    return replace(report, findings=tuple(findings), notices=tuple(notices))
+
+
+def _uses(traces: Sequence[Trace], project: Project, run: Run) -> list[Use]:
+    """The vendor's own lines that find a header of the library's, or nothing."""
+    steps = {step for trace in traces for step in trace.steps}
+    uses = {
+        Use(
+            step.place,
+            step.include.written,
+            step.include.resolved,
+            project.line(step.place.path, step.place.line),
+            step.include.after_code,
+        )
+        for step in steps
+        if step.place and (step.include.resolved in run.target.files or not step.include.resolved)
+    }
+    return sorted(uses, key=lambda use: (use.place, use.written))

@@ -1,0 +1,44 @@
+"""A vendor's include lines, and the findings that stand on them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from headerlint.analysis.target_context import TargetContext
+from headerlint.catalog.backends import Backend
+from headerlint.model.report import Finding, Place, Severity
+
+
+@dataclass(frozen=True, order=True)
+class Use:
+    place: Place
+    written: str
+    resolved: str | None
+    """The library's header; None if no file was found."""
+    source: str
+    after_code: bool = False
+
+
+def at_uses(uses: Sequence[Use], config: str, **fields: Any) -> Finding:
+    """One finding for all the lines that include one file. It stands at the first."""
+    first = min(uses)
+    bracket = re.search(r'[<"]', first.source)
+    fields.setdefault("severity", Severity.ERROR)
+    return Finding(
+        path=first.place.path,
+        line=first.place.line,
+        column=len(first.source[: bracket.end()].encode(errors="replace")) if bracket else 0,
+        subject=first.written,
+        source=first.source,
+        configs=(config,),
+        grouped=True,
+        used_at=tuple(sorted({use.place for use in uses})),
+        **fields,
+    )
+
+
+def guard_advice(context: TargetContext, backend: Backend) -> str:
+    guard = context.guard(backend)
+    where = f"under `{guard}`" if guard else f"in code that is built only with {backend.title}"
+    return f"Drop the include, or keep it {where}."

@@ -1,0 +1,103 @@
+"""Decides which of a report's findings fail the run, and keeps the baseline file."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from headerlint.catalog.rules import load_rules
+from headerlint.commands.files import check_writable, write_file
+from headerlint.context.run import Run
+from headerlint.errors import SettingsError
+from headerlint.gate.baseline import Baseline
+from headerlint.gate.baseline_file import DamagedBaselineError, format_baseline, read_baseline
+from headerlint.gate.matching import listed
+from headerlint.gate.policy import apply_policy
+from headerlint.gate.recording import prune, record
+from headerlint.gate.scope import Scope
+from headerlint.gate.verdict import apply_baseline, count
+from headerlint.model.report import Notice, Report
+from headerlint.settings import Settings
+
+
+def check_gate(settings: Settings) -> None:
+    """Refuses, before a long run, a baseline that could not be read or written after it."""
+    if settings.prune_baseline and settings.write_baseline:
+        raise SettingsError("Give --prune-baseline or --write-baseline, not both.")
+    if settings.write_baseline:
+        check_writable(settings.write_baseline)
+        _replaced(settings.write_baseline, partial=bool(settings.only))
+    elif settings.baseline:
+        read_baseline(settings.baseline)
+        if settings.prune_baseline:
+            check_writable(settings.baseline)
+    elif settings.prune_baseline:
+        raise SettingsError("There is no baseline to prune.", "Name it with --baseline FILE.")
+
+
+def apply_gate(report: Report, run: Run) -> Report:
+    """The report under the run's severities, ignores and baseline, which it writes if asked to."""
+    report = apply_policy(report, run.settings, reader(run), load_rules())
+    return settle(Scope(report, run.target.headers), run.settings)
+
+
+def reader(run: Run | None) -> Callable[[str], str]:
+    """Gives the text of a target's file; empty for a library, or with no target at hand."""
+    return lambda path: run.context.names.text(path) if run and path in run.target.files else ""
+
+
+def settle(scope: Scope, settings: Settings, *, with_stale: bool = True) -> Report:
+    """Applies, prunes or writes the baseline."""
+    path = settings.write_baseline or settings.baseline
+    if path is None:
+        return scope.report
+    if (settings.write_baseline or settings.prune_baseline) and not scope.report.complete:
+        known = read_baseline(path) if settings.prune_baseline else None
+        report = apply_baseline(known, scope) if known else scope.report
+        return _telling(report, f"The run is incomplete, so {path.name} was not written.")
+    if settings.write_baseline:
+        return _write(scope, path)
+    baseline = read_baseline(path)
+    if settings.prune_baseline:
+        return _prune(baseline, scope, path)
+    return apply_baseline(baseline, scope, with_stale=with_stale)
+
+
+def _write(scope: Scope, path: Path) -> Report:
+    earlier = _replaced(path, partial=scope.selected != scope.shipped)
+    baseline = record(scope, earlier)
+    write_file(path, format_baseline(baseline).encode())
+    findings = tuple(replace(finding, baselined=True) for finding in scope.report.findings)
+    message = f"Wrote {count(len(findings), 'known finding')} to {path.name}."
+    if others := {platform.name for platform in baseline.configs} - scope.platforms.keys():
+        message += f" Its entries under {listed(others)} were kept."
+    return _telling(replace(scope.report, findings=findings), message)
+
+
+def _prune(baseline: Baseline, scope: Scope, path: Path) -> Report:
+    stale = apply_baseline(baseline, scope).stale
+    pruned = prune(baseline, scope)
+    if pruned == baseline:
+        message = f"{path.name} has nothing to prune."
+    else:
+        write_file(path, format_baseline(pruned).encode())
+        message = f"Pruned {count(len(stale), 'stale entry', 'stale entries')} from {path.name}"
+        message += "." if stale else ", and narrowed its other entries to what still fails."
+    return _telling(apply_baseline(pruned, scope, with_stale=False), message)
+
+
+def _replaced(path: Path, *, partial: bool) -> Baseline | None:
+    """The baseline about to be replaced. A run over all headers may replace a damaged one."""
+    if not os.path.isfile(path) or not os.path.getsize(path):
+        return None
+    try:
+        return read_baseline(path)
+    except DamagedBaselineError as error:
+        if partial:
+            hint = "A run with --only keeps the other entries, so it has to read them."
+            raise SettingsError(error.message, hint) from error
+        return None
+
+
+def _telling(report: Report, message: str) -> Report:
+    return replace(report, notices=(*report.notices, Notice(message=message)))

@@ -1,0 +1,205 @@
+"""Compiles patched headers, and keeps only the fixes that do good and no harm."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from headerlint.analysis.compile import judge
+from headerlint.analysis.edits import Edit, apply_edits, shipped_line
+from headerlint.checks import hygiene
+from headerlint.checks import link_rules as link
+from headerlint.commands.patch.copy import Copy
+from headerlint.commands.patch.fixes import (
+    MENDABLE,
+    NOT_SELF_CONTAINED,
+    Fault,
+    Fix,
+    faults_of,
+    include_fix,
+    witness_of,
+)
+from headerlint.context.config import Inquiry
+from headerlint.context.run import Run
+from headerlint.model.facts import Facts, Outcome
+from headerlint.model.report import Finding
+
+_ROUNDS = 5
+"""One missing include can hide the need for the next."""
+
+
+@dataclass(frozen=True)
+class _Trial:
+    facts: Mapping[str, Facts]
+    findings: list[Finding]
+    complete: bool = True
+
+
+def edits_by_file(fixes: Iterable[Fix]) -> dict[str, set[Edit]]:
+    edits: defaultdict[str, set[Edit]] = defaultdict(set)
+    for fix in fixes:
+        edits[fix.fault.path].update(fix.edits)
+    return dict(edits)
+
+
+def patched_files(run: Run, fixes: Iterable[Fix]) -> dict[str, bytes]:
+    return {
+        path: apply_edits(run.target.files[path].read_bytes(), edits)
+        for path, edits in sorted(edits_by_file(fixes).items())
+    }
+
+
+class Trials:
+    def __init__(self, run: Run, copy: Copy, inquiries: Mapping[str, Inquiry]) -> None:
+        self._run = run
+        self._copy = copy
+        self._inquiries = inquiries
+        self.refused: dict[Fault, str] = {}
+        """Why each fix that was tried is not offered."""
+        self.mended: set[str] = set()
+        """The headers that fail as they are shipped and compile with the offered fixes."""
+
+    def complete(self, fixes: Sequence[Fix]) -> list[Fix]:
+        """Adds the includes whose need shows only once the first ones are there."""
+        fixes = list(fixes)
+        for _ in range(_ROUNDS):
+            known = {fix.fault for fix in fixes}
+            more = self._further(fixes, self._try(fixes, {fix.witness for fix in fixes}))
+            if not (new := {fix.fault: fix for fix in more if fix.fault not in known}):
+                break
+            fixes += new.values()
+        return fixes
+
+    def sift(self, fixes: Sequence[Fix]) -> list[Fix]:
+        """The fixes that hold up together. Dropping one can undo another, so it goes on."""
+        while fixes:
+            refused = self._useless(fixes, self._try(fixes, {fix.witness for fix in fixes}))
+            if not refused:
+                trial = self._try(fixes, self._dependants(fixes), judged=False)
+                refused = self._harmful(fixes, trial)
+            if not refused:
+                self.mended = self._newly_compiling(trial)
+                break
+            self.refused |= refused
+            fixes = [fix for fix in fixes if fix.fault not in refused]
+        return list(fixes)
+
+    def _try(self, fixes: Sequence[Fix], headers: Collection[str], judged: bool = True) -> _Trial:
+        with self._copy.run_on(patched_files(self._run, fixes), sorted(headers)) as run:
+            # With the main run's harvest, whatever the patch leaves alone comes from the cache.
+            facts = run.record(hygiene.wanted(self._run) | link.wanted(self._run))
+            if not judged:
+                return _Trial(facts, [])
+            verdicts = [
+                judge(f, run.context, partial(run.engine.record, f.setup)) for f in facts.values()
+            ]
+            run.rules = frozenset(fix.fault.rule for fix in fixes)
+            found, notices = hygiene.hygiene_findings(run, [r for v in verdicts for r in v.rows])
+        found += [finding for verdict in verdicts for finding in verdict.findings]
+        findings = [finding for finding in found if finding.rule in MENDABLE]
+        return _Trial(facts, findings, not notices)
+
+    def _dependants(self, fixes: Sequence[Fix]) -> set[str]:
+        changed = {fix.fault.path for fix in fixes}
+        found = changed | {a for a, real in self._run.target.aliases.items() if real in changed}
+        for inquiry in self._inquiries.values():
+            found |= inquiry.scope.including(found)
+        return found.intersection(self._run.headers)
+
+    def _further(self, fixes: Sequence[Fix], trial: _Trial) -> Iterable[Fix]:
+        edits = edits_by_file(fixes)
+        for finding in trial.findings:
+            inquiry = self._inquiries[finding.configs[0]]
+            # Only where a fix is under way: the user may have silenced the rest.
+            for need in (need for need in finding.needs if need.path in edits):
+                if witness := witness_of(inquiry, need.path, finding):
+                    line = shipped_line(need.line, edits[need.path])
+                    yield include_fix(inquiry, replace(need, line=line), witness)
+
+    def _useless(self, fixes: Sequence[Fix], trial: _Trial) -> dict[Fault, str]:
+        left = {fault for finding in trial.findings for fault in faults_of(finding)}
+        refused = {fix.fault: "the fault stays" for fix in fixes if fix.fault in left}
+        no_better = defaultdict(list)
+        for fix in fixes:
+            if fix.fault.rule != NOT_SELF_CONTAINED and not trial.complete:
+                refused[fix.fault] = "the compiler gave no answer"
+            changes = [
+                _progress(
+                    self._run.facts[config].outcomes[fix.witness], facts.outcomes[fix.witness]
+                )
+                for config, facts in trial.facts.items()
+            ]
+            if min(changes) < 0 or (fix.fault.rule == NOT_SELF_CONTAINED and max(changes) == 0):
+                no_better[fix.witness].append(fix)
+        for witness, tried in no_better.items():
+            for fix in self._idle(tried, witness):
+                refused.setdefault(fix.fault, f"{witness} comes out no better")
+        return refused
+
+    def _harmful(self, fixes: Sequence[Fix], trial: _Trial) -> dict[Fault, str]:
+        refused: dict[Fault, str] = {}
+        for config, facts in trial.facts.items():
+            before = self._run.facts[config]
+            for header, outcome in facts.outcomes.items():
+                if not _breaks(before.outcomes[header], outcome):
+                    continue
+                read = before.graph.closure(header) | facts.graph.closure(header)
+                originals = {self._run.target.aliases.get(path, path) for path in read}
+                suspects = [fix for fix in fixes if fix.fault.path in originals]
+                if not any(fix.fault in refused for fix in suspects):
+                    for fix in self._culprits(suspects, header):
+                        refused[fix.fault] = f"it breaks {header}"
+        return refused
+
+    def _idle(self, fixes: Sequence[Fix], header: str) -> Sequence[Fix]:
+        """Of a header's fixes that fail together, those that do nothing for it alone."""
+        if len(fixes) == 1:
+            return fixes
+        idle = [fix for fix in fixes if max(self._changes([fix], header)) <= 0]
+        return idle or fixes
+
+    def _culprits(self, suspects: Sequence[Fix], header: str) -> Sequence[Fix]:
+        """Bisects for one fix that breaks the header, given those before it."""
+        harmless, harmful = 0, len(suspects)
+        while harmful - harmless > 1:
+            middle = (harmless + harmful) // 2
+            trial = self._try(suspects[:middle], [header], judged=False)
+            if any(
+                _breaks(self._run.facts[config].outcomes[header], facts.outcomes[header])
+                for config, facts in trial.facts.items()
+            ):
+                harmful = middle
+            else:
+                harmless = middle
+        return suspects[harmless:harmful]
+
+    def _changes(self, fixes: Sequence[Fix], header: str) -> list[int]:
+        return [
+            _progress(self._run.facts[config].outcomes[header], facts.outcomes[header])
+            for config, facts in self._try(fixes, [header], judged=False).facts.items()
+        ]
+
+    def _newly_compiling(self, trial: _Trial) -> set[str]:
+        return {
+            header
+            for config, facts in trial.facts.items()
+            for header, outcome in facts.outcomes.items()
+            if outcome.compiles and self._run.facts[config].outcomes[header].compiles is False
+        }
+
+
+def _breaks(before: Outcome, after: Outcome) -> bool:
+    lacks_more = {m.written for m in after.missing} - {m.written for m in before.missing}
+    if before.compiles is None:
+        return False
+    return after.compiles is None or bool(lacks_more) or (before.compiles and not after.compiles)
+
+
+def _progress(before: Outcome, after: Outcome) -> int:
+    """Positive if the header came out better, and negative if worse."""
+    if _breaks(before, after):
+        return -1
+    if before.compiles or before.compiles is None:
+        return 0
+    count_before, count_after = (len(o.errors) + len(o.later_errors) for o in (before, after))
+    return int(bool(after.compiles) or count_after < count_before)

@@ -1,0 +1,167 @@
+"""Skips recording and judging when nothing that a run could read has changed.
+
+The engine's own cache spares the compiles; this spares loading their records and judging them.
+A miss here costs only that, so the key errs on the side of missing.
+"""
+
+import os
+import posixpath
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from headerlint.context.libraries import open_reader
+from headerlint.context.run import Run
+from headerlint.model.facts import Facts, Include, is_outside
+from headerlint.model.report import Finding, HeaderRow, Notice, Status
+from headerlint.model.setup import Origin
+
+_MOST_FOREIGN_FILES = 50_000
+_FILES_READ_FOR_A_JUDGEMENT = 200
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """What the rules say of a run. It holds wherever the target lies."""
+
+    headers: tuple[HeaderRow, ...]
+    findings: tuple[Finding, ...]
+    notices: tuple[Notice, ...]
+    rules: tuple[str, ...]
+
+
+@dataclass
+class _NotToKeepError(Exception):
+    judgement: Judgement
+
+
+def recall(run: Run, judge: Callable[[Run], Judgement]) -> Judgement:
+    """`judge(run)`, or its result from an earlier run; `run.facts` then stays empty."""
+    if not _is_worth_keeping(run) or (before := _folders(run)) is None:
+        return judge(run)
+
+    def compute() -> Judgement:
+        judgement = judge(run)
+        if not _is_final(judgement, run) or _folders(run) != before:
+            raise _NotToKeepError(judgement)
+        return judgement
+
+    key = ascii((_request(run), run.engine.tree_digest(), _libraries(run), before.foreign))
+    try:
+        return run.engine.remember("judgement", key, Judgement, compute)
+    except _NotToKeepError as unkept:
+        return unkept.judgement
+
+
+def _is_worth_keeping(run: Run) -> bool:
+    # The libraries of --lib bring in their neighbours, which only reading them can list.
+    if not run.settings.cache or run.settings.libs:
+        return False
+    # The key reads the whole tree, which takes longer than judging a small part of it.
+    is_small = len(run.headers) * _FILES_READ_FOR_A_JUDGEMENT < len(run.target.files)
+    return bool(run.target.libraries) or not is_small
+
+
+def _request(run: Run) -> object:
+    """What was asked, with the target's own place left out."""
+    target, settings = run.target, run.settings
+    setups = [
+        (
+            replace(setup, search=(), backends=frozenset()),
+            sorted(setup.backends),
+            [
+                os.path.relpath(each.path, target.folder) if each.origin is Origin.LIBRARY else each
+                for each in setup.search
+            ],
+            setup.libclang and _stamp(str(setup.libclang)),
+        )
+        for setup in run.setups
+    ]
+    return (
+        replace(target, name="", folder=Path(), roots=(), files={}, libraries={}, temporary=False),
+        (run.headers, run.excluded, sorted(run.rules), run.profile, run.backends, setups),
+        (settings.exact, settings.link, settings.max_symbol_versions),
+        (settings.timeout, settings.memory_limit_mb),
+    )
+
+
+def _libraries(run: Run) -> object:
+    with open_reader(run) as reader:
+        return [
+            (path, file.is_symlink(), os.access(file, os.R_OK) and reader.digest(file))
+            for path, file in run.target.libraries.items()
+        ]
+
+
+@dataclass(frozen=True)
+class _Folders:
+    own: list[object]
+    """Stamps of the target's files, which show an edit during the run."""
+    foreign: list[object]
+    """Every other file that an include could find."""
+
+
+def _folders(run: Run) -> _Folders | None:
+    """None if the search path holds too many files to look at on every run."""
+    own = set(map(str, run.target.files.values()))
+    searched = {each.path: each.origin for setup in run.setups for each in setup.search}
+    roots = [path for path, origin in searched.items() if origin is Origin.LIBRARY]
+
+    def foreign() -> Iterator[object]:
+        for folder, origin in searched.items():
+            if origin is not Origin.LIBRARY:
+                yield from ((path, _stamp(path)) for path in _files_under(folder))
+            elif not any(root in folder.parents for root in roots):
+                # Only that these exist can matter: a run that reads one of them is not kept.
+                start = len(str(folder))
+                yield from (path[start:] for path in _files_under(folder) if path not in own)
+
+    listed = list(islice(foreign(), _MOST_FOREIGN_FILES + 1))
+    if len(listed) > _MOST_FOREIGN_FILES:
+        return None
+    return _Folders([_stamp(str(file)) for file in run.target.files.values()], listed)
+
+
+def _files_under(folder: Path) -> Iterator[str]:
+    seen = set()
+    for parent, folders, files in os.walk(folder, followlinks=True):
+        real = os.path.realpath(parent)
+        folders[:] = [] if real in seen else sorted(folders)
+        seen.add(real)
+        yield from (f"{parent}{os.sep}{name}" for name in sorted(files))
+
+
+def _stamp(path: str) -> tuple[int, int, int] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _is_final(judgement: Judgement, run: Run) -> bool:
+    """A lost header may fare better next time, and a file outside the key may change unseen."""
+    return (
+        not any(notice.incomplete for notice in judgement.notices)
+        and not any(row.status is Status.UNCHECKED for row in judgement.headers)
+        and all(_stays_in_sight(facts, run) for facts in run.facts.values())
+    )
+
+
+def _stays_in_sight(facts: Facts, run: Run) -> bool:
+    unseen = (
+        path.startswith("<file>/") if is_outside(path) else path not in run.target.files
+        for path in facts.graph.files
+    )
+    escapes = (
+        include.resolved is None and _leaves_its_root(include)
+        for includes in facts.graph.includes.values()
+        for include in includes
+    )
+    return not any(unseen) and not any(escapes)
+
+
+def _leaves_its_root(include: Include) -> bool:
+    beside = posixpath.join(posixpath.dirname(include.path), include.written)
+    return posixpath.normpath(beside).startswith(("../", "/"))

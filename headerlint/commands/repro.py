@@ -1,0 +1,108 @@
+"""A plain compiler command that does what a check does with one header."""
+
+import os
+import re
+import shutil
+import tempfile
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from pathlib import Path
+
+from headerlint.context.choices import choose_setups
+from headerlint.context.run import Run, Source, open_run
+from headerlint.errors import SettingsError, TargetError
+from headerlint.model.setup import Language, Origin, Setup
+from headerlint.model.target import Target
+from headerlint.settings import Settings
+from headerlint.toolchain.driver import clang_command
+
+_ONLY_CXX = re.compile(r"^\s*(?:namespace|template|class)\b", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Repro:
+    commands: dict[str, tuple[str, ...]]
+    """By config."""
+    unpacked: Path | None
+    """Where an archive's headers were left for the commands to read."""
+
+
+def repro(
+    source: Source,
+    header: str,
+    settings: Settings,
+    *,
+    compiler: str | None = None,
+    unpack_to: Path | None = None,
+) -> Repro:
+    with open_run(source, replace(settings, only=(), exclude=(), link=False)) as run:
+        header = _find(header, run.target)
+        kept = _keep(run.target, unpack_to) if run.target.temporary else None
+        commands = {}
+        # The commands outlive this process, and so must the toolchain's copies that they name.
+        for setup in choose_setups(run.target, run.profile, replace(settings, cache=True)):
+            language = _language(run, setup, header)
+            file = run.target.files[header]
+            if kept:
+                file = _moved(file, run.target, kept)
+                search = (
+                    replace(d, path=_moved(d.path, run.target, kept))
+                    if d.origin is Origin.LIBRARY
+                    else d
+                    for d in setup.search
+                )
+                setup = replace(setup, search=tuple(search))
+            commands[setup.name] = clang_command(setup, file, language, compiler)
+        return Repro(commands, kept)
+
+
+def _find(header: str, target: Target) -> str:
+    """Takes a header as a report names it, as it is included, or by its path on disk."""
+    name = re.sub(r"(?::\d+){1,2}:?$", "", header).replace("\\", "/")
+    if name in target.files:
+        return name
+    places = {os.path.abspath(name), *(os.path.normpath(root / name) for root in target.roots)}
+    for known, path in target.files.items():
+        if str(path) in places:
+            return known
+    last = name.rpartition("/")[2]
+    namesakes = [known for known in target.files if known.rpartition("/")[2] == last]
+    close = get_close_matches(
+        name, namesakes or target.headers, n=1, cutoff=0 if namesakes else 0.7
+    )
+    raise TargetError(
+        f"{target.name} has no header '{header}'.",
+        f"Did you mean '{close[0]}'?" if close else "Give its path under the include root.",
+    )
+
+
+def _language(run: Run, setup: Setup, header: str) -> Language:
+    """Only the engine knows which headers it takes as C, and those are quick to compile."""
+    if _ONLY_CXX.search(run.context.names.text(header)):
+        return Language.CXX
+    return run.engine.record(setup, [header]).outcomes[header].language
+
+
+def _outermost(target: Target) -> list[Path]:
+    roots = target.roots
+    return [root for root in roots if not any(other in root.parents for other in roots)]
+
+
+def _moved(path: Path, target: Target, kept: Path) -> Path:
+    roots = _outermost(target)
+    number = next(n for n, root in enumerate(roots) if path.is_relative_to(root))
+    return kept / f"include{number + 1 if number else ''}" / path.relative_to(roots[number])
+
+
+def _keep(target: Target, folder: Path | None) -> Path:
+    try:
+        if folder and folder.exists() and any(folder.iterdir()):
+            raise SettingsError(f"{folder} is not empty.", "Give --unpack-to a new folder.")
+        kept = folder.absolute() if folder else Path(tempfile.mkdtemp(prefix="headerlint-repro-"))
+        for path in target.files.values():
+            copy = _moved(path, target, kept)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copy)
+    except OSError as error:
+        raise SettingsError(f"Cannot unpack to {error.filename}: {error.strerror}.") from error
+    return kept

@@ -1,0 +1,1 @@
+"""The open run, and what a rule is given to check it."""

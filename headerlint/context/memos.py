@@ -1,0 +1,29 @@
+"""Keeps what a run asked of the target's text, so that the next reads only what has changed."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from headerlint.cxx.file_queries import Exchange, Memo
+from headerlint.engine.cache.store import Cache
+from headerlint.engine.cache.versions import digest, product_version
+from headerlint.model.target import Target
+from headerlint.settings import Settings
+
+
+@contextmanager
+def open_memos(target: Target, settings: Settings) -> Iterator[Exchange | None]:
+    if not settings.cache:
+        yield None
+        return
+    filled: dict[str, Memo] = {}
+    with closing(Cache(settings.cache_dir, settings.cache_limit_mb)) as cache:
+
+        def exchange(memo: Memo) -> Memo | None:
+            # Any memo is right for any tree. The key only finds the one that is of most use.
+            tops = sorted({path.partition("/")[0] for path in target.headers if "/" in path})
+            key = f"names:{digest(product_version(), tops, settings.only, settings.configs)}"
+            filled.setdefault(key, memo)
+            return cache.get(key, Memo)
+
+        yield exchange
+        cache.put_many(filled)

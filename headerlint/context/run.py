@@ -1,0 +1,169 @@
+"""One target, opened with its settings: what every job starts from."""
+
+import gc
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from headerlint.analysis.compile import sdk_bound
+from headerlint.analysis.target_context import TargetContext
+from headerlint.catalog.backends import Backend
+from headerlint.catalog.profiles import Profile, get_profile
+from headerlint.context import choices
+from headerlint.context.memos import open_memos
+from headerlint.cxx.file_queries import Exchange
+from headerlint.cxx.name_index import TreeNames
+from headerlint.engine import Engine, EngineOptions
+from headerlint.inputs import open_target
+from headerlint.model.facts import Extract, Facts
+from headerlint.model.progress import Progress, silent
+from headerlint.model.report import ConfigRow
+from headerlint.model.setup import Setup
+from headerlint.model.source_map import SourceMap
+from headerlint.model.target import Target
+from headerlint.settings import Settings
+
+Source = str | os.PathLike[str] | Target | None
+"""A path, an open target, or None for the settings' own `target` or `package`."""
+
+
+@dataclass(kw_only=True)
+class Run:
+    target: Target
+    settings: Settings
+    profile: Profile
+    """The library's, with what the settings add to it."""
+    backends: Mapping[str, Backend]
+    engine: Engine
+    setups: tuple[Setup, ...]
+    headers: tuple[str, ...]
+    """The selected headers, sorted."""
+    excluded: tuple[str, ...] = ()
+    """Those that `only` selects and `exclude` takes away."""
+    rules: frozenset[str]
+    """The enabled rules."""
+    progress: Progress = silent
+    memos: Exchange | None = None
+    facts: Mapping[str, Facts] = field(default_factory=dict)
+    """By config, in the order of `setups`; filled by `record`."""
+
+    @property
+    def partial(self) -> bool:
+        return len(self.headers) < len(self.target.headers)
+
+    @property
+    def config_rows(self) -> tuple[ConfigRow, ...]:
+        return tuple(
+            ConfigRow(
+                name=setup.name,
+                target=setup.triple,
+                arguments=(f"-std={setup.std}", *setup.arguments),
+                stdlib=setup.stdlib,
+            )
+            for setup in self.setups
+        )
+
+    @cached_property
+    def context(self) -> TargetContext:
+        return TargetContext(
+            target=self.target,
+            profile=self.profile,
+            backends=self.backends,
+            names=TreeNames(self.target, self.memos),
+        )
+
+    @property
+    def source_map(self) -> SourceMap:
+        offset = self.settings.source_line_offset
+        return SourceMap(
+            self.profile.source_map, self.target.line_offset if offset is None else offset
+        )
+
+    def record(self, extract: frozenset[Extract] = frozenset()) -> Mapping[str, Facts]:
+        """Compiles the selected headers under each config."""
+        self.facts = {
+            setup.name: self.engine.record(
+                setup, self.headers, extract=extract, sdk_bound=sdk_bound(self.context, setup)
+            )
+            for setup in self.setups
+        }
+        return self.facts
+
+
+@contextmanager
+def open_source(source: Source, settings: Settings) -> Iterator[Target]:
+    """The target alone, for a job that compiles nothing."""
+    if isinstance(source, Target):
+        yield source
+        return
+    package = settings.package if source is None else None
+    with open_target(
+        settings.target if source is None and package is None else source,
+        package=package,
+        profile=settings.profile,
+        roots=settings.roots,
+        libraries=settings.link,
+    ) as target:
+        yield target
+
+
+@contextmanager
+def open_run(
+    source: Source,
+    settings: Settings,
+    progress: Progress = silent,
+    *,
+    default_config: str | None = None,
+) -> Iterator[Run]:
+    """Opens the target and the engine. Bad input is refused here, before any long work."""
+    rules = choices.choose_rules(settings)
+    backends = choices.choose_backends(settings)
+    with _rare_collections(), open_source(source, settings) as target:
+        profile = choices.lay_over(get_profile(target.profile), settings)
+        headers, excluded = choices.choose_headers(target, settings)
+        setups = choices.choose_setups(target, profile, settings, default_config)
+        options = replace(engine_options(settings), c_headers=profile.c_headers)
+        with (
+            Engine(target, options, progress=progress) as engine,
+            open_memos(target, settings) as memos,
+        ):
+            yield Run(
+                target=target,
+                settings=settings,
+                profile=profile,
+                backends=backends,
+                engine=engine,
+                setups=setups,
+                headers=headers,
+                excluded=excluded,
+                rules=rules,
+                progress=progress,
+                memos=memos,
+            )
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """A run makes millions of objects and keeps most, so frequent collections only cost time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+def engine_options(settings: Settings) -> EngineOptions:
+    return EngineOptions(
+        jobs=settings.jobs,
+        exact=settings.exact,
+        cache_dir=settings.cache_dir,
+        use_cache=settings.cache,
+        cache_limit_mb=settings.cache_limit_mb,
+        timeout=settings.timeout,
+        memory_limit_mb=settings.memory_limit_mb,
+        live_layers=settings.live_layers,
+        scheduler=settings.scheduler,
+    )

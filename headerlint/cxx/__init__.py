@@ -1,0 +1,1 @@
+"""C and C++ as text: tokens, directives, conditions, outlines and the index of names."""

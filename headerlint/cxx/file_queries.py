@@ -1,0 +1,78 @@
+"""Asks every file of a tree one question, or only those that have changed since an earlier run."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import blake2b
+from itertools import islice
+from typing import TypeVar
+
+from headerlint.cxx.mentions import Mentions
+from headerlint.model.names import Declaration
+
+T = TypeVar("T")
+Answers = dict[str, dict[str, T]]
+"""For each question, what each file says to it. A file with nothing to say is left out."""
+
+# With more, searching each of them for each word costs more than indexing the tree.
+_MOST_CHANGED = 200
+
+
+@dataclass(frozen=True)
+class Memo:
+    """What one run asked. Each file's answer rests on that file's text alone."""
+
+    digests: dict[str, bytes] = field(default_factory=dict)
+    declarations: Answers[list[Declaration]] = field(default_factory=dict)
+    usings: Answers[list[tuple[tuple[str, ...], tuple[str, ...]]]] = field(default_factory=dict)
+    mentions: Answers[bool] = field(default_factory=dict)
+
+
+Exchange = Callable[[Memo], Memo | None]
+"""Takes the memo that this run will fill, and gives an earlier run's."""
+
+
+class Survey:
+    def __init__(
+        self, paths: Sequence[str], text: Callable[[str], str], exchange: Exchange | None
+    ) -> None:
+        self._paths = paths
+        self._text = text
+        self._exchange = exchange
+        self._mentions = Mentions(paths, text)
+        self._memo = Memo()
+
+    def ask(
+        self,
+        table: Callable[[Memo], Answers[T]],
+        question: str,
+        word: str,
+        answer: Callable[[str], T],
+        enough: int | None = None,
+    ) -> dict[str, T]:
+        """The answers by path, sorted. Only a file that holds `word` can have one.
+
+        With `enough`, the search may stop at so many.
+        """
+        earlier, changed = self._earlier
+        known = table(earlier).get(question)
+        kept = {path: each for path, each in (known or {}).items() if path not in changed}
+        paths: Iterable[str] = (path for path in changed if word in self._text(path))
+        if known is None or (enough and len(known) >= enough > len(kept)):
+            kept, paths = {}, self._mentions.near(word)
+        kept.update(islice(((path, each) for path in paths if (each := answer(path))), enough))
+        answers = table(self._memo)[question] = dict(sorted(kept.items()))
+        return answers
+
+    @cached_property
+    def _earlier(self) -> tuple[Memo, set[str]]:
+        """An earlier memo, and the files that have come, gone or changed since."""
+        if self._exchange is None:
+            return Memo(), set()
+        digests = self._memo.digests
+        for path in self._paths:
+            data = self._text(path).encode(errors="surrogateescape")
+            digests[path] = blake2b(data, digest_size=16).digest()
+        earlier = self._exchange(self._memo) or Memo()
+        changed = {path for path, _ in digests.items() ^ earlier.digests.items()}
+        return (earlier, changed) if len(changed) <= _MOST_CHANGED else (Memo(), set())

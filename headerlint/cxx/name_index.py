@@ -1,0 +1,253 @@
+"""The index of a target's text. It outlines a file only when a question leads there."""
+
+import codecs
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, cached_property, lru_cache
+from itertools import chain
+
+from headerlint.cxx.branches import with_conditions
+from headerlint.cxx.file_queries import Exchange, Survey
+from headerlint.cxx.lexer import Code, Directive, decode, identifiers, lex, strip_comments
+from headerlint.cxx.mentions import whole_word, words_of
+from headerlint.cxx.outline import Outline
+from headerlint.model.names import (
+    Conditions,
+    Declaration,
+    IncludeLine,
+    Kind,
+    Surroundings,
+    UsingDirective,
+)
+from headerlint.model.target import Target
+
+_EVERYDAY_FILES = 100
+_FILES_SEARCHED_PLAINLY = 1000
+_INCLUDED = re.compile(r'<([^>]+)>|"([^"]+)"')
+_TESTS = re.compile(r"#[ \t]*(?:el)?if(?:def)?\b([^\n/]*)")
+_WORD = re.compile(r"[A-Za-z_]\w*")
+_USING_NAMESPACE = re.compile(r"using\s+namespace\b")
+_INTRODUCES = re.compile(r"(?:\bdefine|\busing\s+[\w:]*::)\s*$")
+_NAMESPACE = re.compile(r"\bnamespace\s+(?:\w+::)*$")
+_IN_EXPRESSION = re.compile(r"(?:[=(<.!?|+]|::|->|\breturn|\bnew|//.*)\s*$")
+_ENDS_DECLARATOR = re.compile(r"\s*(?:[;,=({\[)}/#]|:(?!:)|final\b|[A-Z_]{3})")
+# Passes over most uses without leaving the regex engine; `_may_declare` judges the rest.
+_LOOKS_DECLARED = (
+    rf"(?:(?<![:(<.]NAME)(?={_ENDS_DECLARATOR.pattern})|(?=\s*;)|(?<=\s\sNAME)"
+    r"|(?<=define\sNAME))"
+)
+
+
+class TreeNames:
+    """Implements `model.names.NameIndex`."""
+
+    def __init__(self, target: Target, exchange: Exchange | None = None) -> None:
+        self._files = target.files
+        self._paths = sorted(target.files)
+        self._prefixes = _root_prefixes(target)
+        # Bound here, so that the caches go with the index.
+        self.text = cache(self._text)
+        self.code = lru_cache(256)(self._code)
+        self._survey = Survey(self._paths, self.text, exchange)
+        self.mentioning = cache(self._mentioning)
+        self.is_everyday = cache(self._is_everyday)
+        self.words = cache(self._words)
+        self.includes = cache(self._includes)
+        self.declarations = cache(self._declarations)
+        self.namespaces = cache(self._namespaces)
+        self.using_directives = cache(self._using_directives)
+        self.tested_macros = cache(self._tested_macros)
+        self._lines = lru_cache(256)(lambda path: self.text(path).split("\n"))
+        self._pieces = lru_cache(256)(lambda path: list(with_conditions(lex(self.text(path)))))
+        self._outline = cache(lambda path: Outline(path, self._pieces(path)))
+        self._includes_of_name = cache(self._find_includes_of_name)
+
+    def source_line(self, path: str, line: int) -> str:
+        lines = self._lines(path)
+        return lines[line - 1] if 0 < line <= len(lines) else ""
+
+    def column(self, path: str, line: int, compiler_column: int) -> int:
+        has_mark = line == 1 and self._read(path).startswith(codecs.BOM_UTF8)
+        return max(compiler_column - len(codecs.BOM_UTF8), 1) if has_mark else compiler_column
+
+    def _mentioning(
+        self, word: str, folder: str | None = None, enough: int | None = None
+    ) -> Sequence[str]:
+        def holds(path: str) -> bool:
+            is_inside = folder is None or path.rpartition("/")[0] == folder
+            return is_inside and whole_word(word).search(self.text(path)) is not None
+
+        if folder is not None and len(self._by_folder[folder]) <= _FILES_SEARCHED_PLAINLY:
+            return list(filter(holds, self._by_folder[folder]))
+        question = ascii((word, folder, enough))
+        return list(self._survey.ask(lambda memo: memo.mentions, question, word, holds, enough))
+
+    def _is_everyday(self, word: str) -> bool:
+        return len(self._mentioning(word, enough=_EVERYDAY_FILES + 1)) > _EVERYDAY_FILES
+
+    def _namespaces(self, name: str) -> Sequence[Declaration]:
+        found = self._declared(
+            f"namespace {name}", name, "", lambda word: bool(_NAMESPACE.search(_before(word)))
+        )
+        return [declaration for declaration in found if declaration.kind is Kind.NAMESPACE]
+
+    def declared_in(self, path: str) -> Sequence[Declaration]:
+        return self._outline(path).declarations
+
+    def declared_as(self, path: str, name: str) -> Sequence[Declaration]:
+        return self._outline(path).named(name)
+
+    def declared_around(self, path: str, line: int) -> Sequence[Declaration]:
+        return self._outline(path).around(line)
+
+    def surroundings(self, path: str, line: int) -> Surroundings:
+        return self._outline(path).surroundings(line)
+
+    def includers(self, path: str) -> Sequence[IncludeLine]:
+        lines = self._includes_of_name(posixpath.basename(path)).get(path, ())
+        return [line for line in lines if line.path != path]
+
+    def spelling(self, path: str) -> str:
+        names = [path.removeprefix(prefix) for prefix in self._prefixes if path.startswith(prefix)]
+        return min((n for n in names if self._find(n) == path), key=len, default=path)
+
+    def ignoring_case(self, includer: str, written: str) -> str | None:
+        places = self._places(written.replace("\\", "/"), posixpath.dirname(includer))
+        found = (self._folded.get(place.casefold()) for place in places)
+        return next(filter(None, found), None)
+
+    def _read(self, path: str) -> bytes:
+        try:
+            with open(self._files[path], "rb", buffering=0) as file:
+                return file.readall()
+        except (KeyError, OSError):
+            # The compiler reports a file that cannot be read, wherever it is included.
+            return b""
+
+    def _text(self, path: str) -> str:
+        return decode(self._read(path))
+
+    def _code(self, path: str) -> Sequence[str]:
+        return strip_comments(self.text(path)).split("\n")
+
+    def _words(self, path: str) -> Mapping[Conditions, frozenset[str]]:
+        words: dict[Conditions, frozenset[str]] = defaultdict(frozenset)
+        for piece, conditions in self._pieces(path):
+            if isinstance(piece, Code):
+                words[conditions] |= identifiers(piece.text)
+        return words
+
+    def _includes(self, path: str) -> Sequence[IncludeLine]:
+        lines, after_code = [], False
+        for piece, conditions in self._pieces(path):
+            if not isinstance(piece, Directive):
+                after_code = after_code or ";" in piece.text or "{" in piece.text
+            elif piece.name in ("include", "import") and (found := _INCLUDED.match(piece.rest)):
+                written, quoted = found[1] or found[2], found[2] is not None
+                line = IncludeLine(
+                    path=path,
+                    line=piece.line,
+                    written=written,
+                    quoted=quoted,
+                    resolved=self._find(written, posixpath.dirname(path) if quoted else None),
+                    conditions=conditions,
+                    after_code=after_code,
+                )
+                lines.append(line)
+        return lines
+
+    def _find_includes_of_name(self, name: str) -> Mapping[str | None, list[IncludeLine]]:
+        """The includes of the files that spell a file's name, by the file that each leads to."""
+        word = max(words_of(name), key=len, default=b"").decode(errors="surrogateescape")
+        spelling = self._survey.ask(
+            lambda memo: memo.mentions, f"file {name}", word, lambda path: name in self.text(path)
+        )
+        lines = defaultdict(list)
+        for path in spelling:
+            for line in self.includes(path):
+                lines[line.resolved].append(line)
+        return lines
+
+    def _places(self, written: str, beside: str | None) -> Iterator[str]:
+        for folder in self._prefixes if beside is None else (beside, *self._prefixes):
+            yield posixpath.normpath(posixpath.join(folder, written))
+
+    def _find(self, written: str, beside: str | None = None) -> str | None:
+        return next((p for p in self._places(written, beside) if p in self._files), None)
+
+    def _declarations(self, name: str) -> Sequence[Declaration]:
+        found = self._declared(name, name, _LOOKS_DECLARED, _may_declare)
+        return [declaration for declaration in found if declaration.kind is not Kind.NAMESPACE]
+
+    def _declared(
+        self, question: str, name: str, after: str, sieve: Callable[[re.Match[str]], bool]
+    ) -> list[Declaration]:
+        """Outlines the files where the name is followed by `after` and passes the sieve."""
+
+        def declared(path: str) -> list[Declaration]:
+            passes = any(map(sieve, whole_word(name, after).finditer(self.text(path))))
+            return self._outline(path).named(name) if passes else []
+
+        found = self._survey.ask(lambda memo: memo.declarations, question, name, declared)
+        return list(chain.from_iterable(found.values()))
+
+    def _using_directives(self) -> Mapping[tuple[str, ...], Sequence[UsingDirective]]:
+        def directives(path: str) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
+            has_one = _USING_NAMESPACE.search(self.text(path))
+            return self._outline(path).used_namespaces if has_one else []
+
+        used = defaultdict(list)
+        found = self._survey.ask(lambda memo: memo.usings, "", "using", directives)
+        for path in sorted(found):
+            for scope, namespace in found[path]:
+                used[scope].append(UsingDirective(namespace, path))
+        return dict(used)
+
+    def _tested_macros(self) -> Mapping[str, int]:
+        counts: Counter[str] = Counter()
+        for path in self._files:
+            counts.update(set(_WORD.findall(" ".join(_TESTS.findall(self.text(path))))))
+        return counts
+
+    @cached_property
+    def _by_folder(self) -> Mapping[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self._paths:
+            paths[path.rpartition("/")[0]].append(path)
+        return paths
+
+    @cached_property
+    def _folded(self) -> Mapping[str, str]:
+        return {path.casefold(): path for path in reversed(self._paths)}
+
+
+def _before(word: re.Match[str]) -> str:
+    return word.string[word.string.rfind("\n", 0, word.start()) + 1 : word.start()]
+
+
+def _may_declare(word: re.Match[str]) -> bool:
+    """A quick look at both sides of a name, which spares most files their outline."""
+    before = _before(word)
+    if ("define" in before or "using" in before) and _INTRODUCES.search(before):
+        return True
+    if before.lstrip().startswith("#"):
+        return False
+    if not _ENDS_DECLARATOR.match(word.string, word.end()) or before.count('"') % 2:
+        return False
+    in_parentheses = before.count("(") > before.count(")") and not before.rstrip().endswith("*")
+    is_comment = before.lstrip().startswith("* ")
+    return not (
+        in_parentheses or is_comment or _NAMESPACE.search(before) or _IN_EXPRESSION.search(before)
+    )
+
+
+def _root_prefixes(target: Target) -> tuple[str, ...]:
+    """Where each include root lies among the target's paths: "" for an outermost one."""
+    prefixes = []
+    for root in target.roots:
+        around = [other for other in target.roots if root.is_relative_to(other)]
+        outermost = min(around, key=lambda other: len(other.parts))
+        prefixes.append("" if root == outermost else f"{root.relative_to(outermost).as_posix()}/")
+    return tuple(dict.fromkeys(prefixes)) or ("",)

@@ -1,0 +1,1 @@
+"""Keeps scans and outcomes between runs."""

@@ -1,0 +1,126 @@
+"""What a scan found, kept so that unchanged headers need no scan.
+
+A snapshot holds for a header as long as every include still finds the same file, and no file in
+the header's closure has changed.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from headerlint.engine.cache.store import Cache
+from headerlint.engine.cache.versions import digest
+from headerlint.engine.scan.scan import Scan
+from headerlint.engine.scan.sources import Query, Sources, Spot
+from headerlint.model.bits import members
+from headerlint.model.facts import Closure, FileTable, Include, IncludeGraph, Preprocessed
+
+_MOST_TRIED = 24
+_HEADERS_PER_TRY = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Scanned:
+    digest: bytes
+    """Of everything that the header reads."""
+    closure: bytes
+    """Bits, one for each of the snapshot's readings."""
+    preprocessed: Preprocessed
+    missing: tuple[Include, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ReadFile:
+    spot: Spot
+    name: str
+    digest: bytes
+    includes: tuple[Include, ...]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    queries: tuple[tuple[Query, Spot | None], ...]
+    readings: tuple[ReadFile, ...]
+    headers: dict[str, Scanned]
+
+
+Part = tuple[Snapshot, Sequence[str]]
+"""A snapshot, and the headers for which it holds."""
+
+
+def take(scan: Scan, paths: Mapping[str, str]) -> Snapshot:
+    headers = {}
+    for name, path in paths.items():
+        if visit := scan.alone(scan.roots[path]):
+            bits = visit.readings | scan.prelude
+            closure = bits.to_bytes(bits.bit_length() // 8 + 1, "little")
+            content = scan.digest(visit.source)
+            headers[name] = Scanned(content, closure, scan.describe(visit), visit.missing)
+    readings = tuple(
+        ReadFile(each.source.spot, each.source.name, each.source.digest, each.includes)
+        for each in scan.scanner.readings
+    )
+    return Snapshot(tuple(scan.sources.queries.items()), readings, headers)
+
+
+def store(cache: Cache, family: str, snapshot: Snapshot) -> None:
+    if snapshot.headers:
+        content = digest([scanned.digest for scanned in snapshot.headers.values()])
+        cache.put(f"scan:{family}:{content}", snapshot)
+
+
+def recall(
+    cache: Cache,
+    family: str,
+    sources: Sources,
+    headers: Iterable[str],
+    digest_of: Callable[[str], bytes],
+) -> list[Part]:
+    """The stored snapshots that still hold for some of the headers."""
+    wanted = set(headers)
+    parts: list[Part] = []
+    for key in cache.keys(f"scan:{family}:")[: _MOST_TRIED + len(wanted) // _HEADERS_PER_TRY]:
+        snapshot = cache.get(key, Snapshot) if wanted else None
+        if snapshot is None or wanted.isdisjoint(snapshot.headers):
+            continue
+        if any(sources.locate(query) != spot for query, spot in snapshot.queries):
+            continue
+        changed = 0
+        for index, file in enumerate(snapshot.readings):
+            path = sources.path_of(file.spot)
+            if digest_of(path) != file.digest or sources.naming.name(path) != file.name:
+                changed |= 1 << index
+        holding = [
+            name
+            for name, scanned in snapshot.headers.items()
+            if name in wanted and not (changed and changed & _bits(scanned))
+        ]
+        if holding:
+            wanted.difference_update(holding)
+            parts.append((snapshot, holding))
+    return parts
+
+
+def graph_of(parts: Iterable[Part]) -> IncludeGraph:
+    closures: dict[str, Closure] = {}
+    lines: dict[str, set[Include]] = defaultdict(set)
+    for snapshot, headers in parts:
+        table = FileTable([file.name for file in snapshot.readings])
+        reached = 0
+        for header in headers:
+            closures[header] = closure = Closure(table, _bits(snapshot.headers[header]))
+            reached |= closure.bits
+        for index in members(reached):
+            file = snapshot.readings[index]
+            lines[file.name].update(file.includes)
+
+    def order(include: Include) -> tuple[int, str, str, bool]:
+        return include.line, include.written, include.resolved or "", include.after_code
+
+    files = tuple(sorted(lines))
+    includes = {path: tuple(sorted(lines[path], key=order)) for path in files if lines[path]}
+    return IncludeGraph(files=files, includes=includes, closures=closures)
+
+
+def _bits(scanned: Scanned) -> int:
+    return int.from_bytes(scanned.closure, "little")

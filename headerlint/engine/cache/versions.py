@@ -1,0 +1,46 @@
+"""Digests of our own code, so that no change to it can meet a stale cache entry."""
+
+import os
+from functools import cache
+from hashlib import blake2b
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+
+from headerlint.catalog import data_folder
+from headerlint.model.setup import Language, Setup
+
+
+def digest(*parts: object) -> str:
+    return blake2b(ascii(parts).encode(), digest_size=16).hexdigest()
+
+
+@cache
+def recorder_version() -> str:
+    """A digest of libclang's version and of the whole package, so that code may move freely."""
+    return digest(version("libclang"), _files(Path(str(files("headerlint"))), "*.py"))
+
+
+@cache
+def product_version() -> str:
+    """A digest of the code and of the data under `rules/`."""
+    return digest(recorder_version(), _files(data_folder(), "*.*"))
+
+
+def setup_digest(setup: Setup, language: Language) -> str:
+    """Of all that decides a compile, apart from the files that it reads."""
+    compiler = None
+    if setup.libclang and os.path.isfile(setup.libclang):
+        status = setup.libclang.stat()
+        compiler = (status.st_size, status.st_mtime_ns)
+    folders = [(folder.origin.value, folder.label) for folder in setup.search_for(language)]
+    flags = (language.value, setup.flags(language), setup.ignore_case)
+    return digest(recorder_version(), compiler, flags, folders)
+
+
+def _files(folder: Path, pattern: str) -> str:
+    hashed = blake2b()
+    for path in sorted(folder.rglob(pattern)):
+        if path.is_file():
+            hashed.update(path.read_bytes())
+    return hashed.hexdigest()

@@ -1,0 +1,1 @@
+"""Decides which parses headers may share, and which are worth sharing."""

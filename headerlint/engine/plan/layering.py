@@ -1,0 +1,135 @@
+"""Chooses which of the planned nodes are worth building, and on top of which.
+
+libclang crashes on a chain of more than five precompiled headers (llvm-project#131448), while a
+plan may be three times as deep. So a node may be left out, with its headers and children moving
+down to the layer below, or be built from scratch to start a new chain. Live layers are built as
+they were planned.
+"""
+
+import secrets
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+
+from headerlint.engine.plan.costs import Prices
+from headerlint.engine.plan.faults import Fault
+from headerlint.engine.plan.planner import Branch, Member, Node
+from headerlint.engine.run.jobs import Layer
+from headerlint.engine.scan.scan import Scan
+from headerlint.engine.scan.scanner import Visit
+from headerlint.engine.scan.sources import Source
+from headerlint.frontend.protocol import Unit
+
+_LONGEST_SAVED_CHAIN = 5
+# Each live layer adds one to the depth of includes, which clang limits to 200.
+_LONGEST_LIVE_CHAIN = 60
+
+
+@dataclass(eq=False)
+class Stage:
+    """A node that is built, with the headers to check on it and the stages on top of it."""
+
+    node: Node
+    base: "Stage | None" = None
+    layers: tuple[Layer, ...] = ()
+    items: list[Visit] = field(default_factory=list)
+    """What its own layer includes."""
+    owner: Member | None = None
+    """The header that building it checks."""
+    staying: list[Member] = field(default_factory=list)
+    children: "list[Stage]" = field(default_factory=list)
+    faults: set[Fault] = field(default_factory=set)
+    """The errors that it holds, once it is built."""
+
+    def chain(self) -> "list[Stage]":
+        return [self, *self.base.chain()] if self.base else [self]
+
+    def everyone(self) -> list[Member]:
+        above = [member for child in self.children for member in child.everyone()]
+        return [*filter(None, [self.owner]), *self.staying, *above]
+
+
+class Layering:
+    def __init__(
+        self,
+        scan: Scan,
+        prices: Prices,
+        seconds: Callable[[int], float],
+        unit_for: Callable[[Member], Unit],
+    ) -> None:
+        self._scan = scan
+        self._prices = prices
+        self._seconds = seconds
+        self._unit_for = unit_for
+
+    def arrange(
+        self, plan: Branch, start: Stage, ground: Stage
+    ) -> tuple[list[Member], list[Stage]]:
+        """The headers to check on `start`, which is built, and the stages to build next."""
+        prices = self._prices
+        longest = _LONGEST_LIVE_CHAIN if prices.live else _LONGEST_SAVED_CHAIN
+        weight = cache(lambda node: self._seconds(node.readings))
+
+        @cache
+        def best(branch: Branch, base: Node, depth: int) -> tuple[float, Node | None]:
+            """The least cost of a branch, and the node to build it on; None to leave it out."""
+            if prices.live:
+                return 0, base if depth < longest else None
+            choices = [(on(branch, base, depth), None)]
+            bases = {ground.node: 0} | ({base: depth} if depth < longest else {})
+            for below, below_depth in bases.items():
+                build = (weight(branch.node) - weight(below)) * (1 + prices.saving) + prices.layer
+                choices.append((build + on(branch, branch.node, below_depth + 1), below))  # type: ignore[arg-type]
+            return min(choices, key=lambda choice: choice[0])
+
+        def on(branch: Branch, base: Node, depth: int) -> float:
+            own = (weight(branch.node) - weight(base)) * len(branch.staying)
+            return float(own + sum(best(child, base, depth)[0] for child in branch.children))
+
+        top = Stage(start.node, start.base, start.layers)
+        fresh: list[Stage] = []
+
+        def settle(branch: Branch, stage: Stage) -> None:
+            stage.staying += branch.staying
+            for child in branch.children:
+                below = best(child, stage.node, len(stage.layers))[1]
+                base = ground if below is not stage.node else start if stage is top else stage
+                built = self._stage(child.node, base) if below else None
+                if child.node.owner and not (built and built.owner):
+                    stage.staying.append(child.node.owner)
+                if built is None:
+                    settle(child, stage)
+                    continue
+                (stage.children if base is stage else fresh).append(built)
+                settle(child, built)
+
+        settle(plan, top)
+        return top.staying, fresh
+
+    def _stage(self, node: Node, base: Stage) -> Stage | None:
+        if node.owner and node.parent is base.node:
+            layer = Layer(secrets.token_hex(6), self._unit_for(node.owner))
+            return Stage(node, base, (*base.layers, layer), node.items, node.owner)
+        items: list[Visit] = []
+        between: Node | None = node
+        while between and between is not base.node:
+            items[:0] = between.items
+            between = between.parent
+        main = self._scan.sources.main_file(_included(items))
+        if main is None or main.text is None:
+            return None
+        # A layer that declares something by a macro's name hides that macro of the layers below it
+        # (llvm-project#32040), unless it changes the macro too.
+        hiding = base.layers and not self._prices.live
+        names = self._scan.scanner.layout.surviving_names(base.node.state) if hiding else []
+        renewals = "".join(f'#pragma push_macro("{n}")\n#pragma pop_macro("{n}")\n' for n in names)
+        layer = Layer(secrets.token_hex(6), Unit(main.text + renewals))
+        return Stage(node, base, (*base.layers, layer), items)
+
+
+def _included(items: list[Visit]) -> Iterator[Source]:
+    for item in items:
+        if item.source.text is None:
+            yield item.source
+        else:
+            yield from (source for source, _ in item.leading if source)

@@ -1,0 +1,47 @@
+"""Takes out of a plan the witnesses that no verdict will rely on.
+
+A header is planned with a witness for each include that it might preload. It needs only those up to
+the last include that its layer does hold.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from headerlint.engine.plan.planner import Branch, Member, Node
+from headerlint.engine.scan.sources import Source
+
+
+def pruned(
+    plan: Branch, wanted: Iterable[Source], relies_on: Callable[[Member, Node], Iterable[Source]]
+) -> Branch:
+    places = {member.visit.source: (member, node) for member, node in _places(plan)}
+    needed = set(wanted)
+    pending = list(needed)
+    while pending:
+        if place := places.get(pending.pop()):
+            more = set(relies_on(*place)) - needed
+            needed |= more
+            pending += more
+    return _keeping(plan, needed)
+
+
+def _places(branch: Branch) -> Iterator[tuple[Member, Node]]:
+    """Each header with the node that it is checked on."""
+    yield from ((member, branch.node) for member in branch.staying)
+    for child in branch.children:
+        if child.node.owner:
+            yield child.node.owner, branch.node
+        yield from _places(child)
+
+
+def _keeping(branch: Branch, needed: set[Source]) -> Branch:
+    kept = Branch(branch.node, [m for m in branch.staying if m.visit.source in needed], [])
+    for child in (_keeping(child, needed) for child in branch.children):
+        owner = child.node.owner
+        if child.staying or child.children:
+            kept.children.append(child)
+            if owner and owner.visit.source not in needed:
+                # Its text still makes the layer, but its own witnesses may be gone.
+                child.node.owner = None
+        elif owner and owner.visit.source in needed:
+            kept.staying.append(owner)
+    return kept

@@ -1,0 +1,115 @@
+"""Finds a compile which shows that an include needs nothing from those after it.
+
+That is nearly always the included file, alone. But a file may read differently in a header than
+alone: torch's `bit_cast.h` takes another branch once `<bit>` has been seen. The witness is then a
+main file that includes just enough before it to bring the same reading about.
+"""
+
+from headerlint.engine.plan.faults import Faults
+from headerlint.engine.scan.scan import Scan
+from headerlint.engine.scan.scanner import Visit
+from headerlint.engine.scan.sources import Source
+from headerlint.model.bits import members, without
+
+_MOST_DIFFERING_FILES = 4
+_MOST_SEARCHES = 8
+
+
+class Witnesses:
+    def __init__(self, scan: Scan, faults: Faults) -> None:
+        self._scan = scan
+        self._faults = faults
+        self._scanner = scan.scanner
+        self._made: dict[tuple[Source, ...], Source | None] = {}
+        self._causes: dict[int, list[Source | None]] = {}
+
+    def find(self, visit: Visit, before: int, after: int) -> Source | None:
+        """`before` and `after` are what the header has read on either side of the include."""
+        alone = self._scan.alone(visit.source)
+        if alone is None or visit.missing or visit.readings & self._faults.barred:
+            return None
+        if not (differences := self._differences(alone, visit, after)):
+            return visit.source
+        # A lead-in may in turn change how further files read.
+        for _ in range(_MOST_DIFFERING_FILES):
+            lead_in = self._lead_in(differences, before, after)
+            trial = self._try(lead_in, visit.source, before) if lead_in else None
+            if trial is None:
+                return None
+            left = self._differences(trial, visit, after)
+            if not without(left, differences):
+                return None if left else trial.source
+            differences |= left
+        return None
+
+    def _try(self, lead_in: list[Source], source: Source, before: int) -> Visit | None:
+        includes = (*lead_in, source)
+        if includes not in self._made:
+            self._made[includes] = self._scan.sources.main_file(includes)
+        witness = self._made[includes]
+        if witness is None or (trial := self._scan.alone(witness)) is None:
+            return None
+        # The lead-in must not contain the file, nor give it more than the header does.
+        *earlier, (_, last) = trial.leading
+        if last is None or last.source is not source:
+            return None
+        fair = all(self._within(each.readings, before) for _, each in earlier if each)
+        return trial if fair else None
+
+    def _differences(self, witness: Visit, visit: Visit, after: int) -> int:
+        differing = without(witness.readings, after) | without(visit.readings, witness.readings)
+        return differing & self._scanner.significant
+
+    def _within(self, readings: int, others: int) -> bool:
+        return not without(readings, others) & self._scanner.significant
+
+    def _lead_in(self, differences: int, before: int, after: int) -> list[Source] | None:
+        scanner = self._scanner
+        sources = {scanner.readings[index].source: None for index in members(differences)}
+        wanted = [
+            (source, index)
+            for source in sources
+            if not source.system
+            for index in scanner.readings_named[source.name]
+            if after >> index & scanner.significant >> index & 1
+        ]
+        if len(wanted) > _MOST_DIFFERING_FILES:
+            return None
+        plain: list[Source] = []
+        caused: list[Source] = []
+        for source, index in wanted:
+            alone = self._scan.alone(source)
+            as_alone = alone is not None and alone.own is scanner.readings[index]
+            if not as_alone:
+                if (cause := self._cause(index, before)) is None:
+                    return None
+                caused.append(cause)
+            if before >> index & 1:
+                (plain if as_alone else caused).append(source)
+        return list(dict.fromkeys([*plain, *caused]))
+
+    def _cause(self, reading: int, before: int) -> Source | None:
+        """The smallest file, among those read before, behind which a file reads like this."""
+        known = self._causes.setdefault(reading, [])
+        for cause in filter(None, known):
+            if self._is_read(cause, before):
+                return cause
+        if len(known) >= _MOST_SEARCHES:
+            return None
+        scanner, wanted = self._scanner, self._scanner.readings[reading]
+        read = {scanner.readings[i].source: None for i in members(before & scanner.significant)}
+        visits = [self._scan.alone(source) for source in read if self._is_read(source, before)]
+        found = None
+        for visit in sorted(filter(None, visits), key=lambda each: each.readings.bit_count()):
+            behind = self._scan.include(wanted.source, self._scan.start ^ visit.change)
+            if behind and behind.own is wanted:
+                found = visit.source
+                break
+        known.append(found)
+        return found
+
+    def _is_read(self, source: Source, readings: int) -> bool:
+        alone = self._scan.alone(source)
+        if alone is None:
+            return False
+        return self._within(alone.readings | self._scanner.request(source), readings)

@@ -1,0 +1,1 @@
+"""Runs the planned compiles, on this machine or on a cluster."""

@@ -1,0 +1,182 @@
+"""Where jobs are done: a scratch folder and compiler processes, on this machine or another."""
+
+import logging
+import os
+import shutil
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import filelock
+
+from headerlint.engine.run.jobs import DISK_FULL, ClosedError, Job, JobResult, Layer
+from headerlint.engine.run.live_layers import LiveLayers
+from headerlint.errors import HeaderlintError
+from headerlint.frontend.protocol import Answer, Request, Unit
+from headerlint.frontend.worker.process import CompilerProcess
+from headerlint.frontend.worker.watch import CompilerLostError, OverLimitError
+from headerlint.model.facts import MAIN_FILE, Outcome
+
+_log = logging.getLogger(__name__)
+_PREFIX = "headerlint-work-"
+_LEAST_FREE_BYTES = 300 << 20
+
+
+class Workshop:
+    """May be used by several threads at once, and its folder by several processes."""
+
+    def __init__(self, run_id: str) -> None:
+        self._folder = Path(tempfile.gettempdir(), _PREFIX + run_id).resolve()
+        self._lock = threading.Lock()
+        self._all: list[CompilerProcess] = []
+        self._idle: list[CompilerProcess] = []
+        self._live = LiveLayers(self._new_folder)
+        self._closed = False
+        self._claim: filelock.BaseFileLock | None = None
+
+    def run(self, job: Job) -> JobResult:
+        try:
+            self._open()
+            if not job.live:
+                return self._run_on_saved_layers(job)
+            self._live.discard(job.discard)
+            if job.layers:
+                return self._live.run(job, partial(self._from_scratch, job))
+            return JobResult(tuple(self._compile(job, job.request)))
+        except OSError as error:
+            raise HeaderlintError(
+                f"cannot work in the scratch folder {self._folder.parent}: {error.strerror}",
+                "Free some space there, or name another folder in TMPDIR.",
+            ) from error
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+        self._live.close()
+        for process in self._all:
+            process.stop()
+        if self._claim:
+            self._claim.release()
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _open(self) -> None:
+        with self._lock:
+            if self._closed:
+                raise ClosedError
+            if self._claim is None:
+                _remove_abandoned(self._folder)
+                self._folder.mkdir(mode=0o700, exist_ok=True)
+                path = self._folder / f"{os.getpid()}.claim"
+                self._claim = filelock.FileLock(path, thread_local=False)
+                self._claim.acquire()
+
+    def _new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self._folder))
+
+    def _run_on_saved_layers(self, job: Job) -> JobResult:
+        for name in job.discard:
+            self._path(name).unlink(missing_ok=True)
+        base, built = None, None
+        for layer in job.layers:
+            built = self._build(job, layer, base) or built
+            base = self._path(layer.name)
+            if not base.exists():
+                # Without it the units can still be compiled, only more slowly.
+                return JobResult(tuple(self._compile(job, job.request)), built)
+        request = replace(job.request, base=str(base) if base else None)
+        size = base.stat().st_size if base else 0
+        answers = self._compile(job, request)
+        if request.warm_up and _warm_up_failed(answers[0]):
+            answers = self._compile(job, replace(request, warm_up=""))
+        return JobResult(tuple(answers), built, size)
+
+    def _path(self, layer: str) -> Path:
+        return self._folder / f"{layer}.pch"
+
+    def _build(self, job: Job, layer: Layer, base: Path | None) -> Answer | None:
+        """None if it is there already. libclang renames the file into place once it is whole."""
+        path = self._path(layer.name)
+        if path.exists():
+            return None
+        with filelock.FileLock(path.with_suffix(".lock")):
+            if path.exists():
+                return None
+            if shutil.disk_usage(self._folder).free < _LEAST_FREE_BYTES:
+                return Answer(Outcome(compiles=None, lost=DISK_FULL))
+            units = (layer.unit,)
+            request = replace(
+                job.request, units=units, base=str(base) if base else None, output=str(path)
+            )
+            try:
+                with self._process(job.libclang) as process:
+                    [answer] = process.answers(request, job.memory_limit)
+            except CompilerLostError as error:
+                return Answer(Outcome(compiles=None, lost=str(error)))
+            return answer
+
+    def _compile(self, job: Job, request: Request) -> list[Answer]:
+        answers: list[Answer] = []
+        while rest := request.units[len(answers) :]:
+            try:
+                with self._process(job.libclang) as process:
+                    for answer in process.answers(replace(request, units=rest), job.memory_limit):
+                        answers.append(answer)
+            except CompilerLostError as error:
+                answers.append(self._try_again(job, request.units[len(answers)], error))
+        return answers
+
+    def _from_scratch(self, job: Job, unit: Unit, loss: CompilerLostError | None) -> Answer:
+        if loss:
+            return self._try_again(job, unit, loss)
+        return self._compile(job, replace(job.request, units=(unit,)))[0]
+
+    def _try_again(self, job: Job, unit: Unit, loss: CompilerLostError) -> Answer:
+        """Once more, in a fresh process and from scratch."""
+        _log.debug("lost %r: %s", unit.source, loss)
+        # Going on behind a fatal error can take for ever where a plain compiler stops at once.
+        keep_going = not isinstance(loss, OverLimitError)
+        request = replace(job.request, units=(unit,), keep_going=keep_going)
+        try:
+            with self._process(job.libclang, fresh=True) as process:
+                [answer] = process.answers(request, job.memory_limit)
+        except CompilerLostError as error:
+            return Answer(Outcome(compiles=None, lost=str(error), language=request.language))
+        return answer
+
+    @contextmanager
+    def _process(self, libclang: Path | None, *, fresh: bool = False) -> Iterator[CompilerProcess]:
+        with self._lock:
+            if self._closed:
+                raise ClosedError
+            process = next((p for p in self._idle if p.libclang == libclang and not fresh), None)
+            if process:
+                self._idle.remove(process)
+            else:
+                process = CompilerProcess(self._new_folder(), libclang)
+                self._all.append(process)
+        yield process
+        with self._lock:
+            self._idle.append(process)
+
+
+def _warm_up_failed(answer: Answer) -> bool:
+    """It can, under a library's macro with the name of something that it uses."""
+    errors = answer.outcome.errors
+    places = [error.position for error in errors] + [n.position for e in errors for n in e.notes]
+    return any(place.path == MAIN_FILE for place in places)
+
+
+def _remove_abandoned(ours: Path) -> None:
+    """Removes the folders of runs that were killed: nobody holds their claims."""
+    for folder in ours.parent.glob(f"{_PREFIX}*"):
+        with suppress(OSError):
+            claims = [] if folder == ours else list(folder.glob("*.claim"))
+            for claim in claims:
+                with filelock.FileLock(claim, blocking=False):
+                    pass
+            if claims:
+                shutil.rmtree(folder)

@@ -1,0 +1,86 @@
+"""Compiles that share nothing."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from headerlint.engine.cache.store import Cache
+from headerlint.engine.cache.versions import digest, setup_digest
+from headerlint.engine.run.queue import Agenda
+from headerlint.engine.run.workers import Workers
+from headerlint.engine.scan.sources import Source, Sources, text_source
+from headerlint.frontend.protocol import Answer, Unit
+from headerlint.model.facts import MAIN_FILE, Outcome, Probe
+from headerlint.model.setup import Language, Setup
+from headerlint.model.target import Target
+
+Report = Callable[[float, float], None]
+
+
+def compile_units(
+    units: Sequence[tuple[Unit, Sources, tuple[str, ...]]],
+    workers: Workers,
+    report: Report,
+) -> list[Answer]:
+    """Each unit comes with the files as its language finds them, and its further arguments."""
+    answers: dict[int, Answer] = {}
+    agenda = Agenda(report)
+
+    def compile_one(index: int) -> None:
+        unit, sources, arguments = units[index]
+        [answers[index]] = workers.run(workers.job(sources, (unit,), (), arguments)).answers
+        agenda.credit(1)
+
+    for index in range(len(units)):
+        agenda.add(partial(compile_one, index), index, 1)
+    workers.work_through(agenda, len(units))
+    return [answers[index] for index in range(len(units))]
+
+
+def compile_probes(
+    setup: Setup,
+    probes: Sequence[Probe],
+    target: Target,
+    workers: Workers,
+    cache: Cache,
+    report: Report,
+) -> list[Outcome]:
+    sources = {language: Sources(setup, language) for language in Language}
+    reach = [_reach(probe, target, sources[probe.language]) for probe in probes]
+    keys = [_key(setup, probe, files) for probe, files in zip(probes, reach, strict=True)]
+    outcomes = cache.get_many(keys, Outcome)
+    todo = list({key: index for index, key in enumerate(keys) if key not in outcomes}.values())
+    units = [
+        (_unit(probes[i], target), sources[probes[i].language], probes[i].arguments) for i in todo
+    ]
+    for index, answer in zip(todo, compile_units(units, workers, report), strict=True):
+        outcomes[keys[index]] = answer.outcome
+        # A flag or a macro may have led the compiler to a file that the key does not cover.
+        if not answer.outcome.lost and answer.entered <= reach[index].keys():
+            cache.put(keys[index], answer.outcome)
+    return [outcomes[key] for key in keys]
+
+
+def _reach(probe: Probe, target: Target, sources: Sources) -> dict[str, bytes]:
+    """The digest of every file that the probe may read, by name."""
+    texts = [probe.source, *map(os.fsdecode, probe.overlay.values())]
+    roots: list[Source] = list(map(text_source, texts))
+    roots += [sources.at_path(str(target.files[path])) for path in probe.overlay]
+    return {s.name: s.digest for s in sources.reachable(roots) if s.text is None}
+
+
+def _key(setup: Setup, probe: Probe, files: dict[str, bytes]) -> str:
+    wanted = (sorted(map(str, probe.extract)), probe.extract_from)
+    inputs = (probe.source, probe.arguments, sorted(probe.overlay.items()), sorted(files.items()))
+    return f"probe:{digest(setup_digest(setup, probe.language), wanted, inputs)}"
+
+
+def _unit(probe: Probe, target: Target) -> Unit:
+    own = probe.extract_from
+    return Unit(
+        probe.source,
+        None if own == MAIN_FILE else os.path.abspath(target.files[own]),
+        probe.extract,
+        {os.path.abspath(target.files[path]): text for path, text in probe.overlay.items()},
+        probe=True,
+    )

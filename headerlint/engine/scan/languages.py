@@ -1,0 +1,45 @@
+"""Tells which headers are meant for C only."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from headerlint.cxx.lexer import decode, strip_comments
+from headerlint.engine.scan.sources import read_source
+from headerlint.model.facts import Outcome
+
+_CXX_SYNTAX = re.compile(
+    r'::|\bextern\s*"C|\bnamespace\s+\w*\s*[{=]|\btemplate\s*<|\bclass\s+\w+\s*[:{;]|\busing\s+\w'
+    r"|\b(?:public|private|protected)\s*:|\b(?:static|reinterpret|const)_cast\b|#\s*include\s*<\w+>"
+)
+_ERROR_LINE = re.compile(r"\s*#\s*error\b")
+
+
+def may_be_c(header: str, outcome: Outcome, files: Mapping[str, Path]) -> bool:
+    """Whether a header that failed as C++ shows no sign of being meant for C++."""
+    if not header.endswith(".h") or not outcome.errors:
+        return False
+    first = outcome.errors[0].position
+    for path in dict.fromkeys([header, first.path]):
+        if path not in files:
+            continue
+        raw = decode(read_source(str(files[path])))
+        if _CXX_SYNTAX.search(text := strip_comments(raw)):
+            return False
+        # A header that asks about C++ is meant for it, unless it asks in order to refuse it.
+        if "__cplusplus" in text:
+            line = text.split("\n")[first.line - 1 : first.line] if path == first.path else []
+            if not (line and _ERROR_LINE.match(line[0])):
+                return False
+    return True
+
+
+def better_as_c(as_c: Outcome, as_cxx: Outcome) -> bool:
+    """Whether C mends something and breaks nothing."""
+    if as_c.compiles is None or len(as_c.missing) > len(as_cxx.missing):
+        return False
+    lines_in_c, lines_in_cxx = (
+        {(error.position.path, error.position.line) for error in outcome.errors}
+        for outcome in (as_c, as_cxx)
+    )
+    return lines_in_c < lines_in_cxx

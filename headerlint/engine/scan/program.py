@@ -1,0 +1,212 @@
+"""A source file as a list of preprocessor instructions."""
+
+import re
+from dataclasses import dataclass, field
+
+from headerlint.cxx.expansion import Macro, parse_definition
+from headerlint.cxx.lexer import Code, Directive, lex
+
+_LITERALS = re.compile(r'"(?:[^"\\\n]|\\.)*"' + r"|'(?:[^'\\\n]|\\.)'")
+_USING_OR_BRACE = re.compile(r"[{}]|\busing\s+namespace\b")
+_WRITTEN = re.compile(r'<([^>]*)>|"([^"]*)"')
+_MACRO_STACK = re.compile(r'(push|pop)_macro\s*\(\s*"(\w+)"')
+_NOT_DEFINED = re.compile(r"!\s*defined\s*\(?\s*([\w$]+)\s*\)?")
+_LASTING_PRAGMA = re.compile(r"pack\b|(?:GCC|clang)\s+(?:poison|diagnostic\s+(?:error|fatal))")
+_WARNING_AS_ERROR = re.compile(r'(?:error|fatal)[\s,(\\]+"-W', re.IGNORECASE)
+_PRAGMA_ONCE = re.compile(r'\s*_Pragma\s*\(\s*"once"\s*\)')
+_PREFIX = {"if": "", "ifdef": "defined ", "ifndef": "!defined "}
+
+
+@dataclass(slots=True)
+class Text:
+    """A run of code."""
+
+    text: str
+    mask: int | None = None
+    """The scanner's: the macros that it may use."""
+    alike: dict[int, int] = field(default_factory=dict)
+    """The scanner's: for each state of those, the first one under which it expands the same."""
+
+
+@dataclass(slots=True)
+class Defines:
+    """Definitions that follow each other. A macro of None is an `#undef`."""
+
+    changes: list[tuple[str, Macro | None, int]]
+    effect: tuple[int, int] | None = None
+    """The scanner's: the bits that they write, and their values."""
+
+
+@dataclass(slots=True)
+class Inclusion:
+    line: int
+    written: str
+    angled: bool | None
+    """None if a macro names the file."""
+    next: bool
+    once: bool
+
+
+@dataclass(slots=True)
+class Branch:
+    condition: str
+    otherwise: int = 0
+    known: list[tuple[int, int, bool | None]] = field(default_factory=list)
+    """The scanner's: the macros that it read, their values, and the result."""
+
+
+@dataclass(slots=True)
+class Jump:
+    to: int = 0
+
+
+@dataclass(slots=True)
+class MacroStack:
+    name: str
+    push: bool
+
+
+class Once:
+    """`#pragma once`."""
+
+
+class Fault:
+    """A directive that fails the compile, such as `#error`."""
+
+
+Instruction = Text | Defines | Inclusion | Branch | Jump | MacroStack | Once | Fault
+
+
+class Program:
+    def __init__(self, text: str) -> None:
+        self.instructions: list[Instruction] = []
+        self.lasting = False
+        """It has a pragma whose effect outlives the file."""
+        self.strict = '"-W' in text and bool(_WARNING_AS_ERROR.search(text))
+        """It may turn a warning into an error, by a pragma or a macro for one."""
+        self.counts_depth = "__INCLUDE_LEVEL__" in text
+        """It may read differently behind a layer, where includes nest otherwise."""
+        self._open: list[tuple[Branch | None, list[Jump]]] = []
+        self._joinable = False
+        self._pushed = 0
+        for piece in lex(text):
+            if isinstance(piece, Code):
+                self._add_code(piece.text)
+            else:
+                self._add_directive(piece)
+        self.lasting |= self._pushed != 0
+        unterminated = bool(self._open)
+        while self._open:
+            self._close()
+        if unterminated:
+            self._add(Fault())
+
+    def guard(self) -> tuple[str, bool] | None:
+        """The macro of an `#ifndef` guard around all the code, and whether it is around all."""
+        steps = self.instructions
+        for index, step in enumerate(steps):
+            if isinstance(step, Text):
+                return None
+            if not isinstance(step, Branch):
+                continue
+            if not (tested := _NOT_DEFINED.fullmatch(step.condition)):
+                continue
+            inside, after = steps[index + 1 : step.otherwise], steps[step.otherwise :]
+            defined = (c[0] for s in inside if isinstance(s, Defines) for c in s.changes if c[1])
+            if not any(isinstance(s, Text) for s in after) and tested[1] in defined:
+                return tested[1], index == 0 and not after
+        return None
+
+    def has_global_using_directive(self) -> bool:
+        runs = [step.text for step in self.instructions if isinstance(step, Text)]
+        if not any("using namespace" in run for run in runs):
+            return False
+        depth = 0
+        for found in _USING_OR_BRACE.findall(_LITERALS.sub("", "\n".join(runs))):
+            if len(found) > 1 and depth == 0:
+                return True
+            depth += (found == "{") - (found == "}")
+        return False
+
+    def _add(self, instruction: Instruction) -> None:
+        self.instructions.append(instruction)
+        self._joinable = isinstance(instruction, Defines)
+
+    def _add_code(self, text: str) -> None:
+        if once := _PRAGMA_ONCE.match(text):
+            self._add(Once())
+            text = text[once.end() :]
+        if text.strip():
+            self._add(Text(text))
+
+    def _add_directive(self, directive: Directive) -> None:
+        line, name, rest = directive
+        if name in ("define", "undef"):
+            self._add_change(directive)
+        elif name in _PREFIX:
+            branch = Branch(_PREFIX[name] + (rest if name == "if" else _first_word(rest)))
+            self._open.append((branch, []))
+            self._add(branch)
+        elif name in ("else", "elif", "elifdef", "elifndef", "endif") and not self._open:
+            self._add(Fault())
+        elif name == "endif":
+            self._close()
+        elif name in ("else", "elif", "elifdef", "elifndef"):
+            self._add_alternative(None if name == "else" else Branch(_PREFIX[name[2:]] + rest))
+        elif name in ("include", "include_next", "import"):
+            literal = _WRITTEN.match(rest)
+            written = (literal[1] or literal[2] or "") if literal else rest
+            angled = rest[0] == "<" if literal else None
+            self._add(Inclusion(line, written, angled, name == "include_next", name == "import"))
+        elif name == "pragma":
+            self._add_pragma(rest)
+        elif name == "error":
+            self._add(Fault())
+
+    def _add_change(self, directive: Directive) -> None:
+        if not (parsed := parse_definition(directive.rest)):
+            self._add(Fault())
+            return
+        change = (parsed[0], parsed[1] if directive.name == "define" else None, directive.line)
+        if self._joinable and isinstance(last := self.instructions[-1], Defines):
+            last.changes.append(change)
+        else:
+            self._add(Defines([change]))
+
+    def _add_pragma(self, rest: str) -> None:
+        if rest == "once":
+            self._add(Once())
+        elif stack := _MACRO_STACK.match(rest):
+            self._add(MacroStack(stack[2], stack[1] == "push"))
+        elif rest.startswith("pack") and ("push" in rest or "pop" in rest):
+            self._pushed += 1 if "push" in rest else -1
+        elif _LASTING_PRAGMA.match(rest):
+            self.lasting = True
+
+    def _add_alternative(self, branch: Branch | None) -> None:
+        previous, jumps = self._open.pop()
+        jumps.append(Jump())
+        self._add(jumps[-1])
+        if previous:
+            previous.otherwise = len(self.instructions)
+        self._open.append((branch, jumps))
+        if branch:
+            self._add(branch)
+
+    def _close(self) -> None:
+        branch, jumps = self._open.pop()
+        if branch:
+            branch.otherwise = len(self.instructions)
+        for jump in jumps:
+            jump.to = len(self.instructions)
+        self._joinable = False
+
+
+def open_braces(text: str) -> int:
+    """How many more braces the code opens than it closes."""
+    text = _LITERALS.sub("", text)
+    return text.count("{") - text.count("}")
+
+
+def _first_word(text: str) -> str:
+    return text.split(None, 1)[0] if text else ""

@@ -1,0 +1,215 @@
+"""Finds and reads files as the compiler would."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2b
+
+from headerlint.cxx.lexer import decode
+from headerlint.engine.scan.program import Inclusion, Program
+from headerlint.frontend.naming import Naming
+from headerlint.model.facts import MAIN_FILE
+from headerlint.model.setup import Language, Origin, Setup
+
+_NOT_SEARCHED = -1
+
+
+def read_source(path: str) -> bytes:
+    """The bytes of a file. The compiler will complain of one that cannot be read."""
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError:
+        return b"#error unreadable"
+
+
+def content_digest(data: bytes) -> bytes:
+    return blake2b(data, digest_size=16).digest()
+
+
+@dataclass(frozen=True, slots=True)
+class Spot:
+    """A path under a search folder, which means the same wherever that folder lies."""
+
+    folder: int
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    written: str
+    beside: Spot | None
+    """The folder of the including file, for an include in quotes."""
+    start: int
+    """The first search folder to try."""
+
+
+@dataclass(eq=False)
+class Source:
+    """A file, as reached through one spot. Symlinks make several of one file."""
+
+    spot: Spot
+    path: str
+    name: str
+    found_in: int
+    """The search folder after which `#include_next` goes on."""
+    system: bool
+    standard: bool
+    """It is a header that the C++ standard names, and so stands alone in any order."""
+    text: str | None = None
+    """Set for a main file of our own, which is not on disk."""
+
+    @cached_property
+    def _content(self) -> tuple[bytes, Program]:
+        data = read_source(self.path) if self.text is None else os.fsencode(self.text)
+        return content_digest(data), Program(decode(data))
+
+    @property
+    def digest(self) -> bytes:
+        return self._content[0]
+
+    @property
+    def program(self) -> Program:
+        return self._content[1]
+
+
+def text_source(text: str) -> Source:
+    """A main file, in a folder that holds nothing else."""
+    spot = Spot(_NOT_SEARCHED, os.path.join(os.devnull, "main"))
+    return Source(spot, spot.path, MAIN_FILE, _NOT_SEARCHED, False, False, text)
+
+
+class Sources:
+    def __init__(self, setup: Setup, language: Language) -> None:
+        self.setup = setup
+        self.language = language
+        self.naming = Naming(setup.search)
+        # The compiler drops a folder that is named twice.
+        unique = {os.path.realpath(d.path): d for d in setup.search_for(language)}
+        self.search = list(unique.values())
+        self._folders = [os.path.abspath(folder.path) for folder in self.search]
+        self._sources: dict[Spot, Source] = {}
+        self._listings: dict[str, dict[str, str]] = {}
+        self.aliases: dict[str, str] = {}
+        """The paths that were found only by ignoring case, and the files that they stand for."""
+        self._children: dict[Source, list[Source]] = {}
+        self.queries: dict[Query, Spot | None] = {}
+        """Every search so far, and its result."""
+
+    def path_of(self, spot: Spot) -> str:
+        if spot.folder == _NOT_SEARCHED:
+            return spot.path
+        return os.path.join(self._folders[spot.folder], spot.path)
+
+    def at_path(self, path: str) -> Source:
+        path = os.path.abspath(path)
+        for index, folder in enumerate(self._folders):
+            if path.startswith(prefix := os.path.join(folder, "")):
+                return self.at_spot(Spot(index, path[len(prefix) :].replace(os.sep, "/")))
+        return self.at_spot(Spot(_NOT_SEARCHED, path))
+
+    def main_file(self, included: Iterable[Source]) -> Source | None:
+        """A file that only includes these; None if the path of one cannot be written so."""
+        spellings = list(map(self._spelling, included))
+        if None in spellings:
+            return None
+        return text_source("".join(f"#include {spelling}\n" for spelling in spellings))
+
+    def _spelling(self, source: Source) -> str | None:
+        short = source.spot.path
+        written = short if self.locate(Query(short, None, 0)) == source.spot else source.path
+        if "\n" in written or "\r" in written:
+            return None
+        if ">" not in written:
+            return f"<{written}>"
+        return None if '"' in written else f'"{written}"'
+
+    def find(self, written: str, angled: bool, after: bool, includer: Source) -> Source | None:
+        """The file that an `#include`, or with `after` an `#include_next`, names."""
+        if after and includer.found_in != _NOT_SEARCHED:
+            query = Query(written, None, includer.found_in + 1)
+        elif angled:
+            query = Query(written, None, 0)
+        else:
+            folder = Spot(includer.spot.folder, os.path.dirname(includer.spot.path))
+            query = Query(written, folder, 0)
+        spot = self.locate(query)
+        return self.at_spot(spot) if spot else None
+
+    def find_included(self, step: Inclusion, includer: Source) -> Source | None:
+        return self.find(step.written, bool(step.angled), step.next, includer)
+
+    def locate(self, query: Query) -> Spot | None:
+        if query not in self.queries:
+            self.queries[query] = next(filter(None, map(self._probe, self._spots(query))), None)
+        return self.queries[query]
+
+    def reachable(self, roots: Iterable[Source]) -> dict[Source, int]:
+        """Every file that an include line leads to under any condition, and how many do."""
+        found = dict.fromkeys(roots, 0)
+        pending = list(found)
+        while pending:
+            source = pending.pop()
+            if source not in self._children:
+                steps = (s for s in source.program.instructions if type(s) is Inclusion)
+                children = (self.find_included(s, source) for s in steps if s.angled is not None)
+                self._children[source] = list(filter(None, children))
+            for child in self._children[source]:
+                if child not in found:
+                    pending.append(child)
+                found[child] = found.get(child, 0) + 1
+        return found
+
+    def _spots(self, query: Query) -> Iterator[Spot]:
+        if os.path.isabs(query.written):
+            yield Spot(_NOT_SEARCHED, query.written)
+            return
+        if query.beside:
+            yield Spot(query.beside.folder, os.path.join(query.beside.path, query.written))
+        for index in range(query.start, len(self._folders)):
+            yield Spot(index, query.written)
+
+    def _probe(self, spot: Spot) -> Spot | None:
+        path = self.path_of(spot)
+        if "\0" in path:
+            return None
+        if not os.path.isfile(path):
+            return self._probe_other_case(spot) if self.setup.ignore_case else None
+        tidy = Spot(spot.folder, os.path.normpath(spot.path).replace(os.sep, "/"))
+        # Behind a symlink, `..` leads elsewhere than the path suggests.
+        if ".." in spot.path and self.naming.real(self.path_of(tidy)) != self.naming.real(path):
+            return Spot(_NOT_SEARCHED, self.naming.real(path))
+        return tidy
+
+    def _probe_other_case(self, spot: Spot) -> Spot | None:
+        """Clang asks this machine's file system, so it is told of the file under both names."""
+        parts: list[str] = []
+        for part in spot.path.replace("\\", "/").split("/"):
+            folder = self.path_of(Spot(spot.folder, "/".join(parts))) or "/"
+            parts.append(self._listing(folder).get(part.casefold(), part))
+        found = Spot(spot.folder, "/".join(parts))
+        if not os.path.isfile(self.path_of(found)):
+            return None
+        self.aliases[self.path_of(spot)] = self.path_of(found)
+        return self._probe(found)
+
+    def _listing(self, folder: str) -> dict[str, str]:
+        if folder not in self._listings:
+            names = sorted(os.listdir(folder)) if os.access(folder + "/.", os.R_OK) else []
+            self._listings[folder] = {name.casefold(): name for name in names}
+        return self._listings[folder]
+
+    def at_spot(self, spot: Spot) -> Source:
+        if (source := self._sources.get(spot)) is None:
+            path = self.path_of(spot)
+            searched = spot.folder != _NOT_SEARCHED
+            system = searched and self.search[spot.folder].origin is Origin.SYSTEM
+            standard = system and self.search[spot.folder].cxx_only and _is_plain(spot.path)
+            source = Source(spot, path, self.naming.name(path), spot.folder, system, standard)
+            self._sources[spot] = source
+        return source
+
+
+def _is_plain(name: str) -> bool:
+    return name.isidentifier() and not name.startswith("_")

@@ -1,0 +1,1 @@
+"""Takes facts other than errors from a syntax tree."""

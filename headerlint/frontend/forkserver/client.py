@@ -1,0 +1,94 @@
+"""Our side of live layers: compiler processes that stand still in a parse, and fork on request."""
+
+import os
+import signal
+import socket
+import subprocess
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from headerlint.frontend.forkserver.channel import Channel
+from headerlint.frontend.protocol import Answer, Held, Request, Unit
+from headerlint.frontend.worker.process import start_compiler
+from headerlint.frontend.worker.watch import CompilerLostError, Watch
+
+_SECONDS_TO_END = 5
+
+
+class LayerGoneError(CompilerLostError):
+    """The layer's process had died before it was asked."""
+
+
+@dataclass(frozen=True)
+class LiveLayer:
+    """May be used by several threads at once."""
+
+    channel: Channel
+    private_bytes: int
+
+    def extend(self, unit: Unit, watch: Watch) -> "tuple[Answer, LiveLayer | None]":
+        """The answer for this layer with a unit on top, and a layer of both, errors and all."""
+        return _hold(self._ask(unit), watch)
+
+    def answers(self, units: tuple[Unit, ...], watch: Watch) -> Iterator[Answer]:
+        with closing(self._ask(units)) as channel:
+            for _ in units:
+                yield watch.next_answer(channel, _kill)
+
+    def _ask(self, question: object) -> Channel:
+        try:
+            channel = self.channel.open_another()
+        except (BrokenPipeError, ConnectionResetError):
+            raise LayerGoneError("the compiler was killed") from None
+        # If the fork is gone, waiting for its answer tells.
+        with suppress(OSError):
+            channel.send(question)
+        return channel
+
+
+class LiveRoot:
+    """The process from which the layers of one command line descend."""
+
+    def __init__(self, folder: Path, libclang: Path | None) -> None:
+        self.log = folder / "log"
+        ours, theirs = socket.socketpair()
+        with theirs:
+            self._process = start_compiler(
+                "forkserver.server", folder, libclang, theirs.fileno(), subprocess.DEVNULL
+            )
+        self._channel = Channel(ours)
+
+    def start(self, request: Request, watch: Watch) -> tuple[Answer, LiveLayer | None]:
+        """Holds the parse behind the request's one unit."""
+        with suppress(OSError):
+            self._channel.send(request)
+        return _hold(self._channel, watch)
+
+    def stop(self, *, at_once: bool) -> None:
+        """Layers whose channels are closed end by themselves, each waiting for its forks."""
+        self._channel.close()
+        with suppress(subprocess.TimeoutExpired):
+            if not at_once and self._process.wait(_SECONDS_TO_END) == 0:
+                return
+        with suppress(OSError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+
+
+def _hold(channel: Channel, watch: Watch) -> tuple[Answer, LiveLayer | None]:
+    try:
+        answer = watch.next_answer(channel, _kill)
+    except BaseException:
+        channel.close()
+        raise
+    if isinstance(held := channel.get(), Held):
+        return answer, LiveLayer(channel, held.private_bytes)
+    channel.close()
+    return answer, None
+
+
+def _kill(pid: int) -> None:
+    with suppress(OSError):
+        os.kill(pid, signal.SIGKILL)

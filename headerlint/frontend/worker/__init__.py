@@ -1,0 +1,1 @@
+"""Compiler processes that use only the public interface of libclang."""

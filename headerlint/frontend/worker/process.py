@@ -1,0 +1,111 @@
+"""Starts compiler processes, and talks to one that takes whole requests."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+from headerlint.frontend.protocol import Answer, Request, receive, send
+from headerlint.frontend.worker.watch import Watch
+
+# Everything else is dropped, since clang reads include paths and flags from the environment.
+_KEPT_VARIABLES = (
+    "PATH",
+    "LD_LIBRARY_PATH",
+    "DYLD_LIBRARY_PATH",
+    "SYSTEMROOT",
+    "PYTHONHOME",
+    "LANG",
+    "LC_ALL",
+    "LC_CTYPE",
+)
+_SET_VARIABLES = {
+    "LIBCLANG_NOTHREADS": "1",
+    "LIBCLANG_DISABLE_CRASH_RECOVERY": "1",
+    "PYTHONHASHSEED": "0",
+    # A heap of huge pages takes fewer page faults and is quicker to fork. Only glibc reads this.
+    "GLIBC_TUNABLES": f"glibc.malloc.hugetlb=1:glibc.malloc.top_pad={16 << 20}"
+    f":glibc.malloc.mmap_threshold={32 << 20}",
+}
+_OWN_GROUP: dict[str, Any] = {} if sys.platform == "win32" else {"process_group": 0}
+_START = (
+    "import sys; sys.path[:] = sys.argv[2:]\n"
+    "from headerlint.frontend.{} import serve; serve(sys.argv[1] or None)"
+)
+
+
+def start_compiler(
+    module: str, folder: Path, libclang: Path | None, stdin: int, stdout: int
+) -> "subprocess.Popen[bytes]":
+    """Runs a module's `serve` in a folder, where its standard error goes to the file `log`."""
+    package_parent = Path(__file__).parents[3]
+    search = [str(package_parent), *(os.path.abspath(entry) for entry in sys.path if entry)]
+    kept = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
+    with (folder / "log").open("wb") as log:
+        return subprocess.Popen(
+            [sys.executable, "-S", "-c", _START.format(module), str(libclang or ""), *search],
+            stdin=stdin,
+            stdout=stdout,
+            stderr=log,
+            cwd=folder,
+            env=kept | _SET_VARIABLES | {"PYTHONUTF8": str(sys.flags.utf8_mode)},
+            # A group of its own keeps Ctrl-C from it, and lets us stop its children with it.
+            **_OWN_GROUP,
+        )
+
+
+class CompilerProcess:
+    """Used by one thread at a time; only `stop` may be called from another."""
+
+    def __init__(self, folder: Path, libclang: Path | None) -> None:
+        self.libclang = libclang
+        self._log = folder / "log"
+        self._process = start_compiler(
+            "worker.server", folder, libclang, subprocess.PIPE, subprocess.PIPE
+        )
+        self._messages: SimpleQueue[object] = SimpleQueue()
+        self._stopping = threading.Lock()
+        threading.Thread(target=self._read, daemon=True).start()
+
+    def answers(self, request: Request, memory_limit: int) -> Iterator[Answer]:
+        """One answer for each unit. After `CompilerLostError` the process is of no further use."""
+        assert self._process.stdin
+        # If it is gone, its last messages tell why.
+        with suppress(OSError, ValueError):
+            send(self._process.stdin, request)
+        watch = Watch(request.timeout, memory_limit, self._log)
+        try:
+            for _ in request.units:
+                yield watch.next_answer(self._messages, lambda _: self.stop())
+        except BaseException:
+            self.stop()
+            raise
+
+    def stop(self) -> None:
+        with self._stopping:
+            if self._process.returncode is not None:
+                return
+            with suppress(OSError):
+                if sys.platform == "win32":
+                    self._process.kill()
+                else:
+                    os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+            assert self._process.stdin
+            with suppress(OSError):
+                self._process.stdin.close()
+
+    def _read(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as stream:
+            try:
+                while (message := receive(stream)) is not None:
+                    self._messages.put(message)
+            finally:
+                self._messages.put(None)

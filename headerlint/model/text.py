@@ -1,0 +1,16 @@
+"""Turns the bytes of a source or package file into text."""
+
+from pathlib import Path
+
+
+def decode(data: bytes) -> str:
+    """Drops a byte-order mark, and keeps bytes that are not UTF-8 so that they can be written."""
+    return data.decode("utf-8-sig", errors="surrogateescape")
+
+
+def read_text(path: Path) -> str:
+    """The file's text, with `\\n` line endings; empty if it cannot be read."""
+    try:
+        return path.read_text(encoding="utf-8-sig", errors="surrogateescape")
+    except OSError:
+        return ""
