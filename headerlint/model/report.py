@@ -165,6 +165,8 @@ class Report:
     fail_on: Severity = Severity.ERROR
     timings: dict[str, float] = field(default_factory=dict, compare=False)
     """Seconds by phase. Not part of any stored format, which must not vary between runs."""
+    layers: str = field(default="", compare=False)
+    """Which kind of layers the engine used, and why. Not stored, as it depends on the machine."""
     on_disk: Mapping[str, Path] = field(default_factory=dict, compare=False, repr=False)
     """The files that outlive the run, by their path, so that a terminal can open them."""
     source_map: SourceMap = field(default_factory=SourceMap, compare=False)
