@@ -1,6 +1,5 @@
 """Reads TOML into frozen dataclasses, and refuses by name what does not fit them."""
 
-import codecs
 import dataclasses
 import os
 import tomllib
@@ -12,6 +11,7 @@ from types import NoneType, UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from headerlint.errors import SettingsError, suggest
+from headerlint.model.text import decode_user_text
 
 T = TypeVar("T")
 
@@ -36,10 +36,8 @@ def read_toml(path: Path) -> dict[str, Any]:
         data = path.read_bytes()
     except OSError as error:
         raise SettingsError(f"Cannot read {path}: {error.strerror}.") from error
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+        return tomllib.loads(decode_user_text(data).replace("\r\n", "\n").replace("\r", "\n"))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise SettingsError(f"{path}: line {line} is not UTF-8.", "Save it as UTF-8.") from error
