@@ -1,15 +1,21 @@
-"""Evaluates the expression of an `#if` line, once its macros are expanded."""
+"""Evaluates the expression of an `#if` line, in three-valued logic where a macro is unknown."""
 
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Protocol
 
 from headerlint.cxx.expansion import PreprocessorError
+from headerlint.cxx.lexer import tokens
+
+Value = int | None
+"""None where the result depends on a macro that is not known."""
 
 _WORD = 1 << 64
 _NUMBER = re.compile(r"(0[xX][0-9a-fA-F]+|0[bB][01]+|\d+)([uUlLzZ]*)")
 _CHARACTER = re.compile(r"(?:u8|[LuU])?'(.+)'")
+_MACRO_OR_FILE = re.compile(r'__has_include\s*\(\s*[<"]([^)]*)[>"]\s*\)|\b([^\W\d]\w*)')
 _SPELLED_OUT = {"and": "&&", "or": "||", "not": "!", "not_eq": "!=", "compl": "~"}
 _SPELLED_OUT |= {"bitand": "&", "bitor": "|", "xor": "^"}
 
@@ -40,28 +46,65 @@ _BINARY: dict[str, tuple[int, Callable[[int, int], int]]] = {
     "||": (1, lambda left, right: bool(left or right)),
 }
 
-_Value = tuple[int, bool]
+_Value = tuple[Value, bool]
 """A number, and whether it is unsigned."""
 
 
 class Questions(Protocol):
-    """What an expression may ask."""
+    """What an expression may ask about the names that macro expansion has left in it."""
 
-    def is_defined(self, name: str) -> bool: ...
+    def is_defined(self, name: str) -> bool | None: ...
 
-    def call(self, function: str, argument: str) -> int:
+    def call(self, function: str, argument: str) -> Value:
         """The value of a built-in such as `__has_include(<x>)`."""
 
-    def word(self, name: str) -> int:
+    def word(self, name: str) -> Value:
         """The value of a name that is no macro: 0, but for `true` in C++."""
 
 
-def evaluate(words: list[str], questions: Questions) -> bool:
+def evaluate(words: list[str], questions: Questions) -> bool | None:
+    """Evaluates expanded tokens. The result is None only if an answer to a question was."""
     parser = _Parser(words, questions)
     value, _ = parser.conditional()
     if parser.pending:
         raise PreprocessorError
-    return value != 0
+    return None if value is None else value != 0
+
+
+def evaluate_partly(expression: str, macro: Callable[[str], Value]) -> bool | None:
+    """Evaluates unexpanded text; None if that takes an unknown macro, or if it is malformed.
+
+    `macro` gives 0 for an undefined macro, and is asked `<file>` for a `__has_include`.
+    """
+    try:
+        return evaluate(_tokens(expression), _KnownMacros(macro))
+    except (PreprocessorError, RecursionError):
+        return None
+
+
+def macros_in(expression: str) -> Iterator[str]:
+    """The names, and each `<file>`, that `evaluate_partly` may ask about."""
+    for file, name in _MACRO_OR_FILE.findall(expression):
+        if name != "defined":
+            yield name or f"<{file}>"
+
+
+_tokens = cache(tokens)
+
+
+class _KnownMacros:
+    def __init__(self, macro: Callable[[str], Value]) -> None:
+        self._macro = macro
+
+    def is_defined(self, name: str) -> bool | None:
+        value = self._macro(name)
+        return None if value is None else value != 0
+
+    def call(self, function: str, argument: str) -> Value:
+        return self._macro(f"<{argument[1:-1]}>") if function == "__has_include" else None
+
+    def word(self, name: str) -> Value:
+        return self._macro(name)
 
 
 class _Parser:
@@ -76,14 +119,18 @@ class _Parser:
         yes = self.conditional()
         self._expect(":")
         no = self.conditional()
-        return _wrap(yes[0] if condition[0] else no[0], yes[1] or no[1])
+        chosen, unsigned = yes[0] if condition[0] else no[0], yes[1] or no[1]
+        return (None, False) if condition[0] is None or chosen is None else _wrap(chosen, unsigned)
 
     def _binary(self, least: int) -> _Value:
         left = self._unary()
         while self.pending and (found := _BINARY.get(self.pending[-1])) and found[0] >= least:
-            shift = self.pending.pop() in ("<<", ">>")
+            symbol = self.pending.pop()
             right = self._binary(found[0] + 1)
-            unsigned = left[1] or (right[1] and not shift)
+            if left[0] is None or right[0] is None:
+                left = _despite_unknown(symbol, right[0] if left[0] is None else left[0]), False
+                continue
+            unsigned = left[1] or (right[1] and symbol not in ("<<", ">>"))
             result = found[1](_wrap(left[0], unsigned)[0], _wrap(right[0], unsigned)[0])
             left = _wrap(result, unsigned and not isinstance(result, bool))
         return left
@@ -96,12 +143,14 @@ class _Parser:
             return inner
         if word in ("!", "-", "+", "~"):
             value, unsigned = self._unary()
+            if value is None:
+                return None, False
             if word == "!":
                 return int(not value), False
             return _wrap({"-": -value, "+": value, "~": ~value}[word], unsigned)
         if word == "defined":
             name = self._bracketed() if self._accept("(") else self._take()
-            return int(self._questions.is_defined(name)), False
+            return self._questions.is_defined(name), False
         if word.isidentifier():
             if self._accept("("):
                 return self._questions.call(word, self._bracketed()), False
@@ -109,7 +158,10 @@ class _Parser:
         return literal(word)
 
     def _bracketed(self) -> str:
-        return "".join(iter(self._take, ")"))
+        text = "".join(iter(self._take, ")"))
+        while text.count("(") > text.count(")"):
+            text += ")" + "".join(iter(self._take, ")"))
+        return text
 
     def _take(self) -> str:
         if not self.pending:
@@ -127,7 +179,15 @@ class _Parser:
             raise PreprocessorError
 
 
-def literal(word: str) -> _Value:
+def _despite_unknown(symbol: str, other: Value) -> Value:
+    """The result of a binary operator with one unknown operand, if the other one decides it."""
+    if symbol == "&&" and other == 0:
+        return 0
+    return 1 if symbol == "||" and other else None
+
+
+def literal(word: str) -> tuple[int, bool]:
+    """The value of an integer or character literal, and whether it is unsigned."""
     try:
         if character := _CHARACTER.fullmatch(word):
             return ord(character[1].encode().decode("unicode_escape")), False
@@ -140,6 +200,6 @@ def literal(word: str) -> _Value:
     raise PreprocessorError
 
 
-def _wrap(value: int, unsigned: bool) -> _Value:
+def _wrap(value: int, unsigned: bool) -> tuple[int, bool]:
     value %= _WORD
     return (value if unsigned or value < _WORD // 2 else value - _WORD), unsigned

@@ -12,7 +12,7 @@ from itertools import accumulate
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
-from headerlint.cxx.branches import ALTERNATIVE, OPENING
+from headerlint.cxx.directives import ALTERNATIVE, OPENING
 from headerlint.cxx.lexer import Code, Directive, empty_literals
 from headerlint.cxx.statements import (
     BODY,

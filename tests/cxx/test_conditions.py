@@ -1,6 +1,6 @@
 import pytest
 
-from headerlint.cxx.partial_conditions import evaluate
+from headerlint.cxx.conditions import evaluate_partly
 
 
 @pytest.mark.parametrize(
@@ -16,7 +16,14 @@ from headerlint.cxx.partial_conditions import evaluate
         ("!(OTHER + 1 > 2)", None),
         ("__has_include(<off.h>)", 0),
         ("((", None),
+        ("010 == 8", 1),
+        ("OFF + 0x10 > 15", 1),
+        ("-1 < 0u", 0),
+        ("OTHER || !OFF", 1),
+        ("OTHER ? 1 : 0", None),
+        ("OFF ? OTHER : 0", 0),
+        ("OFF && AT_LEAST(VERSION(1, 2))", 0),
     ],
 )
 def test_only_known_macros_decide(expression: str, value: int | None) -> None:
-    assert evaluate(expression, {"OFF": 0, "<off.h>": 0}.get) == value
+    assert evaluate_partly(expression, {"OFF": 0, "<off.h>": 0}.get) == value

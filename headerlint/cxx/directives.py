@@ -1,0 +1,72 @@
+"""Reads single directives: what an `#if` tests, what an `#include` names, and include guards."""
+
+import posixpath
+import re
+from collections.abc import Container, Iterable, Sequence
+
+from headerlint.cxx.expansion import parse_definition
+from headerlint.cxx.lexer import Code, Directive, lex
+from headerlint.model.hygiene_text import Guard
+
+OPENING = frozenset({"if", "ifdef", "ifndef"})
+ALTERNATIVE = frozenset({"elif", "elifdef", "elifndef", "else"})
+
+_NOT_DEFINED = re.compile(r"!\s*defined\s*\(?\s*([\w$]+)\s*\)?")
+_HEADER_NAME = re.compile(r'<([^>\n\0]+)>|"([^"\n\0]+)"')
+_INCLUDE = re.compile(rf"\n[ \t]*#[ \t]*include[ \t]*(?:{_HEADER_NAME.pattern})")
+
+
+def condition_of(directive: Directive) -> str:
+    """The expression that an `#if` or `#elif` tests; `#ifdef X` gives `defined(X)`."""
+    words = directive.rest.split()
+    if not directive.name.endswith("def"):
+        return " ".join(words)
+    return f"{'!' * directive.name.endswith('ndef')}defined({''.join(words[:1])})"
+
+
+def absent_macro(condition: str) -> str | None:
+    """`X`, if the whole condition is `!defined(X)`."""
+    match = _NOT_DEFINED.fullmatch(condition)
+    return match[1] if match else None
+
+
+def guard_at(pieces: Sequence[Directive | Code], index: int) -> Guard | None:
+    """The `#ifndef` at `index`, if a `#define` comes right after it."""
+    match pieces[index : index + 2]:
+        case [Directive() as test, Directive(line, "define", rest)] if test.name in OPENING:
+            if (macro := absent_macro(condition_of(test))) and (defined := parse_definition(rest)):
+                return Guard(macro, test.line, defined[0], line)
+    return None
+
+
+def opening_guard(text: str) -> Guard | None:
+    """The first guard before any code. A `#define` with a value other than 1 is a default."""
+    pieces = lex(text)
+    for index, piece in enumerate(pieces):
+        if isinstance(piece, Code):
+            break
+        guard = guard_at(pieces, index - 1) if index else None
+        if guard and piece.rest.split() in ([guard.defined], [guard.defined, "1"]):
+            return guard
+    return None
+
+
+def header_name(operand: str) -> tuple[str, bool] | None:
+    """The name behind an `#include` and whether it is quoted; None if a macro supplies it."""
+    match = _HEADER_NAME.match(operand)
+    return (match[1] or match[2], not match[1]) if match else None
+
+
+def included_names(text: str) -> list[tuple[str, bool]]:
+    """`header_name` of each `#include` line. It skips lexing, so block comments count too."""
+    return [(angled or quoted, not angled) for angled, quoted in _INCLUDE.findall("\n" + text)]
+
+
+def include_candidates(written: str, folders: Iterable[str]) -> Iterable[str]:
+    """The paths that a compiler would try for an include, in order."""
+    return (posixpath.normpath(posixpath.join(folder, written)) for folder in folders)
+
+
+def resolve_include(written: str, folders: Iterable[str], files: Container[str]) -> str | None:
+    """The first of `files` that the include names, searching `folders` in order."""
+    return next((path for path in include_candidates(written, folders) if path in files), None)
