@@ -3,12 +3,19 @@
 Symbols are spelled without the underscore that Mach-O puts before every name.
 """
 
+import re
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from hashlib import blake2b
+
+_LIBRARY_SUFFIX = re.compile(r"\.(?:so(?:\.\d\w*)*|dylib|dll|pyd|a|lib)$", re.IGNORECASE)
+
+
+def has_library_suffix(path: str) -> bool:
+    return _LIBRARY_SUFFIX.search(path) is not None
 
 
 class Format(StrEnum):
