@@ -7,8 +7,7 @@ from fnmatch import translate
 from functools import cache, cached_property
 from typing import Any
 
-from headerlint.catalog import data_folder
-from headerlint.catalog.tables import read_table, read_toml
+from headerlint.catalog.tables import read_data_folder, read_table
 from headerlint.errors import SettingsError, suggest
 from headerlint.model.globs import matches
 
@@ -38,9 +37,9 @@ class Backend:
     guards: tuple[str, ...] = ()
     """Patterns for further macros that are defined only with it."""
     condition: str = ""
-    """The test to suggest, where compilers define one whatever the library."""
+    """The `#if` condition to suggest, if compilers predefine a macro for the backend."""
     uses: tuple[str, ...] = ()
-    """Backends whose code its own headers share, as ROCm's share CUDA's."""
+    """Backends whose code its headers reuse, as ROCm's reuse CUDA's."""
     triples: tuple[str, ...] = ()
     """Patterns for the targets that always have it."""
 
@@ -90,18 +89,15 @@ def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:
 
 
 @cache
-def _built_in() -> tuple[Backend, ...]:
-    return tuple(
-        read_table(Backend, read_toml(path), str(path), name=path.stem)
-        for path in sorted((data_folder() / "backends").glob("*.toml"))
-    )
+def _built_in() -> Mapping[str, Backend]:
+    return read_data_folder(Backend, "backends")
 
 
 def load_backends(
     user_backends: Mapping[str, Mapping[str, Any]] | None = None, source: str = "settings"
 ) -> Mapping[str, Backend]:
     """Every backend by name. A user's table with a built-in's name adds to the built-in."""
-    backends = {backend.name: backend for backend in _built_in()}
+    backends = dict(_built_in())
     for name, table in (user_backends or {}).items():
         if not _NAME.fullmatch(name):
             hint = "Use lower-case letters, digits, '-' and '_'."

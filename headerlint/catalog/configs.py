@@ -7,9 +7,9 @@ from functools import cache, reduce
 from pathlib import Path
 from typing import Any
 
-from headerlint.catalog import data_folder
-from headerlint.catalog.tables import key, read_table, read_toml
+from headerlint.catalog.tables import key, read_data_folder, read_table
 from headerlint.errors import SettingsError, suggest
+from headerlint.model.defines import macro_name
 
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]*")
 
@@ -26,7 +26,7 @@ class Config:
     arch: str | None = None
     system: str | None = None
     default_arch: str | None = None
-    """Yields to any `arch` beside it, so that `a+b` and `b+a` mean the same platform."""
+    """Any part's `arch` overrides this, so that `a+b` and `b+a` mean the same platform."""
     default_system: str | None = None
     std: str | None = None
     stdlib: str | None = None
@@ -42,7 +42,7 @@ class Config:
     refusals: tuple[str, ...] = ()
     """Macros under which a header's own `#error` is the expected answer."""
     api: tuple[str, ...] = ()
-    """Globs for the headers that must work all the same."""
+    """Globs for the headers that must compile in spite of `refusals`."""
     parts: tuple[str, ...] = field(default=(), metadata=key(None))
     """The names of all the configs that it was composed of."""
 
@@ -67,24 +67,16 @@ def read_configs(
 
 
 @cache
-def _built_in() -> tuple[Config, ...]:
-    return tuple(
-        read_table(Config, read_toml(path), str(path), name=path.stem)
-        for path in sorted((data_folder() / "configs").glob("*.toml"))
-    )
+def _built_in() -> Mapping[str, Config]:
+    return read_data_folder(Config, "configs")
 
 
 def load_configs(user_configs: Mapping[str, Config] | None = None) -> dict[str, Config]:
     """Every config by name. A user's config with a built-in's name adds to the built-in."""
-    configs = {config.name: config for config in _built_in()}
+    configs = dict(_built_in())
     for name, config in (user_configs or {}).items():
         configs[name] = overlay(configs[name], config) if name in configs else config
     return configs
-
-
-def macro_name(definition: str) -> str:
-    """`NAME` of `NAME`, `NAME=1` or `NAME(x)=x`."""
-    return re.split(r"[=(]", definition, maxsplit=1)[0]
 
 
 def overlay(below: Config, above: Config) -> Config:
@@ -112,7 +104,7 @@ def compose(
     name: str, configs: Mapping[str, Config], additions: Mapping[str, Config] | None = None
 ) -> Config:
     """The config called `a` or `a+b`, with all that it extends and what a profile adds to each."""
-    layers: dict[str, Config] = {}
+    parts: dict[str, Config] = {}
 
     def visit(joined: str, trail: tuple[str, ...]) -> None:
         for part in (word.strip() for word in joined.split("+")):
@@ -127,7 +119,7 @@ def compose(
             config = configs[part]
             if additions and part in additions:
                 config = overlay(additions[part], config)
-            layers.setdefault(part, config)
+            parts.setdefault(part, config)
 
     visit(name, ())
-    return replace(reduce(overlay, layers.values()), name=name, extends=(), parts=tuple(layers))
+    return replace(reduce(overlay, parts.values()), name=name, extends=(), parts=tuple(parts))

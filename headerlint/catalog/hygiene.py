@@ -4,12 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import TypeVar
 
-from headerlint.catalog import data_folder
-from headerlint.catalog.tables import read_table, read_toml
-
-T = TypeVar("T")
+from headerlint.catalog.tables import read_data
 
 
 @dataclass(frozen=True)
@@ -43,9 +39,9 @@ class GenericMacros:
 class SystemMacro:
     origin: str
     definition: str
-    """As it follows `#define`."""
+    """The text after `#define`."""
     platform: Mapping[str, int] = field(default_factory=dict, compare=False)
-    """What other macros are wherever it is defined; 0 for undefined."""
+    """The values of other macros on the platform that defines this one; 0 for undefined."""
 
     @cached_property
     def name(self) -> str:
@@ -79,13 +75,13 @@ class Switches:
 
 @cache
 def generic_macros() -> GenericMacros:
-    return _load(GenericMacros, "generic-macros")
+    return read_data(GenericMacros, "hygiene/generic-macros.toml")
 
 
 @cache
 def system_macros() -> tuple[tuple[SystemMacro, ...], ...]:
-    """In the sets that are tried together."""
-    table = _load(_Sources, "system-macros")
+    """The macros that system headers define, in groups that are tested in one compile."""
+    table = read_data(_Sources, "hygiene/system-macros.toml")
     return tuple(
         tuple(
             SystemMacro(source.origin, definition, table.platforms.get(source.origin, {}))
@@ -97,9 +93,4 @@ def system_macros() -> tuple[tuple[SystemMacro, ...], ...]:
 
 @cache
 def switches() -> Switches:
-    return _load(Switches, "switches")
-
-
-def _load(kind: type[T], name: str) -> T:
-    path = data_folder() / "hygiene" / f"{name}.toml"
-    return read_table(kind, read_toml(path), str(path))
+    return read_data(Switches, "hygiene/switches.toml")

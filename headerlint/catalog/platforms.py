@@ -8,8 +8,7 @@ from functools import cache
 
 from packaging.utils import canonicalize_name
 
-from headerlint.catalog import data_folder
-from headerlint.catalog.tables import read_table, read_toml
+from headerlint.catalog.tables import read_data
 from headerlint.errors import SettingsError
 from headerlint.model.binaries import Format
 
@@ -25,7 +24,7 @@ class Provider:
 
     libraries: tuple[str, ...]
     symbols: tuple[str, ...] = ("*",)
-    """Patterns for the undefined symbols that they may hold, of those that name no library."""
+    """Patterns for the symbols that they may define, for references that name no library."""
     since: str = "0"
     """The oldest glibc whose policy has them."""
     with_compiler: bool = False
@@ -59,7 +58,7 @@ class Limit:
     """The newest version that is allowed, such as `GLIBCXX_3.4.19`."""
     version: Version
     source: str
-    """Who says so."""
+    """The policy or option that sets the limit."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,8 +78,7 @@ class Policy:
 
 @cache
 def load_platform(name: str) -> PlatformData:
-    path = data_folder() / "platforms" / f"{name}.toml"
-    return read_table(PlatformData, read_toml(path), str(path))
+    return read_data(PlatformData, f"platforms/{name}.toml")
 
 
 def _any_match(name: str, patterns: Iterable[str]) -> bool:

@@ -4,8 +4,7 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 
-from headerlint.catalog import data_folder
-from headerlint.catalog.tables import read_table, read_toml
+from headerlint.catalog.tables import read_data_folder
 from headerlint.errors import SettingsError, suggest
 from headerlint.model.globs import matches
 
@@ -21,12 +20,12 @@ class ConfigAdditions:
     defines: tuple[str, ...] = ()
     undefines: tuple[str, ...] = ()
     dependencies: tuple[str, ...] = ()
-    """Includes that the users whom this config stands for bring themselves."""
+    """Globs for the includes that this config's users supply themselves."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Clue:
-    """What one file of a release tells about it. Its own CMake and pkg-config files come first."""
+    """Flags that one file of a release implies. Its CMake and pkg-config files override them."""
 
     file: str
     holds: str = ""
@@ -61,7 +60,7 @@ class Profile:
     fragments: tuple[str, ...] = ()
     """Headers that are meant to be included from another header only."""
     generated: tuple[str, ...] = ()
-    """Headers whose faults are mended in a generator."""
+    """Headers whose faults must be fixed in a generator."""
     c_headers: tuple[str, ...] = ()
     """Headers that are for C only, and so are compiled as C."""
     backend_paths: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -81,10 +80,7 @@ class Profile:
 
 @cache
 def load_profiles() -> Mapping[str, Profile]:
-    return {
-        path.stem: read_table(Profile, read_toml(path), str(path), name=path.stem)
-        for path in sorted((data_folder() / "profiles").glob("*.toml"))
-    }
+    return read_data_folder(Profile, "profiles")
 
 
 def get_profile(name: str | None) -> Profile:

@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
 
-from headerlint.catalog import data_folder
-from headerlint.catalog.tables import read_table, read_toml
+from headerlint.catalog.tables import read_data
 from headerlint.model.globs import matches
-from headerlint.model.setup import Language
+from headerlint.model.setup import CXX_DRAFTS, Language
 
-_DRAFTS = {"0x": 11, "1y": 14, "1z": 17, "2a": 20, "2b": 23, "2c": 26, "98": 3}
 _OLDEST = 11
 
 
@@ -23,8 +21,8 @@ class StandardName:
     """The C++ standard that brought it, such as 20."""
 
     def is_newer_than(self, std: str) -> bool:
-        year = std[-2:]
-        return self.since > (_DRAFTS.get(year) or (int(year) if year.isdigit() else self.since))
+        year = CXX_DRAFTS.get(std[-2:], std[-2:])
+        return year == "98" or (year.isdigit() and self.since > int(year))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,5 +86,4 @@ def _wrapper(c_header: str) -> str:
 
 @cache
 def load_standard_names() -> StandardNames:
-    path = data_folder() / "standard-names.toml"
-    return StandardNames(read_table(_Tables, read_toml(path), str(path)))
+    return StandardNames(read_data(_Tables, "standard-names.toml"))

@@ -27,7 +27,7 @@ class Architecture:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Gap:
+class ToolchainGap:
     """Headers that real machines have and this toolchain does not."""
 
     name: str
@@ -35,9 +35,9 @@ class Gap:
     reason: str
     """Follows "it needs HEADER,"."""
     systems: tuple[str, ...] = ()
-    """Empty: all of them."""
+    """The systems that lack the headers. If this is empty, all do."""
     unless: str | None = None
-    """The label of a search folder that closes the gap."""
+    """The label of a search folder that supplies the headers, if the setup has it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,5 +80,5 @@ def load_systems() -> Mapping[str, System]:
 
 
 @cache
-def load_gaps() -> tuple[Gap, ...]:
-    return tuple(_read(Gap, "gaps.toml").values())
+def load_gaps() -> tuple[ToolchainGap, ...]:
+    return tuple(_read(ToolchainGap, "gaps.toml").values())

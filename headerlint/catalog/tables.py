@@ -1,4 +1,4 @@
-"""Reads TOML into frozen dataclasses, and refuses by name what does not fit them."""
+"""Reads TOML into frozen dataclasses, with errors that name the key at fault."""
 
 import dataclasses
 import os
@@ -10,6 +10,7 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
+from headerlint.catalog import data_folder
 from headerlint.errors import SettingsError, suggest
 from headerlint.model.text import decode_user_text
 
@@ -54,13 +55,25 @@ def read_table(
     Errors name `source` and the key, under the dotted prefix `at`. Relative paths start from
     `base`. The fields in `given` are taken as they are, and are no keys of the table.
     """
-    built: T = _Reader(source, base).record(kind, table, at, given)
+    built: T = _TableReader(source, base).record(kind, table, at, given)
     return built
+
+
+def read_data(kind: type[T], name: str | Path, /, **given: Any) -> T:
+    """Builds the dataclass `kind` from one file under `rules/`."""
+    path = data_folder() / name
+    return read_table(kind, read_toml(path), str(path), **given)
+
+
+def read_data_folder(kind: type[T], folder: str) -> dict[str, T]:
+    """Builds one `kind` from each file in a folder under `rules/`, named after the file."""
+    paths = sorted((data_folder() / folder).glob("*.toml"))
+    return {path.stem: read_data(kind, path, name=path.stem) for path in paths}
 
 
 def read_value(kind: Any, value: object, source: str, at: str, base: Path = Path()) -> Any:
     """One value, converted to the annotated type `kind`."""
-    return _Reader(source, base).value(kind, value, at)
+    return _TableReader(source, base).value(kind, value, at)
 
 
 @cache
@@ -69,7 +82,7 @@ def field_types(kind: Any) -> dict[str, Any]:
 
 
 @dataclasses.dataclass(frozen=True)
-class _Reader:
+class _TableReader:
     source: str
     base: Path
 

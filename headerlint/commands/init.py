@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from headerlint.commands.overview import Survey, survey
+from headerlint.commands.overview import Overview, overview_of
 from headerlint.errors import SettingsError, TargetError
 from headerlint.inputs import open_target
 from headerlint.model.target import Target
@@ -28,11 +28,11 @@ def starting_settings(
         raise SettingsError(f"{device!r} cannot name a device.", hint)
     if source or package:
         with open_target(source, package=package, libraries=False) as target:
-            return _text(_about(target, source, package, folder), survey(target), device)
+            return _text(_about(target, source, package, folder), overview_of(target), device)
     with suppress(TargetError), open_target(".", libraries=False) as target:
-        return _text(_about(target, None, None, folder), survey(target), device)
+        return _text(_about(target, None, None, folder), overview_of(target), device)
     about = ["# No headers were found here.", '# target = "build/install"', '# config = ["nocuda"]']
-    return _text(about, Survey(), device)
+    return _text(about, Overview(), device)
 
 
 def _quoted(value: str | Sequence[str]) -> str:
@@ -64,7 +64,7 @@ def _about(target: Target, source: str | None, package: str | None, folder: Path
     ]
 
 
-def _text(about: list[str], found: Survey, device: str | None) -> str:
+def _text(about: list[str], found: Overview, device: str | None) -> str:
     top = found.top or "mylib"
     lines = [
         "# Settings for headerlint. File paths start from this file's folder, and globs from the",
@@ -102,7 +102,7 @@ def _text(about: list[str], found: Survey, device: str | None) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _device(name: str | None, found: Survey) -> list[str]:
+def _device(name: str | None, found: Overview) -> list[str]:
     mark = "" if name else "# "
     sdk = found.external if name or found.device else ()
     name = name or found.device or "npu"

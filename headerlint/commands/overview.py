@@ -1,4 +1,4 @@
-"""A first look at a target, from its text alone."""
+"""Guesses a target's settings from the text of its headers, for `init`."""
 
 import os
 import re
@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from headerlint.catalog.backends import load_backends
 from headerlint.catalog.profiles import get_profile
 from headerlint.inputs.inference import read_includes
-from headerlint.inputs.shipment import read_text
 from headerlint.model.globs import matches
 from headerlint.model.target import Target
+from headerlint.model.text import read_text
 from headerlint.toolchain import resolve_setup
 
 _PRIVATE_FOLDER = re.compile(r"(?:.*?/)??(?:details?|internal|impl|private|tests?|testing)(?=/)")
@@ -21,11 +21,11 @@ _SAMPLE = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Survey:
+class Overview:
     top: str = ""
     """The folder that holds most headers."""
     private: tuple[str, ...] = ()
-    """Globs for the folders whose names say so."""
+    """Globs for the folders with names such as `detail` or `internal`."""
     external: tuple[str, ...] = ()
     """Globs for the includes that neither the target, a known backend nor the system supplies."""
     switches: tuple[str, ...] = ()
@@ -34,14 +34,14 @@ class Survey:
     """The device's name, if the target is laid out as a `torch_NAME` plugin."""
 
 
-def survey(target: Target) -> Survey:
+def overview_of(target: Target) -> Overview:
     headers = target.headers
     sample = headers[:: 1 + len(headers) // _SAMPLE]
     tops = Counter(header.partition("/")[0] for header in headers if "/" in header)
     private = Counter(found[0] for h in headers if (found := _PRIVATE_FOLDER.match(h)))
     switches = Counter(name for h in sample for name in _SWITCH.findall(read_text(target.files[h])))
     devices = Counter(found[1] for header in headers if (found := _DEVICE.search(header)))
-    return Survey(
+    return Overview(
         top=max(tops, key=tops.__getitem__, default=""),
         private=tuple(f"{folder}/**" for folder, _ in private.most_common(_MOST)),
         external=_external(target, frozenset(tops)),

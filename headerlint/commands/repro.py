@@ -77,7 +77,7 @@ def _find(header: str, target: Target) -> str:
 
 
 def _language(run: Run, setup: Setup, header: str) -> Language:
-    """Only the engine knows which headers it takes as C, and those are quick to compile."""
+    """A header with no sign of C++ is compiled, since only the engine can tell if it is C."""
     if _ONLY_CXX.search(run.context.names.text(header)):
         return Language.CXX
     return run.engine.record(setup, [header]).outcomes[header].language

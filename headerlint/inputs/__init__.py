@@ -30,7 +30,7 @@ def open_target(
 ) -> Iterator[Target]:
     """The target at `path`, or the installed distribution `package`.
 
-    `profile` and `roots` replace what would be detected. Scratch files last until it is closed.
+    `profile` and `roots` replace what would be detected. Temporary files last until it is closed.
     """
     with ExitStack() as stack:
 
@@ -58,7 +58,7 @@ def _open_path(name: str, scratch: Callable[[], Path], libraries: bool) -> Shipm
             "--package NAME. 'headerlint --help' says more.",
         )
     if os.path.isdir(name):
-        # `link/..` is not the folder that holds the link, but a link's own name is worth keeping.
+        # Resolving would lose a link's name, but `link/..` is only right when it is resolved.
         absolute = os.path.realpath(name) if ".." in Path(name).parts else os.path.abspath(name)
         return list_folder(Path(absolute), name)
     if not os.path.isfile(name):
@@ -84,7 +84,7 @@ def _unpacked(archive: Path, folder: Path) -> Shipment:
         folder, place = tops[0], tops[0].name
     shipment = replace(list_folder(folder, archive.name), place=place, temporary=True)
     if named := _WHEEL.fullmatch(archive.name):
-        # Installers go by the file's name, and retagging does not always mend the metadata.
+        # Installers go by the file's name, and retagging does not always update the metadata.
         shipment = replace(
             shipment,
             distribution=shipment.distribution or named["name"],
@@ -118,5 +118,5 @@ def _remove(folder: str) -> None:
     try:
         shutil.rmtree(folder, ignore_errors=True)
     finally:
-        # An impatient second Ctrl-C lands in the first attempt.
+        # A second Ctrl-C may interrupt the first attempt.
         shutil.rmtree(folder, ignore_errors=True)

@@ -67,7 +67,7 @@ def unpack(archive: Path, folder: Path, libraries: bool) -> None:
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise unpacker.no_room() from error
-        # gzip and bz2 report bad data this way.
+        # gzip and bz2 report bad data as an OSError with no errno.
         if error.errno is None:
             raise _damaged(archive, error) from error
         raise TargetError(f"Cannot unpack {archive}: {error.strerror}.") from error
@@ -114,7 +114,7 @@ def _unpack_zip(path: Path, unpacker: Unpacker) -> None:
                 for name in names:
                     extract(name, own)
 
-        # Inflating a library releases the interpreter's lock, and writing small files hardly does.
+        # Only large members gain from threads, because inflating them releases the GIL.
         large = [name for name in wanted if wanted[name].file_size >= _LARGE]
         large.sort(key=lambda name: -wanted[name].file_size)
         with ThreadPoolExecutor() as pool:

@@ -15,7 +15,8 @@ from headerlint.inputs.shipment import Shipment
 from headerlint.model.report import Place
 from headerlint.model.target import Target
 
-_PASSED_OVER = "Not checked, as they lie outside the include roots (see --root)"
+_OUTSIDE = "Not checked, as they lie outside the include roots (see --root)"
+_INVALID = "These requirements are invalid, so they do not count as dependencies"
 
 
 def assemble(
@@ -44,7 +45,7 @@ def assemble(
         usage = declared.read_usage(build_files, shipment)
     profile = get_profile(profile_name) if profile_name else detect_profile(found.files)
     clues = declared.clues_found(profile, found.files)
-    # The library's own word beats a guess from its file list.
+    # Flags that the library's build files declare win over the profile's guesses.
     guesses = [] if build_files else clues
     outer = [root.path for root in layout.roots]
     inner = [root / name for root in outer for name in profile.roots if (root / name).is_dir()]
@@ -52,13 +53,13 @@ def assemble(
         inner += declared.folders_within(usage, outer)
         inner += _versioned(layout.roots, found) if not profile.detect else []
 
-    notices = found.notices
-    # A profile knows that what its library keeps elsewhere is not for users.
-    if layout.passed_over and not profile.detect:
+    notices = found.notices + notice_about(shipment.invalid_requirements, _INVALID)
+    # For a library with a profile, headers outside the roots are known not to be for users.
+    if layout.outside and not profile.detect:
         # An include folder may be made of links to the sources.
         reached = {_identity(file) for file in found.files.values()}
-        missed = [path for path in layout.passed_over if _identity(folder / path) not in reached]
-        notices += notice_about(missed, _PASSED_OVER)
+        missed = [path for path in layout.outside if _identity(folder / path) not in reached]
+        notices += notice_about(missed, _OUTSIDE)
     if not bare:
         notices += notice_about(shipment.unreadable, "These folders cannot be read")
     libraries = libraries and not (bare and first.path.name == "include" and not first.shared)

@@ -1,4 +1,4 @@
-"""Gathers the flags that a library declares, and those that its profile can tell from its files."""
+"""Gathers the flags that a library's build files declare, and those that its profile infers."""
 
 import os
 import re
@@ -9,8 +9,9 @@ from headerlint.catalog.profiles import Clue, Profile
 from headerlint.inputs.cmake import read_cmake
 from headerlint.inputs.kinds import is_build_file, is_library
 from headerlint.inputs.pkgconfig import read_pkgconfig
-from headerlint.inputs.shipment import Shipment, read_text
+from headerlint.inputs.shipment import Shipment
 from headerlint.inputs.usage import Usage
+from headerlint.model.text import read_text
 
 _BUILD_FOLDERS = (
     *("cmake", "lib*/cmake/*", "lib/*/cmake/*", "share/cmake/*", "share/*/cmake", "share/*"),
@@ -24,7 +25,7 @@ def build_files_in(shipment: Shipment) -> list[Path]:
 
 
 def build_files_beside(root: Path, project: str) -> list[Path]:
-    """Those of the prefix whose include folder is `root`; of one project in it, if named."""
+    """The build files of the prefix whose include folder is `root`, or only `project`'s."""
     if root.name.lower() != "include":
         return []
     folders = {folder for pattern in _BUILD_FOLDERS for folder in root.parent.glob(pattern)}

@@ -10,8 +10,7 @@ from headerlint.inputs.kinds import has_header_suffix, is_header, is_includable
 from headerlint.inputs.layout import Root
 from headerlint.inputs.walk import walk
 from headerlint.model.report import Notice
-
-_EXAMPLES = 3
+from headerlint.model.wording import listing
 
 
 @dataclass
@@ -33,18 +32,16 @@ def collect(roots: Sequence[Root]) -> Collected:
 
 def notice_about(paths: Sequence[str], what: str, incomplete: bool = False) -> list[Notice]:
     """One notice that names the first few of the paths; none if there are none."""
-    more = f" and {len(paths) - _EXAMPLES:,} more" if len(paths) > _EXAMPLES else ""
-    message = f"{what}: {', '.join(paths[:_EXAMPLES])}{more}."
-    return [Notice(message=message, incomplete=incomplete)] if paths else []
+    return [Notice(message=f"{what}: {listing(paths)}.", incomplete=incomplete)] if paths else []
 
 
 def _add(root: Root, found: Collected) -> None:
     own = f"{root.under}/" if root.under else ""
     prefix = own if root.shared else ""
-    listing = walk(root.path / prefix)
-    repeats = set(listing.repeats)
+    tree = walk(root.path / prefix)
+    repeats = set(tree.repeats)
     shadowed = []
-    for name in (*listing.files, *listing.repeats):
+    for name in (*tree.files, *tree.repeats):
         path = prefix + name
         if not is_includable(path):
             continue
@@ -56,10 +53,10 @@ def _add(root: Root, found: Collected) -> None:
         found.files[path] = root.path / path
         if checked:
             found.headers.append(path)
-        if name in listing.aliases and is_includable(listing.aliases[name]):
-            found.aliases[path] = prefix + listing.aliases[name]
-    broken = [prefix + name for name in listing.broken if has_header_suffix(name)]
-    unreadable = [os.path.normpath(prefix + name) for name in listing.unreadable]
+        if name in tree.aliases and is_includable(tree.aliases[name]):
+            found.aliases[path] = prefix + tree.aliases[name]
+    broken = [prefix + name for name in tree.broken if has_header_suffix(name)]
+    unreadable = [os.path.normpath(prefix + name) for name in tree.unreadable]
     found.notices += [
         *notice_about(broken, "Named like headers, but broken links or no regular files"),
         *notice_about(shadowed, "Not checked, as an earlier include root has a different file"),

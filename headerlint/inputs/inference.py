@@ -10,7 +10,7 @@ from pathlib import Path
 
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*([<"])([^">\r\n]+)[">]', re.MULTILINE)
 _SAMPLE = 2000
-_HEAD_START = 4
+_GIVEN_FOLDER_WEIGHT = 4
 _BYTES_READ = 64 * 1024
 # A library's `acme/string.h` that includes `<string.h>` does not mean itself.
 _SYSTEM_NAMES = frozenset(
@@ -21,17 +21,17 @@ _SYSTEM_NAMES = frozenset(
 )
 
 Includes = Sequence[tuple[str, str]]
-"""Pairs of a header and an include of its, as written, that needs a search path."""
+"""Pairs of a header and one of its includes, as written, that needs the search path."""
 
 
 @dataclass(frozen=True)
 class Guess:
-    """At most one of the two is set. With neither, the folder itself is the root."""
+    """Where a folder's include root is. With neither field set, it is the folder itself."""
 
     inner: str = ""
-    """The root is this folder inside it."""
+    """The subfolder that is the root."""
     outer: str = ""
-    """Its headers are included with this path in front, as the root lies above it."""
+    """The folder's path under the root, if the root lies above it."""
 
 
 def read_includes(folder: Path, headers: Sequence[str], files: Set[str]) -> Includes:
@@ -52,7 +52,7 @@ def read_includes(folder: Path, headers: Sequence[str], files: Set[str]) -> Incl
 
 
 def infer_root(includes: Includes, headers: Sequence[str], files: Set[str], place: str) -> Guess:
-    """The folder against which most includes resolve. `place` is the path to the headers' own."""
+    """The folder against which most includes resolve. `place` is `Shipment.place`."""
     above = f"{place.strip('/')}/".lstrip("/")
     includers = defaultdict(list)
     for header, written in includes:
@@ -63,7 +63,7 @@ def infer_root(includes: Includes, headers: Sequence[str], files: Set[str], plac
         path, start = above + file, 0
         while True:
             root, written = path[:start], path[start:]
-            # Only a folder's own headers speak for it: a stray copy of a dependency has no vote.
+            # Only includes from inside a folder count, so a copied dependency is not chosen.
             if written in includers and _any_under(includers[written], root):
                 votes[root].add(written)
             if not (start := path.find("/", start) + 1):
@@ -72,7 +72,7 @@ def infer_root(includes: Includes, headers: Sequence[str], files: Set[str], plac
     def strength(root: str) -> tuple[int, int, bool, int, str]:
         with_folders = sum("/" in written for written in votes[root])
         # A few wrong includes are faults to report, and no reason to leave the folder given.
-        with_folders *= _HEAD_START if root == above else 1
+        with_folders *= _GIVEN_FOLDER_WEIGHT if root == above else 1
         return with_folders, len(votes[root]), root == above, -len(root), root
 
     best = max([above, *votes], key=strength)
@@ -107,7 +107,7 @@ def versioned_roots(root: Path, headers: Sequence[str], files: Set[str]) -> list
             inside[top].append(header)
     found = []
     for top, own in inside.items():
-        # A few headers of each tell, and a tree may have thousands of numbered folders.
+        # A sample is enough, and a tree may have thousands of numbered folders.
         sample = own[:: 1 + len(own) * len(inside) // _SAMPLE]
         written = {name for _, name in read_includes(root, sample, files) if "/" in name}
         through = any(name.startswith(f"{top}/") for name in written)

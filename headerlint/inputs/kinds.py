@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from headerlint.model.binaries import has_library_suffix
+
 _HEADER_SUFFIXES = frozenset({"h", "hpp", "hh", "hxx", "h++", "cuh"})
 # C++ includes files of any suffix (.inc, .def, .tcc, .c), so this lists those that it never does.
 _FOREIGN_SUFFIXES = frozenset(
@@ -11,7 +13,6 @@ _FOREIGN_SUFFIXES = frozenset(
     | {"zip", "whl", "tar", "gz", "xz", "bz2", "zst", "jar", "npy", "npz", "pkl", "pt", "onnx"}
     | {"o", "obj", "pch", "gch", "pdb", "exe"}
 )
-_LIBRARY = re.compile(r"\.(?:so(?:\.\d\w*)*|dylib|dll|pyd|a|lib)$", re.IGNORECASE)
 _PROSE = re.compile(r"README|LICEN[CS]E|COPYING|NOTICE|INSTALL|TODO|METADATA|BUILD|\w*[Mm]akefile")
 _COMMENTS = re.compile(rb"(?:\xef\xbb\xbf|\s+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 # A script's `# if you ...` is a comment, so a directive with a space must be unmistakable.
@@ -37,7 +38,7 @@ def is_hidden(path: str) -> bool:
 
 
 def is_library(path: str) -> bool:
-    return _LIBRARY.search(path) is not None and not is_hidden(path)
+    return has_library_suffix(path) and not is_hidden(path)
 
 
 def is_build_file(path: str) -> bool:
@@ -54,7 +55,7 @@ def has_header_suffix(path: str) -> bool:
 
 
 def is_header(folder: Path, path: str) -> bool:
-    """By its suffix; a file with none, such as `Eigen/Core`, by opening as C++ does."""
+    """Goes by the suffix. A file with none, such as `Eigen/Core`, must start like C++."""
     if suffix := _suffix(path):
         return suffix in _HEADER_SUFFIXES and not is_hidden(path)
     try:

@@ -21,7 +21,7 @@ _INCLUDE_FOLDER = re.compile(
         )(?=/)""",
     re.VERBOSE,
 )
-_SIDELINE = re.compile(r"(?:^|/)(?:tests?|testing|examples?|docs?|_?build|third_?party)/")
+_AUXILIARY = re.compile(r"(?:^|/)(?:tests?|testing|examples?|docs?|_?build|third_?party)/")
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,10 @@ class Root:
 
 
 @dataclass(frozen=True)
-class Layout:
+class RootLayout:
     roots: tuple[Root, ...]
-    passed_over: tuple[str, ...] = ()
-    """Headers that lie outside them."""
+    outside: tuple[str, ...] = ()
+    """Headers that lie outside the roots."""
 
 
 def is_include_folder(folder: Path) -> bool:
@@ -49,7 +49,7 @@ def is_include_folder(folder: Path) -> bool:
     )
 
 
-def chosen_layout(shipment: Shipment, names: Sequence[str]) -> Layout:
+def chosen_layout(shipment: Shipment, names: Sequence[str]) -> RootLayout:
     """The roots that the user names."""
     for name in names:
         if not os.path.isdir(shipment.folder / name):
@@ -57,16 +57,16 @@ def chosen_layout(shipment: Shipment, names: Sequence[str]) -> Layout:
                 f"The include root '{name}' is not a folder of {shipment.name}.",
                 "A root is relative to the target, such as 'acme/include'.",
             )
-    return Layout(tuple(Root(Path(os.path.abspath(shipment.folder / name))) for name in names))
+    return RootLayout(tuple(Root(Path(os.path.abspath(shipment.folder / name))) for name in names))
 
 
 def find_layout(
     shipment: Shipment, declared: Sequence[Path], scratch: Callable[[], Path]
-) -> Layout:
+) -> RootLayout:
     """`declared` are the include folders that the shipment's CMake and pkg-config files name."""
     folder = shipment.folder
     if not shipment.packaged and is_include_folder(folder):
-        return Layout((Root(folder),))
+        return RootLayout((Root(folder),))
     headers = [path for path in shipment.files if is_header(folder, path)]
     names = _include_folders(shipment, headers)
     names += [
@@ -82,7 +82,7 @@ def find_layout(
     else:
         roots = []
     prefixes = tuple(f"{name}/" if name else "" for name in names)
-    return Layout(tuple(roots), tuple(h for h in headers if not h.startswith(prefixes)))
+    return RootLayout(tuple(roots), tuple(h for h in headers if not h.startswith(prefixes)))
 
 
 def _include_folders(shipment: Shipment, headers: Sequence[str]) -> list[str]:
@@ -91,14 +91,14 @@ def _include_folders(shipment: Shipment, headers: Sequence[str]) -> list[str]:
     if not shipment.packaged and (linked or any(h.startswith("include/") for h in headers)):
         return ["include"]
     found = sorted({match[0] for header in headers if (match := _INCLUDE_FOLDER.match(header))})
-    found = [name for name in found if not _SIDELINE.search(name)] or (
-        found if all(map(_SIDELINE.search, headers)) else []
+    found = [name for name in found if not _AUXILIARY.search(name)] or (
+        found if all(map(_AUXILIARY.search, headers)) else []
     )
     if shipment.packaged or shipment.distribution or "__init__.py" in shipment.files:
         return found
     # Otherwise the folder may be a root itself, with some other project's tree deep inside it.
     prefixes = tuple(name.rpartition("/")[0] + "/" for name in found)
-    strays = [h for h in headers if not h.startswith(prefixes) and not _SIDELINE.search(h)]
+    strays = [h for h in headers if not h.startswith(prefixes) and not _AUXILIARY.search(h)]
     return [] if strays else found
 
 
@@ -143,7 +143,7 @@ def _inferred_roots(
 
 
 def _view(folder: Path, under: str, scratch: Callable[[], Path]) -> Root:
-    """A root that holds nothing but the folder."""
+    """A temporary root that holds nothing but a link to the folder, at the path `under`."""
     root = scratch() / "include"
     (root / under).parent.mkdir(parents=True)
     try:

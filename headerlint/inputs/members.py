@@ -1,4 +1,4 @@
-"""What an archive's members may be, and how each is written."""
+"""Checks an archive's members against the safety limits, and writes them to disk."""
 
 import os
 import posixpath
@@ -15,7 +15,7 @@ MAX_TOTAL_BYTES = 32 << 30
 MAX_HEADER_BYTES = 256 << 20
 MAX_TOTAL_HEADER_BYTES = 4 << 30
 MAX_RATIO = 200
-"""Of unpacked to packed size, once the unpacked size is over `MAX_HEADER_BYTES`."""
+"""The limit on unpacked over packed size. It applies above `MAX_HEADER_BYTES` only."""
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:")
 _CHUNK = 1 << 20

@@ -19,7 +19,8 @@ from packaging.utils import canonicalize_name
 
 from headerlint.errors import TargetError
 from headerlint.inputs.kinds import is_header
-from headerlint.inputs.shipment import Shipment, list_folder, read_text, with_metadata
+from headerlint.inputs.shipment import Shipment, list_folder, with_metadata
+from headerlint.model.text import read_text
 
 # setuptools' editable finder maps each import name to its folder.
 _MAPPING = re.compile(r"^MAPPING\b[^=\n]*= *(\{.*\})$", re.MULTILINE)

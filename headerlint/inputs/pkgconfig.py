@@ -5,8 +5,8 @@ import re
 import shlex
 from pathlib import Path
 
-from headerlint.inputs.shipment import read_text
 from headerlint.inputs.usage import Usage
+from headerlint.model.text import read_text
 
 _ENTRY = re.compile(r"\s*([\w.]+)\s*([=:])\s*(.*?)\s*")
 _COMMENT = re.compile(r"(?<!\\)#.*")
@@ -43,7 +43,7 @@ def read_pkgconfig(file: Path, usage: Usage) -> None:
 
 
 def _prefix_of(file: Path) -> Path:
-    """Above `lib/pkgconfig`, `share/pkgconfig` or `lib/x86_64-linux-gnu/pkgconfig`."""
+    """The folder above `lib/pkgconfig`, `share/pkgconfig` or `lib/x86_64-linux-gnu/pkgconfig`."""
     prefix = Path(os.path.normpath(file / "../../.."))
     return prefix.parent if prefix.name == "lib" else prefix
 

@@ -6,7 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
+
 from headerlint.inputs.walk import walk
+from headerlint.model.text import read_text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,10 +19,11 @@ class Shipment:
     files: tuple[str, ...]
     """Sorted, relative to the folder. An installed package has some that start with `../`."""
     place: str = ""
-    """As much of the path to the folder as is the library's to choose."""
+    """The end of the folder's path that an include may spell. It omits temporary folders."""
     distribution: str = ""
     platform_tags: tuple[str, ...] = ()
     requires: tuple[str, ...] = ()
+    invalid_requirements: tuple[str, ...] = ()
     packaged: bool = False
     """The folder is the top of a wheel, or the `site-packages` that one was installed in."""
     temporary: bool = False
@@ -42,47 +46,47 @@ def list_folder(folder: Path, name: str) -> Shipment:
     if not (info := _owner_of(folder)):
         return shipment
     # auditwheel and delvewheel put the libraries that a package needs in a folder beside it.
-    grafted = [
+    bundled = [
         f"../{top}/{path}"
         for top in sorted({f"{folder.name}.libs", f"{info.name.partition('-')[0]}.libs"})
         if os.path.isdir(folder.parent / top)
         for path in walk(folder.parent / top).files
     ]
-    return with_metadata(replace(shipment, files=(*grafted, *listing.files)), info)
+    return with_metadata(replace(shipment, files=(*bundled, *listing.files)), info)
 
 
 def with_metadata(shipment: Shipment, dist_info: Path) -> Shipment:
     """Adds what a `.dist-info` folder says. The tags that the shipment already has stay."""
-    metadata = read_text(dist_info / "METADATA").partition("\n\n")[0]
-    needed = [line for line in _fields(metadata, "Requires-Dist") if "extra" not in _marker(line)]
-    tags = [tag.rpartition("-")[2] for tag in _fields(read_text(dist_info / "WHEEL"), "Tag")]
+    # These imports take longer than opening a plain folder, which has no metadata.
+    from email.parser import HeaderParser
+
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    metadata, wheel = (
+        HeaderParser().parsestr(read_text(dist_info / name)) for name in ("METADATA", "WHEEL")
+    )
+    requires, invalid = set(), []
+    for line in map(str, metadata.get_all("Requires-Dist", ())):
+        try:
+            requirement = Requirement(" ".join(line.split()))
+        except InvalidRequirement:
+            invalid.append(line)
+        else:
+            if "extra" not in str(requirement.marker):
+                requires.add(canonicalize_name(requirement.name))
+    tags = [str(tag).strip().rpartition("-")[2] for tag in wheel.get_all("Tag", ())]
     return replace(
         shipment,
-        distribution=next(iter(_fields(metadata, "Name")), shipment.distribution),
+        distribution=str(metadata.get("Name", shipment.distribution)).strip(),
         platform_tags=shipment.platform_tags or platforms(tags),
-        requires=tuple(sorted({re.split(r"[^\w.-]", line)[0] for line in needed})),
+        requires=tuple(sorted(requires)),
+        invalid_requirements=tuple(invalid),
     )
 
 
 def platforms(tags: Iterable[str]) -> tuple[str, ...]:
     """Single platform tags from compressed sets of them. `any` names no platform."""
     return tuple(dict.fromkeys(t for tag in tags for t in tag.split(".") if t and t != "any"))
-
-
-def read_text(path: Path) -> str:
-    """A file of metadata; empty if there is none."""
-    try:
-        return path.read_text(encoding="utf-8-sig", errors="surrogateescape")
-    except OSError:
-        return ""
-
-
-def _fields(text: str, name: str) -> list[str]:
-    return [value.strip() for value in re.findall(rf"^{name}:(.*)$", text, re.MULTILINE)]
-
-
-def _marker(requirement: str) -> str:
-    return requirement.partition(";")[2]
 
 
 def _owner_of(package: Path) -> Path | None:

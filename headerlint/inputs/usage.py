@@ -1,15 +1,16 @@
-"""How a library says that it must be compiled against."""
+"""A library's usage requirements: the folders, macros and standard that its users need."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-_MACRO = re.compile(r"([A-Za-z_]\w*)(?:[=(].*)?")
+from headerlint.model.defines import macro_name
+from headerlint.model.setup import CXX_DRAFTS, CXX_YEARS
+
+_IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
 _STANDARD = re.compile(r"[-/]std[=:](c|gnu)\+\+(\w\w)")
-_YEARS = ("98", "03", "11", "14", "17", "20", "23", "26")
-_DRAFTS = {"0x": "11", "1y": "14", "1z": "17", "2a": "20", "2b": "23", "2c": "26"}
-# What compilers use unless told otherwise. A library that needs less changes no user's flags.
+# Compilers default to this standard, so a lower minimum adds no flag to a user's build.
 _COMPILERS_DEFAULT = "17"
 
 
@@ -23,15 +24,15 @@ class Usage:
 
     @property
     def std(self) -> str | None:
-        """The newest that any part of the library asks for."""
-        return max(self.standards, key=lambda std: _YEARS.index(std[-2:]), default=None)
+        """The newest standard that any part of the library asks for."""
+        return max(self.standards, key=lambda std: CXX_YEARS.index(std[-2:]), default=None)
 
     def add_flags(self, flags: Iterable[str], place: tuple[Path, int]) -> None:
         """Takes macros, folders and the standard. No other flag of a target reaches a compiler."""
         words = iter(flags)
         for word in words:
             if standard := _STANDARD.fullmatch(word):
-                if (year := _DRAFTS.get(standard[2], standard[2])) in _YEARS:
+                if (year := CXX_DRAFTS.get(standard[2], standard[2])) in CXX_YEARS:
                     self.standards.append(f"{standard[1]}++{year}")
             elif word.startswith(("-D", "/D")):
                 self._define(word[2:] or next(words, ""), place)
@@ -40,12 +41,13 @@ class Usage:
                 self.folders.append(Path(folder))
 
     def add_minimum(self, std: str) -> None:
-        if std.removeprefix("c++") in _YEARS[_YEARS.index(_COMPILERS_DEFAULT) :]:
+        if std.removeprefix("c++") in CXX_YEARS[CXX_YEARS.index(_COMPILERS_DEFAULT) :]:
             self.standards.append(std)
 
     def _define(self, definition: str, place: tuple[Path, int]) -> None:
-        macro = _MACRO.fullmatch(definition)
-        # A build without libstdc++ leaves this blank in its template, which would break libstdc++.
-        if macro and definition != "_GLIBCXX_USE_CXX11_ABI=" and "\0" not in definition:
-            self.defines.setdefault(macro[1], definition)
-            self.places.setdefault(macro[1], place)
+        macro = macro_name(definition)
+        is_valid = _IDENTIFIER.fullmatch(macro) and not {"\0", "\n"} & set(definition)
+        # A library built without libstdc++ leaves the value blank, which would break libstdc++.
+        if is_valid and definition != "_GLIBCXX_USE_CXX11_ABI=":
+            self.defines.setdefault(macro, definition)
+            self.places.setdefault(macro, place)

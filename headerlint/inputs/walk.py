@@ -1,4 +1,4 @@
-"""Lists a folder once, whatever its symbolic links do."""
+"""Lists the files under a folder, following symbolic links without looping."""
 
 import os
 from collections import deque
@@ -20,7 +20,7 @@ class Listing:
     repeats: list[str] = field(default_factory=list)
     """The files of such a folder under its other names."""
     aliases: dict[str, str] = field(default_factory=dict)
-    """For each repeat, and each link to a listed file: that file."""
+    """Maps each repeat, and each link to a listed file, to the path in `files`."""
     broken: list[str] = field(default_factory=list)
     """Links that lead nowhere, pipes and devices."""
     unreadable: list[str] = field(default_factory=list)
@@ -28,10 +28,10 @@ class Listing:
 
 
 def walk(folder: Path) -> Listing:
-    return _Walk(os.path.realpath(folder)).run()
+    return _FolderWalk(os.path.realpath(folder)).run()
 
 
-class _Walk:
+class _FolderWalk:
     def __init__(self, top: str) -> None:
         self._top = top
         self._listing = Listing()

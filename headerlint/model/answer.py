@@ -8,9 +8,9 @@ from headerlint.model.report import Notice, Related
 @dataclass(frozen=True, kw_only=True)
 class Answer:
     name: str
-    """Demangled."""
+    """The demangled name."""
     links: bool
-    """The target delivers it, so the fault lies in how it is linked against."""
+    """The target provides the symbol, so the fault is in the user's link command."""
     reason: str
     help: str = ""
     declared: tuple[Related, ...] = ()

@@ -9,13 +9,18 @@ def macro_name(definition: str) -> str:
     return re.split(r"[=(]", definition, maxsplit=1)[0]
 
 
+def split_definition(definition: str) -> tuple[str, str]:
+    """The macro's name with any parameters, and its value, which is 1 unless it is given."""
+    head, equals, value = definition.partition("=")
+    return head, value if equals else "1"
+
+
 def macros_of(arguments: Iterable[str]) -> dict[str, str | None]:
     """The value that the last `-D` gives each macro, or None after a `-U`."""
     macros: dict[str, str | None] = {}
     for argument in arguments:
         if argument.startswith("-D"):
-            _, equals, value = argument.partition("=")
-            macros[macro_name(argument[2:])] = value if equals else "1"
+            macros[macro_name(argument[2:])] = split_definition(argument[2:])[1]
         elif argument.startswith("-U"):
             macros[argument[2:]] = None
     return macros

@@ -1,4 +1,4 @@
-"""Symbols as people read them, for the Itanium and the Microsoft C++ ABI."""
+"""Demangles and compares symbols, for the Itanium and the Microsoft C++ ABI."""
 
 import re
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ def undecorate(symbol: str) -> str:
 
 
 def demangle(symbol: str) -> str:
-    """The symbol itself if it is a C name or makes no sense."""
+    """Returns the symbol unchanged if it is a C name or cannot be demangled."""
     if not symbol.startswith(("_Z", "?")):
         return symbol
     try:
@@ -67,7 +67,7 @@ class Signature:
 
     @cached_property
     def key(self) -> str:
-        """What overloads, instances of one template, and the ABIs all have in common."""
+        """The name without parameters or template arguments. It is the same under both ABIs."""
         name = self.title.replace("operator<", "operator\0").replace("operator\0<", "operator\0\0")
         while (shorter := _INNERMOST.sub("", name)) != name:
             name = shorter
@@ -82,7 +82,7 @@ class Signature:
 
     @cached_property
     def shape(self) -> tuple[str, ...]:
-        """The same for one declaration under any C++ library and ABI, as far as that can be."""
+        """The signature, normalised so that it matches across C++ libraries and ABIs."""
         return tuple(map(portable, (self.title, *(self.parameters or ()), self.qualifiers)))
 
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""How a long run tells where it stands."""
+"""The callback through which a run reports its progress."""
 
 from typing import Protocol
 
@@ -9,4 +9,4 @@ class Progress(Protocol):
 
 
 def silent(phase: str, done: float, total: float) -> None:
-    """Progress that nobody watches."""
+    """Discards progress reports."""

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+CXX_YEARS = ("98", "03", "11", "14", "17", "20", "23", "26")
+CXX_DRAFTS = {"0x": "11", "1y": "14", "1z": "17", "2a": "20", "2b": "23", "2c": "26"}
+
 
 class Language(StrEnum):
     CXX = "c++"
@@ -24,7 +27,7 @@ class SearchDir:
     path: Path
     origin: Origin
     label: str = ""
-    """Names a folder outside the target wherever it lies: its files are `<label>/file.h`."""
+    """A machine-independent name for a folder outside the target, as in `<label>/file.h`."""
     cxx_only: bool = False
 
 
@@ -53,7 +56,7 @@ class Setup:
     refusals: tuple[str, ...] = ()
     """Macros under which a header's own `#error` is the expected answer."""
     api: tuple[str, ...] = ()
-    """Globs for the headers that must compile all the same."""
+    """Globs for the headers that must compile in spite of `refusals`."""
 
     def search_for(self, language: Language) -> tuple[SearchDir, ...]:
         """The folders in the order that the compiler searches them."""

@@ -1,4 +1,4 @@
-"""What is checked."""
+"""The library that a run checks."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -24,9 +24,9 @@ class Target:
     libraries: Mapping[str, Path] = field(default_factory=dict)
     """Shared, static and import libraries and extension modules, by their path."""
     platform_tags: tuple[str, ...] = ()
-    """A wheel's, such as `manylinux_2_28_aarch64`."""
+    """A wheel's platform tags, such as `manylinux_2_28_aarch64`."""
     requires: tuple[str, ...] = ()
-    """The distributions that a wheel depends on."""
+    """The canonical names of the distributions that a wheel depends on, without its extras."""
     defines: tuple[str, ...] = ()
     """`NAME` or `NAME=VALUE`, as its CMake and pkg-config files declare."""
     declared_at: Mapping[str, Place] = field(default_factory=dict)
@@ -34,10 +34,10 @@ class Target:
     std: str | None = None
     profile: str | None = None
     aliases: Mapping[str, str] = field(default_factory=dict)
-    """Those of `files` that a symbolic link makes a second name of another of them."""
+    """For each path in `files` that is reached through a symbolic link, the file's other path."""
     line_offset: int = 0
     """How many lines installing has added at the top of each header."""
     temporary: bool = False
     """Its roots lie in a scratch folder, which goes when the target is closed."""
     notices: tuple[Notice, ...] = ()
-    """What was passed over in finding its files."""
+    """Notices about the files that were skipped when the target was opened."""

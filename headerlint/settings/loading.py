@@ -1,4 +1,4 @@
-"""Finds the settings file, reads it, and lays options over it."""
+"""Finds the settings file, reads it, and applies the options that override it."""
 
 import dataclasses
 import os
@@ -13,7 +13,7 @@ from headerlint.settings.values import Settings
 FILE_NAME = "headerlint.toml"
 VERSION = 1
 
-# Options add to these lists of the file's, as a second `-D` adds to the first.
+# Options extend these lists instead of replacing them, as a second `-D` does.
 _CUMULATIVE = frozenset(
     {"defines", "undefines", "exclude", "select", "ignore", "ignores", "libs", "dependencies"}
 )
@@ -37,7 +37,7 @@ def load_settings(file: Path | None = None, **options: Any) -> Settings:
 
 
 def override(settings: Settings, options: Mapping[str, Any]) -> Settings:
-    """Lays options, named as the fields of `Settings`, over settings. None means not given."""
+    """Overrides settings with options that are named as its fields. None means not given."""
     types = field_types(Settings)
     changes: dict[str, Any] = {}
     for name, value in options.items():

@@ -43,7 +43,7 @@ class Device:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """The defaults, under the settings file, under the command line."""
+    """The command line overrides the settings file, which overrides the defaults here."""
 
     file: Path | None = field(default=None, metadata=key(None))
     """The settings file that was read."""
@@ -58,7 +58,7 @@ class Settings:
 
     # How it is compiled
     configs: tuple[str, ...] = field(default=(), metadata=key("config"))
-    """Empty: the target's default."""
+    """If this is empty, the target's default config is used."""
     include_dirs: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()
     undefines: tuple[str, ...] = ()
@@ -76,7 +76,7 @@ class Settings:
     """Tables as written, for `catalog.backends`."""
     device: Device | None = None
 
-    # What is known about the library. A run lays these over the profile's fields of the same names.
+    # What is known about the library. These add to the profile's fields of the same names.
     profile: str | None = None
     public: tuple[str, ...] = ()
     private: tuple[str, ...] = ()

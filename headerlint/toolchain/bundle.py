@@ -44,7 +44,7 @@ def libcxx_dirs() -> list[SearchDir]:
 
 
 def builtin_folder(libclang: Path | None) -> Path:
-    """Intrinsics headers name builtins that come and go, so they must be the library's own."""
+    """Clang's resource headers. They use version-specific builtins, so must match libclang."""
     if libclang is None:
         return bundle_folder() / "include"
     if not libclang.is_file():
@@ -67,7 +67,7 @@ def builtin_folder(libclang: Path | None) -> Path:
 
 
 def shim_dirs(platform: Platform) -> list[SearchDir]:
-    """Our repairs to a system's headers, which stand before them all."""
+    """Headers that patch the system's, and so come before them in the search path."""
     return [SearchDir(SHIMS / s, Origin.SYSTEM, f"{s}-shims") for s in platform.system.shims]
 
 

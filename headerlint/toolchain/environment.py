@@ -1,4 +1,4 @@
-"""What the environment could slip into a compile."""
+"""The environment variables that would change a compile."""
 
 import os
 
@@ -15,5 +15,5 @@ LEAKING_VARIABLES = (
 
 
 def leaks() -> list[str]:
-    """Those that are set now."""
+    """The leaking variables that are set in this process."""
     return [name for name in LEAKING_VARIABLES if os.environ.get(name)]

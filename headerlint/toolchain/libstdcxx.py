@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from headerlint.model.setup import Origin, SearchDir
+from headerlint.model.text import read_text
 from headerlint.toolchain.platforms import Platform
 
 SUPPORTED = range(10, 16)
@@ -28,7 +29,7 @@ class Libstdcxx:
     bits: int
 
     def suits(self, platform: Platform) -> bool:
-        """It is configured for one C library and word size, but hardly for one architecture."""
+        """The headers depend on the C library and the word size, but hardly on the CPU."""
         system = "musl" if self.musl else "linux"
         return platform.system.name == system and platform.arch.bits == self.bits
 
@@ -52,7 +53,7 @@ def _inspect(folder: Path) -> Libstdcxx | None:
     ]
     machine = os.uname().machine
     for header in sorted(found, key=lambda path: (machine not in str(path), path)):
-        text = header.read_text(errors="replace")
+        text = read_text(header)
         if release := re.search(r"define _GLIBCXX_RELEASE (\d+)", text):
             configured = header.parent.parent
             bits = 64 if sys.maxsize > 2**32 else 32
@@ -71,7 +72,7 @@ def _installed_under(prefix: Path) -> Iterator[Path]:
 
 
 def _asked_of(compiler: str) -> Iterator[Path]:
-    """For layouts that nothing else finds, such as Nix's and Spack's."""
+    """The C++ folders on the compiler's search path, for unusual layouts such as Nix's."""
     try:
         result = subprocess.run(
             [compiler, "-x", "c++", "-E", "-v", "-"],
@@ -102,7 +103,7 @@ def _best(folders: Iterator[Path], compiler: str | None, newest: int) -> Libstdc
 
 @cache
 def find_libstdcxx(any_release: bool = False) -> Libstdcxx | None:
-    """That of the `g++` on the path, or else the system's newest. `any_release` lifts our limit."""
+    """The libstdc++ of the `g++` on PATH, or else the newest. `any_release` allows newer ones."""
     if sys.platform != "linux":
         return None
     newest = sys.maxsize if any_release else SUPPORTED[-1]

@@ -9,7 +9,7 @@ from headerlint.catalog.systems import Architecture, System, load_architectures,
 from headerlint.errors import SettingsError, TargetError, suggest
 from headerlint.model.target import Target
 
-# Their triples say `linux` or `apple` too, but their C libraries are not bundled.
+# These systems' triples say `linux` or `apple` too, but their C libraries are not bundled.
 _OTHER_SYSTEMS = ("android", "androideabi", "ohos", "uclibc", "ios", "tvos", "watchos")
 
 
@@ -26,7 +26,7 @@ class Platform:
 
     @property
     def triple(self) -> str:
-        # Apple's tools know the architecture by its other name.
+        # Apple's tools call aarch64 `arm64`.
         return self.expand(self.system.triple).replace("aarch64-apple", "arm64-apple")
 
     @property
@@ -40,17 +40,15 @@ def _architectures() -> dict[str, Architecture]:
 
 
 def _architecture(name: str) -> Architecture:
-    known = _architectures()
-    if name not in known:
-        raise SettingsError(f"Unknown architecture {name!r}.", suggest(name, load_architectures()))
-    return known[name]
+    if found := _architectures().get(name):
+        return found
+    raise SettingsError(f"Unknown architecture {name!r}.", suggest(name, load_architectures()))
 
 
 def _system(name: str) -> System:
-    known = load_systems()
-    if name not in known:
-        raise SettingsError(f"Unknown system {name!r}.", suggest(name, known))
-    return known[name]
+    if found := load_systems().get(name):
+        return found
+    raise SettingsError(f"Unknown system {name!r}.", suggest(name, load_systems()))
 
 
 def platform_of_triple(triple: str) -> Platform:
@@ -76,7 +74,7 @@ def platform_of_tags(tags: Iterable[str]) -> Platform | None:
 
 
 def choose_platform(config: Config, target: Target) -> Platform:
-    """What the config says; for the rest the wheel's own platform, and else x86-64 Linux."""
+    """The config's platform. What it leaves open is the wheel's, or else x86-64 Linux's."""
     named = platform_of_triple(config.target) if config.target else None
     wheel = platform_of_tags(target.platform_tags)
     if config.system:

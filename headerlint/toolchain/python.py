@@ -21,7 +21,7 @@ _LEADS_TO_PYTHON = (b"Python.h", b"pyconfig.h", b"patchlevel.h", b"PyObject", b"
 
 
 def uses_python(target: Target) -> bool:
-    """Python has an `object.h` and an `exports.h`, which must not stand in for a library's own."""
+    """Python's folder is searched only if needed, as its `object.h` could hide a missing header."""
     for name in sorted(target.files, key=lambda name: "py" not in name.lower()):
         with suppress(OSError):
             text = target.files[name].read_bytes()
@@ -32,7 +32,7 @@ def uses_python(target: Target) -> bool:
 
 @cache
 def find_python_headers() -> Path | None:
-    """Those of the Python that runs us, or else the system's newest."""
+    """The include folder of the running Python, or else of the system's newest."""
     others = [
         folder
         for prefix in (sys.base_prefix, "/usr/local", "/usr")
@@ -46,7 +46,7 @@ def find_python_headers() -> Path | None:
 def python_dirs(platform: Platform, cache_dir: Path | None) -> list[SearchDir]:
     """Python's headers with a `pyconfig.h` that fits the platform; nothing if there are none.
 
-    With no `cache_dir`, a copy that this takes lasts as long as the process.
+    They may have to be copied. With no `cache_dir`, the copy lasts as long as the process.
     """
     folder = find_python_headers()
     if folder is None:
@@ -59,7 +59,7 @@ def python_dirs(platform: Platform, cache_dir: Path | None) -> list[SearchDir]:
 
 
 def _fitting_pyconfig(folder: Path, platform: Platform) -> Path | None:
-    """The host's own, if it describes the platform. Debian's and Fedora's only forward to it."""
+    """The host's `pyconfig.h`, if it fits. On Debian and Fedora the top one is only a wrapper."""
     arch = platform.arch
     if sys.platform != "linux" or "linux" not in platform.backends:
         return None
@@ -81,12 +81,12 @@ def _copy_with(folder: Path, pyconfig: Path, cache_dir: Path | None) -> Path:
 
 
 def _fill(copy: Path, folder: Path, pyconfig: Path) -> Path:
-    """Goes file by file, so that two runs at once and a half-deleted cache come out whole."""
+    """Copies file by file, so that concurrent runs and a half-deleted cache end up complete."""
     for parent, _, names in os.walk(folder):
         inside = copy / Path(parent).relative_to(folder)
         for name in names:
-            source = pyconfig if inside / name == copy / "pyconfig.h" else Path(parent, name)
-            _copy_file(source, inside / name)
+            if inside / name != copy / "pyconfig.h":
+                _copy_file(Path(parent, name), inside / name)
     _copy_file(pyconfig, copy / "pyconfig.h")
     return copy
 

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from headerlint.catalog.backends import Backend, load_backends
-from headerlint.catalog.configs import Config, compose, load_configs, macro_name, overlay
+from headerlint.catalog.configs import Config, compose, load_configs, overlay
 from headerlint.catalog.profiles import Profile
 from headerlint.errors import SettingsError, ToolchainError, suggest
+from headerlint.model.defines import macro_name
 from headerlint.model.globs import matches
-from headerlint.model.setup import Origin, SearchDir, Setup
+from headerlint.model.setup import CXX_DRAFTS, CXX_YEARS, Origin, SearchDir, Setup
 from headerlint.model.target import Target
 from headerlint.toolchain import bundle
 from headerlint.toolchain.cuda import cuda_dirs, has_cuda
@@ -19,7 +20,7 @@ from headerlint.toolchain.platforms import Platform, choose_platform
 from headerlint.toolchain.python import python_dirs, uses_python
 
 _DEFAULT_STD = "c++17"
-_CXX_YEARS = ("98", "03", "11", "0x", "14", "1y", "17", "1z", "20", "2a", "23", "2b", "26", "2c")
+_CXX_YEARS = (*CXX_YEARS, *CXX_DRAFTS)
 _C_YEARS = ("89", "90", "99", "11", "17", "18", "23", "2x")
 _CXX_STANDARDS = [f"{dialect}++{year}" for dialect in ("c", "gnu") for year in _CXX_YEARS]
 _C_STANDARDS = [f"{dialect}{year}" for dialect in ("c", "gnu") for year in _C_YEARS]
@@ -43,7 +44,7 @@ def resolve_setup(
     cuda_home: Path | None = None,
     cache_dir: Path | None = None,
 ) -> Setup:
-    """Each of these wins over the one before: profile, target, config, the user's options."""
+    """Flags come from the profile, the target, the config and the options. Later ones win."""
     additions = {
         part: Config(name=part, roots=added.roots, defines=added.defines, undefines=added.undefines)
         for part, added in profile.configs.items()
@@ -122,7 +123,7 @@ def _standards(asked: str | None, otherwise: str) -> tuple[str, str]:
     std = asked or otherwise
     std = f"c++{std}" if std in _CXX_YEARS else std
     if std not in _CXX_STANDARDS:
-        usual = [f"c++{year}" for year in _CXX_YEARS if year.isdigit()]
+        usual = [f"c++{year}" for year in CXX_YEARS]
         raise SettingsError(f"Unknown standard {std!r}.", suggest(std, usual))
     return std, Setup.c_std
 

@@ -204,3 +204,13 @@ def test_a_bad_target_is_refused_with_a_suggestion(tree, tmp_path, given, cause,
     with pytest.raises(TargetError, match=cause) as refusal:
         opened(tmp_path / given)
     assert hint in refusal.value.hint
+
+
+def test_requirements_get_canonical_names_and_an_invalid_one_a_notice(tree):
+    needs = ("My_Lib[gpu] (>=1)", "b;\n  extra == 'test'", "c>=1.8.*")
+    metadata = "".join(f"Requires-Dist: {text}\n" for text in needs) + "\nRequires-Dist: prose\n"
+    folder = tree({"acme/include/a.h": "", "acme-1.dist-info/WHEEL": ""})
+    (folder / "acme-1.dist-info/METADATA").write_bytes(b"Author: \xe9\n" + metadata.encode())
+    target = opened(folder)
+    assert target.requires == ("my-lib",)
+    assert [notice.message.rpartition(": ")[2] for notice in target.notices] == ["c>=1.8.*."]

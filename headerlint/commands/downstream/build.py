@@ -1,4 +1,4 @@
-"""A vendor's own flags, laid under a config, against one release."""
+"""Combines a vendor's compile flags with a config and one release of the library."""
 
 import os
 import re
@@ -7,22 +7,21 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from headerlint.catalog.configs import macro_name
-from headerlint.commands.downstream.database import Flags, Unit
+from headerlint.commands.downstream.database import Flags, SourceUnit
 from headerlint.commands.downstream.folders import LibraryCopies, infer_include_dirs
 from headerlint.commands.downstream.project import Project
 from headerlint.context.choices import choose_setups
 from headerlint.context.run import Run
-from headerlint.model.facts import is_outside
+from headerlint.model.defines import macro_name
 from headerlint.model.setup import Origin, SearchDir, Setup
 from headerlint.toolchain.cuda import has_cuda
 
-# The toolchain has its own of these for each platform.
+# A folder with one of these holds the host's system headers, which the toolchain replaces.
 _HOST_MARKS = ("stdio.h", "bits/c++config.h", "bits/stl_vector.h", "__config", "Python.h")
 _OUTSIDE_NAME = re.compile(r"<([^>]*)>/(.*)", re.DOTALL)
 
 
-class Build:
+class VendorBuild:
     def __init__(self, project: Project, run: Run, config: Setup) -> None:
         self.project = project
         self._run = run
@@ -31,7 +30,7 @@ class Build:
         self._setups: dict[Flags, Setup] = {}
 
     @cached_property
-    def units(self) -> list[Unit]:
+    def units(self) -> list[SourceUnit]:
         return [unit for unit in self.project.units if self._is_own(unit.file)]
 
     @cached_property
@@ -40,24 +39,19 @@ class Build:
 
     @cached_property
     def common(self) -> Setup:
-        """For the library's headers: the macros that all units share, and any unit's folders."""
+        """The setup for the library's headers: the macros that all units share, and all folders."""
         every = list(dict.fromkeys(u.flags for u in self.units if u.file.suffix != ".c"))
         first, *others = every or [Flags()]
         standards = [flags.std for flags in every if flags.std]
-        return self.setup_for(
-            Flags(
-                include_dirs=tuple(dict.fromkeys(d for f in every for d in f.include_dirs)),
-                system_dirs=tuple(dict.fromkeys(d for f in every for d in f.system_dirs)),
-                defines=tuple(d for d in first.defines if all(d in f.defines for f in others)),
-                undefines=tuple(
-                    u for u in first.undefines if all(u in f.undefines for f in others)
-                ),
-                std=max(standards, key=standards.count, default=None),
-                arguments=tuple(
-                    a for a in first.arguments if all(a in f.arguments for f in others)
-                ),
-            )
+        shared = Flags(
+            include_dirs=tuple(dict.fromkeys(d for f in every for d in f.include_dirs)),
+            system_dirs=tuple(dict.fromkeys(d for f in every for d in f.system_dirs)),
+            defines=tuple(d for d in first.defines if all(d in f.defines for f in others)),
+            undefines=tuple(u for u in first.undefines if all(u in f.undefines for f in others)),
+            std=max(standards, key=standards.count, default=None),
+            arguments=tuple(a for a in first.arguments if all(a in f.arguments for f in others)),
         )
+        return self.setup_for(shared)
 
     def setup_for(self, flags: Flags) -> Setup:
         if flags not in self._setups:
@@ -69,7 +63,7 @@ class Build:
         changed = {*map(macro_name, flags.defines), *flags.undefines}
         kept = (d for d in run.target.defines if macro_name(d) not in changed)
         is_cxx = "++" in (flags.std or "")
-        # In the library's place, the vendor's flags yield to the config and lose absent backends.
+        # As flags of the target, these are overridden by the config and lose absent backends.
         target = replace(
             run.target, defines=(*kept, *flags.defines), std=flags.std if is_cxx else run.target.std
         )
@@ -127,7 +121,7 @@ class Build:
 
 
 def _fitting(arguments: Sequence[str], setup: Setup) -> list[str]:
-    """Without the flags that belong to another architecture than the config's."""
+    """Drops the flags that belong to another architecture than the config's."""
     return [
         word
         for word in arguments
@@ -137,8 +131,7 @@ def _fitting(arguments: Sequence[str], setup: Setup) -> list[str]:
 
 def file_of(name: str, setup: Setup) -> Path | None:
     """The file behind a recorded name; None for the library's own and for system headers."""
-    found = _OUTSIDE_NAME.fullmatch(name) if is_outside(name) else None
-    if not found:
+    if not (found := _OUTSIDE_NAME.fullmatch(name)):
         return None
     label, path = found.groups()
     for folder in setup.search:

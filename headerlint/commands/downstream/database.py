@@ -8,16 +8,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from headerlint.catalog.configs import macro_name
 from headerlint.cxx.lexer import decode
 from headerlint.errors import SettingsError
+from headerlint.model.defines import macro_name
 
 DATABASE = "compile_commands.json"
 
 _WITH_VALUE = re.compile(
     r"(-D|-U|-I|-isystem|-iquote|-idirafter|-include(?!-)|-imacros|--?std=|/std:|/FI)=?(.*)", re.S
 )
-# Other flags say nothing about what parses, or belong to a compiler that clang is not.
+# Other flags do not affect parsing, or are unknown to clang.
 _MEANINGFUL = re.compile(
     r"-f(?:no-)?(?:exceptions|rtti|signed-char|unsigned-char|char8_t|ms-extensions)|-fopenmp"
     r"|-pthread|-m(?:avx|sse|ssse|fma|f16c|bmi|amx|popcnt|lzcnt|pclmul|aes)[\w.-]*"
@@ -37,7 +37,7 @@ class Flags:
 
 
 @dataclass(frozen=True)
-class Unit:
+class SourceUnit:
     """One file that the vendor compiles."""
 
     file: Path
@@ -47,7 +47,7 @@ class Unit:
 
 
 def find_database(folder: Path) -> Path | None:
-    """The one in the folder itself, or else the newest in a build folder under it."""
+    """The database in the folder itself, or else the newest in a build folder under it."""
     if (folder / DATABASE).is_file():
         return folder / DATABASE
     patterns = ("build*", "build*/*", "_build", "cmake-build-*", "out", "out/build/*")
@@ -55,8 +55,8 @@ def find_database(folder: Path) -> Path | None:
     return max(filter(Path.is_file, found), key=os.path.getmtime, default=None)
 
 
-def read_database(path: Path, root: Path | None) -> list[Unit]:
-    """If it was written elsewhere, as in a container, its paths are moved under `root`."""
+def read_database(path: Path, root: Path | None) -> list[SourceUnit]:
+    """If the database was written elsewhere, as in a container, its paths move under `root`."""
     try:
         entries = json.loads(decode(path.read_bytes()))
     except OSError as error:
@@ -77,7 +77,7 @@ def read_database(path: Path, root: Path | None) -> list[Unit]:
     return list(dict.fromkeys(units))
 
 
-def _unit(entry: dict[str, object], beside: Path) -> Unit:
+def _unit(entry: dict[str, object], beside: Path) -> SourceUnit:
     folder, file = entry["directory"], entry["file"]
     words = entry.get("arguments") or entry["command"]
     if not (isinstance(folder, str) and isinstance(file, str) and isinstance(words, str | list)):
@@ -103,7 +103,9 @@ def _unit(entry: dict[str, object], beside: Path) -> Unit:
         std=standards[-1].replace("latest", "23") if standards else None,
         arguments=tuple(values.get("", ())),
     )
-    return Unit(Path(os.path.realpath(start / file)), flags, paths("-imacros", "-include", "/FI"))
+    return SourceUnit(
+        Path(os.path.realpath(start / file)), flags, paths("-imacros", "-include", "/FI")
+    )
 
 
 def _split(command: str) -> list[str]:
@@ -111,7 +113,7 @@ def _split(command: str) -> list[str]:
 
 
 def _expanded(words: Sequence[str], start: Path) -> Iterator[str]:
-    """With the contents of response files in their place."""
+    """The arguments, with each `@file` replaced by its contents and without `-Xclang`."""
     for word in words:
         if word.startswith("@") and os.path.isfile(start / word[1:]):
             yield from _split(decode((start / word[1:]).read_bytes()))
@@ -131,7 +133,7 @@ def _flags(words: Iterator[str]) -> Iterator[tuple[str, str]]:
             yield found[1], found[2] or next(words, "")
 
 
-def _relocated(units: list[Unit], root: Path) -> list[Unit]:
+def _relocated(units: list[SourceUnit], root: Path) -> list[SourceUnit]:
     def origins(file: Path) -> Iterator[Path]:
         tails = ((parent, file.relative_to(parent)) for parent in reversed(file.parents))
         return (parent for parent, tail in tails if os.path.isfile(root / tail))
@@ -144,7 +146,7 @@ def _relocated(units: list[Unit], root: Path) -> list[Unit]:
         return tuple(root / p.relative_to(origin) if p.is_relative_to(origin) else p for p in paths)
 
     return [
-        Unit(
+        SourceUnit(
             moved(unit.file)[0],
             replace(
                 unit.flags,

@@ -5,17 +5,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from posixpath import dirname
 
+from headerlint.model.setup import Setup
 from headerlint.analysis.target_context import TargetContext
+from headerlint.catalog.rules import Trait, has_trait
 from headerlint.commands.downstream.uses import Use, at_uses, guard_advice
 from headerlint.model.facts import Facts
 from headerlint.model.report import Finding, HeaderRow, Place, Severity, Status
 
-COMPILE_RULES = frozenset(
-    {
-        *("backend-type", "backend-include", "unshipped-include", "external-include"),
-        *("not-self-contained", "compile-error"),
-    }
-)
 _BY_ORDER = (
     "It works where you include it, thanks to what your code has before that line. "
     "A change of order would break it."
@@ -36,7 +32,7 @@ def judge_headers(
     facts: Facts,
     context: TargetContext,
 ) -> Iterator[Finding]:
-    """`working` are the lines at which a header that fails alone compiles all the same.
+    """`working` are the lines at which a header compiles although it fails alone.
 
     `foreign` are the vendor's own includes of other projects that were not found.
     """
@@ -45,7 +41,7 @@ def judge_headers(
     for use in uses:
         by_header[use.resolved or ""].append(use)
     for finding in findings:
-        placed = _with_uses(finding, by_header, working)
+        placed = _with_uses(finding, by_header, working, facts.setup)
         supplied = finding.rule == "external-include" and (
             _package(finding.subject) in brought
             or context.is_dependency(finding.subject, facts.setup)
@@ -54,7 +50,7 @@ def judge_headers(
     for row in rows:
         failing = [use for use in by_header[row.path] if use.place not in working]
         if row.status is Status.FRAGMENT:
-            # Where it follows code it may stand inside a class or a function, as its makers meant.
+            # A fragment that follows code may be inside a class or a function, as intended.
             failing = [use for use in failing if not use.after_code]
         if failing and row.status is Status.BACKEND:
             yield _backend_header(row, failing, facts, context)
@@ -70,16 +66,17 @@ def judge_headers(
 
 
 def _with_uses(
-    finding: Finding, by_header: Mapping[str, Sequence[Use]], working: Collection[Place]
+    finding: Finding, by_header: Mapping[str, Sequence[Use]], working: Collection[Place], setup: Setup
 ) -> Finding:
-    headers = {finding.path, *finding.affected}
-    if finding.rule in COMPILE_RULES and finding.affected:
-        headers = set(finding.affected)
+    # Where the file system ignores case, an include in the wrong case still compiles.
+    harmless = setup.ignore_case and finding.rule == "include-case"
+    breaks = has_trait(finding.rule, Trait.BREAKS_HEADERS) and not harmless
+    headers = finding.affected if breaks and finding.affected else (finding.path, *finding.affected)
     places = sorted({use.place for header in headers for use in by_header.get(header, ())})
-    if finding.rule not in COMPILE_RULES:
+    if not breaks:
         return replace(finding, used_at=tuple(places))
     if failing := [place for place in places if place not in working]:
-        # However private the header, it is this vendor's build that stops.
+        # The vendor's build fails here, so this is an error even in a private header.
         return replace(finding, severity=Severity.ERROR, used_at=tuple(failing))
     remarks = (*finding.remarks, _BY_ORDER)
     return replace(finding, severity=Severity.WARNING, used_at=tuple(places), remarks=remarks)
@@ -90,7 +87,7 @@ def _package(written: str) -> str:
 
 
 def _as_supplied(finding: Finding) -> Finding:
-    """The file is absent from this machine, like the vendor's SDK, and not from their build."""
+    """Lowers a finding about a file that this machine lacks but the vendor's build has."""
     return replace(
         finding,
         severity=Severity.WARNING,

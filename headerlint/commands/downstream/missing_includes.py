@@ -16,39 +16,23 @@ from headerlint.toolchain import toolchain_gap
 
 
 @dataclass(frozen=True)
-class Missing:
-    findings: list[Finding]
-    foreign: list[str]
-    """The includes that are no business of the library's, such as the vendor's SDK."""
-
-
-def judge_missing(
-    uses: Iterable[Use],
-    setup: Setup,
-    context: TargetContext,
-    others: Sequence[TargetContext] = (),
-    device: str | None = None,
-) -> Missing:
-    """`others` are the run's other releases, which may show what a lost header held."""
-    by_file = defaultdict(list)
-    for use in uses:
-        by_file[use.written].append(use)
-    judge = _Judge(setup, context, others, device)
-    judged = {written: judge.finding(alike) for written, alike in sorted(by_file.items())}
-    return Missing(
-        list(filter(None, judged.values())),
-        [written for written, finding in judged.items() if finding is None],
-    )
-
-
-@dataclass(frozen=True)
-class _Judge:
+class MissingIncludes:
     setup: Setup
     context: TargetContext
     others: Sequence[TargetContext]
+    """The run's other releases, which may show what a removed header held."""
     device: str | None
 
-    def finding(self, uses: list[Use]) -> Finding | None:
+    def judge(self, uses: Iterable[Use]) -> tuple[list[Finding], list[str]]:
+        """The findings, and the includes that are not the library's, such as the vendor's SDK."""
+        by_file = defaultdict(list)
+        for use in uses:
+            by_file[use.written].append(use)
+        judged = {written: self._finding(alike) for written, alike in sorted(by_file.items())}
+        foreign = [written for written, finding in judged.items() if finding is None]
+        return list(filter(None, judged.values())), foreign
+
+    def _finding(self, uses: list[Use]) -> Finding | None:
         written, context = uses[0].written, self.context
         absent = context.absent_backends(self.setup)
         if context.is_dependency(written, self.setup) or toolchain_gap(self.setup, written):

@@ -1,4 +1,4 @@
-"""Tries a header that fails alone behind what the vendor's code has before it."""
+"""Tests whether a header that fails alone compiles after the vendor's preceding lines."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -7,10 +7,11 @@ from functools import cache
 from pathlib import Path
 
 from headerlint.commands.downstream.project import Project
-from headerlint.commands.downstream.scan import Step, Trace
+from headerlint.commands.downstream.scan import TraceStep, Trace
 from headerlint.context.run import Run
 from headerlint.cxx.branches import with_conditions
 from headerlint.cxx.lexer import Directive, identifiers, lex, tokens
+from headerlint.model.defines import split_definition
 from headerlint.model.facts import Facts, Outcome, Probe
 from headerlint.model.report import Place
 
@@ -21,7 +22,7 @@ class _Prelude:
 
     lines: tuple[str, ...] = field(compare=False)
     headers: tuple[str, ...] = field(compare=False)
-    """The library's, among those that it includes."""
+    """The library's headers among its includes."""
     brings: frozenset[str]
     macros: tuple[str, ...]
 
@@ -30,7 +31,7 @@ class _Prelude:
 
 
 @dataclass(frozen=True)
-class _Use:
+class _Inclusion:
     place: Place
     written: str
     trace: Trace
@@ -41,24 +42,26 @@ def working_uses(
     headers: Collection[str], traces: Sequence[Trace], facts: Facts, project: Project, run: Run
 ) -> set[Place]:
     """The lines that include one of `headers`, and at which it compiles in every unit."""
-    reader = _Reader(facts, project, run)
-    uses: dict[str, list[_Use]] = {header: [] for header in headers}
+    reader = _PreludeReader(facts, project, run)
+    uses: dict[str, list[_Inclusion]] = {header: [] for header in headers}
     for trace in traces:
         for index, step in enumerate(trace.steps):
             header = step.include.resolved
             if step.place and header in uses:
                 prelude = reader.prelude(trace, index, header)
-                uses[header].append(_Use(step.place, step.include.written, trace, prelude))
+                uses[header].append(_Inclusion(step.place, step.include.written, trace, prelude))
     failing = _try_preludes(uses, facts, run)
     failing = _try_whole_units(failing, facts, project, run)
     places = {use.place for alike in uses.values() for use in alike}
     return places - {use.place for alike in failing.values() for use in alike}
 
 
-def _try_preludes(uses: Mapping[str, list[_Use]], facts: Facts, run: Run) -> dict[str, list[_Use]]:
-    """The uses that fail. More includes do no harm, so each answer settles other uses too."""
-    failing: dict[str, list[_Use]] = {header: [] for header in uses}
-    pending: dict[str, list[_Use]] = {header: [] for header in uses}
+def _try_preludes(
+    uses: Mapping[str, list[_Inclusion]], facts: Facts, run: Run
+) -> dict[str, list[_Inclusion]]:
+    """The uses that fail, by bisection: if a prelude works, one with more includes does too."""
+    failing: dict[str, list[_Inclusion]] = {header: [] for header in uses}
+    pending: dict[str, list[_Inclusion]] = {header: [] for header in uses}
     for header, alike in uses.items():
         for use in sorted(alike, key=lambda use: len(use.prelude.brings)):
             verdict = _foreseen(header, use.prelude, facts)
@@ -83,9 +86,9 @@ def _try_preludes(uses: Mapping[str, list[_Use]], facts: Facts, run: Run) -> dic
 
 
 def _try_whole_units(
-    failing: Mapping[str, list[_Use]], facts: Facts, project: Project, run: Run
-) -> dict[str, list[_Use]]:
-    """The vendor's own declarations may be what a header lacks. One real failure ends the doubt."""
+    failing: Mapping[str, list[_Inclusion]], facts: Facts, project: Project, run: Run
+) -> dict[str, list[_Inclusion]]:
+    """Compiles whole units until one fails, since they may declare what the header lacks."""
     left = dict(failing)
     for header, alike in failing.items():
         alone = facts.outcomes[header]
@@ -101,7 +104,7 @@ def _try_whole_units(
 
 
 def _may_declare(trace: Trace, alone: Outcome, project: Project) -> bool:
-    """Whether the vendor's code so much as mentions what the header's first error is about."""
+    """Whether the vendor's code mentions the name in the header's first error."""
     quoted = re.findall(r"'([^']*)'", alone.errors[0].message) if alone.errors else []
     words = identifiers(quoted[0]) | {"using namespace"} if quoted else {""}
     files = {trace.unit.file, *filter(None, (step.opens for step in trace.steps))}
@@ -109,7 +112,7 @@ def _may_declare(trace: Trace, alone: Outcome, project: Project) -> bool:
 
 
 def _foreseen(header: str, prelude: _Prelude, facts: Facts) -> bool | None:
-    """Whether the header works behind the prelude, if that is plain without a compile."""
+    """Whether the header compiles after the prelude, if that is plain without a compile."""
     if prelude.macros:
         return None
     outcomes = facts.outcomes
@@ -120,7 +123,7 @@ def _foreseen(header: str, prelude: _Prelude, facts: Facts) -> bool | None:
 
 
 def _works(header: str, outcome: Outcome, earlier: Sequence[str], facts: Facts) -> bool:
-    """The faults of the earlier headers are theirs, unless this one has them too."""
+    """Errors of the `earlier` headers do not count, unless this header also has them alone."""
 
     def errors(found: Outcome) -> set[object]:
         return {(error.position, error.message) for error in found.errors}
@@ -131,7 +134,7 @@ def _works(header: str, outcome: Outcome, earlier: Sequence[str], facts: Facts) 
     return errors(outcome) <= set[object]().union(*theirs) - errors(facts.outcomes[header])
 
 
-class _Reader:
+class _PreludeReader:
     def __init__(self, facts: Facts, project: Project, run: Run) -> None:
         self._facts = facts
         self._project = project
@@ -163,13 +166,14 @@ class _Reader:
         return _Prelude(tuple(lines), tuple(headers), frozenset(brings), tuple(macros))
 
     def _own_macros(self, trace: Trace) -> Iterator[Directive]:
-        """Those of the unit's command line that not all units have."""
+        """The macros on this unit's command line that the common setup lacks."""
         for word in trace.setup.arguments:
             if word.startswith("-D") and word not in self._facts.setup.arguments:
-                name, equals, value = word[2:].partition("=")
-                yield Directive(0, "define", f"{name} {value if equals else 1}")
+                yield Directive(0, "define", " ".join(split_definition(word[2:])))
 
-    def _in_order(self, before: Sequence[Step], use: Step) -> Iterator[Step | Directive]:
+    def _in_order(
+        self, before: Sequence[TraceStep], use: TraceStep
+    ) -> Iterator[TraceStep | Directive]:
         """The steps, with the `#define`s between them."""
         unread: dict[Path, list[Directive]] = {}
         open_files: list[Path] = []
@@ -194,7 +198,7 @@ class _Reader:
         return passed
 
     def _read_macros(self, file: Path) -> list[Directive]:
-        """Those outside any conditional, since only these are sure to be met."""
+        """The file's `#define`s and `#undef`s outside any `#if`, since only those surely run."""
         return [
             piece
             for piece, conditions in with_conditions(lex(self._project.text(file)))

@@ -6,7 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from headerlint.commands.downstream.database import DATABASE, Unit, find_database, read_database
+from headerlint.commands.downstream.database import (
+    DATABASE,
+    SourceUnit,
+    find_database,
+    read_database,
+)
 from headerlint.cxx.lexer import decode
 from headerlint.errors import TargetError
 from headerlint.model.globs import matches
@@ -22,9 +27,9 @@ _NOT_SOURCES = ("CMakeFiles", "__pycache__", "node_modules", "site-packages", "d
 @dataclass(frozen=True, kw_only=True)
 class Project:
     root: Path
-    units: tuple[Unit, ...]
+    units: tuple[SourceUnit, ...]
     headers: tuple[Path, ...] = ()
-    """Those that no unit reaches are scanned by themselves. Empty if there is a database."""
+    """Headers, to be scanned alone if no unit includes them. Empty if there is a database."""
     includable: tuple[Path, ...] = ()
     """Where to look for includes, if there is no database to say."""
     database: Path | None = None
@@ -48,7 +53,7 @@ class Project:
         return {real: link for real, link in links.items() if not real.is_relative_to(self.root)}
 
     def without(self, folders: Iterable[Path]) -> "Project":
-        """A release that is unpacked among the sources is none of them."""
+        """Drops the files under `folders`, since a release may be unpacked among the sources."""
         inside = [f for f in map(Path.resolve, folders) if self.root in f.parents]
 
         def is_own(file: Path) -> bool:
@@ -92,7 +97,9 @@ def open_project(sources: Path, database: Path | None, skip: Sequence[str]) -> P
     chosen = [file for file in files if not matches(file.relative_to(root).as_posix(), skip)]
     project = Project(
         root=root,
-        units=tuple(Unit(f) for f in chosen if f.suffix in (*HOST_SUFFIXES, *_DEVICE_SUFFIXES)),
+        units=tuple(
+            SourceUnit(f) for f in chosen if f.suffix in (*HOST_SUFFIXES, *_DEVICE_SUFFIXES)
+        ),
         headers=tuple(file for file in chosen if file.suffix in _HEADER_SUFFIXES),
         includable=tuple(files),
         skip=tuple(skip),
@@ -104,7 +111,7 @@ def open_project(sources: Path, database: Path | None, skip: Sequence[str]) -> P
 
 
 def _built(
-    root: Path, wanted: Path, database: Path, units: list[Unit], skip: Sequence[str]
+    root: Path, wanted: Path, database: Path, units: list[SourceUnit], skip: Sequence[str]
 ) -> Project:
     suffixes = (*HOST_SUFFIXES, *_DEVICE_SUFFIXES, *_HEADER_SUFFIXES)
     listed = [

@@ -5,25 +5,25 @@ from dataclasses import replace
 
 from headerlint.commands.check import examine
 from headerlint.commands.confirm import confirm
-from headerlint.commands.downstream.build import Build
+from headerlint.commands.downstream.build import VendorBuild
 from headerlint.commands.downstream.header_findings import fails_alone, judge_headers
-from headerlint.commands.downstream.missing_includes import judge_missing
+from headerlint.commands.downstream.missing_includes import MissingIncludes
 from headerlint.commands.downstream.prelude import working_uses
 from headerlint.commands.downstream.project import Project
 from headerlint.commands.downstream.scan import Trace, scan
 from headerlint.commands.downstream.units import compile_units
 from headerlint.commands.downstream.uses import Use
 from headerlint.context.run import Run
-from headerlint.gate.matching import listed
 from headerlint.model.report import Notice, Report
 from headerlint.model.setup import Setup
+from headerlint.model.wording import listing
 
 
 def examine_release(
     project: Project, run: Run, config: Setup, others: Sequence[Run], compile_sources: bool
 ) -> Report:
-    """No ignore, severity or baseline is applied yet."""
-    build = Build(project, run, config)
+    """The report before ignores, severity settings and the baseline are applied."""
+    build = VendorBuild(project, run, config)
     run.progress("Scanning the vendor's sources", 0, 1)
     traces = scan(build, run.engine)
     run.progress("Scanning the vendor's sources", 1, 1)
@@ -44,28 +44,22 @@ def examine_release(
         row.path for row in report.headers if row.path in facts.outcomes and fails_alone(row)
     ]
     working = working_uses(failing, traces, facts, project, run)
-    missing = judge_missing(
-        [use for use in uses if use.resolved is None],
-        build.common,
-        context,
-        [other.context for other in others],
-        run.settings.device.name if run.settings.device else None,
-    )
+    device = run.settings.device.name if run.settings.device else None
+    missing = MissingIncludes(build.common, context, [other.context for other in others], device)
+    unshipped, foreign = missing.judge(use for use in uses if use.resolved is None)
     findings = [
-        *judge_headers(
-            report.findings, report.headers, uses, working, missing.foreign, facts, context
-        ),
-        *missing.findings,
+        *judge_headers(report.findings, report.headers, uses, working, foreign, facts, context),
+        *unshipped,
     ]
     notices = list(report.notices)
-    if missing.foreign:
+    if foreign:
         message = "These includes are not the library's and were not found, so they count as empty"
-        notices.append(Notice(message=f"{message}: {listed(missing.foreign)}."))
-    if not any(use.resolved for use in uses) and not missing.findings:
+        notices.append(Notice(message=f"{message}: {listing(foreign)}."))
+    if not any(use.resolved for use in uses) and not unshipped:
         message = f"No active include of the sources names a header of {run.target.name}."
         notices.append(Notice(message=message, incomplete=True))
     if compile_sources:
-        errors, uncompiled = compile_units(traces, project, run, facts, findings, missing.foreign)
+        errors, uncompiled = compile_units(traces, project, run, facts, findings, foreign)
         findings += errors
         notices += uncompiled
     return replace(report, findings=tuple(findings), notices=tuple(notices))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from headerlint.commands.downstream.build import Build, file_of
-from headerlint.commands.downstream.database import Flags, Unit
+from headerlint.commands.downstream.build import VendorBuild, file_of
+from headerlint.commands.downstream.database import Flags, SourceUnit
 from headerlint.engine import Engine
 from headerlint.model.facts import Include
 from headerlint.model.report import Place
@@ -15,7 +15,7 @@ from headerlint.model.setup import Setup
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class TraceStep:
     """An include line that a unit's compile meets outside the library and the system."""
 
     include: Include
@@ -29,12 +29,12 @@ class Step:
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    unit: Unit
+    unit: SourceUnit
     setup: Setup
-    steps: tuple[Step, ...]
+    steps: tuple[TraceStep, ...]
 
     @property
-    def missing(self) -> list[Step]:
+    def missing(self) -> list[TraceStep]:
         return [step for step in self.steps if step.include.resolved is None]
 
     @property
@@ -43,11 +43,11 @@ class Trace:
         return "".join(f'#include "{file.as_posix()}"\n' for file in _files(self.unit))
 
 
-def scan(build: Build, engine: Engine) -> list[Trace]:
-    """Every unit, and then every header that nothing else includes."""
+def scan(build: VendorBuild, engine: Engine) -> list[Trace]:
+    """Traces every unit, and then every header that nothing else includes."""
     headers = set(build.headers)
     # One scan of them all is quicker than a second one for the headers that turn out unreached.
-    traces = list(_trace([*build.units, *map(Unit, build.headers)], build, engine))
+    traces = list(_trace([*build.units, *map(SourceUnit, build.headers)], build, engine))
     opened = {trace.unit.file: {step.opens for step in trace.steps} for trace in traces}
     # A header is judged where it is included, unless that is only by a file which it includes.
     covered = {
@@ -59,12 +59,12 @@ def scan(build: Build, engine: Engine) -> list[Trace]:
     return [trace for trace in traces if trace.unit.file not in covered]
 
 
-def _files(unit: Unit) -> list[Path]:
+def _files(unit: SourceUnit) -> list[Path]:
     return [*filter(Path.is_file, unit.forced), unit.file]
 
 
-def _trace(units: Sequence[Unit], build: Build, engine: Engine) -> Iterator[Trace]:
-    by_flags: dict[Flags, list[Unit]] = defaultdict(list)
+def _trace(units: Sequence[SourceUnit], build: VendorBuild, engine: Engine) -> Iterator[Trace]:
+    by_flags: dict[Flags, list[SourceUnit]] = defaultdict(list)
     for unit in units:
         by_flags[unit.flags].append(unit)
     for flags, alike in by_flags.items():
@@ -76,16 +76,18 @@ def _trace(units: Sequence[Unit], build: Build, engine: Engine) -> Iterator[Trac
             yield Trace(unit, setup, tuple(step for file in _files(unit) for step in steps[file]))
 
 
-def _steps(lists: Sequence[Sequence[Include]], setup: Setup, build: Build) -> list[list[Step]]:
+def _steps(
+    lists: Sequence[Sequence[Include]], setup: Setup, build: VendorBuild
+) -> list[list[TraceStep]]:
     find = cache(lambda recorded: file_of(recorded, setup))
     name_of = cache(build.project.name)
 
     @cache
-    def step(include: Include) -> Step | None:
+    def step(include: Include) -> TraceStep | None:
         if (file := find(include.path)) is None:
             return None
         name = name_of(file)
         place = Place(name, include.line) if name else None
-        return Step(include, file, place, find(include.resolved or ""))
+        return TraceStep(include, file, place, find(include.resolved or ""))
 
     return [list(filter(None, map(step, includes))) for includes in lists]

@@ -1,4 +1,4 @@
-"""A vendor's include lines, and the findings that stand on them."""
+"""A vendor's include lines, and the findings that are reported at them."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ class Use:
 
 
 def at_uses(uses: Sequence[Use], config: str, **fields: Any) -> Finding:
-    """One finding for all the lines that include one file. It stands at the first."""
+    """One finding for all the lines that include one file. It is reported at the first."""
     first = min(uses)
     bracket = re.search(r'[<"]', first.source)
     fields.setdefault("severity", Severity.ERROR)

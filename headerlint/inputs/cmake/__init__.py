@@ -39,7 +39,7 @@ def _add_package(package: Package, name: str, file: Path, usage: Usage) -> None:
             for value in values:
                 items = [i for i in generate(value.text, package.variables).split(";") if i]
                 _add_property(key, items, (value.file, value.line), usage)
-    # Packages from before imported targets tell their users in variables.
+    # Packages that predate imported targets declare their flags in variables.
     if not package.targets:
         for variable, text in package.variables.items():
             if variable.upper() in (f"{name.upper()}_INCLUDE_DIRS", f"{name.upper()}_INCLUDE_DIR"):
@@ -66,7 +66,7 @@ def _add_property(key: str, items: list[str], place: tuple[Path, int], usage: Us
 
 
 def _usual_targets(targets: Mapping[str, Imported], package: str) -> list[Imported]:
-    """What an ordinary user links: not a library's static twin, nor a bundle of optional flags."""
+    """The targets that most users link, without static variants and sets of optional flags."""
     plain = [name for name in targets if not _VARIANT.search(name)] or list(targets)
     pending = [
         name

@@ -1,4 +1,4 @@
-"""Works out CMake's conditions and generator expressions, for a release build of C++."""
+"""Evaluates CMake's conditions and generator expressions, for a release build of C++."""
 
 import operator
 import re
@@ -62,7 +62,7 @@ def _term(words: Sequence[Word], variables: Mapping[str, str], tests: Tests) -> 
 
 def _compare(left: str, test: str, right: str) -> bool:
     if test == "MATCHES":
-        # Real files match names such as `Linux|Darwin`; a foreign pattern is never compiled.
+        # Real files match names such as `Linux|Darwin`; an untrusted pattern is never compiled.
         choices = re.sub(r"[()^$]|\.\*", "", right).split("|")
         return any(choice in left for choice in choices)
     if test == "IN_LIST":

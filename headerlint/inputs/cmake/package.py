@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from headerlint.inputs.cmake.expressions import holds
-from headerlint.inputs.cmake.syntax import Command, Word, parse
-from headerlint.inputs.shipment import read_text
+from headerlint.inputs.cmake.syntax import Invocation, Word, parse
+from headerlint.model.text import read_text
 
 _REFERENCE = re.compile(r"\\(.)|\$(ENV)?\{([^${}]*)\}", re.DOTALL)
 _BLOCKS = ("function", "macro", "foreach", "while")
@@ -86,17 +86,17 @@ class Package:
             text = re.sub(r"\$\{(\w+)\}", lambda found: self.variables.get(found[1], ""), text)
         return _REFERENCE.sub(value, text)[:_LONGEST_VALUE]
 
-    def _words(self, command: Command) -> list[Word]:
+    def _words(self, command: Invocation) -> list[Word]:
         words: list[Word] = []
         for word in command.words:
             text = self._expand(word.text)
             words += [Word(text, True)] if word.quoted else map(Word, filter(None, text.split(";")))
         return words
 
-    def _arguments(self, command: Command) -> list[str]:
+    def _arguments(self, command: Invocation) -> list[str]:
         return [word.text for word in self._words(command)]
 
-    def _holds(self, command: Command) -> bool:
+    def _holds(self, command: Invocation) -> bool:
         tests = {
             "TARGET": self.targets.__contains__,
             "DEFINED": self.variables.__contains__,

@@ -21,13 +21,13 @@ class Word:
 
 
 @dataclass(frozen=True)
-class Command:
+class Invocation:
     name: str
     words: tuple[Word, ...]
     line: int
 
 
-def parse(text: str) -> Iterator[Command]:
+def parse(text: str) -> Iterator[Invocation]:
     """What does not fit the grammar is skipped."""
     name, depth, line, counted = "", 0, 1, 0
     words: list[Word] = []
@@ -44,7 +44,7 @@ def parse(text: str) -> Iterator[Command]:
             continue
         depth += {"(": 1, ")": -1}.get(token["paren"], 0)
         if depth == 0:
-            yield Command(name, tuple(words), line)
+            yield Invocation(name, tuple(words), line)
         elif token["bracket"] is not None:
             words.append(Word(re.sub(r"([\\$])", r"\\\1", token["bracket"]), quoted=True))
         elif token["quoted"] is not None:

@@ -203,3 +203,11 @@ def test_a_source_that_is_a_link_to_elsewhere_is_scanned(run, tree, found):
     real = tree({"a.cpp": "#include <acme/trace.h>\n"}, under="elsewhere") / "a.cpp"
     (tree({}, under="plugin") / "link.cpp").symlink_to(real)
     assert found(run({})) == [(*TRACE, ["link.cpp:1"])]
+
+
+def test_an_include_in_the_wrong_case_is_an_error_only_where_it_fails(run, library):
+    release = library({"acme/draw.h": "#pragma once\n#include <acme/Tensor.h>\n"})
+    source = {"a.cpp": "#include <acme/draw.h>\n"}
+    for config, severity in (("thirdparty", "error"), ("windows", "warning")):
+        report = run(source, against=release, configs=[config])
+        assert [(f.rule, f.severity.value) for f in report.findings] == [("include-case", severity)]
