@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from posixpath import dirname
 
-from headerlint.model.setup import Setup
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.rules import Trait, has_trait
 from headerlint.commands.downstream.uses import Use, at_uses, guard_advice
 from headerlint.model.facts import Facts
 from headerlint.model.report import Finding, HeaderRow, Place, Severity, Status
+from headerlint.model.setup import Setup
 
 _BY_ORDER = (
     "It works where you include it, thanks to what your code has before that line. "
@@ -66,7 +66,10 @@ def judge_headers(
 
 
 def _with_uses(
-    finding: Finding, by_header: Mapping[str, Sequence[Use]], working: Collection[Place], setup: Setup
+    finding: Finding,
+    by_header: Mapping[str, Sequence[Use]],
+    working: Collection[Place],
+    setup: Setup,
 ) -> Finding:
     # Where the file system ignores case, an include in the wrong case still compiles.
     harmless = setup.ignore_case and finding.rule == "include-case"

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from headerlint.commands.downstream.project import Project
-from headerlint.commands.downstream.scan import TraceStep, Trace
+from headerlint.commands.downstream.scan import Trace, TraceStep
 from headerlint.context.run import Run
 from headerlint.cxx.branches import with_conditions
 from headerlint.cxx.lexer import Directive, identifiers, lex, tokens
