@@ -3,20 +3,18 @@
 import re
 
 from headerlint.analysis.edits import Edit
-from headerlint.cxx.hygiene_text import opening_guard
-from headerlint.cxx.lexer import Code, Directive, lex, strip_comments
+from headerlint.cxx.branches import WHOLE_FILE, with_branches
+from headerlint.cxx.directives import opening_guard
+from headerlint.cxx.lexer import Code, lex, strip_comments
 from headerlint.model.hygiene import Definition
 
 _BEFORE_SPECIFIERS = re.compile(rb'(?:\s*(?:template\s*<\s*>|\[\[.*?\]\]|extern\s*"[C+]+"))*\s*')
 
-Branch = tuple[int, ...]
-"""The lines of the `#if`, `#elif` and `#else` directives that hold a place."""
-
 
 def add_include(text: str, include: str, used_on: int) -> Edit:
-    """Behind the last of the opening includes that is read whenever line `used_on` is."""
-    pieces = _with_branches(text)
-    use = next((branch for piece, branch in reversed(pieces) if piece.line <= used_on), ())
+    """Inserts it after the last leading include that is active whenever line `used_on` is."""
+    pieces = with_branches(lex(text))
+    use = next((branch for piece, branch in reversed(pieces) if piece.line <= used_on), WHOLE_FILE)
     guard = opening_guard(text)
     anchor = None
     for piece, branch in pieces:
@@ -24,7 +22,8 @@ def add_include(text: str, include: str, used_on: int) -> Edit:
         if isinstance(piece, Code) or piece.line >= used_on:
             break
         opens = piece.name == "include" or (piece.name, piece.rest) == ("pragma", "once")
-        if (opens or (guard and piece.line == guard.define_line)) and use[: len(branch)] == branch:
+        is_read = branch is WHOLE_FILE or branch in use.nesting
+        if is_read and (opens or (guard and piece.line == guard.define_line)):
             anchor = piece.line
     line = _first_line(text) if anchor is None else _line_after(text, anchor)
     return Edit(line, 0, f"#include {include}")
@@ -53,21 +52,8 @@ def rename(data: bytes, line: int, old: str, new: str) -> Edit | None:
     return Edit(line, match.start() + 1, new, len(name)) if match else None
 
 
-def _with_branches(text: str) -> list[tuple[Directive | Code, Branch]]:
-    pieces = []
-    branch: Branch = ()
-    for piece in lex(text):
-        if isinstance(piece, Directive):
-            if piece.name.startswith(("el", "endif")):
-                branch = branch[:-1]
-            if piece.name.startswith(("if", "el")):
-                branch = (*branch, piece.line)
-        pieces.append((piece, branch))
-    return pieces
-
-
 def _first_line(text: str) -> int:
-    """The first behind the comments that a file opens with, and above the first one's own."""
+    """The line after a file's opening comments, but above a comment on its first declaration."""
     lines, code = text.split("\n"), strip_comments(text).split("\n")
     first = next((index for index, line in enumerate(code) if line.strip()), 0)
     while first and lines[first - 1].strip() and not code[first].lstrip().startswith("#"):

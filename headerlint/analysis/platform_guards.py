@@ -1,4 +1,4 @@
-"""Finds the lines that a platform's macro never reaches, where the config is another platform."""
+"""Tells which uses of a name a platform's macro would replace, without compiling for it."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,22 +6,24 @@ from functools import cache
 
 from headerlint.catalog.hygiene import SystemMacro
 from headerlint.cxx.branches import with_conditions
+from headerlint.cxx.conditions import evaluate_partly
 from headerlint.cxx.lexer import Directive, lex
-from headerlint.cxx.partial_conditions import evaluate
 from headerlint.model.hygiene_text import Mention
 from headerlint.model.names import Conditions, NameIndex
 
 
 def exposed(macro: SystemMacro, mentions: Sequence[Mention], names: NameIndex) -> list[Mention]:
-    """Those that the macro's own platform compiles, with the macro still in force."""
+    """The mentions that the macro's own platform compiles while the macro is still defined."""
     own = [mention for mention in mentions if mention.name == macro.name]
     if not own or not macro.platform:
         return own
-    shields = _Shields(macro.name, macro.platform, names)
-    return [mention for mention in own if not shields.cover(mention)]
+    state = _MacroState(macro.name, macro.platform, names)
+    return [mention for mention in own if not state.protects(mention)]
 
 
-class _Shields:
+class _MacroState:
+    """Follows one macro through `#if`, `#undef`, `#pragma pop_macro` and includes."""
+
     def __init__(self, macro: str, platform: Mapping[str, int], names: NameIndex) -> None:
         self._platform = platform
         self._names = names
@@ -35,7 +37,8 @@ class _Shields:
                 self._leading_to_change.add(path)
                 pending += (line.path for line in names.includers(path))
 
-    def cover(self, mention: Mention) -> bool:
+    def protects(self, mention: Mention) -> bool:
+        """Whether the platform skips the line, or has the macro undefined there."""
         path, line = mention.path, mention.line
         above = [taken for directive, taken in self._directives(path) if directive.line <= line]
         if above and not above[-1]:
@@ -44,7 +47,7 @@ class _Shields:
         return bool(changes) and changes[-1]
 
     def _changes(self, path: str) -> Iterator[tuple[int, bool]]:
-        """The lines that take the macro away, or bring it back."""
+        """The lines that undefine the macro (True) or restore it (False)."""
         if path not in self._leading_to_change:
             return
         included = {line.line: line.resolved for line in self._names.includes(path)}
@@ -75,4 +78,4 @@ class _Shields:
         ]
 
     def _may_hold(self, conditions: Conditions) -> bool:
-        return all(evaluate(condition, self._platform.get) != 0 for condition in conditions)
+        return all(evaluate_partly(each, self._platform.get) is not False for each in conditions)

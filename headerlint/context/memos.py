@@ -1,4 +1,4 @@
-"""Keeps what a run asked of the target's text, so that the next reads only what has changed."""
+"""Caches the name index's answers, so that the next run parses only the files that changed."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -19,7 +19,7 @@ def open_memos(target: Target, settings: Settings) -> Iterator[Exchange | None]:
     with closing(Cache(settings.cache_dir, settings.cache_limit_mb)) as cache:
 
         def exchange(memo: Memo) -> Memo | None:
-            # Any memo is right for any tree. The key only finds the one that is of most use.
+            # A memo checks its files by digest, so the key need only find a similar tree.
             tops = sorted({path.partition("/")[0] for path in target.headers if "/" in path})
             key = f"names:{digest(product_version(), tops, settings.only, settings.configs)}"
             filled.setdefault(key, memo)

@@ -12,15 +12,15 @@ from headerlint.model.names import Declaration
 
 T = TypeVar("T")
 Answers = dict[str, dict[str, T]]
-"""For each question, what each file says to it. A file with nothing to say is left out."""
+"""For each question, each file's answer by path. Empty answers are left out."""
 
-# With more, searching each of them for each word costs more than indexing the tree.
+# With more changed files, searching each for each word costs more than indexing the tree.
 _MOST_CHANGED = 200
 
 
 @dataclass(frozen=True)
 class Memo:
-    """What one run asked. Each file's answer rests on that file's text alone."""
+    """One run's answers. Each depends on one file's text alone, so it holds until that changes."""
 
     digests: dict[str, bytes] = field(default_factory=dict)
     declarations: Answers[list[Declaration]] = field(default_factory=dict)
@@ -32,7 +32,9 @@ Exchange = Callable[[Memo], Memo | None]
 """Takes the memo that this run will fill, and gives an earlier run's."""
 
 
-class Survey:
+class FileQueries:
+    """Runs queries over all files, reusing an earlier run's answers for the unchanged ones."""
+
     def __init__(
         self, paths: Sequence[str], text: Callable[[str], str], exchange: Exchange | None
     ) -> None:

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from headerlint.model import text as plain_text
+
 # Stands for a line break that does not end a logical line: a splice, or one inside a comment or
 # a raw string. It is white space to `str.split` and `\s`, and no real source holds it.
 _SOFT_BREAK = "\x1f"
@@ -41,8 +43,8 @@ class Code(NamedTuple):
 
 
 def decode(data: bytes) -> str:
-    """Source text with `\\n` line ends. Bytes that are not UTF-8 survive, as they do in paths."""
-    text = data.decode("utf-8-sig", errors="surrogateescape")
+    """Source text with `\\n` line ends, which is what `lex` expects."""
+    text = plain_text.decode(data)
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
@@ -79,6 +81,12 @@ def lex(text: str) -> list[Directive | Code]:
 def tokens(text: str) -> list[str]:
     """The preprocessing tokens of text that holds no comment."""
     return _TOKEN.findall(text)
+
+
+def content(text: str) -> list[str]:
+    """A file's tokens, so that two copies compare equal whatever their comments and spacing."""
+    lines = (p.text if isinstance(p, Code) else f"{p.name} {p.rest}" for p in lex(text))
+    return [token for line in lines for token in tokens(line)]
 
 
 def identifiers(text: str) -> set[str]:

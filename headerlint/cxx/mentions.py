@@ -14,9 +14,9 @@ _BLOCK_LENGTH = 24_000
 
 
 class Mentions:
-    """One pass over the tree, so that each later question costs only its own files.
+    """An inverted index from words to files, built in one pass over the tree.
 
-    It notes the words of blocks of neighbours, which share most of their lines.
+    It indexes blocks of neighbouring files: they share most lines, which are then split only once.
     """
 
     def __init__(self, paths: Sequence[str], text: Callable[[str], str]) -> None:

@@ -1,15 +1,16 @@
-"""The index of a target's text. It outlines a file only when a question leads there."""
+"""The index of the names in a target's files. It parses a file only when a query leads there."""
 
 import codecs
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import chain
 
-from headerlint.cxx.branches import with_conditions
-from headerlint.cxx.file_queries import Exchange, Survey
+from headerlint.cxx.branches import with_branches
+from headerlint.cxx.directives import header_name, include_candidates, resolve_include
+from headerlint.cxx.file_queries import Exchange, FileQueries
 from headerlint.cxx.lexer import Code, Directive, decode, identifiers, lex, strip_comments
 from headerlint.cxx.mentions import whole_word, words_of
 from headerlint.cxx.outline import Outline
@@ -25,7 +26,6 @@ from headerlint.model.target import Target
 
 _EVERYDAY_FILES = 100
 _FILES_SEARCHED_PLAINLY = 1000
-_INCLUDED = re.compile(r'<([^>]+)>|"([^"]+)"')
 _TESTS = re.compile(r"#[ \t]*(?:el)?if(?:def)?\b([^\n/]*)")
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _USING_NAMESPACE = re.compile(r"using\s+namespace\b")
@@ -50,7 +50,7 @@ class TreeNames:
         # Bound here, so that the caches go with the index.
         self.text = cache(self._text)
         self.code = lru_cache(256)(self._code)
-        self._survey = Survey(self._paths, self.text, exchange)
+        self._queries = FileQueries(self._paths, self.text, exchange)
         self.mentioning = cache(self._mentioning)
         self.is_everyday = cache(self._is_everyday)
         self.words = cache(self._words)
@@ -60,7 +60,7 @@ class TreeNames:
         self.using_directives = cache(self._using_directives)
         self.tested_macros = cache(self._tested_macros)
         self._lines = lru_cache(256)(lambda path: self.text(path).split("\n"))
-        self._pieces = lru_cache(256)(lambda path: list(with_conditions(lex(self.text(path)))))
+        self._pieces = lru_cache(256)(lambda path: with_branches(lex(self.text(path))))
         self._outline = cache(lambda path: Outline(path, self._pieces(path)))
         self._includes_of_name = cache(self._find_includes_of_name)
 
@@ -82,7 +82,7 @@ class TreeNames:
         if folder is not None and len(self._by_folder[folder]) <= _FILES_SEARCHED_PLAINLY:
             return list(filter(holds, self._by_folder[folder]))
         question = ascii((word, folder, enough))
-        return list(self._survey.ask(lambda memo: memo.mentions, question, word, holds, enough))
+        return list(self._queries.ask(lambda memo: memo.mentions, question, word, holds, enough))
 
     def _is_everyday(self, word: str) -> bool:
         return len(self._mentioning(word, enough=_EVERYDAY_FILES + 1)) > _EVERYDAY_FILES
@@ -114,7 +114,8 @@ class TreeNames:
         return min((n for n in names if self._find(n) == path), key=len, default=path)
 
     def ignoring_case(self, includer: str, written: str) -> str | None:
-        places = self._places(written.replace("\\", "/"), posixpath.dirname(includer))
+        folders = (posixpath.dirname(includer), *self._prefixes)
+        places = include_candidates(written.replace("\\", "/"), folders)
         found = (self._folded.get(place.casefold()) for place in places)
         return next(filter(None, found), None)
 
@@ -134,25 +135,25 @@ class TreeNames:
 
     def _words(self, path: str) -> Mapping[Conditions, frozenset[str]]:
         words: dict[Conditions, frozenset[str]] = defaultdict(frozenset)
-        for piece, conditions in self._pieces(path):
+        for piece, branch in self._pieces(path):
             if isinstance(piece, Code):
-                words[conditions] |= identifiers(piece.text)
+                words[branch.conditions] |= identifiers(piece.text)
         return words
 
     def _includes(self, path: str) -> Sequence[IncludeLine]:
         lines, after_code = [], False
-        for piece, conditions in self._pieces(path):
+        for piece, branch in self._pieces(path):
             if not isinstance(piece, Directive):
                 after_code = after_code or ";" in piece.text or "{" in piece.text
-            elif piece.name in ("include", "import") and (found := _INCLUDED.match(piece.rest)):
-                written, quoted = found[1] or found[2], found[2] is not None
+            elif piece.name in ("include", "import") and (found := header_name(piece.rest)):
+                written, quoted = found
                 line = IncludeLine(
                     path=path,
                     line=piece.line,
                     written=written,
                     quoted=quoted,
-                    resolved=self._find(written, posixpath.dirname(path) if quoted else None),
-                    conditions=conditions,
+                    resolved=self._find(written, (posixpath.dirname(path),) if quoted else ()),
+                    conditions=branch.conditions,
                     after_code=after_code,
                 )
                 lines.append(line)
@@ -161,7 +162,7 @@ class TreeNames:
     def _find_includes_of_name(self, name: str) -> Mapping[str | None, list[IncludeLine]]:
         """The includes of the files that spell a file's name, by the file that each leads to."""
         word = max(words_of(name), key=len, default=b"").decode(errors="surrogateescape")
-        spelling = self._survey.ask(
+        spelling = self._queries.ask(
             lambda memo: memo.mentions, f"file {name}", word, lambda path: name in self.text(path)
         )
         lines = defaultdict(list)
@@ -170,36 +171,32 @@ class TreeNames:
                 lines[line.resolved].append(line)
         return lines
 
-    def _places(self, written: str, beside: str | None) -> Iterator[str]:
-        for folder in self._prefixes if beside is None else (beside, *self._prefixes):
-            yield posixpath.normpath(posixpath.join(folder, written))
-
-    def _find(self, written: str, beside: str | None = None) -> str | None:
-        return next((p for p in self._places(written, beside) if p in self._files), None)
+    def _find(self, written: str, first: Sequence[str] = ()) -> str | None:
+        return resolve_include(written, (*first, *self._prefixes), self._files)
 
     def _declarations(self, name: str) -> Sequence[Declaration]:
         found = self._declared(name, name, _LOOKS_DECLARED, _may_declare)
         return [declaration for declaration in found if declaration.kind is not Kind.NAMESPACE]
 
     def _declared(
-        self, question: str, name: str, after: str, sieve: Callable[[re.Match[str]], bool]
+        self, question: str, name: str, after: str, accept: Callable[[re.Match[str]], bool]
     ) -> list[Declaration]:
-        """Outlines the files where the name is followed by `after` and passes the sieve."""
+        """Parses only the files where `after` follows the name and `accept` takes the match."""
 
         def declared(path: str) -> list[Declaration]:
-            passes = any(map(sieve, whole_word(name, after).finditer(self.text(path))))
+            passes = any(map(accept, whole_word(name, after).finditer(self.text(path))))
             return self._outline(path).named(name) if passes else []
 
-        found = self._survey.ask(lambda memo: memo.declarations, question, name, declared)
+        found = self._queries.ask(lambda memo: memo.declarations, question, name, declared)
         return list(chain.from_iterable(found.values()))
 
     def _using_directives(self) -> Mapping[tuple[str, ...], Sequence[UsingDirective]]:
         def directives(path: str) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
             has_one = _USING_NAMESPACE.search(self.text(path))
-            return self._outline(path).used_namespaces if has_one else []
+            return list(self._outline(path).used_namespaces()) if has_one else []
 
         used = defaultdict(list)
-        found = self._survey.ask(lambda memo: memo.usings, "", "using", directives)
+        found = self._queries.ask(lambda memo: memo.usings, "", "using", directives)
         for path in sorted(found):
             for scope, namespace in found[path]:
                 used[scope].append(UsingDirective(namespace, path))
@@ -228,7 +225,7 @@ def _before(word: re.Match[str]) -> str:
 
 
 def _may_declare(word: re.Match[str]) -> bool:
-    """A quick look at both sides of a name, which spares most files their outline."""
+    """Whether the text around a name could declare it. This saves parsing most files."""
     before = _before(word)
     if ("define" in before or "using" in before) and _INTRODUCES.search(before):
         return True

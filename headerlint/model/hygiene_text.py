@@ -1,4 +1,4 @@
-"""What the hygiene rules read from tokens alone."""
+"""Facts about a header that are read from its tokens, with no compile."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ class Guard:
     macro: str
     line: int
     defined: str | None
-    """The macro of the `#define` that follows it, which is another one after a typing slip."""
+    """The macro of the `#define` that follows it, which a typo makes differ from `macro`."""
     define_line: int
 
 
@@ -34,7 +34,7 @@ class Mention:
 
 @dataclass(frozen=True, slots=True)
 class Switch:
-    """A macro that users may set, and the files whose types it could reshape."""
+    """A macro that users may set, and the files whose types' layout it could change."""
 
     macro: str
     values: tuple[str, ...]

@@ -61,7 +61,7 @@ class IncludeLine:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Surroundings:
-    """What stands around one line."""
+    """The scope and the `#if` conditions of one line."""
 
     scope: tuple[str, ...] = ()
     conditions: Conditions = ()
@@ -86,7 +86,7 @@ class NameIndex(Protocol):
     def source_line(self, path: str, line: int) -> str: ...
 
     def column(self, path: str, line: int, compiler_column: int) -> int:
-        """A column in `source_line`, which holds no byte-order mark."""
+        """Converts a compiler's column, which counts a byte-order mark, to one in `source_line`."""
 
     def code(self, path: str) -> Sequence[str]:
         """A file's lines without their comments."""
@@ -98,10 +98,10 @@ class NameIndex(Protocol):
         """The files whose text holds this identifier, sorted; only those right in `folder`."""
 
     def is_everyday(self, word: str) -> bool:
-        """Whether very many files hold it."""
+        """Whether so many files hold the word that it points to none of them."""
 
     def declarations(self, name: str) -> Sequence[Declaration]:
-        """Every declaration of an unqualified name, but for namespaces and local names."""
+        """Every declaration of an unqualified name, except namespaces and local names."""
 
     def namespaces(self, name: str) -> Sequence[Declaration]: ...
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from headerlint.cxx import name_index as names_module
-from headerlint.cxx.branches import with_conditions
+from headerlint.cxx.branches import with_branches
 from headerlint.cxx.file_queries import Exchange, Memo
 from headerlint.cxx.lexer import lex
 from headerlint.cxx.name_index import TreeNames
@@ -114,7 +114,7 @@ _SOUP = (
 @given(st.lists(st.sampled_from(_SOUP.split(" ")), max_size=25))
 def test_any_text_has_an_outline(words: list[str]) -> None:
     text = " ".join(words)
-    outline = Outline("a.h", list(with_conditions(lex(text))))
+    outline = Outline("a.h", with_branches(lex(text)))
     lines = text.split("\n")
     assert all(d.name in lines[d.line - 1] for d in outline.declarations)
     for line in range(1, len(lines) + 1):
