@@ -1,1 +1,1 @@
-"""Reads C and C++: libclang, and a preprocessor of our own for what libclang cannot tell."""
+"""Compiles with libclang, in processes of its own, and records what the compiler saw."""

@@ -1,7 +1,7 @@
-"""libclang's structures, and the binding of a table of its functions.
+"""libclang's structures, and ctypes bindings for its functions.
 
 `clang.cindex` lacks several functions, decodes strings as strict UTF-8, which paths need not be,
-and wraps each result in checks that cost several times the call. So it only loads the library.
+and wraps each result in checks that cost several times the call. We use it only for loading.
 """
 
 from collections.abc import Mapping
@@ -36,8 +36,8 @@ _TABLES: Final[list["Functions"]] = []
 class Functions:
     """A table's functions, each bound on first use, because a setting may name the libclang.
 
-    They keep the interpreter lock, which is quicker. A parse calls back from a thread of its own,
-    so a table with one needs `unlocked`.
+    A call holds the GIL, which is quicker. A parse calls back from another thread, and would
+    deadlock, so the functions that parse need `unlocked`.
     """
 
     def __init__(self, signatures: Signatures, *, unlocked: bool = False) -> None:

@@ -1,4 +1,4 @@
-"""What every compile of one request has in common: its command line, and the form of its answer."""
+"""Builds the command line and the answers for the compiles of one request."""
 
 import math
 import os
@@ -15,7 +15,7 @@ from headerlint.frontend.recording import Recorder
 from headerlint.model.facts import MAIN_FILE
 
 SLOTS = "/proc/self/fd"
-"""The folder of the files that stand for the main file behind a live layer."""
+"""The folder of the in-memory files through which a live layer reads each unit's source."""
 _DIAGNOSTIC_FLAGS = ("-fno-spell-checking", "-ftemplate-backtrace-limit=0")
 _ORPHAN_GRACE = 30
 
@@ -48,7 +48,7 @@ class Compilation:
         return Answer(outcome, names - {MAIN_FILE}, time.process_time())
 
     def end_if_orphaned(self) -> None:
-        """Only needed if the process that watches the time is itself killed."""
+        """Sets an alarm that ends this process if the parent that enforces the timeout is gone."""
         longest = self._request.timeout * WALL_TIME_FACTOR + _ORPHAN_GRACE
         signal.alarm(math.ceil(min(longest, 2**30)))
 
@@ -62,6 +62,6 @@ class Compilation:
 
 
 def die() -> NoReturn:
-    """For an exception in a callback, which cannot pass through libclang: it would parse on."""
+    """Ends the process after an exception in a callback, which libclang would ignore."""
     traceback.print_exc()
     os._exit(1)

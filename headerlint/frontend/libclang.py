@@ -1,19 +1,20 @@
-"""The calls into libclang. They may crash or hang, so they run only in compiler processes."""
+"""Parses with libclang, which may crash or hang, and so runs only in compiler processes."""
 
 import ctypes
 import os
 from collections.abc import Callable, Mapping, Sequence
-from ctypes import CFUNCTYPE, POINTER, Structure, byref, c_char_p, c_int, c_uint, c_ulong, c_void_p
+from ctypes import CFUNCTYPE, Structure, byref, c_char_p, c_int, c_uint, c_ulong, c_void_p
 from typing import Any, Final
 
 from clang import cindex
 
+from headerlint.frontend import cursor
 from headerlint.frontend.bindings import Functions, Location, Signatures, String, take
+from headerlint.frontend.cursor import Cursor, clang
 
 _RECORD_MACROS, _INCOMPLETE, _FOR_SERIALIZATION, _KEEP_GOING = 0x01, 0x02, 0x10, 0x200
 _WARNING, _ERROR = 2, 3
-_VISIT_NEXT = 1
-# Without it the indexer takes the file for a prefix, and instantiates no function at its end.
+# Without this option the indexer treats the file as a prefix header, and instantiates nothing.
 _INDEX_INSTANTIATIONS = 0x4
 
 
@@ -23,7 +24,6 @@ class _UnsavedFile(Structure):
 
 _OnInclude = CFUNCTYPE(c_void_p, c_void_p, c_void_p)
 _OnInclusion = CFUNCTYPE(None, c_void_p, c_void_p, c_uint, c_void_p)
-_OnCursor = CFUNCTYPE(c_int, cindex.Cursor, cindex.Cursor, c_void_p)
 
 
 class _IndexerCallbacks(Structure):
@@ -42,7 +42,6 @@ class _StackPadding(Structure):
 
 
 _INPUT = (c_char_p, c_void_p, c_int, c_void_p, c_uint)
-_PLACE = (Location, POINTER(c_void_p), POINTER(c_uint), POINTER(c_uint), c_void_p)
 _PARSING: Signatures = {
     "createIndex": (c_void_p, c_int, c_int),
     "parseTranslationUnit2": (c_int, c_void_p, *_INPUT, c_uint, c_void_p),
@@ -68,22 +67,13 @@ _READING: Signatures = {
     "getChildDiagnostics": (c_void_p, c_void_p),
     "getNumDiagnosticsInSet": (c_uint, c_void_p),
     "getDiagnosticInSet": (c_void_p, c_void_p, c_uint),
-    "getFileLocation": (None, *_PLACE),
-    "getExpansionLocation": (None, *_PLACE),
-    "getFileName": (String, c_void_p),
+    "getFileLocation": (None, Location, *[c_void_p] * 4),
     "getFile": (c_void_p, c_void_p, c_char_p),
     "File_isEqual": (c_int, c_void_p, c_void_p),
     "getInclusions": (None, c_void_p, _OnInclusion, c_void_p),
-    "getTranslationUnitCursor": (cindex.Cursor, c_void_p),
-    "getCursorLocation": (Location, cindex.Cursor),
-    "Cursor_isMacroFunctionLike": (c_uint, cindex.Cursor),
-    "visitChildren": (c_uint, cindex.Cursor, _OnCursor, c_void_p),
 }
 _parsing: Final = Functions(_PARSING, unlocked=True)
 _clang: Final = Functions(_READING)
-
-Place = tuple[str | None, int, int]
-"""A path, a line and a column."""
 
 
 class ParseError(Exception):
@@ -99,11 +89,12 @@ class Message:
     def text(self) -> str:
         return take(_clang.getDiagnosticSpelling(self._handle))
 
-    def place(self) -> Place:
+    def place(self) -> tuple[str | None, int, int]:
+        """The path, line and column."""
         file, line, column = c_void_p(), c_uint(), c_uint()
         location = _clang.getDiagnosticLocation(self._handle)
         _clang.getFileLocation(location, byref(file), byref(line), byref(column), None)
-        path = take(_clang.getFileName(file)) if file else None
+        path = take(clang.getFileName(file)) if file else None
         return path, line.value, column.value
 
     def notes(self) -> list["Message"]:
@@ -125,12 +116,13 @@ class Parsed:
         return tuple(m.text() for m in self._messages(lambda severity: severity == _WARNING))
 
     def macros(self) -> tuple[str, ...]:
-        """Each macro as it would stand behind `#define`, if the parse recorded them."""
+        """The text after `#define` of each macro, if the parse recorded macros."""
         definitions = []
-        for cursor in _BorrowedUnit(self._handle).cursor.get_children():
-            if cursor.kind == cindex.CursorKind.MACRO_DEFINITION:
-                name, *rest = (token.spelling for token in cursor.get_tokens())
-                gap = "" if _clang.Cursor_isMacroFunctionLike(cursor) else " "
+        for node in cursor.children(clang.getTranslationUnitCursor(self._handle)):
+            if node.kind == cursor.MACRO_DEFINITION:
+                tokens = cursor.tokens(node, clang.getCursorExtent(node))
+                name, *rest = (take(clang.getTokenSpelling(node.unit, each)) for each in tokens)
+                gap = "" if clang.Cursor_isMacroFunctionLike(node) else " "
                 definitions.append(name + gap + " ".join(rest))
         return tuple(definitions)
 
@@ -147,40 +139,26 @@ class Parsed:
         return {self.file_name(file) for file in files if file}
 
     def file_name(self, file: int) -> str:
-        return take(_clang.getFileName(file))
+        return take(clang.getFileName(file))
 
-    def declarations_in(self, path: str) -> list[cindex.Cursor]:
+    def declarations_in(self, path: str) -> list[Cursor]:
         """The top-level declarations that one file holds."""
         wanted = _clang.getFile(self._handle, os.fsencode(path))
-        owner = _BorrowedUnit(self._handle)
-        found: list[cindex.Cursor] = []
+        found: list[Cursor] = []
         file = c_void_p()
 
-        def visit(cursor: cindex.Cursor, _parent: cindex.Cursor, _data: int) -> int:
-            location = _clang.getCursorLocation(cursor)
-            _clang.getExpansionLocation(location, byref(file), None, None, None)
+        def visit(node: Cursor, _parent: Cursor) -> int:
+            clang.getExpansionLocation(clang.getCursorLocation(node), byref(file), None, None, None)
             if _clang.File_isEqual(file, wanted):
-                cursor._tu = owner
-                found.append(cursor)
-            return _VISIT_NEXT
+                found.append(node)
+            return cursor.CONTINUE
 
         if wanted:
-            root = _clang.getTranslationUnitCursor(self._handle)
-            _clang.visitChildren(root, _OnCursor(visit), None)
+            cursor.walk(clang.getTranslationUnitCursor(self._handle), visit)
         return found
 
     def save(self, path: str) -> bool:
         return not _parsing.saveTranslationUnit(self._handle, os.fsencode(path), 0)
-
-
-class _BorrowedUnit(cindex.TranslationUnit):  # type: ignore[misc]
-    """What the bindings' cursors expect to belong to."""
-
-    def __init__(self, handle: c_void_p) -> None:
-        cindex.ClangObject.__init__(self, ctypes.cast(handle, cindex.c_object_p))
-
-    def __del__(self) -> None:
-        pass
 
 
 class Libclang:

@@ -1,4 +1,4 @@
-"""Names files so that no record depends on where a tree lies."""
+"""Names files so that results do not depend on where the target or the toolchain is installed."""
 
 import os
 from collections.abc import Iterable

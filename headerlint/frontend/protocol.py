@@ -9,7 +9,7 @@ from headerlint.model.facts import Extract, Outcome
 from headerlint.model.setup import Language, SearchDir
 
 WALL_TIME_FACTOR = 4
-"""A timeout counts CPU time, so that a busy machine fails no header, but waiting ends too."""
+"""A timeout counts CPU time, so a busy machine fails no header. Wall time gets this multiple."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,12 +18,12 @@ class Unit:
 
     source: str
     own_file: str | None = None
-    """The path of the header that it stands for; None for the source itself."""
+    """The path of the header under test, to which `extract` applies; None for `source` itself."""
     extract: frozenset[Extract] = frozenset()
     overlay: Mapping[str, bytes] = field(default_factory=dict)
     """Text that stands in for the files at these paths."""
     probe: bool = False
-    """Keep all errors behind a missing include, not just those of its own file."""
+    """Keep all errors after a missing include, not just those of its own file."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,18 +35,18 @@ class Request:
     language: Language
     units: tuple[Unit, ...]
     aliases: tuple[tuple[str, str], ...] = ()
-    """Paths that do not exist, each with the file that a file system blind to case would open."""
+    """Paths that do not exist, each with the file that a case-insensitive system would open."""
     base: str | None = None
     """A precompiled header to start from."""
     warm_up: str = ""
-    """Code for the parse that units on a base share, which must change nothing that they see."""
+    """Code parsed once, to load the base for all units. It must not change what they see."""
     output: str | None = None
     """Where to save the one unit as a precompiled header, if it compiles."""
     keep_going: bool = True
-    """Go on behind a fatal error, such as a missing include."""
+    """Go on after a fatal error, such as a missing include."""
     macros: bool = False
     warnings: bool = False
-    """Whether to answer with these too."""
+    """Whether the answers list the macros, and the warnings."""
     timeout: float
 
 
@@ -65,7 +65,7 @@ class Answer:
     seconds: float = 0
     """The CPU time that it took."""
     macros: tuple[str, ...] = ()
-    """Each as it would stand behind `#define`."""
+    """The text after `#define` of each macro."""
     warnings: tuple[str, ...] = ()
 
 

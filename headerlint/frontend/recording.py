@@ -5,14 +5,13 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
-from headerlint.frontend.extract.hygiene import collect_hygiene
-from headerlint.frontend.extract.symbols import collect_symbols
+from headerlint.frontend.extract import EXTRACTORS
 from headerlint.frontend.libclang import Message, Parsed
 from headerlint.frontend.protocol import Unit
+from headerlint.frontend.source_manager import SourceManager
 from headerlint.model.facts import (
     MAIN_FILE,
     Diagnostic,
-    Extract,
     Include,
     Note,
     Outcome,
@@ -23,8 +22,7 @@ from headerlint.model.setup import Language
 
 _NOT_FOUND = re.compile(r"'(.*)' file not found", re.DOTALL)
 _INCLUDE_STACK = "in file included from "
-_INSTANTIATION = "in instantiation of "
-# These two hold for each file, so that one file's cascade cannot crowd out another's errors.
+# The error limits apply per file, so that one file's cascade cannot crowd out another's errors.
 _MOST_ERRORS = 200
 _MOST_OUTSIDE_ERRORS = 50
 _MOST_NOTES = 12
@@ -59,21 +57,18 @@ class Recorder:
                 kept = later if missing else errors
                 error = self._diagnostic(message, text)
                 kept.append(_with_backtrace(error, kept[-1]) if kept else error)
-        cursors = parsed.declarations_in(own_path) if unit.extract else []
-        symbols = hygiene = None
-        if Extract.SYMBOLS in unit.extract:
-            symbols = collect_symbols(cursors, self._name_of)
-        if unit.extract & {Extract.HYGIENE, Extract.LAYOUTS}:
-            layouts = Extract.LAYOUTS in unit.extract
-            hygiene = collect_hygiene(cursors, self._name_of, layouts=layouts)
+        top_level = parsed.declarations_in(own_path) if unit.extract else []
+        sources = SourceManager(self._name_of)
+        extracted = {kind.value: EXTRACTORS[kind](top_level, sources) for kind in unit.extract}
+        if "layouts" in extracted:
+            extracted["hygiene"] = replace(extracted["hygiene"], layouts=extracted["layouts"])
         return Outcome(
             compiles=not messages,
             language=language,
             missing=tuple(missing),
             errors=tuple(errors),
             later_errors=tuple(later),
-            symbols=symbols,
-            hygiene=hygiene,
+            **extracted,
         )
 
     def _diagnostic(self, message: Message, text: str) -> Diagnostic:
@@ -83,7 +78,7 @@ class Recorder:
             if (note_text := note.text()).startswith(_INCLUDE_STACK):
                 continue
             position = self._position(note)
-            # A long way through system headers must not crowd out the library's own lines.
+            # A long backtrace through system headers must not crowd out the library's own lines.
             outside += is_outside(position.path)
             if outside <= _MOST_OUTSIDE_NOTES or not is_outside(position.path):
                 notes.append(Note(position, self._tidy(note_text)))
@@ -100,16 +95,16 @@ class Recorder:
 
 
 def _with_backtrace(error: Diagnostic, previous: Diagnostic) -> Diagnostic:
-    """clang tells how a template came to be instantiated only with its first error."""
+    """Copies the instantiation backtrace, which clang gives only with a template's first error."""
     at = error.position
     if at.path != previous.position.path or _backtrace(error):
         return error
     backtrace = _backtrace(previous)
-    # What lies behind the line that asked for the template is no part of it.
+    # An error after the point of instantiation is not inside the template.
     if not backtrace or (backtrace[-1].position.path == at.path and backtrace[-1].position < at):
         return error
     return replace(error, notes=(*backtrace, *error.notes))
 
 
 def _backtrace(error: Diagnostic) -> list[Note]:
-    return [note for note in error.notes if note.message.startswith(_INSTANTIATION)]
+    return [note for note in error.notes if note.is_instantiation]

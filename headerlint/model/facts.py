@@ -1,4 +1,6 @@
-"""What the compiler saw. Checks judge these records and never call the compiler.
+"""What the compiler saw.
+
+Rules start from these records. They may also ask for further compiles (`Probe`), and read source.
 
 A file of the target is named by its path under the include root. Any other file is named
 `<label>/path`, after the folder that holds it, so that no record holds a path of this machine.
@@ -9,7 +11,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from headerlint.model.bits import members
-from headerlint.model.hygiene import Hygiene
+from headerlint.model.hygiene import Hygiene, Layout
 from headerlint.model.setup import Language, Setup
 from headerlint.model.symbols import Symbols
 
@@ -23,7 +25,10 @@ def is_outside(path: str) -> bool:
 
 
 class Extract(StrEnum):
-    """What to take from the syntax tree of a header, beside its errors."""
+    """What to take from the syntax tree of a header, beside its errors.
+
+    Each value names the field of `Outcome` that its extractor in `frontend.extract` fills.
+    """
 
     SYMBOLS = "symbols"
     HYGIENE = "hygiene"
@@ -41,6 +46,16 @@ class Position:
 class Note:
     position: Position
     message: str
+
+    @property
+    def is_instantiation(self) -> bool:
+        return self.message.startswith("in instantiation of ")
+
+    @property
+    def is_function_instantiation(self) -> bool:
+        return self.message.startswith(
+            ("in instantiation of member function", "in instantiation of function template")
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,22 +84,23 @@ class Include:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Outcome:
-    """One compile. The compiler goes on behind a missing file as if it were empty."""
+    """One compile. The compiler treats a missing file as empty, and goes on."""
 
     compiles: bool | None
-    """None if the compiler was lost."""
+    """None if the compiler gave no answer."""
     lost: str | None = None
-    """Why: it crashed, or went over the time or memory limit."""
+    """Why there is no answer: the compiler crashed, or went over the time or memory limit."""
     language: Language = Language.CXX
     missing: tuple[Include, ...] = ()
     """The includes that were not found, in the order met."""
     errors: tuple[Diagnostic, ...] = ()
     """The errors before the first missing include; all of them if none is missing."""
     later_errors: tuple[Diagnostic, ...] = ()
-    """The errors behind a missing include, which may only follow from its absence. For a header,
+    """The errors after a missing include, which may only follow from its absence. For a header,
     just those in its own file; for a probe, all."""
     symbols: Symbols | None = None
     hygiene: Hygiene | None = None
+    layouts: tuple[Layout, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +126,7 @@ class Preprocessed:
 
 
 class FileTable:
-    """Gives the bits of a `Closure` their files. A file may have several bits."""
+    """Maps each bit of a `Closure` to a file. A file may have several bits."""
 
     def __init__(self, paths: Sequence[str]) -> None:
         self.paths = paths
@@ -121,6 +137,8 @@ class FileTable:
 
 @dataclass(frozen=True, slots=True)
 class Closure:
+    """The files that a header includes, directly or not, as a bit set."""
+
     table: FileTable
     bits: int
 
@@ -168,7 +186,7 @@ class Probe:
     source: str
     language: Language = Language.CXX
     arguments: tuple[str, ...] = ()
-    """Added to the setup's."""
+    """Added to the setup's arguments."""
     overlay: Mapping[str, bytes] = field(default_factory=dict)
     """Text that stands in for files of the target."""
     extract: frozenset[Extract] = frozenset()

@@ -1,4 +1,4 @@
-"""What a header does to the code that includes it."""
+"""What a header imposes on its includers: definitions, using-directives and type layouts."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -26,17 +26,17 @@ class Definition:
     """Qualified, without parameters."""
     entity: Entity
     site: Site
-    """Of its name."""
+    """The position of its name."""
     start: Site
-    """Of its first token. The same as `site` when a macro writes the definition."""
+    """The position of its first token, which is `site` when a macro writes the definition."""
     c_linkage: bool = False
     may_be_inline: bool = False
-    """A macro stands among a variable's specifiers, and libclang cannot say what it gave."""
+    """A variable's specifiers hold a macro, and libclang cannot say if that means `inline`."""
 
 
 @dataclass(frozen=True, slots=True)
 class UsingDirective:
-    """One that acts on the global namespace."""
+    """A `using namespace` that acts on the global namespace."""
 
     namespace: str
     site: Site
@@ -44,7 +44,7 @@ class UsingDirective:
 
 @dataclass(frozen=True, slots=True)
 class Member:
-    """A data member. Both numbers are bits, and negative where they depend on a template."""
+    """A data member. Its offset and size are in bits, and negative in a template."""
 
     name: str
     type: str
@@ -55,7 +55,7 @@ class Member:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Layout:
-    """Of a class, union, enumeration or class template."""
+    """The layout of a class, union, enumeration or class template."""
 
     name: str
     site: Site

@@ -1,4 +1,4 @@
-"""What a header promises of the shipped libraries, and what its inline code asks of them.
+"""The symbols that a header declares, and those that its inline code refers to.
 
 Symbols are spelled as the compiler mangles them for the config. Readable names come from
 demangling the few that turn out to be missing.
@@ -17,7 +17,7 @@ class Kind(StrEnum):
     VTABLE = "vtable"
     """libclang cannot mangle a class, so `symbol` is that of the class's key function."""
     TYPEINFO = "typeinfo"
-    """As for a vtable."""
+    """`symbol` is that of the key function, as for a vtable."""
     INSTANTIATION = "instantiation"
     """An `extern template class`; `symbol` is the template's qualified name."""
 
@@ -75,17 +75,17 @@ class Need:
     line: int
     reach: Reach = Reach.PUBLIC
     implicit: bool = False
-    """No line spells it: it comes with making or destroying an object of the class `user`."""
+    """The reference is in the implicit code that constructs or destroys the class `user`."""
     template: str = ""
     """If it is an instance of a template that has no definition in sight, the template's name."""
     internal: bool = False
-    """Both it and its user are marked as hidden."""
+    """Both the symbol and the code that uses it have hidden visibility."""
 
 
 @dataclass(frozen=True, slots=True)
 class Symbols:
     declarations: tuple[Declaration, ...] = ()
     needs: tuple[Need, ...] = ()
-    """One for each symbol, from its surest user."""
+    """One for each symbol: the use with the surest `reach`."""
     defines: tuple[str, ...] = ()
     """What another file declares and this one defines: symbols, and the names of templates."""

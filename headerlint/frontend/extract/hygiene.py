@@ -1,35 +1,15 @@
-"""Takes from a header's syntax tree what it does to the code that includes it."""
+"""Extracts a header's non-inline definitions and its global using-directives."""
 
 import re
-from collections.abc import Callable, Sequence
-
-from clang.cindex import Cursor, CursorKind
+from collections.abc import Sequence
 
 from headerlint.cxx.lexer import decode, identifiers, strip_comments
-from headerlint.frontend.extract import hygiene_calls as calls
-from headerlint.frontend.extract.hygiene_calls import TRANSPARENT, Point, Visitor, clang
-from headerlint.frontend.extract.layouts import TEMPLATES, TYPES, layouts_of
-from headerlint.model.hygiene import Definition, Entity, Hygiene, Layout, UsingDirective
+from headerlint.frontend import cursor
+from headerlint.frontend.cursor import Cursor, clang
+from headerlint.frontend.source_manager import SourceManager
+from headerlint.model.hygiene import Definition, Entity, Hygiene, Site, UsingDirective
 
-_FUNCTIONS = frozenset(
-    kind.value
-    for kind in (
-        CursorKind.FUNCTION_DECL,
-        CursorKind.CXX_METHOD,
-        CursorKind.CONSTRUCTOR,
-        CursorKind.DESTRUCTOR,
-        CursorKind.CONVERSION_FUNCTION,
-    )
-)
-_NAMESPACE = CursorKind.NAMESPACE.value
-_UNEXPOSED = CursorKind.UNEXPOSED_DECL.value
-_USING = CursorKind.USING_DIRECTIVE.value
-_VARIABLE = CursorKind.VAR_DECL.value
-_EXTERNAL_LINKAGE = 4
-_NO_STORAGE_CLASS = 1
-_PASS, _ENTER = 1, 2
-_NOTHING = Hygiene()
-
+_KINDS = cursor.FUNCTIONS | {cursor.VARIABLE, cursor.UNEXPOSED_DECL, cursor.USING_DIRECTIVE}
 _INLINE = frozenset({"inline", "__inline", "__inline__"})
 # Words that libclang leaves out, or spells another way, when it prints a declaration.
 _UNPRINTED = frozenset({"const", "constinit", "extern", "int", "signed", "template"})
@@ -37,160 +17,113 @@ _MERGED_BY_LINKER = re.compile(r"(?:__attribute__\(\(|__declspec\(|gnu::)(?:weak
 _SPECIALIZATION = re.compile(r"template\s*<\s*>")
 
 
-def collect_hygiene(
-    cursors: Sequence[Cursor], name_of: Callable[[str], str], *, layouts: bool
-) -> Hygiene:
-    """`cursors` are one file's top-level declarations; `name_of` names a file as records do."""
-    visitor = _sift_with_types if layouts else _sift
-    for cursor in cursors:
-        if _keep(cursor, layouts) == _ENTER:
-            clang.visitChildren(cursor, visitor, None)
-    if not _kept:
-        return _NOTHING
-    found = _Extraction(name_of)
-    kept, _kept[:] = _kept.copy(), ()
-    top = set(map(id, cursors))
-    for cursor in kept:
-        found.take(cursor, top=id(cursor) in top)
-    return Hygiene(tuple(found.definitions), tuple(found.usings), tuple(found.layouts))
+def extract_hygiene(top_level: Sequence[Cursor], sources: SourceManager) -> Hygiene:
+    """Classes are not entered, because what a class defines in its body is inline."""
+    found = _HygieneCollector(sources)
+    for node in cursor.at_namespace_scope(top_level, _KINDS):
+        if node.kind in cursor.FUNCTIONS:
+            found.function(node)
+        elif node.kind == cursor.VARIABLE:
+            found.variable(node, top_level)
+        elif node.kind == cursor.UNEXPOSED_DECL:
+            found.variable_template(node)
+        else:
+            found.using(node)
+    return Hygiene(tuple(found.definitions), tuple(found.usings))
 
 
-def _keep(cursor: Cursor, with_types: bool) -> int:
-    """Enters namespaces only: what a class defines in its body is inline anyway.
-
-    Most headers have nothing to keep. Their harvest is only this, in a forked process that must
-    copy each page that it touches, so it makes no object and no callback of its own.
-    """
-    kind = cursor._kind_id
-    if kind in _FUNCTIONS:
-        if not clang.Cursor_isFunctionInlined(cursor) and clang.isCursorDefinition(cursor):
-            _kept.append(cursor)
-    elif kind == _UNEXPOSED and calls.spelling(cursor):
-        _kept.append(cursor)
-    elif kind == _NAMESPACE or kind in TRANSPARENT:
-        return _ENTER
-    elif kind in (_VARIABLE, _USING) or (with_types and kind in TYPES):
-        _kept.append(cursor)
-    return _PASS
-
-
-_kept: list[Cursor] = []
-_sift = Visitor(lambda cursor, _parent, _data: _keep(cursor, False))
-_sift_with_types = Visitor(lambda cursor, _parent, _data: _keep(cursor, True))
-
-
-class _Extraction:
-    def __init__(self, name_of: Callable[[str], str]) -> None:
-        self.name_of = name_of
+class _HygieneCollector:
+    def __init__(self, sources: SourceManager) -> None:
+        self._sources = sources
         self.definitions: list[Definition] = []
         self.usings: list[UsingDirective] = []
-        self.layouts: list[Layout] = []
 
-    def take(self, cursor: Cursor, *, top: bool) -> None:
-        kind = cursor._kind_id
-        if kind in _FUNCTIONS:
-            self._function(cursor)
-        elif kind == _VARIABLE:
-            self._variable(cursor, top)
-        elif kind == _UNEXPOSED:
-            self._variable_template(cursor)
-        elif kind != _USING:
-            self.layouts += layouts_of(cursor, self.name_of)
+    def using(self, node: Cursor) -> None:
         # The names of an inline or unnamed namespace are visible in its parent.
-        elif all(
-            clang.Cursor_isInlineNamespace(s) or clang.Cursor_isAnonymous(s)
-            for s in calls.scopes(cursor)
+        if not all(
+            clang.Cursor_isInlineNamespace(scope) or clang.Cursor_isAnonymous(scope)
+            for scope in cursor.scopes(node)
         ):
-            self._using(cursor)
-
-    def _using(self, cursor: Cursor) -> None:
-        namespace = calls.printed(cursor).removeprefix("using namespace").strip(" :;")
+            return
+        namespace = cursor.printed(node).removeprefix("using namespace").strip(" :;")
         # An unnamed namespace brings a directive that nobody wrote.
         if namespace and "(" not in namespace:
-            site = calls.site(calls.start_point(cursor), self.name_of)
-            self.usings.append(UsingDirective(namespace, site))
+            self.usings.append(UsingDirective(namespace, Site(*self._sources.start(node))))
 
-    def _function(self, cursor: Cursor) -> None:
-        if clang.getCursorLinkage(cursor) == _EXTERNAL_LINKAGE:
-            self._add(cursor, Entity.FUNCTION)
+    def function(self, node: Cursor) -> None:
+        if (
+            not clang.Cursor_isFunctionInlined(node)
+            and clang.isCursorDefinition(node)
+            and cursor.has_external_linkage(node)
+        ):
+            self._add(node, Entity.FUNCTION)
 
-    def _variable(self, cursor: Cursor, top: bool) -> None:
-        if clang.getCursorLinkage(cursor) != _EXTERNAL_LINKAGE:
+    def variable(self, node: Cursor, top_level: Sequence[Cursor]) -> None:
+        if not cursor.has_external_linkage(node):
             return
-        if not clang.isCursorDefinition(cursor):
+        if not clang.isCursorDefinition(node):
             # C's `int x;` is tentative, and becomes a definition at the end of the file.
-            if (
-                top
-                and clang.Cursor_getStorageClass(cursor) == _NO_STORAGE_CLASS
-                and not calls.scopes(cursor)
-            ):
-                self._add(cursor, Entity.VARIABLE)
+            plain = clang.Cursor_getStorageClass(node) == cursor.NO_STORAGE_CLASS
+            if plain and not cursor.scopes(node) and node in top_level:
+                self._add(node, Entity.VARIABLE)
             return
-        specifiers = self._specifiers(cursor)
+        # libclang cannot say whether a variable is inline, so the source has to.
+        specifiers = self._specifiers(node)
         written = identifiers(specifiers)
         conditional = "#" in specifiers
         if written & _INLINE and not conditional:
             return
-        printed = identifiers(calls.printed(cursor))
+        printed = identifiers(cursor.printed(node))
         if "constexpr" in printed and "extern" not in printed:
-            return  # Only being inline gives it external linkage.
-        for scope in calls.scopes(cursor):
-            printed |= identifiers(calls.display_name(scope))
-        hidden = conditional or not specifiers or bool(written - printed - _UNPRINTED)
-        self._add(cursor, Entity.VARIABLE, may_be_inline=hidden)
+            return  # A constexpr variable has external linkage only if it is inline.
+        for scope in cursor.scopes(node):
+            printed |= identifiers(cursor.display_name(scope))
+        has_macro = conditional or not specifiers or bool(written - printed - _UNPRINTED)
+        self._add(node, Entity.VARIABLE, may_be_inline=has_macro)
 
-    def _variable_template(self, cursor: Cursor) -> None:
-        """Of these, only a full specialization is a variable."""
-        specifiers = self._specifiers(cursor)
-        if not _SPECIALIZATION.match(specifiers) or not clang.isCursorDefinition(cursor):
+    def variable_template(self, node: Cursor) -> None:
+        """Only an explicit specialization of a variable template defines a variable."""
+        specifiers = self._specifiers(node)
+        if not _SPECIALIZATION.match(specifiers) or not clang.isCursorDefinition(node):
             return
         written = identifiers(specifiers)
         # Compilers disagree about the linkage of a constant's specialization.
         if written & (_INLINE | {"const", "constexpr"}):
             return
-        printed = identifiers(calls.printed(cursor))
+        printed = identifiers(cursor.printed(node))
         plain = "#" not in specifiers and not written - printed - _UNPRINTED
-        if plain and clang.getCursorLinkage(cursor) == _EXTERNAL_LINKAGE:
-            self._add(cursor, Entity.VARIABLE)
+        if plain and cursor.has_external_linkage(node):
+            self._add(node, Entity.VARIABLE)
 
-    def _specifiers(self, cursor: Cursor) -> str:
-        """The source before the declaration's name."""
-        source = calls.source(cursor, calls.start_point(cursor), calls.name_point(cursor))
-        return strip_comments(decode(source))
+    def _specifiers(self, node: Cursor) -> str:
+        return strip_comments(decode(self._sources.text_before_name(node)))
 
-    def _add(self, cursor: Cursor, entity: Entity, *, may_be_inline: bool = False) -> None:
-        scopes = calls.scopes(cursor)
-        if any(scope._kind_id in TEMPLATES for scope in scopes) or calls.is_instantiated(cursor):
-            return
-        if any(clang.isInvalidDeclaration(each) for each in (cursor, *scopes)) or self._is_weak(
-            cursor
+    def _add(self, node: Cursor, entity: Entity, *, may_be_inline: bool = False) -> None:
+        scopes = cursor.scopes(node)
+        if (
+            any(scope.kind in cursor.CLASS_TEMPLATES for scope in scopes)
+            or cursor.is_instantiated(node)
+            or any(map(clang.isInvalidDeclaration, (node, *scopes)))
+            or _is_merged_by_linker(node)
         ):
             return
-        spelling = calls.spelling(cursor)
-        names = [calls.display_name(scope) for scope in scopes]
-        point = calls.name_point(cursor)
+        name = cursor.spelling(node)
+        site, start = Site(*self._sources.position(node)), Site(*self._sources.start(node))
+        c_linkage = node.kind == cursor.FUNCTION and cursor.manglings(node)[0] in (name, f"_{name}")
         self.definitions.append(
             Definition(
-                name="::".join([*names, spelling]),
+                name="::".join([*map(cursor.display_name, scopes), name]),
                 entity=entity,
-                site=calls.site(point, self.name_of),
-                start=calls.site(self._start(cursor, point), self.name_of),
-                c_linkage=self._has_c_linkage(cursor, spelling),
+                site=site,
+                start=start if start.path == site.path else site,
+                c_linkage=c_linkage,
                 may_be_inline=may_be_inline,
             )
         )
 
-    def _start(self, cursor: Cursor, name: Point) -> Point:
-        start = calls.start_point(cursor)
-        return start if start.file == name.file else name
 
-    def _is_weak(self, cursor: Cursor) -> bool:
-        return bool(clang.Cursor_hasAttrs(cursor)) and any(
-            _MERGED_BY_LINKER.search(calls.printed(declaration))
-            for declaration in (cursor, clang.getCanonicalCursor(cursor))
-        )
-
-    def _has_c_linkage(self, cursor: Cursor, spelling: str) -> bool:
-        if cursor._kind_id != CursorKind.FUNCTION_DECL.value:
-            return False
-        return calls.mangling(cursor) in (spelling, f"_{spelling}")
+def _is_merged_by_linker(node: Cursor) -> bool:
+    return bool(clang.Cursor_hasAttrs(node)) and any(
+        _MERGED_BY_LINKER.search(cursor.printed(declaration))
+        for declaration in (node, clang.getCanonicalCursor(node))
+    )

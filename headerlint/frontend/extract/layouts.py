@@ -1,86 +1,76 @@
-"""Takes the layouts of a header's types from its syntax tree."""
+"""Extracts the layouts of a header's types."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 
-from clang.cindex import Cursor, CursorKind
+from headerlint.frontend import cursor
+from headerlint.frontend.cursor import Cursor, clang
+from headerlint.frontend.source_manager import SourceManager
+from headerlint.model.hygiene import Layout, Member, Site
 
-from headerlint.frontend.extract import hygiene_calls as calls
-from headerlint.frontend.extract.hygiene_calls import clang
-from headerlint.model.hygiene import Layout, Member
-
-TEMPLATES = frozenset(
-    {CursorKind.CLASS_TEMPLATE.value, CursorKind.CLASS_TEMPLATE_PARTIAL_SPECIALIZATION.value}
-)
-TYPES = TEMPLATES | {
-    CursorKind.STRUCT_DECL.value,
-    CursorKind.CLASS_DECL.value,
-    CursorKind.UNION_DECL.value,
-    CursorKind.ENUM_DECL.value,
-}
-_METHODS = frozenset(
-    {CursorKind.CXX_METHOD.value, CursorKind.DESTRUCTOR.value, CursorKind.CONVERSION_FUNCTION.value}
-)
-_BASE = CursorKind.CXX_BASE_SPECIFIER.value
-_FIELD = CursorKind.FIELD_DECL.value
 _UNKNOWN = -1
 
 
-def layouts_of(cursor: Cursor, name_of: Callable[[str], str]) -> Iterator[Layout]:
+def extract_layouts(top_level: Sequence[Cursor], sources: SourceManager) -> tuple[Layout, ...]:
+    types = cursor.at_namespace_scope(top_level, cursor.TYPES)
+    return tuple(layout for node in types for layout in _layouts(node, sources))
+
+
+def _layouts(node: Cursor, sources: SourceManager) -> Iterator[Layout]:
     """The layout of a type, then those of the types declared inside it."""
-    if not clang.isCursorDefinition(cursor) or clang.isInvalidDeclaration(cursor):
+    if not clang.isCursorDefinition(node) or clang.isInvalidDeclaration(node):
         return
-    path = [*calls.scopes(cursor), cursor]
+    path = [*cursor.scopes(node), node]
     if any(clang.Cursor_isAnonymous(scope) for scope in path):
         return
     # Asking for the size of a dependent type can crash libclang.
-    concrete = not any(scope._kind_id in TEMPLATES for scope in path)
-    children = calls.children(cursor)
+    concrete = not any(scope.kind in cursor.CLASS_TEMPLATES for scope in path)
+    children = cursor.children(node)
     yield Layout(
         name="::".join(_name(scope) for scope in path),
-        site=calls.site(calls.name_point(cursor), name_of),
-        size=clang.Type_getSizeOf(clang.getCursorType(cursor)) if concrete else _UNKNOWN,
-        alignment=clang.Type_getAlignOf(clang.getCursorType(cursor)) if concrete else _UNKNOWN,
+        site=Site(*sources.position(node)),
+        size=clang.Type_getSizeOf(clang.getCursorType(node)) if concrete else _UNKNOWN,
+        alignment=clang.Type_getAlignOf(clang.getCursorType(node)) if concrete else _UNKNOWN,
         bases=tuple(
-            "virtual " * clang.isVirtualBase(child) + calls.type_name(child)
+            "virtual " * clang.isVirtualBase(child) + cursor.type_name(child)
             for child in children
-            if child._kind_id == _BASE
+            if child.kind == cursor.BASE
         ),
-        members=tuple(_members(children, concrete)),
+        members=tuple(_members(children, concrete, sources)),
         virtuals=tuple(
-            calls.display_name(child)
+            cursor.display_name(child)
             for child in children
-            if child._kind_id in _METHODS
+            if child.kind in cursor.METHODS
             and clang.CXXMethod_isVirtual(child)
-            and not calls.overrides(child)
+            and not cursor.overridden(child)
         ),
     )
     for child in children:
-        if child._kind_id in TYPES:
-            yield from layouts_of(child, name_of)
+        if child.kind in cursor.TYPES:
+            yield from _layouts(child, sources)
 
 
 def _name(scope: Cursor) -> str:
-    primary = scope._kind_id == CursorKind.CLASS_TEMPLATE.value
-    return calls.spelling(scope) if primary else calls.display_name(scope)
+    primary = scope.kind == cursor.CLASS_TEMPLATE
+    return cursor.spelling(scope) if primary else cursor.display_name(scope)
 
 
-def _members(children: list[Cursor], concrete: bool) -> Iterator[Member]:
+def _members(children: list[Cursor], concrete: bool, sources: SourceManager) -> Iterator[Member]:
     for child in children:
-        if child._kind_id in TYPES and clang.Cursor_isAnonymous(child):
+        if child.kind in cursor.TYPES and clang.Cursor_isAnonymous(child):
             # An unnamed struct or union has no layout of its own to be reported under.
-            yield from _members(calls.children(child), concrete)
-        elif child._kind_id == _FIELD and not clang.isInvalidDeclaration(child):
+            yield from _members(cursor.children(child), concrete, sources)
+        elif child.kind == cursor.FIELD and not clang.isInvalidDeclaration(child):
             offset = size = _UNKNOWN
             if concrete:
                 offset = clang.Cursor_getOffsetOfField(child)
                 width = clang.getFieldDeclBitWidth(child)
                 size = width if width >= 0 else 8 * _storage(child)
-            line = calls.name_point(child).line
-            yield Member(calls.spelling(child), calls.type_name(child), offset, size, line)
+            line = sources.position(child)[1]
+            yield Member(cursor.spelling(child), cursor.type_name(child), offset, size, line)
 
 
 def _storage(field: Cursor) -> int:
     # libclang gives a reference the size of what it refers to, which is no part of the layout.
-    if calls.type_name(field).endswith("&"):
+    if cursor.type_name(field).endswith("&"):
         return 0
     return max(int(clang.Type_getSizeOf(clang.getCursorType(field))), 0)

@@ -1,97 +1,94 @@
-"""Takes a header's link-time promises and needs from its syntax tree."""
+"""Extracts the symbols that a header declares, and those that its inline code refers to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from clang.cindex import Cursor
-
-from headerlint.frontend.extract import symbols_tree as tree
-from headerlint.frontend.extract.references import CodeReader, User
-from headerlint.frontend.extract.required_symbols import (
-    Ledger,
-    Owed,
+from headerlint.frontend import cursor
+from headerlint.frontend.cursor import Cursor, clang
+from headerlint.frontend.extract.symbol_references import CodeReader, User
+from headerlint.frontend.extract.undefined_symbols import (
+    SymbolTable,
+    UndefinedSymbol,
     as_base,
     is_copy_or_move,
     is_inline,
 )
-from headerlint.frontend.extract.symbols_tree import Files, Node, clang
+from headerlint.frontend.source_manager import SourceManager
 from headerlint.model.symbols import Declaration, Kind, Mark, Need, Reach, Symbols
 
+_Rank = tuple[bool, int, bool]
 
-def collect_symbols(cursors: Sequence[Cursor], name_of: Callable[[str], str]) -> Symbols:
-    """`cursors` are one file's top-level declarations; `name_of` names a file as records do."""
-    collector = _Collector(Ledger(Files(name_of)))
-    collector.visit([Node.from_buffer_copy(cursor) for cursor in cursors], _Scope())
+
+def extract_symbols(top_level: Sequence[Cursor], sources: SourceManager) -> Symbols:
+    collector = _SymbolCollector(SymbolTable(sources))
+    collector.visit(top_level, _LexicalContext())
     return collector.result()
 
 
 @dataclass(frozen=True, slots=True)
-class _Scope:
+class _LexicalContext:
     """Where a declaration is written, which for a friend is not where it belongs."""
 
     private: bool = False
     in_template: bool = False
 
 
-class _Collector:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
-        self._files = ledger.files
-        self._reader = CodeReader(ledger)
+class _SymbolCollector:
+    def __init__(self, table: SymbolTable) -> None:
+        self._table = table
+        self._sources = table.sources
+        self._reader = CodeReader(table)
         self._declarations: list[Declaration] = []
         self._users: list[User] = []
         self._defines: set[str] = set()
 
-    def visit(self, nodes: list[Node], scope: _Scope) -> None:
+    def visit(self, nodes: Sequence[Cursor], scope: _LexicalContext) -> None:
         for node in nodes:
             kind = node.kind
-            if kind in tree.FUNCTIONS or kind == tree.FUNCTION_TEMPLATE:
+            if kind in cursor.FUNCTIONS or kind == cursor.FUNCTION_TEMPLATE:
                 self._function(node, scope)
-            elif kind in tree.RECORDS or kind in tree.CLASS_TEMPLATES:
+            elif kind in cursor.RECORDS or kind in cursor.CLASS_TEMPLATES:
                 self._class(node, scope)
-            elif kind in (tree.NAMESPACE, tree.LINKAGE_SPEC):
-                self.visit(tree.children(node), scope)
-            elif kind == tree.VARIABLE:
+            elif kind == cursor.VARIABLE:
                 self._variable(node, scope)
-            elif kind == tree.UNEXPOSED_DECL and not tree.spelling(node):
-                # `extern "C"` in older libclangs; a variable template has a name.
-                self.visit(tree.children(node), scope)
-            elif kind == tree.FRIEND:
+            elif cursor.is_namespace_or_linkage(node):
+                self.visit(cursor.children(node), scope)
+            elif kind == cursor.FRIEND:
                 self._friend(node, scope)
 
-    def _declare(self, owed: Owed | None) -> None:
-        if owed:
-            self._declarations.append(owed.declaration)
+    def _declare(self, symbol: UndefinedSymbol | None) -> None:
+        if symbol:
+            self._declarations.append(symbol.declaration)
 
-    def _user(self, node: Node, scope: _Scope) -> User:
+    def _user(self, node: Cursor, scope: _LexicalContext) -> User:
         private = scope.private or (
-            clang.getCXXAccessSpecifier(node) == tree.PRIVATE
+            clang.getCXXAccessSpecifier(node) == cursor.PRIVATE
             and not clang.CXXMethod_isVirtual(node)
         )
         in_template = (
             scope.in_template
-            or node.kind == tree.FUNCTION_TEMPLATE
-            or self._ledger.scope_of(node).in_template
+            or node.kind == cursor.FUNCTION_TEMPLATE
+            or self._table.scope_of(node).in_template
         )
         self._users.append(User(node, private, in_template))
         return self._users[-1]
 
-    def _function(self, node: Node, scope: _Scope) -> None:
+    def _function(self, node: Cursor, scope: _LexicalContext) -> None:
         defined = clang.isCursorDefinition(node)
         if defined:
             self._note_definition(node)
         elif not scope.in_template:
-            self._declare(self._ledger.specialization(node))
+            self._declare(self._table.specialization(node))
         if clang.isInvalidDeclaration(node):
             return
-        constructor = tree.CONSTRUCTOR in (node.kind, clang.getTemplateCursorKind(node))
+        constructor = cursor.CONSTRUCTOR in (node.kind, clang.getTemplateCursorKind(node))
         code = []
-        for child in tree.children(node):
-            if child.kind == tree.PARAMETER:
+        for child in cursor.children(node):
+            if child.kind == cursor.PARAMETER:
                 if default := clang.Cursor_getVarDeclInitializer(child):
                     code.append(default)
-            elif child.kind in (tree.COMPOUND, tree.TRY) or (
-                defined and constructor and child.kind in tree.EXPRESSIONS
+            elif child.kind in (cursor.COMPOUND, cursor.TRY) or (
+                defined and constructor and child.kind in cursor.EXPRESSIONS
             ):
                 code.append(child)
         if not code and not (defined and constructor):
@@ -99,128 +96,130 @@ class _Collector:
         user = self._user(node, scope)
         for part in code:
             self._reader.read(user, part)
-        if defined and node.kind == tree.CONSTRUCTOR and not is_copy_or_move(node):
+        if defined and node.kind == cursor.CONSTRUCTOR and not is_copy_or_move(node):
             self._construct_parts(user, clang.getCursorSemanticParent(node))
 
-    def _friend(self, node: Node, scope: _Scope) -> None:
+    def _friend(self, node: Cursor, scope: _LexicalContext) -> None:
         """A friend is no member: its class's access does not apply to it."""
         friends = [
-            n for n in tree.children(node) if n.kind in (tree.FUNCTION, tree.FUNCTION_TEMPLATE)
+            n
+            for n in cursor.children(node)
+            if n.kind in (cursor.FUNCTION, cursor.FUNCTION_TEMPLATE)
         ]
-        self.visit(friends, _Scope(in_template=scope.in_template))
+        self.visit(friends, _LexicalContext(in_template=scope.in_template))
 
-    def _variable(self, node: Node, scope: _Scope) -> None:
+    def _variable(self, node: Cursor, scope: _LexicalContext) -> None:
         if initializer := clang.Cursor_getVarDeclInitializer(node):
             self._reader.read(self._user(node, scope), initializer)
         if clang.isCursorDefinition(node):
             self._note_definition(node)
         elif not scope.in_template:
-            self._declare(self._ledger.specialization(node))
+            self._declare(self._table.specialization(node))
 
-    def _note_definition(self, node: Node) -> None:
-        """The header that declares it may not include this one, and so seem to owe a symbol."""
+    def _note_definition(self, node: Cursor) -> None:
+        """Records what another header declares, where the symbol would seem to be undefined."""
         first = clang.getCanonicalCursor(node)
-        if first.address == node.address or self._files.path(first) == self._files.path(node):
+        if first.address == node.address or self._sources.path(first) == self._sources.path(node):
             return
-        if node.kind == tree.FUNCTION_TEMPLATE or self._ledger.scope_of(node).in_template:
-            self._defines.add(tree.qualified_name(node))
+        if node.kind == cursor.FUNCTION_TEMPLATE or self._table.scope_of(node).in_template:
+            self._defines.add(cursor.qualified_name(node))
         elif not clang.isInvalidDeclaration(node):
-            self._defines.update(tree.manglings(node))
+            self._defines.update(cursor.manglings(node))
 
-    def _class(self, node: Node, outer: _Scope) -> None:
+    def _class(self, node: Cursor, outer: _LexicalContext) -> None:
         if not clang.isCursorDefinition(node) or clang.isInvalidDeclaration(node):
             return
-        scope = _Scope(
-            outer.private or clang.getCXXAccessSpecifier(node) == tree.PRIVATE,
-            outer.in_template or node.kind in tree.CLASS_TEMPLATES,
+        scope = _LexicalContext(
+            outer.private or clang.getCXXAccessSpecifier(node) == cursor.PRIVATE,
+            outer.in_template or node.kind in cursor.CLASS_TEMPLATES,
         )
-        members = tree.children(node)
+        members = cursor.children(node)
         if clang.getSpecializedCursorTemplate(node) and self._extern_template(node):
             return
         self.visit(members, scope)
         if not scope.in_template:
-            self._ledger.shape(node, members)
-            self._declare(self._ledger.table(node, Kind.VTABLE))
+            self._table.shape(node, members)
+            self._declare(self._table.class_symbol(node, Kind.VTABLE))
             self._implicit_code(node, scope)
 
-    def _extern_template(self, node: Node) -> bool:
-        if not self._files.text_at(node, 0, 6).startswith(b"extern"):
+    def _extern_template(self, node: Cursor) -> bool:
+        if not self._sources.text_at(node, 0, 6).startswith(b"extern"):
             return False
         pattern = clang.getSpecializedCursorTemplate(node)
-        members = tree.children(clang.getCursorDefinition(pattern) or pattern)
-        # Inline members may never be emitted, so only the others show that a symbol is owed.
+        members = cursor.children(clang.getCursorDefinition(pattern) or pattern)
+        # Inline members may never be emitted, so only the others need a library's symbol.
         if any(
-            member.kind in tree.METHODS
+            member.kind in cursor.METHODS
             and not clang.Cursor_isFunctionInlined(clang.getCursorDefinition(member) or member)
             and not clang.CXXMethod_isPureVirtual(member)
             for member in members
         ):
-            name, position = tree.qualified_name(pattern), self._files.position(node)
-            mark = self._ledger.inside(node).mark
+            name, position = cursor.qualified_name(pattern), self._sources.position(node)
+            mark = self._table.inside(node).mark
             self._declarations.append(Declaration(Kind.INSTANTIATION, name, *position, mark))
         return True
 
-    def _implicit_code(self, node: Node, scope: _Scope) -> None:
-        """What users emit to make and destroy an object, when the header lets them."""
-        ledger, shape = self._ledger, self._ledger.shape(node)
+    def _implicit_code(self, node: Cursor, scope: _LexicalContext) -> None:
+        """Records what users emit to construct and destroy an object of the class."""
+        table, shape = self._table, self._table.shape(node)
         usable = [
             c
             for c in shape.constructors
-            if clang.getCursorAvailability(c) != tree.NOT_AVAILABLE and not is_copy_or_move(c)
+            if clang.getCursorAvailability(c) != cursor.NOT_AVAILABLE and not is_copy_or_move(c)
         ]
-        inline = [c for c in usable if c.kind == tree.FUNCTION_TEMPLATE or is_inline(c)]
+        inline = [c for c in usable if c.kind == cursor.FUNCTION_TEMPLATE or is_inline(c)]
         if not inline and shape.constructors and not shape.inherits_constructors:
             return
         user = User(node, scope.private)
-        # With private constructors only, it is made only if other inline code makes it.
-        sure = not inline or any(clang.getCXXAccessSpecifier(c) != tree.PRIVATE for c in inline)
+        # If every inline constructor is private, users may never construct an object.
+        sure = not inline or any(clang.getCXXAccessSpecifier(c) != cursor.PRIVATE for c in inline)
         self._users.append(user)
-        if table := ledger.table(node, Kind.VTABLE):
-            user.use(table, node, sure=sure)
+        if vtable := table.class_symbol(node, Kind.VTABLE):
+            user.use(vtable, node, sure=sure)
         elif shape.virtuals or shape.bases:
-            for entry in ledger.vtable_contents(node):
+            for entry in table.vtable_contents(node):
                 user.use(entry, node, sure=sure)
         if not shape.constructors and not shape.inherits_constructors:
             self._construct_parts(user, node)
         if not shape.destructor or is_inline(shape.destructor):
             for part, is_base in self._parts(node, initialized_too=True):
-                inner = ledger.unmarked_shape(part)
-                owed = ledger.owed(inner.destructor) if inner and inner.destructor else None
-                user.use(as_base(owed) if is_base else owed, node, sure=sure)
+                inner = table.unmarked_shape(part)
+                symbol = table.lookup(inner.destructor) if inner and inner.destructor else None
+                user.use(as_base(symbol) if is_base else symbol, node, sure=sure)
         for member in shape.fields:
             if initializer := self._field_initializer(member):
                 self._reader.read(user, initializer)
 
-    def _field_initializer(self, member: Node) -> Node | None:
-        parts = tree.children(member)
-        if not parts or parts[-1].kind not in tree.EXPRESSIONS:
+    def _field_initializer(self, member: Cursor) -> Cursor | None:
+        parts = cursor.children(member)
+        if not parts or parts[-1].kind not in cursor.EXPRESSIONS:
             return None
         # An expression before the name is part of the type.
-        after_name = self._files.position(parts[-1]) >= self._files.position(member)
+        after_name = self._sources.position(parts[-1]) >= self._sources.position(member)
         return parts[-1] if after_name else None
 
-    def _parts(self, record: Node, *, initialized_too: bool) -> list[tuple[Node, bool]]:
+    def _parts(self, record: Cursor, *, initialized_too: bool) -> list[tuple[Cursor, bool]]:
         """The classes of the bases and the fields, with True for a base."""
-        shape = self._ledger.shape(record)
+        shape = self._table.shape(record)
         parts = [(base, True) for base in shape.bases]
-        for member in shape.fields if record.kind != tree.UNION else ():
-            part = tree.record_of(clang.getCursorType(member))
+        for member in shape.fields if record.kind != cursor.UNION else ():
+            part = cursor.record_of(clang.getCursorType(member))
             if part and (initialized_too or not self._field_initializer(member)):
                 parts.append((part, False))
         return parts
 
-    def _construct_parts(self, user: User, record: Node) -> None:
+    def _construct_parts(self, user: User, record: Cursor) -> None:
         """A constructor calls the default constructor of each part that it does not name."""
         if user.in_template or record.address in user.constructs:
             return
         for part, is_base in self._parts(record, initialized_too=False):
-            shape = self._ledger.unmarked_shape(part)
+            shape = self._table.unmarked_shape(part)
             if not shape or part.address in user.constructs:
                 continue
             for constructor in shape.constructors:
                 if clang.CXXConstructor_isDefaultConstructor(constructor):
-                    owed = self._ledger.owed(constructor)
-                    user.use(as_base(owed) if is_base else owed, user.node)
+                    symbol = self._table.lookup(constructor)
+                    user.use(as_base(symbol) if is_base else symbol, user.node)
 
     def _reachable(self) -> set[int]:
         """The functions that the file's public code calls, directly or through private code."""
@@ -237,32 +236,33 @@ class _Collector:
         return called
 
     def result(self) -> Symbols:
-        ledger, called = self._ledger, self._reachable()
-        surest: dict[tuple[Kind, str], tuple[tuple[bool, int, bool], Owed, User, Node, Reach]] = {}
+        table, called = self._table, self._reachable()
+        # Each symbol keeps one use: the one that is surest to reach a user's program.
+        surest: dict[tuple[Kind, str], tuple[_Rank, UndefinedSymbol, User, Cursor, Reach]] = {}
         for user in self._users:
             unused = user.private and clang.getCanonicalCursor(user.node).address not in called
-            for owed, site, reach in user.uses:
+            for symbol, site, reach in user.uses:
                 reach = Reach.MAYBE if unused else reach
-                key = owed.declaration.kind, owed.declaration.symbol
-                internal = owed.declaration.mark is Mark.HIDDEN and ledger.is_hidden(user.node)
+                key = symbol.declaration.kind, symbol.declaration.symbol
+                internal = symbol.declaration.mark is Mark.HIDDEN and table.is_hidden(user.node)
                 rank = internal, reach.rank, user.private
                 if key not in surest or rank < surest[key][0]:
-                    surest[key] = rank, owed, user, site, reach
+                    surest[key] = rank, symbol, user, site, reach
         needs = [
             Need(
-                replace(owed.declaration, variants=()),
+                replace(symbol.declaration, variants=()),
                 self._name(user),
-                self._files.position(site)[1],
+                self._sources.position(site)[1],
                 reach,
-                implicit=user.node.kind in tree.RECORDS,
-                template=owed.template,
+                implicit=user.node.kind in cursor.RECORDS,
+                template=symbol.template,
                 internal=rank[0],
             )
-            for rank, owed, user, site, reach in surest.values()
+            for rank, symbol, user, site, reach in surest.values()
         ]
         return Symbols(tuple(self._declarations), tuple(needs), tuple(sorted(self._defines)))
 
     def _name(self, user: User) -> str:
-        if user.node.kind in tree.FUNCTIONS and not user.in_template:
-            return tree.manglings(user.node)[0]
-        return tree.qualified_name(user.node)
+        if user.node.kind in cursor.FUNCTIONS and not user.in_template:
+            return cursor.manglings(user.node)[0]
+        return cursor.qualified_name(user.node)
