@@ -1,14 +1,15 @@
 """Infers an include root from the way that headers include each other."""
 
 import posixpath
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 
-_INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*([<"])([^">\r\n]+)[">]', re.MULTILINE)
+from headerlint.cxx.directives import included_names, resolve_include
+from headerlint.model.text import decode
+
 _SAMPLE = 2000
 _GIVEN_FOLDER_WEIGHT = 4
 _BYTES_READ = 64 * 1024
@@ -40,13 +41,11 @@ def read_includes(folder: Path, headers: Sequence[str], files: Set[str]) -> Incl
     for header in headers[:: 1 + len(headers) // _SAMPLE]:
         try:
             with (folder / header).open("rb") as file:
-                text = file.read(_BYTES_READ).removeprefix(b"\xef\xbb\xbf")
+                text = decode(file.read(_BYTES_READ))
         except OSError:
             continue
-        for bracket, name in _INCLUDE.findall(text):
-            written = name.decode(errors="surrogateescape")
-            beside = posixpath.normpath(posixpath.join(posixpath.dirname(header), written))
-            if bracket == b"<" or beside not in files:
+        for written, quoted in included_names(text):
+            if not (quoted and resolve_include(written, [posixpath.dirname(header)], files)):
                 found.append((header, written))
     return found
 

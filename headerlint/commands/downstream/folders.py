@@ -1,16 +1,15 @@
 """Which include folders a vendor's code has, and which of them are a copy of the library."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from headerlint.analysis.target_context import TargetContext
 from headerlint.commands.downstream.project import Project
+from headerlint.cxx.directives import included_names
 from headerlint.model.setup import Setup
 
-_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n\0]+)', re.MULTILINE)
 _SAMPLE = 24
 _STANDARD = (
     *("version", "assert.h", "ctype.h", "endian.h", "errno.h", "features.h", "limits.h"),
@@ -72,8 +71,8 @@ def _unresolved(project: Project, files: Iterable[Path], setup: Setup) -> set[st
     wanted = {
         written
         for file in files
-        for quote, written in _INCLUDE.findall(project.text(file))
-        if quote == "<" or not os.path.isfile(file.parent / written)
+        for written, quoted in included_names(project.text(file))
+        if not quoted or not os.path.isfile(file.parent / written)
     }
     return {w for w in wanted if not any(os.path.isfile(d.path / w) for d in setup.search)}
 
