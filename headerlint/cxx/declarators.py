@@ -19,6 +19,8 @@ GROUP, POINTER_GROUP, ARGUMENTS, BOUND, BODY = "()", "(*)", "<>", "[]", "{"
 """What `flatten` leaves of a bracketed group."""
 
 _CLOSERS = {"(": ")", "[": "]"}
+_FOLDED = frozenset("([<:")
+"""The only tokens at which `flatten` may do more than copy."""
 _ATTRIBUTES = frozenset(
     {"__attribute__", "__declspec", "alignas", "_Alignas", "_Pragma", "__pragma", "explicit"}
 )
@@ -48,12 +50,17 @@ def flatten(statement: lexer.Code) -> list[Token]:
     tokens = [
         Token(token, line)
         for line, text in enumerate(emptied.split("\n"), statement.line)
+        if text and not text.isspace()
         for token in lexer.tokens(text)
     ]
     flat: list[Token] = []
     index = 0
     while index < len(tokens):
         text, line = tokens[index]
+        if text not in _FOLDED:
+            flat.append(tokens[index])
+            index += 1
+            continue
         before = flat[-1].text if flat else ""
         if text in _CLOSERS:
             end = _group_end(tokens, index)

@@ -106,7 +106,7 @@ class Outline:
                 self._read[statement] = [
                     Declaration(
                         name=name.text,
-                        scope=(*statement.block.scope, *(each.text for each in qualifiers)),
+                        scope=statement.block.scope + qualifiers,
                         kind=kind,
                         path=self._path,
                         line=name.line,
@@ -123,20 +123,24 @@ class Outline:
         return found
 
 
-def _names(statement: Statement) -> list[tuple[Sequence[Token], Token, Kind]]:
+def _names(statement: Statement) -> list[tuple[tuple[str, ...], Token, Kind]]:
     """Each name that a statement declares, after the names that qualify it."""
     flat = flatten(statement.code)
     if statement.opens is Braces.NAMESPACE:
         names = namespace_head(flat)
-        return [(names[:index], name, Kind.NAMESPACE) for index, name in enumerate(names)]
+        return [(_texts(names[:index]), name, Kind.NAMESPACE) for index, name in enumerate(names)]
     if statement.is_type:
         names, specialises = class_head(flat) or ([], False)
-        return [(names[:-1], name, Kind.TYPE) for name in names[-1:] if not specialises]
+        return [(_texts(names[:-1]), name, Kind.TYPE) for name in names[-1:] if not specialises]
     if statement.block is _MACROS:
         return [((), flat[0], Kind.MACRO)]
     if statement.block.braces is Braces.ENUM:
         return [((), name, Kind.VALUE) for name in flat[:1]]
     return [((), name, kind) for name, kind in declared(flat)]
+
+
+def _texts(names: Sequence[Token]) -> tuple[str, ...]:
+    return tuple(name.text for name in names)
 
 
 def _may_be_declared(name: str, text: str) -> bool:

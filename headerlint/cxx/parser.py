@@ -22,7 +22,8 @@ from headerlint.cxx.lexer import Code, Directive, empty_literals, lex
 from headerlint.cxx.statements import Block, Braces, Statement
 
 FILE_SCOPE = Block(Braces.NAMESPACE, ())
-_BRACE = re.compile(r"([{}])")
+# An unpaired brace in a macro's argument, as in `CXX_ONLY(extern "C" {)`, opens or closes nothing.
+_BRACE = re.compile(r"([{}])(?<!\(\})(?!(?<=\{)\s*\))")
 
 
 class _Frame(NamedTuple):
@@ -90,32 +91,30 @@ class Parser:
         for index, part in enumerate(text.split(";")):
             if index and not self._in_parentheses():
                 self._finish(line)
-            self._note(part, line)
-            self._extend(part, line)
+            if part and not part.isspace():
+                code = Code(line, part)
+                self._parts.append((code, self._branch))
+                self._extend(code)
             line += part.count("\n")
 
     def _enumerators(self, text: str, line: int) -> None:
         """Each is a statement, but only the closing brace hands over the list's `parts`."""
-        self._note(text, line)
-        parts, self._parts = self._parts, []
+        own = [(Code(line, text), self._branch)] if text.strip() else []
+        parts, self._parts = self._parts + own, []
         for index, part in enumerate(text.split(",")):
             if index and not self._in_parentheses():
                 self._finish(line)
-            self._extend(part, line)
+            if part.strip():
+                self._extend(Code(line, part))
             line += part.count("\n")
         self._parts = parts
 
-    def _note(self, text: str, line: int) -> None:
-        if text and not text.isspace():
-            self._parts.append((Code(line, text), self._branch))
-
-    def _extend(self, text: str, line: int) -> None:
+    def _extend(self, code: Code) -> None:
         if self._unfinished is not None:
             start, before = self._unfinished
-            gap = "\n" * (line - start - before.count("\n"))
-            self._unfinished = Code(start, f"{before}{gap} {text}")
-        elif text and not text.isspace():
-            self._unfinished = Code(line, text)
+            gap = "\n" * (code.line - start - before.count("\n"))
+            code = Code(start, f"{before}{gap} {code.text}")
+        self._unfinished = code
 
     def _in_parentheses(self) -> bool:
         text = self._unfinished.text if self._unfinished else ""
@@ -152,11 +151,11 @@ class Parser:
         self._unfinished = None
 
     def _initialiser(self, outer: Block, line: int) -> _Frame:
-        self._extend(BODY, line)
+        self._extend(Code(line, BODY))
         return _Frame(Block(Braces.BODY, outer.scope), resume=self._unfinished)
 
     def _frame_for(self, head: Code, outer: Block, line: int) -> _Frame:
-        function = _Frame(Block(Braces.BODY, outer.scope), function=head)
+        function = _Frame(Block(Braces.BODY, outer.scope), None, head)
         if is_plain_function(head.text):
             return function
         flat = flatten(head)

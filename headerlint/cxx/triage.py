@@ -167,6 +167,6 @@ def _pollutes(statement: Statement) -> bool:
     if len(outer) < 2 or _NO_SYMBOL.intersection(outer) or re.search("(?i)inline", " ".join(outer)):
         return False
     if statement.is_function:
-        return statement.opens or words[-1] == "default"
+        return bool(statement.opens) or words[-1] == "default"
     constant = "const" in outer and "*" not in outer and "::" not in outer
     return "extern" not in outer and "(" not in outer and not constant

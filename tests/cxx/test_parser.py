@@ -75,3 +75,9 @@ def test_a_default_value_is_no_guard():
 def test_included_names():
     text = '#include <a.h>\r\n  # include"b.h"\n#include NAME\n// #include <c.h>'
     assert included_names(text) == [("a.h", False), ("b.h", True)]
+
+
+def test_an_unpaired_brace_in_a_macro_argument_hides_nothing():
+    text = 'CXX(extern "C" {)\nint a;\nstruct S { int b; };\nint c = f({1}, g({}));\nCXX(})'
+    found = [s.words[-1] for s in statements(text)]
+    assert found == ["a", "S", "b", ")", ")"]
