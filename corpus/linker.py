@@ -20,9 +20,8 @@ from corpus.linker_uses import PRELUDE, use_of, use_of_inline
 from corpus.wheels import fetch
 from headerlint.analysis.link.families import gather
 from headerlint.analysis.link.gaps import Gap, Judge
-from headerlint.checks.link_rules import library_findings, settle
-from headerlint.context.libraries import open_reader
-from headerlint.context.link import EXTRACT, Inquiry
+from headerlint.checks.registry import run_rules
+from headerlint.context.link import EXTRACT, DeclarationsContext, open_link
 from headerlint.context.run import Run, open_run
 from headerlint.model.facts import Extract, Facts
 from headerlint.model.mangling import signature
@@ -173,10 +172,10 @@ def compare(run: Run, sample: int, seed: int, compiler: str = "g++") -> tuple[Ta
     dice, names = random.Random(seed), run.context.names
     # The same harvest as a plain check's, so that its cached results serve.
     facts = next(iter(run.record(EXTRACT | {Extract.HYGIENE}).values()))
-    with open_reader(run) as reader, tempfile.TemporaryDirectory() as scratch:
-        inquiry = Inquiry(run, reader.target())
-        judge = inquiry.judge(facts.setup, facts.outcomes)
-        gaps = settle(inquiry, judge, judge.gaps(), facts.setup)
+    with open_link(run) as link, tempfile.TemporaryDirectory() as scratch:
+        declarations = DeclarationsContext(link, facts)
+        judge = declarations.judge
+        gaps = declarations.confirmed(judge.gaps())
         failing = _failing_cases(gaps, judge, run, dice)
         passing = _passing_cases(gaps, judge, run, facts)
         drawn = int(sample * _SPARE)
@@ -217,7 +216,7 @@ def compare(run: Run, sample: int, seed: int, compiler: str = "g++") -> tuple[Ta
 
         whole = [
             (f"{f.rule} {f.subject}", not bench.links_alone(run.target.folder / f.path))
-            for f in library_findings(inquiry)
+            for f in run_rules([link], run.rules).findings
             if f.severity is Severity.ERROR and f.rule != "symbol-version-too-new"
         ]
         return (

@@ -1,4 +1,4 @@
-"""What the hygiene rules share: one config's records, and how a finding is weighed."""
+"""The selected headers under one config, and the builder of findings that stand in them."""
 
 import re
 from collections import defaultdict
@@ -11,6 +11,7 @@ from typing import Any
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.rules import get_rule
 from headerlint.model.facts import Facts
+from headerlint.model.names import NameIndex
 from headerlint.model.report import Finding, Related, Severity, Status
 
 FAMILY = 4
@@ -18,11 +19,15 @@ FAMILY = 4
 
 
 @dataclass(frozen=True)
-class Scope:
+class ConfigScope:
     facts: Facts
-    context: TargetContext
+    library: TargetContext
     statuses: Mapping[str, Status]
     """Of the selected headers."""
+
+    @property
+    def names(self) -> NameIndex:
+        return self.library.names
 
     def headers(self, *statuses: Status) -> list[str]:
         return [header for header, status in self.statuses.items() if status in statuses]
@@ -59,13 +64,13 @@ class Scope:
         return found
 
     def finding(self, rule: str, path: str, line: int, **fields: Any) -> Finding:
-        """At the rule's own severity, unless `fields` hold another, and lowered where it is due."""
-        source = self.context.names.source_line(path, line)
+        """A finding at the rule's severity or that of `fields`; a note if no user can meet it."""
+        source = self.names.source_line(path, line)
         fields.setdefault("severity", get_rule(rule).severity)
         fields.setdefault("column", column_of(fields.get("subject", ""), source))
         configs = (self.facts.setup.name,)
         finding = Finding(rule=rule, path=path, line=line, source=source, configs=configs, **fields)
-        if self.context.is_generated(path):
+        if self.library.is_generated(path):
             remark = "This header is generated, so the fix belongs in its generator."
             finding = replace(finding, remarks=(*finding.remarks, remark))
         if reason := self._reason_to_lower(finding):
@@ -73,12 +78,12 @@ class Scope:
         return finding
 
     def _reason_to_lower(self, finding: Finding) -> str | None:
-        if self.context.is_public(finding.path):
+        if self.library.is_public(finding.path):
             return None
-        vendored = self.context.is_vendored(finding.path)
+        vendored = self.library.is_vendored(finding.path)
         if vendored and finding.severity is not Severity.ERROR:
             return "Lowered: the header is a copy of another project's."
-        if any(map(self.context.is_public, self.including([finding.path]) & self.statuses.keys())):
+        if any(map(self.library.is_public, self.including([finding.path]) & self.statuses.keys())):
             return None
         kind = "a copy of another project's" if vendored else "not public"
         return f"Lowered: the header is {kind}, and no public header includes it."
@@ -101,7 +106,9 @@ def column_of(name: str, source: str) -> int:
     return 0
 
 
-def gather(findings: Iterable[Finding], *, across_folders: bool = False) -> Iterator[Finding]:
+def group_repeats(
+    findings: Iterable[Finding], *, across_folders: bool = False
+) -> Iterator[Finding]:
     """Makes one finding of those that repeat a subject in many headers of a folder."""
     families = defaultdict(list)
     for finding in findings:

@@ -3,27 +3,59 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from headerlint.analysis.compile.backend_names import BackendNames, Owner
-from headerlint.analysis.scope import Scope
+from headerlint.analysis.scope import ConfigScope
+from headerlint.context.config import ConfigContext
+from headerlint.cxx.hygiene_text import references
 from headerlint.model.facts import MacroDefinition
 from headerlint.model.hygiene_text import Reference
-from headerlint.model.report import Finding, Related
+from headerlint.model.report import Finding, Related, Status
 
 RULE = "backend-in-macro"
 
 
-def judge_macros(
-    scope: Scope, bodies: Iterable[tuple[MacroDefinition, Sequence[Reference]]]
+def check(context: ConfigContext) -> list[Finding]:
+    scope, facts = context.scope, context.facts
+    macros = [
+        macro
+        for header in scope.headers(Status.CLEAN, Status.FAILED, Status.FRAGMENT)
+        if header in facts.preprocessed
+        for macro in facts.preprocessed[header].macros
+    ]
+    if not any(macro.body for macro in macros):
+        return []
+
+    def search() -> list[Finding]:
+        by_name = {macro.name: macro for macro in macros}
+        bodies = (
+            # A macro that this config defines is judged on its own.
+            (macro, [name for name in references(macro, by_name) if str(name) not in by_name])
+            for macro in macros
+        )
+        return list(_judge_macros(scope, bodies))
+
+    setup, library = facts.setup, scope.library
+    inputs = (
+        (setup.name, setup.flags(), sorted(setup.backends)),
+        (library.profile, library.backends),
+        [(macro.path, macro.line) for macro in macros],
+        [(header, status.value) for header, status in scope.statuses.items()],
+    )
+    return context.remember("backend-macros", inputs, list[Finding], search)
+
+
+def _judge_macros(
+    scope: ConfigScope, bodies: Iterable[tuple[MacroDefinition, Sequence[Reference]]]
 ) -> Iterator[Finding]:
     """Each macro comes with the names that its body looks up."""
-    backends = BackendNames(scope.context, scope.facts)
-    for macro, references in bodies:
+    backends = BackendNames(scope.library, scope.facts)
+    for macro, names in bodies:
         # Whoever writes a macro that is named for a backend knows what it needs.
-        if backends.marks(macro.path) or scope.context.marks(macro.name, backends.absent):
+        if backends.marks(macro.path) or scope.library.marks(macro.name, backends.absent):
             continue
-        owners = (_owner(backends, macro, reference) for reference in references)
+        owners = (_owner(backends, macro, reference) for reference in names)
         if (owner := next(filter(None, owners), None)) is None:
             continue
-        declared, guard = owner.declaration, scope.context.guard(owner.backend)
+        declared, guard = owner.declaration, scope.library.guard(owner.backend)
         where = f"under `{guard}`" if guard else f"only where {owner.backend.title} is"
         yield scope.finding(
             RULE,

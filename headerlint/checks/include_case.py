@@ -1,20 +1,25 @@
-"""include-case, on platforms whose file systems hide the fault."""
+"""include-case: an include that matches its file only when case is ignored."""
 
 from collections.abc import Iterator
 from posixpath import normpath
 
-from headerlint.analysis.scope import Scope, gather
+from headerlint.analysis.scope import ConfigScope, group_repeats
+from headerlint.context.config import ConfigContext
 from headerlint.model.facts import Include, is_outside
 from headerlint.model.report import Finding
 
 RULE = "include-case"
 
 
-def judge_case(scope: Scope) -> Iterator[Finding]:
-    """Where case matters the file is missing, and the compile rules report that."""
-    if not scope.facts.setup.ignore_case:
-        return iter(())
-    return gather(
+def check(context: ConfigContext) -> Iterator[Finding]:
+    yield from context.compile_findings(RULE)
+    # Where the file system ignores case the header compiles, so only its spelling shows the fault.
+    if context.facts.setup.ignore_case:
+        yield from _misspelled(context.scope)
+
+
+def _misspelled(scope: ConfigScope) -> Iterator[Finding]:
+    return group_repeats(
         scope.finding(
             RULE,
             include.path,

@@ -1,15 +1,25 @@
-"""layout-depends-on-macro: a type that two files of one program can see differently."""
+"""layout-depends-on-macro: a type that two files of one program can see differently.
+
+The headers whose types a macro could reshape are compiled with the macro set both ways.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from headerlint.analysis.scope import Scope
-from headerlint.model.facts import Outcome
+from headerlint.analysis.scope import ConfigScope
+from headerlint.catalog.hygiene import switches
+from headerlint.context.config import ConfigContext
+from headerlint.cxx.hygiene_switches import find_switches
+from headerlint.model.defines import macro_name, macros_of
+from headerlint.model.facts import Extract, Outcome
 from headerlint.model.hygiene import Layout, Member
-from headerlint.model.report import Finding, Related
+from headerlint.model.hygiene_text import Switch
+from headerlint.model.report import Finding, Related, Status
+from headerlint.model.setup import Setup
 
 RULE = "layout-depends-on-macro"
+_LAYOUTS = frozenset({Extract.HYGIENE, Extract.LAYOUTS})
 
 
 @dataclass(frozen=True)
@@ -24,7 +34,65 @@ class Change:
     """Of the member that differs."""
 
 
-def changes(macro: str, flag: str, before: Outcome, after: Outcome) -> Iterator[Change]:
+def check(context: ConfigContext) -> Iterator[Finding]:
+    setup = context.facts.setup
+    trials = [
+        (switch.macro, flag, headers)
+        for switch in _switches(context)
+        if (headers := _within_reach(context, switch))
+        for flag in _flags(switch, setup)
+    ]
+    if not trials:
+        return iter(())
+    before = _record(context, setup, sorted({h for _, _, headers in trials for h in headers}))
+    found = []
+    for macro, flag, headers in trials:
+        others = tuple(word for word in setup.arguments if macro not in macros_of([word]))
+        after = _record(context, replace(setup, arguments=(*others, flag)), headers)
+        found += [c for h in headers for c in _changes(macro, flag, before[h], after[h])]
+    return _judge_layouts(context.scope, found)
+
+
+def _switches(context: ConfigContext) -> list[Switch]:
+    run, scope = context.run, context.scope
+    paths = sorted({*scope.statuses, *scope.facts.graph.files} & run.target.files.keys())
+    files = ((path, scope.names.text(path)) for path in paths)
+    found = context.remember(
+        "switches",
+        paths,
+        list[Switch],
+        lambda: list(find_switches(files, switches().users_may_set)),
+    )
+    # What a library's CMake and pkg-config files define is its own choice, not its users'.
+    declared = set(map(macro_name, (*run.target.defines, *run.profile.defines)))
+    return [switch for switch in found if switch.macro not in declared]
+
+
+def _within_reach(context: ConfigContext, switch: Switch) -> list[str]:
+    scope = context.scope
+    return [
+        path
+        for path in switch.paths
+        if scope.statuses.get(path) is Status.CLEAN
+        and not scope.library.is_vendored(path)
+        and not scope.facts.graph.closure(path).isdisjoint(switch.tested_in)
+    ]
+
+
+def _flags(switch: Switch, setup: Setup) -> list[str]:
+    if macros_of(setup.arguments).get(switch.macro) is not None:
+        return [f"-U{switch.macro}"]
+    return [f"-D{switch.macro}" + ("" if value == "1" else f"={value}") for value in switch.values]
+
+
+def _record(context: ConfigContext, setup: Setup, headers: Sequence[str]) -> Mapping[str, Outcome]:
+    outcomes = context.run.engine.record(setup, headers, extract=_LAYOUTS).outcomes
+    for header, outcome in outcomes.items():
+        context.note_lost(header, outcome)
+    return outcomes
+
+
+def _changes(macro: str, flag: str, before: Outcome, after: Outcome) -> Iterator[Change]:
     """The types whose own members differ. One that only holds such a type is no further cause."""
     if before.hygiene is None or after.hygiene is None or not _is_comparable(before, after):
         return
@@ -86,7 +154,7 @@ def _is_scalar(member: Member) -> bool:
     return member.type.rpartition(" ")[2] in ("bool", "char", "short", "int", "long")
 
 
-def judge_layouts(scope: Scope, found: Iterable[Change]) -> Iterator[Finding]:
+def _judge_layouts(scope: ConfigScope, found: Iterable[Change]) -> Iterator[Finding]:
     by_type = defaultdict(list)
     for change in found:
         by_type[change.before.site.path, change.before.name].append(change)

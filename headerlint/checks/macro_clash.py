@@ -1,24 +1,105 @@
-"""macro-clash: code that breaks under a macro which a common system header defines."""
+"""macro-clash: code that breaks under a macro which a common system header defines.
+
+The files that mention such a macro's name are compiled again with the macro in force.
+"""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from headerlint.analysis.scope import Scope, gather
-from headerlint.catalog.hygiene import SystemMacro
+from headerlint.analysis.platform_guards import exposed
+from headerlint.analysis.scope import ConfigScope, group_repeats
+from headerlint.catalog.hygiene import SystemMacro, system_macros
+from headerlint.context.config import ConfigContext
+from headerlint.cxx.hygiene_text import mentions
 from headerlint.model.facts import Diagnostic, Outcome, Probe, is_outside
 from headerlint.model.hygiene_text import Mention
 from headerlint.model.report import Finding, Related
 from headerlint.model.setup import Language
 
 RULE = "macro-clash"
+_BATCH = 100
+"""Headers of one library share most of what they include, so many cost little more than one."""
 _SYNTAX = re.compile(
     r"expected|macro invocation|cannot combine|does not declare|requires a name|not allowed"
 )
 
 
-def clash_probe(
-    scope: Scope, headers: Sequence[str], macros: Sequence[SystemMacro], language: Language
+@dataclass(frozen=True)
+class _Trial:
+    macros: tuple[SystemMacro, ...]
+    headers: tuple[str, ...]
+    language: Language
+    sound: bool
+    """The headers compile without the macros."""
+
+
+def check(context: ConfigContext) -> Iterator[Finding]:
+    found = _mentions(context)
+    broken: defaultdict[str, list[tuple[Mention, Diagnostic]]] = defaultdict(list)
+    trials = [trial for macros in system_macros() for trial in _plan(context, macros, found)]
+    while trials:
+        probes = [_clash_probe(context.scope, t.headers, t.macros, t.language) for t in trials]
+        unsound = [trial for trial in trials if not trial.sound]
+        probes += [_clash_probe(context.scope, t.headers, (), t.language) for t in unsound]
+        outcomes = context.compile(probes)
+        controls = dict(zip(unsound, outcomes[len(trials) :], strict=True))
+        retries = []
+        for trial, outcome in zip(trials, outcomes, strict=False):
+            control = controls.get(trial)
+            lost = next((o for o in (outcome, control) if o and o.compiles is None), None)
+            if lost is None:
+                for pair in _clashes(trial.macros, found, outcome, control):
+                    broken[pair[0].name].append(pair)
+            elif len(trial.headers) > 1:
+                retries += _halves(trial)
+            else:
+                context.note_lost(trial.headers[0], lost)
+        trials = retries
+    for macros in system_macros():
+        for macro in macros:
+            yield from _judge_clashes(context.scope, macro, broken[macro.name])
+
+
+def _mentions(context: ConfigContext) -> list[Mention]:
+    """In the selected headers, and in all of the target's files that they include."""
+    scope = context.scope
+    paths = sorted({*scope.statuses, *scope.facts.graph.files} & context.run.target.files.keys())
+    macros = [macro for together in system_macros() for macro in together]
+    plain = [macro.name for macro in macros if not macro.takes_arguments]
+    called = [macro.name for macro in macros if macro.takes_arguments]
+    names = scope.names
+
+    def search() -> list[Mention]:
+        found = [m for path in paths for m in mentions(path, names.text(path), plain, called)]
+        return [mention for macro in macros for mention in exposed(macro, found, names)]
+
+    return context.remember("mentions", (paths, macros), list[Mention], search)
+
+
+def _plan(
+    context: ConfigContext, macros: Sequence[SystemMacro], found: Sequence[Mention]
+) -> Iterator[_Trial]:
+    scope = context.scope
+    names = {macro.name for macro in macros}
+    paths = sorted({mention.path for mention in found if mention.name in names})
+    groups = defaultdict(list)
+    for header in sorted({header for path in paths if (header := scope.includer(path))}):
+        outcome = scope.facts.outcomes[header]
+        groups[outcome.language, bool(outcome.compiles)].append(header)
+    for (language, sound), headers in groups.items():
+        for start in range(0, len(headers), _BATCH):
+            yield _Trial(tuple(macros), tuple(headers[start : start + _BATCH]), language, sound)
+
+
+def _halves(trial: _Trial) -> list[_Trial]:
+    middle = len(trial.headers) // 2
+    return [replace(trial, headers=h) for h in (trial.headers[:middle], trial.headers[middle:])]
+
+
+def _clash_probe(
+    scope: ConfigScope, headers: Sequence[str], macros: Sequence[SystemMacro], language: Language
 ) -> Probe:
     """Includes the headers with the macros in force.
 
@@ -44,7 +125,7 @@ def clash_probe(
     return Probe(source="\n".join([*lines, ""]), language=language, arguments=arguments)
 
 
-def clashes(
+def _clashes(
     macros: Sequence[SystemMacro],
     mentions: Iterable[Mention],
     under_macros: Outcome,
@@ -78,8 +159,8 @@ def _errors(outcome: Outcome) -> tuple[Diagnostic, ...]:
     return (*outcome.errors, *outcome.later_errors)
 
 
-def judge_clashes(
-    scope: Scope, macro: SystemMacro, broken: Iterable[tuple[Mention, Diagnostic]]
+def _judge_clashes(
+    scope: ConfigScope, macro: SystemMacro, broken: Iterable[tuple[Mention, Diagnostic]]
 ) -> Iterator[Finding]:
     by_file: defaultdict[str, dict[int, Diagnostic]] = defaultdict(dict)
     for mention, error in broken:
@@ -103,4 +184,4 @@ def judge_clashes(
                 related=tuple(Related(path, line, "also here") for line in others),
             )
         )
-    return gather(findings, across_folders=True)
+    return group_repeats(findings, across_folders=True)

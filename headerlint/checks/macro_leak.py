@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from headerlint.analysis.scope import Scope, gather
+from headerlint.analysis.scope import ConfigScope, group_repeats
 from headerlint.catalog.hygiene import generic_macros
+from headerlint.context.config import ConfigContext
 from headerlint.model.facts import MAIN_FILE, MacroDefinition, Outcome, Probe
 from headerlint.model.names import IncludeLine
 from headerlint.model.report import Finding, Status
@@ -14,8 +15,55 @@ from headerlint.model.setup import Language
 RULE = "macro-leak"
 
 
-def judge_leaks(scope: Scope) -> Iterator[Finding]:
-    return gather(
+def check(context: ConfigContext) -> Iterator[Finding]:
+    yield from _judge_leaks(context.scope)
+    asked = [
+        (include, language)
+        for include in _leaky_includes(context)
+        for language in _languages(context, include)
+    ]
+    outcomes = context.ask([(i.path, _system_probe(i.path, i, language)) for i, language in asked])
+    for include in dict.fromkeys(include for include, _ in asked):
+        answers = {
+            language: outcome
+            for (each, language), outcome in zip(asked, outcomes, strict=True)
+            if each == include
+        }
+        yield from _judge_system_leaks(context.scope, include, answers)
+
+
+def _leaky_includes(context: ConfigContext) -> list[IncludeLine]:
+    names, headers = context.names, context.run.headers
+    leaky = generic_macros().system_headers
+
+    def search() -> list[IncludeLine]:
+        return [
+            include
+            for header in headers
+            if (text := names.text(header).lower()) and any(name in text for name in leaky)
+            for include in names.includes(header)
+            if include.written.lower() in leaky and include.resolved is None
+        ]
+
+    found = context.remember("leaky-includes", (headers, *leaky), list[IncludeLine], search)
+    return [include for include in found if context.scope.statuses[include.path] is Status.CLEAN]
+
+
+def _languages(context: ConfigContext, include: IncludeLine) -> list[Language]:
+    """Those in which the line may be reached."""
+    facts = context.facts
+    recorded = facts.outcomes[include.path].language
+    active = any(each.line == include.line for each in facts.graph.includes.get(include.path, ()))
+    languages = [recorded] if active else []
+    # A header for both languages was compiled as C++ only.
+    for_c_alone = any("__cplusplus" in condition for condition in include.conditions)
+    if recorded is Language.CXX and (active or for_c_alone):
+        languages.append(Language.C)
+    return languages
+
+
+def _judge_leaks(scope: ConfigScope) -> Iterator[Finding]:
+    return group_repeats(
         finding
         for header in scope.headers(Status.CLEAN, Status.FAILED, Status.FRAGMENT)
         if (preprocessed := scope.facts.preprocessed.get(header)) and preprocessed.macros
@@ -23,12 +71,12 @@ def judge_leaks(scope: Scope) -> Iterator[Finding]:
     )
 
 
-def _leaks(scope: Scope, header: str, macros: Sequence[MacroDefinition]) -> Iterator[Finding]:
+def _leaks(scope: ConfigScope, header: str, macros: Sequence[MacroDefinition]) -> Iterator[Finding]:
     generic = generic_macros()
     families = defaultdict(list)
     for macro in macros:
         # `#define ERROR ERROR` changes no code.
-        if macro.name in generic and macro.body != macro.name and not _is_lent(scope, macro):
+        if macro.name in generic and macro.body != macro.name and not _is_temporary(scope, macro):
             families[generic.family(macro.name)].append(macro)
     for head, family in families.items():
         first = min(family, key=lambda macro: (macro.name != head, macro.line))
@@ -45,10 +93,10 @@ def _leaks(scope: Scope, header: str, macros: Sequence[MacroDefinition]) -> Iter
         )
 
 
-def _is_lent(scope: Scope, macro: MacroDefinition) -> bool:
+def _is_temporary(scope: ConfigScope, macro: MacroDefinition) -> bool:
     """Whether each file that includes the header takes the macro away again."""
-    names = scope.context.names
-    if scope.statuses[macro.path] is not Status.FRAGMENT and scope.context.is_public(macro.path):
+    names = scope.names
+    if scope.statuses[macro.path] is not Status.FRAGMENT and scope.library.is_public(macro.path):
         return False
     undefine = re.compile(rf'#\s*(?:undef\s+|pragma\s+pop_macro\s*\(\s*"){macro.name}\b')
 
@@ -65,17 +113,17 @@ def _prefix(header: str) -> str:
     return re.sub(r"\W", "_", re.split(r"[/.]", header)[0]).upper()
 
 
-def system_probe(header: str, include: IncludeLine, language: Language) -> Probe:
+def _system_probe(header: str, include: IncludeLine, language: Language) -> Probe:
     """Fails in the main file once for each of the system header's macros that is left."""
     macros = generic_macros().system_headers[include.written.lower()].macros
     tests = [f"#ifdef {macro}\n#error {macro}\n#endif\n" for macro in macros]
     return Probe(source="".join([f"#include <{header}>\n", *tests]), language=language)
 
 
-def judge_system_leaks(
-    scope: Scope, include: IncludeLine, outcomes: dict[Language, Outcome]
+def _judge_system_leaks(
+    scope: ConfigScope, include: IncludeLine, outcomes: dict[Language, Outcome]
 ) -> Iterator[Finding]:
-    """`outcomes` are those of `system_probe`. A language that the header fails in has no users."""
+    """`outcomes` are those of `_system_probe`. A language that the header fails in has no users."""
     known = generic_macros().system_headers[include.written.lower()]
     for macro in known.macros:
         languages = [

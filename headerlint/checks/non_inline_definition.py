@@ -5,26 +5,75 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from headerlint.analysis.scope import Scope
-from headerlint.model.facts import MAIN_FILE, Outcome, Probe
+from headerlint.analysis import placement
+from headerlint.analysis.fixes import Fault, Fix, faults_of
+from headerlint.analysis.scope import ConfigScope
+from headerlint.context.config import ConfigContext
+from headerlint.context.declarations import hygiene_by_header
+from headerlint.model.facts import MAIN_FILE, Extract, Outcome, Probe, is_outside
 from headerlint.model.hygiene import Definition, Entity
 from headerlint.model.report import Finding, Related, Severity
 from headerlint.model.setup import Language
 
 RULE = "non-inline-definition"
+EXTRACT = frozenset({Extract.HYGIENE})
+_PARSE_ERROR = re.compile(r"^(?:expected|extraneous|variable has incomplete type)")
 _BREAK = "Two source files that include this header cannot be linked together."
 _MANY = 8
 """A header with more is a source file in disguise, which is one cause."""
+_NO_INLINE_VARIABLES = re.compile(r"\+\+(?:98|03|0x|11|1y|14)$")
 
 
-def inline_probe(header: str, variables: Sequence[Definition]) -> Probe:
+def check(context: ConfigContext) -> Iterator[Finding]:
+    return _judge_definitions(context.scope, _strong_definitions(context))
+
+
+def _strong_definitions(context: ConfigContext) -> list[tuple[Definition, Outcome]]:
+    """The definitions with a strong symbol, each with the compile that showed it."""
+    found = []
+    doubtful = []
+    for header, outcome, hygiene in hygiene_by_header(context):
+        definitions = [d for d in hygiene.definitions if not is_outside(d.site.path)]
+        if not outcome.compiles:
+            definitions = [d for d in definitions if not _is_misread(d, outcome)]
+        can_be_inline = outcome.language is Language.CXX
+        variables = [d for d in definitions if d.may_be_inline and can_be_inline]
+        found += [(d, outcome) for d in definitions if d not in variables]
+        if variables:
+            doubtful.append((header, outcome, variables))
+    answers = context.ask([(h, _inline_probe(h, variables)) for h, _, variables in doubtful])
+    for (_, outcome, variables), answer in zip(doubtful, answers, strict=True):
+        found += [(variable, outcome) for variable in _not_inline(variables, answer)]
+    return found
+
+
+def _is_misread(definition: Definition, outcome: Outcome) -> bool:
+    """Whether the compiler may have made it up while it recovered from an error."""
+    earlier = [
+        error
+        for error in (*outcome.errors, *outcome.later_errors)
+        if error.position.path == definition.site.path
+        and error.position.line <= definition.site.line
+    ]
+    if definition.entity is Entity.VARIABLE:
+        # clang takes a function with unknown parameter types for a variable, and likewise a
+        # member of a broken class.
+        return bool(earlier or outcome.missing)
+    # An unknown macro among the specifiers may have stood for `inline` or `static`.
+    return any(
+        error.position.line >= definition.start.line - 1 or _PARSE_ERROR.search(error.message)
+        for error in earlier
+    )
+
+
+def _inline_probe(header: str, variables: Sequence[Definition]) -> Probe:
     """Declares each variable again as inline, which is an error of its own if it was not."""
     lines = [f"inline decltype(::{v.name}) ({v.name});" for v in variables]
     return Probe(source="\n".join([f"#include <{header}>", *lines, ""]))
 
 
-def not_inline(variables: Sequence[Definition], outcome: Outcome) -> list[Definition]:
-    """Those of `inline_probe` that the compiler called non-inline."""
+def _not_inline(variables: Sequence[Definition], outcome: Outcome) -> list[Definition]:
+    """Those of `_inline_probe` that the compiler called non-inline."""
     lines = {
         error.position.line
         for error in (*outcome.errors, *outcome.later_errors)
@@ -33,18 +82,18 @@ def not_inline(variables: Sequence[Definition], outcome: Outcome) -> list[Defini
     return [variable for line, variable in enumerate(variables, 2) if line in lines]
 
 
-def is_for_c(definition: Definition, language: Language, text: str) -> bool:
+def _is_for_c(definition: Definition, language: Language, text: str) -> bool:
     """Whether C programs may read it, where plain `inline` leaves a symbol undefined."""
     return language is Language.C or (definition.c_linkage and "__cplusplus" in text)
 
 
-def judge_definitions(
-    scope: Scope, definitions: Iterable[tuple[Definition, Outcome]]
+def _judge_definitions(
+    scope: ConfigScope, definitions: Iterable[tuple[Definition, Outcome]]
 ) -> Iterator[Finding]:
     """Each definition comes with the compile that it was seen in."""
     by_file: defaultdict[str, dict[str, Finding]] = defaultdict(dict)
     for definition, outcome in sorted(definitions, key=lambda pair: pair[0].site):
-        text = scope.context.names.text(definition.site.path)
+        text = scope.names.text(definition.site.path)
         name = definition.name.rpartition("::")[2]
         if not re.search(rf"#\s*pragma\s+weak\s+{re.escape(name)}\b", text):
             found = by_file[definition.site.path]
@@ -63,8 +112,8 @@ def judge_definitions(
         )
 
 
-def _finding(scope: Scope, definition: Definition, outcome: Outcome, text: str) -> Finding:
-    if not is_for_c(definition, outcome.language, text):
+def _finding(scope: ConfigScope, definition: Definition, outcome: Outcome, text: str) -> Finding:
+    if not _is_for_c(definition, outcome.language, text):
         keyword = "inline"
     else:
         keyword = "static inline" if definition.entity is Entity.FUNCTION else "extern"
@@ -86,3 +135,22 @@ def _finding(scope: Scope, definition: Definition, outcome: Outcome, text: str) 
         help=f"{_BREAK} {fix}",
         **doubts,
     )
+
+
+def fix(context: ConfigContext, findings: Sequence[Finding]) -> Iterator[Fix]:
+    faults = {fault for finding in findings for fault in faults_of(finding)}
+    scope = context.scope
+    for definition, outcome in _strong_definitions(context):
+        path = definition.site.path
+        fault = Fault(path, RULE, definition.name)
+        for_c = _is_for_c(definition, outcome.language, scope.names.text(path))
+        too_old = _NO_INLINE_VARIABLES.search(scope.facts.setup.std)
+        if fault not in faults or (definition.entity is Entity.VARIABLE and (for_c or too_old)):
+            continue
+        specifier = "static inline" if for_c else "inline"
+        edit = placement.add_specifier(
+            context.run.target.files[path].read_bytes(), definition, specifier
+        )
+        witness = path if path in scope.usable else scope.includer(path)
+        if edit and witness:
+            yield Fix(fault, (edit,), witness, f"make {definition.name} {specifier}")

@@ -1,21 +1,28 @@
-"""symbol-version-too-new."""
+"""symbol-version-too-new: a library that needs a newer C or C++ runtime than its platform has."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from headerlint.analysis.link.libraries import Library
 from headerlint.analysis.link.loading import Loader
 from headerlint.analysis.link.wording import some
 from headerlint.catalog.platforms import Limit, Version, split_version
+from headerlint.catalog.rules import get_rule
+from headerlint.context.link import LinkContext
 from headerlint.model.mangling import signature
-from headerlint.model.report import Finding, Related, Severity
+from headerlint.model.report import Finding, Related
 
 RULE = "symbol-version-too-new"
 
 
-def too_new_versions(loader: Loader, roots: Sequence[Library]) -> Iterator[Finding]:
+def check(context: LinkContext) -> Iterator[Finding]:
+    for loader in context.loaders:
+        yield from _too_new(loader)
+
+
+def _too_new(loader: Loader) -> Iterator[Finding]:
     """One finding for the newest version of each family: one toolchain is the cause of them all."""
     over: dict[tuple[str, Limit], list[tuple[Library, set[str]]]] = {}
-    for library in roots:
+    for library in loader.libraries:
         for limit, versions in _over_limit(loader, library).items():
             newest = max(versions, key=lambda name: (versions[name], name))
             over.setdefault((newest, limit), []).append((library, set(versions)))
@@ -53,7 +60,7 @@ def _finding(version: str, limit: Limit, users: list[tuple[Library, set[str]]]) 
     older = "glibc" if limit.name.startswith("GLIBC_") else "C++ runtime"
     return Finding(
         rule=RULE,
-        severity=Severity.ERROR,
+        severity=get_rule(RULE).severity,
         path=users[0][0].path,
         subject=version,
         message=(

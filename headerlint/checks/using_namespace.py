@@ -1,20 +1,26 @@
 """using-namespace: a using-directive that acts on every file which includes the header."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from headerlint.analysis.scope import Scope, gather
+from headerlint.analysis.scope import group_repeats
+from headerlint.context.config import ConfigContext
+from headerlint.context.declarations import hygiene_by_header
+from headerlint.model.facts import Extract, is_outside
 from headerlint.model.hygiene import UsingDirective
 from headerlint.model.report import Finding
 
 RULE = "using-namespace"
+EXTRACT = frozenset({Extract.HYGIENE})
 
 
-def judge_usings(scope: Scope, usings: Iterable[UsingDirective]) -> Iterator[Finding]:
+def check(context: ConfigContext) -> Iterator[Finding]:
+    usings = [using for _, _, hygiene in hygiene_by_header(context) for using in hygiene.usings]
     first: dict[tuple[str, str], UsingDirective] = {}
     for using in sorted(usings, key=lambda using: using.site):
-        first.setdefault((using.site.path, using.namespace), using)
-    return gather(
-        scope.finding(
+        if not is_outside(using.site.path):
+            first.setdefault((using.site.path, using.namespace), using)
+    return group_repeats(
+        context.scope.finding(
             RULE,
             using.site.path,
             using.site.line,

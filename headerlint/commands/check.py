@@ -1,24 +1,22 @@
 """The main job: check every header of a target under each config."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from headerlint.analysis.compile import judge
 from headerlint.analysis.merge import merge
-from headerlint.checks import hygiene
-from headerlint.checks import link_rules as link
+from headerlint.catalog.platforms import parse_limits
+from headerlint.checks.registry import check_run, needed_extracts
 from headerlint.commands.confirm import check_compiler, confirm
 from headerlint.commands.files import check_writable, write_file
 from headerlint.commands.gate import apply_gate, check_gate
 from headerlint.commands.recall import Judgement, recall
+from headerlint.context.config import config_contexts
+from headerlint.context.libraries import named_files
 from headerlint.context.run import Run, Source, open_run
 from headerlint.model.progress import Progress, silent
-from headerlint.model.report import Finding, HeaderRow, Report, Status
+from headerlint.model.report import HeaderRow, Report, Status
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
-
-_BETWEEN_RELEASES = frozenset({"header-removed", "export-removed"})
 
 
 def check(
@@ -50,27 +48,31 @@ def check(
         return replace(report, timings=dict(run.engine.timings))
 
 
-def examine(run: Run) -> Report:
-    """Records the run and applies its rules. No ignore, severity or baseline is applied yet."""
-    return _report(run, _judge(run))
+def examine(run: Run, *, with_releases: bool = False) -> Report:
+    """Records the run and applies its rules. No ignore, severity or baseline is applied yet.
+
+    `with_releases` also records what the rules that compare two releases will need.
+    """
+    return _report(run, _judge(run, with_releases))
 
 
-def _judge(run: Run) -> Judgement:
+def _judge(run: Run, with_releases: bool = False) -> Judgement:
+    if run.settings.link:
+        # Bad link options are refused now, before the long part of the run.
+        parse_limits(run.settings.max_symbol_versions)
+        named_files(run.settings.libs)
+    run.record(needed_extracts(run, with_releases=with_releases))
+    configs = config_contexts(run)
     rows: list[HeaderRow] = []
-    findings: list[Finding] = []
-    for config, facts in run.record(hygiene.wanted(run) | link.wanted(run)).items():
-        verdicts = judge(facts, run.context, partial(run.engine.record, facts.setup))
-        findings += verdicts.findings
-        excluded = [_excluded(header, config) for header in run.excluded]
-        rows += sorted([*verdicts.rows, *excluded], key=lambda row: row.path)
-    hygiene_findings, hygiene_notices = hygiene.hygiene_findings(run, rows)
-    linked = link.link_findings(run)
-    findings += [*hygiene_findings, *linked.findings]
+    for config in configs:
+        excluded = [_excluded(header, config.facts.setup.name) for header in run.excluded]
+        rows += sorted([*config.verdicts.rows, *excluded], key=lambda row: row.path)
+    results = check_run(run, configs)
     return Judgement(
         headers=tuple(rows),
-        findings=merge([finding for finding in findings if finding.rule in run.rules]),
-        notices=(*hygiene_notices, *linked.notices),
-        rules=tuple(sorted(run.rules - _BETWEEN_RELEASES - linked.idle)),
+        findings=merge(results.findings),
+        notices=tuple(results.notices),
+        rules=tuple(sorted(results.ran)),
     )
 
 

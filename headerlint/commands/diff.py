@@ -5,42 +5,36 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from headerlint.analysis.merge import merge
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.profiles import detect_profile, get_profile
-from headerlint.catalog.rules import load_rules
-from headerlint.checks import link_rules as link
+from headerlint.catalog.rules import Trait, has_trait, load_rules
+from headerlint.checks.registry import run_rules
 from headerlint.commands.check import examine
 from headerlint.commands.confirm import check_compiler, confirm
 from headerlint.commands.gate import check_gate, reader, settle
 from headerlint.context.choices import choose_rules, lay_over
+from headerlint.context.releases import OpenRelease, ReleasesContext
 from headerlint.context.run import Run, open_run, open_source
 from headerlint.cxx.name_index import TreeNames
 from headerlint.errors import SettingsError, TargetError
 from headerlint.gate.diff import beside_removed_exports, changes, comparable
 from headerlint.gate.policy import apply_policy
 from headerlint.gate.release import Release, checked_release, saved_release
-from headerlint.gate.removals import HEADER_REMOVED, find_removed, removal_findings
-from headerlint.gate.scope import ABOUT_LIBRARIES, Scope
+from headerlint.gate.removals import find_removed
+from headerlint.gate.scope import Scope
 from headerlint.model.globs import matches
 from headerlint.model.progress import Progress, silent
-from headerlint.model.report import Command, Finding, Notice, Report
+from headerlint.model.report import Command, Notice, Report
 from headerlint.model.target import Target
 from headerlint.output.json import read_report
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
 
-_EXPORT_REMOVED = "export-removed"
-
 Side = str | os.PathLike[str] | Target | Report
 """A target, or a report of `check` as a value or as a saved JSON file."""
-
-
-class _Opened(NamedTuple):
-    release: Release
-    run: Run | None
 
 
 def diff(
@@ -65,20 +59,9 @@ def diff(
         removed = find_removed(before.release, after.release)
         fresh, fixed = changes(before.release, trimmed, removed)
 
-        removals: list[Finding] = []
-        ran = set(after.release.report.rules)
-        if HEADER_REMOVED in rules:
-            ran.add(HEADER_REMOVED)
-            removals += removal_findings(
-                before.release, removed, _context(before, settings).is_public
-            )
-        if _EXPORT_REMOVED in rules and settings.link:
-            exports, told = _removed_exports(before, after)
-            if before.run and after.run and link.wanted(after.run):
-                ran.add(_EXPORT_REMOVED)
-            fresh = tuple(beside_removed_exports(fresh, exports))
-            removals += merge(exports)
-            notices += told
+        results = run_rules([ReleasesContext(before, after, removed, settings)], rules)
+        removals = merge(results.findings)
+        fresh = tuple(beside_removed_exports(fresh, removals))
 
         # A saved report brings its own ignores, which its headers' comments may have made.
         silenced = {finding.fingerprint for finding in after.release.report.ignored}
@@ -90,14 +73,14 @@ def diff(
             findings=(*(f for f in fresh if f.fingerprint not in silenced), *removals),
             ignored=tuple(finding for finding in fresh if finding.fingerprint in silenced),
             fixed=fixed,
-            notices=(*after.release.report.notices, *notices),
-            rules=tuple(sorted(ran)),
+            notices=(*after.release.report.notices, *notices, *results.notices),
+            rules=tuple(sorted(results.ran.union(after.release.report.rules))),
         )
         report = _gate(_confirm(whole, after.run, settings), after, settings)
         return replace(report, timings=dict(after.run.engine.timings) if after.run else {})
 
 
-def _gate(report: Report, after: _Opened, settings: Settings) -> Report:
+def _gate(report: Report, after: OpenRelease, settings: Settings) -> Report:
     """Applies the settings to what is new. A baseline that is written takes the old faults too."""
     new = {finding.fingerprint for finding in (*report.findings, *report.ignored)}
     if settings.write_baseline or settings.prune_baseline:
@@ -127,28 +110,18 @@ def _confirm(report: Report, run: Run | None, settings: Settings) -> Report:
     return replace(report, notices=(*report.notices, notice))
 
 
-def _removed_exports(before: _Opened, after: _Opened) -> tuple[list[Finding], list[Notice]]:
-    if before.run and after.run:
-        return link.removed_exports(before.run, after.run)
-    if "symbol-not-exported" not in after.release.report.rules:
-        return [], []
-    message = f"{_EXPORT_REMOVED} did not run: it needs both releases, and not saved reports."
-    return [], [Notice(message=message)]
-
-
-def _context(side: _Opened, settings: Settings) -> TargetContext:
-    """What is known of a release. A saved report gives only its paths, which name its profile."""
-    if side.run:
-        return side.run.context
+def _without_run(release: Release, settings: Settings) -> OpenRelease:
+    """A saved report gives only its paths, which are enough to name its profile."""
     named = settings.profile
-    profile = get_profile(named) if named else detect_profile(side.release.shipped)
+    profile = get_profile(named) if named else detect_profile(release.shipped)
     target = Target(name="", folder=Path(), roots=(), files={}, headers=())
-    return TargetContext(
+    library = TargetContext(
         target=target, profile=lay_over(profile, settings), backends={}, names=TreeNames(target)
     )
+    return OpenRelease(release, library)
 
 
-def _name(given: Side, side: _Opened, other: _Opened) -> str:
+def _name(given: Side, side: OpenRelease, other: OpenRelease) -> str:
     """Two folders are often both called `include`."""
     name = side.release.report.target
     alike = name == other.release.report.target
@@ -158,7 +131,7 @@ def _name(given: Side, side: _Opened, other: _Opened) -> str:
 @contextmanager
 def _open_both(
     old: Side, new: Side, settings: Settings, progress: Progress
-) -> Iterator[tuple[_Opened, _Opened]]:
+) -> Iterator[tuple[OpenRelease, OpenRelease]]:
     with ExitStack() as stack:
         # Both are opened before either is checked, so that a mistyped path costs no time.
         sources = [_open_side(side, settings, stack) for side in (old, new)]
@@ -217,27 +190,28 @@ def _as_in(saved: Report, settings: Settings) -> Settings:
 
 def _examine(
     source: Target | Report, settings: Settings, progress: Progress, stack: ExitStack
-) -> _Opened:
+) -> OpenRelease:
     if isinstance(source, Report):
-        return _Opened(saved_release(source, settings), None)
+        return _without_run(saved_release(source, settings), settings)
     # A header that is selected may be one that was added or removed.
     only = tuple(g for g in settings.only if any(matches(h, (g,)) for h in source.headers))
     if settings.only and not only:
         empty = Report(target=source.name, configs=(), headers=(), findings=(), partial=True)
-        return _Opened(checked_release(empty, source, None), None)
+        return _without_run(checked_release(empty, source, None), settings)
 
     def named(phase: str, done: float, total: float) -> None:
         progress(f"{source.name}: {phase}", done, total)
 
     run = stack.enter_context(open_run(source, replace(settings, only=only), named))
-    return _Opened(checked_release(examine(run), source, reader(run)), run)
+    report = examine(run, with_releases=True)
+    return OpenRelease(checked_release(report, source, reader(run)), run.context, run)
 
 
-def _filled(side: _Opened, other: _Opened) -> _Opened:
+def _filled(side: OpenRelease, other: OpenRelease) -> OpenRelease:
     """A release with none of the selected headers has no fault under any config of the other."""
     if side.release.report.configs:
         return side
     theirs = other.release.report
-    rules = tuple(rule for rule in theirs.rules if rule not in ABOUT_LIBRARIES)
+    rules = tuple(rule for rule in theirs.rules if not has_trait(rule, Trait.ABOUT_LIBRARIES))
     report = replace(side.release.report, configs=theirs.configs, rules=rules)
-    return side._replace(release=replace(side.release, report=report))
+    return replace(side, release=replace(side.release, report=report))

@@ -7,10 +7,10 @@ from typing import Any
 from headerlint.analysis.link.answers import Answerer, headers_for
 from headerlint.analysis.link.questions import Question, Topic, read_questions
 from headerlint.analysis.link.wording import some
-from headerlint.checks.link_rules import library_findings
+from headerlint.catalog.rules import load_rules
+from headerlint.checks.registry import run_rules
 from headerlint.context.choices import choose_setups
-from headerlint.context.libraries import open_reader
-from headerlint.context.link import EXTRACT, Inquiry, config_for, describe
+from headerlint.context.link import EXTRACT, LinkContext, config_for, describe, open_link
 from headerlint.context.run import Source, open_run
 from headerlint.errors import SettingsError, TargetError
 from headerlint.model.answer import Answer, Answers
@@ -42,10 +42,9 @@ def why(
             "'undefined symbol' or 'unresolved external symbol'.",
         )
     settings = override(settings or load_settings(), {**options, "link": True})
-    with open_run(target, settings, progress) as run, open_reader(run) as reader:
-        inquiry = Inquiry(run, reader.target())
-        notices = list(inquiry.shipped.notices)
-        if not inquiry.shipped.libraries:
+    with open_run(target, settings, progress) as run, open_link(run) as link:
+        notices = list(link.shipped.notices)
+        if not link.shipped.libraries:
             unreadable = " ".join(notice.message for notice in notices)
             raise TargetError(
                 f"{run.target.name} holds no library that can be read. {unreadable}".strip(),
@@ -55,8 +54,8 @@ def why(
             message = f"Only the first {_MOST_QUESTIONS} of {len(questions)} names were looked up."
             notices.append(Notice(message=message))
             del questions[_MOST_QUESTIONS:]
-        setup = _setup(inquiry)
-        notices += filter(None, [inquiry.notice(setup)])
+        setup = _setup(link)
+        notices += filter(None, [link.notice(setup)])
         symbols = [question for question in questions if question.topic is Topic.SYMBOL]
         headers = sorted({path for asked in symbols for path in headers_for(asked, run.context)})
         outcomes = (
@@ -67,29 +66,29 @@ def why(
             for header, outcome in outcomes.items()
             if outcome.compiles is None
         ]
-        judge = inquiry.judge(setup, outcomes)
+        judge = link.judge(setup, outcomes)
         missing = [judge.gap("", header, declared) for header, declared in judge.unlinked()]
         names = {question.signature.leaf for question in symbols}
         missing = [gap for gap in missing if gap.signature.leaf in names]
-        outcomes |= inquiry.definers(missing, setup, set(run.target.headers) - set(headers))
+        outcomes |= link.definers(missing, setup, set(run.target.headers) - set(headers))
         answerer = Answerer(judge, outcomes, run.context)
-        findings = list(library_findings(inquiry))
+        findings = run_rules([link], load_rules()).findings
         answers = [
             answer
             for question in questions
             for answer in (
                 [_completed(answer, findings) for answer in answerer.answers(question)]
                 if question.topic is Topic.SYMBOL
-                else [_about_library(question, findings, inquiry)]
+                else [_about_library(question, findings, link)]
             )
         ]
     return Answers(tuple(dict.fromkeys(answers)), tuple(notices))
 
 
-def _setup(inquiry: Inquiry) -> Setup:
+def _setup(link: LinkContext) -> Setup:
     """The question is about these libraries, so their platform is the default."""
-    run, libraries = inquiry.run, inquiry.shipped.libraries
-    if fitting := [setup for setup in run.setups if inquiry.libraries_for(setup)]:
+    run, libraries = link.run, link.shipped.libraries
+    if fitting := [setup for setup in run.setups if link.libraries_for(setup)]:
         return fitting[0]
     config = config_for(libraries[0])
     if run.settings.configs:
@@ -109,8 +108,8 @@ def _completed(answer: Answer, findings: Sequence[Finding]) -> Answer:
     return answer
 
 
-def _about_library(question: Question, findings: Sequence[Finding], inquiry: Inquiry) -> Answer:
-    name, libraries = question.text, inquiry.shipped.libraries
+def _about_library(question: Question, findings: Sequence[Finding], link: LinkContext) -> Answer:
+    name, libraries = question.text, link.shipped.libraries
     shipped = tuple(
         lib.path for lib in libraries if any(p.endswith(f"/{name}") for p in lib.locations)
     )

@@ -1,63 +1,81 @@
-"""The further compiles and scans that the hygiene rules ask for under one config."""
+"""What a rule about headers is given: one config's records, and a way to compile more."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from typing import TypeVar
 
-from headerlint.analysis.scope import Scope
+from headerlint.analysis.compile import Verdicts, judge
+from headerlint.analysis.scope import ConfigScope
+from headerlint.catalog.rules import Stage
+from headerlint.context.base import RuleContext
 from headerlint.context.run import Run
-from headerlint.model.facts import Outcome, Probe
-from headerlint.model.report import HeaderRow, Notice, Status
+from headerlint.model.facts import Facts, Outcome, Probe
+from headerlint.model.report import Finding, Status
 
 T = TypeVar("T")
 
 
-@dataclass
-class Inquiry:
-    run: Run
-    scope: Scope
-    lost: dict[str, str] = field(default_factory=dict)
-    """For each header whose further compile gave no answer, why."""
+class ConfigContext(RuleContext):
+    stage = Stage.HEADERS
+
+    def __init__(self, run: Run, facts: Facts) -> None:
+        super().__init__([facts.setup.name])
+        self.run = run
+        self.facts = facts
+        self.names = run.context.names
+        self._lost: dict[str, str] = {}
+        """For each header whose further compile gave the current rule no answer, why."""
+
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        """Each header's status, and the causes of the failures."""
+        record = partial(self.run.engine.record, self.facts.setup)
+        return judge(self.facts, self.run.context, record)
+
+    @cached_property
+    def scope(self) -> ConfigScope:
+        aliases = self.run.target.aliases
+        statuses = {
+            row.path: row.status
+            for row in self.verdicts.rows
+            # Two names of one file have one set of faults.
+            if row.status is not Status.EXCLUDED
+            and aliases.get(row.path) not in self.facts.outcomes
+        }
+        return ConfigScope(self.facts, self.run.context, statuses)
+
+    def compile_findings(self, rule: str) -> list[Finding]:
+        """One classifier names the cause of every failure, and each compile rule picks its own."""
+        return [finding for finding in self.verdicts.findings if finding.rule == rule]
 
     def compile(self, probes: Sequence[Probe]) -> list[Outcome]:
-        return self.run.engine.compile(self.scope.facts.setup, probes) if probes else []
+        return self.run.engine.compile(self.facts.setup, probes) if probes else []
 
     def ask(self, questions: Sequence[tuple[str, Probe]]) -> list[Outcome]:
-        """Compiles probes that are each about one header, and keeps note of those that are lost."""
+        """Compiles probes that are each about one header, and reports those that get no answer."""
         outcomes = self.compile([probe for _, probe in questions])
         for (header, _), outcome in zip(questions, outcomes, strict=True):
-            self.note(header, outcome)
+            self.note_lost(header, outcome)
         return outcomes
 
-    def note(self, header: str, outcome: Outcome) -> None:
+    def note_lost(self, header: str, outcome: Outcome) -> None:
+        """Makes the run incomplete if the compiler crashed or went over a limit."""
         if outcome.compiles is None:
-            self.lost[header] = outcome.lost or "the compiler was lost"
+            self._lost[header] = outcome.lost or "the compiler was lost"
 
-    def scan(self, kind: str, inputs: object, result: type[T], compute: Callable[[], T]) -> T:
+    def remember(self, kind: str, inputs: object, result: type[T], compute: Callable[[], T]) -> T:
         """Caches a result that rests only on the target's text and on the `repr` of `inputs`."""
         engine = self.run.engine
         return engine.remember(kind, f"{engine.tree_digest()}:{inputs!r}", result, compute)
 
-    def take_notices(self, rule: str) -> list[Notice]:
-        config = self.scope.facts.setup.name
-        lost, self.lost = self.lost, {}
-        return [
-            Notice(
-                message=f"{rule} could not check {header} under {config}: {why}.", incomplete=True
-            )
-            for header, why in sorted(lost.items())
-        ]
+    def finish(self, rule: str) -> bool:
+        config = self.facts.setup.name
+        for header, why in sorted(self._lost.items()):
+            self.notify(f"{rule} could not check {header} under {config}: {why}.", incomplete=True)
+        self._lost.clear()
+        return super().finish(rule)
 
 
-def inquiries(run: Run, rows: Iterable[HeaderRow]) -> dict[str, Inquiry]:
-    """One for each config of a recorded run, whose verdicts are `rows`."""
-    statuses: dict[str, dict[str, Status]] = {config: {} for config in run.facts}
-    for row in rows:
-        # Two names of one file have one set of faults.
-        is_alias = run.target.aliases.get(row.path) in run.facts[row.config].outcomes
-        if row.status is not Status.EXCLUDED and not is_alias:
-            statuses[row.config][row.path] = row.status
-    return {
-        config: Inquiry(run, Scope(facts, run.context, statuses[config]))
-        for config, facts in run.facts.items()
-    }
+def config_contexts(run: Run) -> list[ConfigContext]:
+    """One for each config of a recorded run."""
+    return [ConfigContext(run, facts) for facts in run.facts.values()]

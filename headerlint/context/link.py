@@ -1,19 +1,26 @@
-"""Brings together, for one run, what the link rules judge."""
+"""What the rules about libraries are given: the shipped libraries, and each config's symbols."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
+from functools import cached_property
 
+from headerlint.analysis.link.abi import abi_mismatch
 from headerlint.analysis.link.definers import possible_definers
-from headerlint.analysis.link.exports import Exports
+from headerlint.analysis.link.exports import Exports, State
+from headerlint.analysis.link.families import gather
+from headerlint.analysis.link.findings import finding
 from headerlint.analysis.link.gaps import Gap, Judge, declarations_by_file, defined_in_headers
 from headerlint.analysis.link.libraries import Library
 from headerlint.analysis.link.loading import Loader
 from headerlint.catalog.platforms import Policy, load_platform, policy_for
-from headerlint.context.libraries import Shipped
+from headerlint.catalog.rules import Stage
+from headerlint.context.base import RuleContext
+from headerlint.context.libraries import Shipped, open_reader
 from headerlint.context.run import Run
 from headerlint.model.binaries import Format
-from headerlint.model.facts import MAIN_FILE, Extract, Outcome, Probe
-from headerlint.model.report import Notice
+from headerlint.model.facts import MAIN_FILE, Extract, Facts, Outcome, Probe
+from headerlint.model.report import Finding, Notice, Severity
 from headerlint.model.setup import Language, Setup
 from headerlint.toolchain.platforms import platform_of_triple
 
@@ -41,8 +48,11 @@ def config_for(library: Library) -> str:
     return {"windows+x86_64": "windows", "x86_64": "nocuda"}.get(name, name)
 
 
-class Inquiry:
+class LinkContext(RuleContext):
+    stage = Stage.LIBRARIES
+
     def __init__(self, run: Run, shipped: Shipped) -> None:
+        super().__init__(setup.name for setup in run.setups)
         self.run = run
         self.shipped = shipped
 
@@ -61,11 +71,13 @@ class Inquiry:
         """For libraries of one format and architecture."""
         return Loader(libraries, self.policy(libraries[0].binary.format), self.run.target.requires)
 
-    def loaders(self) -> Iterator[Loader]:
+    @cached_property
+    def loaders(self) -> list[Loader]:
+        """One for each format and architecture among the libraries."""
         groups: dict[tuple[Format, str], list[Library]] = {}
         for library in self.shipped.libraries:
             groups.setdefault((library.binary.format, library.binary.arch), []).append(library)
-        return map(self.loader, groups.values())
+        return list(map(self.loader, groups.values()))
 
     def libraries_for(self, setup: Setup) -> list[Library]:
         format_, arch = platform_of(setup)
@@ -155,6 +167,61 @@ class Inquiry:
         """Compiles those of the headers that may define what is missing."""
         headers = sorted(possible_definers(gaps, self.run.context.names, among))
         return self.run.engine.record(setup, headers, extract=EXTRACT).outcomes if headers else {}
+
+
+@contextmanager
+def open_link(run: Run) -> Iterator[LinkContext]:
+    with open_reader(run) as reader:
+        yield LinkContext(run, reader.target())
+
+
+class DeclarationsContext(RuleContext):
+    """One config's declarations against the libraries for its platform."""
+
+    stage = Stage.DECLARATIONS
+
+    def __init__(self, link: LinkContext, facts: Facts) -> None:
+        super().__init__([facts.setup.name])
+        self.link = link
+        self.facts = facts
+
+    @cached_property
+    def judge(self) -> Judge:
+        return self.link.judge(self.facts.setup, self.facts.outcomes)
+
+    def symbol_findings(self, rule: str) -> list[Finding]:
+        """One analysis explains every missing symbol, and each of these rules picks its own."""
+        return [finding for finding in self._findings if finding.rule == rule]
+
+    def confirmed(self, gaps: Sequence[Gap]) -> list[Gap]:
+        """Drops what an unselected header defines, and lowers what an unreadable library may."""
+        gaps = self.link.without_defined_elsewhere(gaps, self.facts.setup)
+        if not (unreadable := self.link.shipped.unreadable):
+            return gaps
+        remark = f"`{unreadable[0]}` is unreadable, and may hold it."
+
+        def doubted(gap: Gap) -> Gap:
+            if gap.absence.state not in (State.ABSENT, State.UNEXPORTED):
+                return gap
+            # A readable library that holds the rest of the header should most likely hold this.
+            likely = self.judge.exports.serves(gap.declaration.path)
+            return gap.lowered(Severity.WARNING if likely else Severity.NOTE, remark)
+
+        return list(map(doubted, gaps))
+
+    def findings_for(self, gaps: Sequence[Gap]) -> list[Finding]:
+        library, exports = self.link.run.context, self.judge.exports
+        families = gather(gaps, library, exports.served() if gaps else ())
+        return [finding(family, library, exports, self.facts.setup.name) for family in families]
+
+    @cached_property
+    def _findings(self) -> list[Finding]:
+        gaps = self.confirmed(self.judge.gaps())
+        libraries, target = self.judge.exports.libraries, self.link.run.target
+        if mismatch := abi_mismatch(libraries, gaps, self.facts.setup, target):
+            others = [gap for gap in gaps if gap.absence.state is not State.OTHER_ABI]
+            return [mismatch, *self.findings_for(others)]
+        return self.findings_for(gaps)
 
 
 def _other_stdlib(libraries: Sequence[Library], setup: Setup) -> str | None:

@@ -54,6 +54,11 @@ class Run:
         return len(self.headers) < len(self.target.headers)
 
     @property
+    def has_libraries(self) -> bool:
+        """Whether the link rules have anything to read."""
+        return self.settings.link and bool(self.target.libraries or self.settings.libs)
+
+    @property
     def config_rows(self) -> tuple[ConfigRow, ...]:
         return tuple(
             ConfigRow(

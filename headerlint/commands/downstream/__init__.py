@@ -10,8 +10,8 @@ from typing import Any
 
 from headerlint.analysis.merge import merge
 from headerlint.catalog.rules import load_rules
-from headerlint.checks import link_rules as link
 from headerlint.commands.confirm import check_compiler
+from headerlint.commands.downstream.built_plugins import plugin_findings
 from headerlint.commands.downstream.ignores import apply_vendor_policy
 from headerlint.commands.downstream.project import Project, open_project
 from headerlint.commands.downstream.release import examine_release
@@ -110,7 +110,7 @@ def _against(
     findings = [finding for part in parts for finding in part.findings]
     notices = [notice for part in parts for notice in part.notices]
     if plugins and run.settings.link:
-        unresolved, remarks = link.plugin_findings(run, plugins)
+        unresolved, remarks = plugin_findings(run, plugins)
         findings += unresolved
         notices += remarks
     if run.settings.only and not any(part.headers for part in parts):

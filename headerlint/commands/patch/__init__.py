@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from headerlint.analysis.edits import unified_diff
+from headerlint.analysis.fixes import Fix
+from headerlint.checks.registry import propose_fixes
 from headerlint.commands.patch.copy import Copy
-from headerlint.commands.patch.fixes import MENDABLE, NOT_SELF_CONTAINED, Fix, propose
 from headerlint.commands.patch.trials import Trials, patched_files
-from headerlint.context.config import inquiries
+from headerlint.context.config import config_contexts
 from headerlint.context.run import Run
 from headerlint.errors import HeaderlintError
 from headerlint.model.report import Report
@@ -21,13 +22,12 @@ def suggest_patch(report: Report, run: Run) -> str:
 
     Bytes of a header that are not UTF-8 stand in it as `surrogateescape` leaves them.
     """
-    by_config = inquiries(run, report.headers)
-    findings = [finding for finding in report.findings if finding.rule in MENDABLE]
+    by_config = {context.facts.setup.name: context for context in config_contexts(run)}
     # An include goes in once, wherever each config would put it. Overloads share a fault.
     proposed = {
-        (fix.fault, () if fix.fault.rule == NOT_SELF_CONTAINED else fix.edits): fix
-        for config, inquiry in reversed(by_config.items())
-        for fix in propose(inquiry, [f for f in findings if config in f.configs])
+        (fix.fault, () if fix.fault.breaks_header else fix.edits): fix
+        for config, context in reversed(by_config.items())
+        for fix in propose_fixes(context, [f for f in report.findings if config in f.configs])
     }
     if not proposed:
         return ""

@@ -3,23 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
-from headerlint.analysis.compile import judge
 from headerlint.analysis.edits import Edit, apply_edits, shipped_line
-from headerlint.checks import hygiene
-from headerlint.checks import link_rules as link
+from headerlint.analysis.fixes import Fault, Fix, faults_of
+from headerlint.catalog.rules import Trait, has_trait, load_rules
+from headerlint.checks.registry import has_fix, needed_extracts, propose_fixes, run_rules
 from headerlint.commands.patch.copy import Copy
-from headerlint.commands.patch.fixes import (
-    MENDABLE,
-    NOT_SELF_CONTAINED,
-    Fault,
-    Fix,
-    faults_of,
-    include_fix,
-    witness_of,
-)
-from headerlint.context.config import Inquiry
+from headerlint.context.config import ConfigContext, config_contexts
 from headerlint.context.run import Run
 from headerlint.model.facts import Facts, Outcome
 from headerlint.model.report import Finding
@@ -50,10 +40,13 @@ def patched_files(run: Run, fixes: Iterable[Fix]) -> dict[str, bytes]:
 
 
 class Trials:
-    def __init__(self, run: Run, copy: Copy, inquiries: Mapping[str, Inquiry]) -> None:
+    def __init__(self, run: Run, copy: Copy, contexts: Mapping[str, ConfigContext]) -> None:
         self._run = run
         self._copy = copy
-        self._inquiries = inquiries
+        self._contexts = contexts
+        self._compile_rules = {
+            rule for rule in load_rules() if has_trait(rule, Trait.BREAKS_HEADERS) and has_fix(rule)
+        }
         self.refused: dict[Fault, str] = {}
         """Why each fix that was tried is not offered."""
         self.mended: set[str] = set()
@@ -64,7 +57,7 @@ class Trials:
         fixes = list(fixes)
         for _ in range(_ROUNDS):
             known = {fix.fault for fix in fixes}
-            more = self._further(fixes, self._try(fixes, {fix.witness for fix in fixes}))
+            more = self._further(fixes, self._try(fixes, {fix.header for fix in fixes}))
             if not (new := {fix.fault: fix for fix in more if fix.fault not in known}):
                 break
             fixes += new.values()
@@ -73,7 +66,7 @@ class Trials:
     def sift(self, fixes: Sequence[Fix]) -> list[Fix]:
         """The fixes that hold up together. Dropping one can undo another, so it goes on."""
         while fixes:
-            refused = self._useless(fixes, self._try(fixes, {fix.witness for fix in fixes}))
+            refused = self._useless(fixes, self._try(fixes, {fix.header for fix in fixes}))
             if not refused:
                 trial = self._try(fixes, self._dependants(fixes), judged=False)
                 refused = self._harmful(fixes, trial)
@@ -86,54 +79,51 @@ class Trials:
 
     def _try(self, fixes: Sequence[Fix], headers: Collection[str], judged: bool = True) -> _Trial:
         with self._copy.run_on(patched_files(self._run, fixes), sorted(headers)) as run:
-            # With the main run's harvest, whatever the patch leaves alone comes from the cache.
-            facts = run.record(hygiene.wanted(self._run) | link.wanted(self._run))
+            # With the main run's extracts, whatever the patch leaves alone comes from the cache.
+            facts = run.record(needed_extracts(self._run))
             if not judged:
                 return _Trial(facts, [])
-            verdicts = [
-                judge(f, run.context, partial(run.engine.record, f.setup)) for f in facts.values()
-            ]
-            run.rules = frozenset(fix.fault.rule for fix in fixes)
-            found, notices = hygiene.hygiene_findings(run, [r for v in verdicts for r in v.rows])
-        found += [finding for verdict in verdicts for finding in verdict.findings]
-        findings = [finding for finding in found if finding.rule in MENDABLE]
-        return _Trial(facts, findings, not notices)
+            # A fix of one rule may uncover a fault that the compile rules can fix in turn.
+            rules = {fix.fault.rule for fix in fixes} | self._compile_rules
+            results = run_rules(config_contexts(run), rules)
+        return _Trial(facts, results.findings, not results.notices)
 
     def _dependants(self, fixes: Sequence[Fix]) -> set[str]:
         changed = {fix.fault.path for fix in fixes}
         found = changed | {a for a, real in self._run.target.aliases.items() if real in changed}
-        for inquiry in self._inquiries.values():
-            found |= inquiry.scope.including(found)
+        for context in self._contexts.values():
+            found |= context.scope.including(found)
         return found.intersection(self._run.headers)
 
     def _further(self, fixes: Sequence[Fix], trial: _Trial) -> Iterable[Fix]:
         edits = edits_by_file(fixes)
         for finding in trial.findings:
-            inquiry = self._inquiries[finding.configs[0]]
             # Only where a fix is under way: the user may have silenced the rest.
-            for need in (need for need in finding.needs if need.path in edits):
-                if witness := witness_of(inquiry, need.path, finding):
-                    line = shipped_line(need.line, edits[need.path])
-                    yield include_fix(inquiry, replace(need, line=line), witness)
+            needs = tuple(
+                replace(need, line=shipped_line(need.line, edits[need.path]))
+                for need in finding.needs
+                if need.path in edits
+            )
+            if needs:
+                context = self._contexts[finding.configs[0]]
+                yield from propose_fixes(context, [replace(finding, needs=needs)])
 
     def _useless(self, fixes: Sequence[Fix], trial: _Trial) -> dict[Fault, str]:
         left = {fault for finding in trial.findings for fault in faults_of(finding)}
         refused = {fix.fault: "the fault stays" for fix in fixes if fix.fault in left}
         no_better = defaultdict(list)
         for fix in fixes:
-            if fix.fault.rule != NOT_SELF_CONTAINED and not trial.complete:
+            if not fix.fault.breaks_header and not trial.complete:
                 refused[fix.fault] = "the compiler gave no answer"
             changes = [
-                _progress(
-                    self._run.facts[config].outcomes[fix.witness], facts.outcomes[fix.witness]
-                )
+                _progress(self._run.facts[config].outcomes[fix.header], facts.outcomes[fix.header])
                 for config, facts in trial.facts.items()
             ]
-            if min(changes) < 0 or (fix.fault.rule == NOT_SELF_CONTAINED and max(changes) == 0):
-                no_better[fix.witness].append(fix)
-        for witness, tried in no_better.items():
-            for fix in self._idle(tried, witness):
-                refused.setdefault(fix.fault, f"{witness} comes out no better")
+            if min(changes) < 0 or (fix.fault.breaks_header and max(changes) == 0):
+                no_better[fix.header].append(fix)
+        for header, tried in no_better.items():
+            for fix in self._idle(tried, header):
+                refused.setdefault(fix.fault, f"{header} comes out no better")
         return refused
 
     def _harmful(self, fixes: Sequence[Fix], trial: _Trial) -> dict[Fault, str]:

@@ -1,0 +1,50 @@
+"""header-removed: a header that an earlier release shipped is missing from this one."""
+
+from collections.abc import Iterator
+
+from headerlint.analysis.compile.cause import CompileRule
+from headerlint.catalog.rules import get_rule
+from headerlint.context.releases import ReleasesContext
+from headerlint.gate.scope import Scope
+from headerlint.model.report import Finding, Severity, Status
+
+RULE = "header-removed"
+
+
+def check(context: ReleasesContext) -> Iterator[Finding]:
+    old = context.old.release
+    scope = Scope(old.report)
+    # Any other failure may pass with a backend, a dependency or an earlier include.
+    unusable = {
+        header
+        for finding in old.report.findings
+        if finding.rule == CompileRule.UNSHIPPED_INCLUDE
+        for header in finding.affected
+    }
+    for path, move in context.removed.items():
+        statuses = {s for s in Status for c in scope.platforms if path in scope.having(s, c)}
+        severity, remarks = get_rule(RULE).severity, []
+        if not context.old.library.is_public(path):
+            severity = Severity.NOTE
+            remarks.append("It was vendored or not public.")
+        elif statuses == {Status.FRAGMENT}:
+            severity = Severity.WARNING
+            remarks.append("It was meant to be included from another header only.")
+        elif statuses == {Status.FAILED} and path in unusable:
+            severity = Severity.WARNING
+            remarks.append("It needed a file that was not shipped, so nobody could include it.")
+        message = "this header is no longer shipped"
+        advice = "Install it again, or announce its removal and accept it with an ignore."
+        if move:
+            message += f"; it probably moved to `{move.path}` ({move.evidence})"
+            advice = f"Keep a header at the old path that holds `#include <{move.path}>`."
+        yield Finding(
+            rule=RULE,
+            severity=severity,
+            path=path,
+            subject=path,
+            message=message,
+            help=advice,
+            configs=tuple(scope.platforms),
+            remarks=tuple(remarks),
+        )

@@ -1,0 +1,33 @@
+"""not-self-contained: a header uses a name without including the header that declares it."""
+
+from collections.abc import Iterator, Sequence
+
+from headerlint.analysis import placement
+from headerlint.analysis.fixes import Fault, Fix
+from headerlint.context.config import ConfigContext
+from headerlint.model.report import Finding, Status
+
+RULE = "not-self-contained"
+
+
+def check(context: ConfigContext) -> list[Finding]:
+    return context.compile_findings(RULE)
+
+
+def fix(context: ConfigContext, findings: Sequence[Finding]) -> Iterator[Fix]:
+    for finding in findings:
+        for need in finding.needs:
+            if header := _failing_header(context, need.path, finding):
+                text = context.names.text(need.path)
+                edit = placement.add_include(text, need.include, need.line)
+                fault = Fault(need.path, RULE, need.include)
+                yield Fix(fault, (edit,), header, f"include {need.include}")
+
+
+def _failing_header(context: ConfigContext, path: str, finding: Finding) -> str | None:
+    """A selected header whose compile shows the fault in `path`."""
+    statuses = context.scope.statuses
+    if statuses.get(path) is Status.FAILED:
+        return path
+    failing = (header for header in finding.affected if header in statuses)
+    return next((header for header in failing if context.facts.graph.reaches(header, path)), None)
