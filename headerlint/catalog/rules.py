@@ -38,6 +38,8 @@ class Trait(StrEnum):
 
     BREAKS_HEADERS = "breaks-headers"
     """The headers that a finding lists as affected fail to compile because of it."""
+    MISSING_FILE = "missing-file"
+    """An included file is not found, which a compiler with other search paths may find."""
     ABOUT_LIBRARIES = "about-libraries"
     """The findings are the same whichever headers are selected."""
     LISTS_LIBRARIES = "lists-libraries"
@@ -45,7 +47,7 @@ class Trait(StrEnum):
     ACROSS_HEADERS = "across-headers"
     """A finding may stand in one header because of what another one holds."""
     BACKEND_LEAK = "backend-leak"
-    """Neutral code needs a backend. Reports list these findings first."""
+    """Neutral code needs a backend. A short report gives these findings more room."""
     SHARES_FIX = "shares-fix"
     """Several findings in one file may have the same fix."""
     REMOVAL = "removal"
@@ -63,6 +65,8 @@ class Rule:
     """It runs without `--select`."""
     stage: Stage
     traits: frozenset[Trait]
+    rank: int | None
+    """Within a severity, reports list the rules that have a rank first, the lowest on top."""
     summary: str
     page: str
     """The page as Markdown, with its severity and default in words."""
@@ -102,6 +106,7 @@ def _read_page(path: Path) -> Rule:
         default=default,
         stage=Stage(front["stage"]),
         traits=frozenset(map(Trait, front.get("traits", ()))),
+        rank=front.get("rank"),
         summary=" ".join(page["summary"].split()),
         page=f"{page['head']}{status}\n\n{page['rest']}",
     )
