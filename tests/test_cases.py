@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import headerlint
-from headerlint.analysis.compile.cause import CompileRule
+from headerlint.catalog.rules import Trait, get_rule, has_trait
 from headerlint.model.report import Finding, Report
 from headerlint.settings import load_settings
 
@@ -43,15 +43,16 @@ def check(case: Path, **options: object) -> Report:
 
 
 def compile_findings(report: Report) -> list[Finding]:
-    return [finding for finding in report.findings if finding.rule in set(CompileRule)]
+    return [f for f in report.findings if has_trait(f.rule, Trait.BREAKS_HEADERS)]
 
 
 def assert_details(finding: Finding, comment: Comment) -> None:
     details = dict(comment.details)
-    affected = details.pop("affected", comment.path).split(",")
+    own = comment.path if has_trait(finding.rule, Trait.BREAKS_HEADERS) else ""
+    affected = filter(None, details.pop("affected", own).split(","))
     assert finding.configs == comment.configs
     assert list(finding.affected) == sorted(affected)
-    assert finding.severity == details.pop("severity", "error")
+    assert finding.severity == details.pop("severity", get_rule(finding.rule).severity)
     assert finding.backend == details.pop("backend", None)
     assert details.pop("help", "") in finding.help
     assert details.pop("message", "") in finding.message
@@ -70,14 +71,16 @@ def test_case(case: Path) -> None:
     expected = {
         (c.path, c.line, c.value, c.details["subject"]): c for c in written if c.kind == "expect"
     }
-    found = {(f.path, f.line, f.rule, f.subject): f for f in compile_findings(report)}
+    named = {comment.value for comment in expected.values()}
+    compared = [*compile_findings(report), *(f for f in report.findings if f.rule in named)]
+    found = {(f.path, f.line, f.rule, f.subject): f for f in compared}
     assert sorted(found) == sorted(expected)
     for key, finding in found.items():
         assert_details(finding, expected[key])
 
     statuses = {(c.path, config): c for c in written if c.kind == "status" for config in c.configs}
     failing = {
-        (path, config) for f in found.values() for path in f.affected for config in f.configs
+        (path, config) for f in compile_findings(report) for path in f.affected for config in f.configs
     }
     for row in report.headers:
         if comment := statuses.get((row.path, row.config)):

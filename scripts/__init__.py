@@ -1,0 +1,1 @@
+"""Tools for developing headerlint. They are not installed."""
