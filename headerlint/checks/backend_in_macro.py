@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from headerlint.analysis.compile.backend_names import BackendNames, Owner
 from headerlint.analysis.scope import ConfigScope
 from headerlint.context.config import ConfigContext
-from headerlint.cxx.hygiene_text import references
+from headerlint.cxx.macro_uses import references
 from headerlint.model.facts import MacroDefinition
 from headerlint.model.hygiene_text import Reference
 from headerlint.model.report import Finding, Related, Status

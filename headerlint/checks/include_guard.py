@@ -13,8 +13,9 @@ from headerlint.analysis import placement
 from headerlint.analysis.fixes import Fault, Fix, faults_of
 from headerlint.analysis.scope import FAMILY, ConfigScope
 from headerlint.context.config import ConfigContext
-from headerlint.cxx.hygiene_text import content, opening_guard
-from headerlint.cxx.hygiene_triage import (
+from headerlint.cxx.directives import opening_guard
+from headerlint.cxx.lexer import content
+from headerlint.cxx.triage import (
     is_guarded,
     only_declares,
     unrepeatable,

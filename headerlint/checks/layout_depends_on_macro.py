@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from headerlint.analysis.scope import ConfigScope
 from headerlint.catalog.hygiene import switches
 from headerlint.context.config import ConfigContext
-from headerlint.cxx.hygiene_switches import find_switches
+from headerlint.cxx.switches import find_switches
 from headerlint.model.defines import macro_name, macros_of
 from headerlint.model.facts import Extract, Outcome
 from headerlint.model.hygiene import Layout, Member
@@ -94,10 +94,10 @@ def _record(context: ConfigContext, setup: Setup, headers: Sequence[str]) -> Map
 
 def _changes(macro: str, flag: str, before: Outcome, after: Outcome) -> Iterator[Change]:
     """The types whose own members differ. One that only holds such a type is no further cause."""
-    if before.hygiene is None or after.hygiene is None or not _is_comparable(before, after):
+    if before.layouts is None or after.layouts is None or not _is_comparable(before, after):
         return
-    old = {layout.name: layout for layout in before.hygiene.layouts}
-    pairs = [(old[new.name], new) for new in after.hygiene.layouts if new.name in old]
+    old = {layout.name: layout for layout in before.layouts}
+    pairs = [(old[new.name], new) for new in after.layouts if new.name in old]
     for first, second in pairs:
         if difference := _difference(first, second):
             yield Change(macro, flag, first, second, *difference)

@@ -12,7 +12,7 @@ from headerlint.analysis.platform_guards import exposed
 from headerlint.analysis.scope import ConfigScope, group_repeats
 from headerlint.catalog.hygiene import SystemMacro, system_macros
 from headerlint.context.config import ConfigContext
-from headerlint.cxx.hygiene_text import mentions
+from headerlint.cxx.macro_uses import mentions
 from headerlint.model.facts import Diagnostic, Outcome, Probe, is_outside
 from headerlint.model.hygiene_text import Mention
 from headerlint.model.report import Finding, Related

@@ -1,7 +1,7 @@
 """What a config's headers declare for the code that includes them, as the compiler saw it."""
 
 from headerlint.context.config import ConfigContext
-from headerlint.cxx.hygiene_triage import may_pollute
+from headerlint.cxx.triage import may_pollute
 from headerlint.model.facts import Extract, Outcome, Probe
 from headerlint.model.hygiene import Hygiene
 from headerlint.model.report import Status
