@@ -80,7 +80,10 @@ def test_case(case: Path) -> None:
 
     statuses = {(c.path, config): c for c in written if c.kind == "status" for config in c.configs}
     failing = {
-        (path, config) for f in compile_findings(report) for path in f.affected for config in f.configs
+        (path, config)
+        for f in compile_findings(report)
+        for path in f.affected
+        for config in f.configs
     }
     for row in report.headers:
         if comment := statuses.get((row.path, row.config)):
