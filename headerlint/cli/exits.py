@@ -26,7 +26,7 @@ class Terminated(BaseException):
 
 
 def prepare_process() -> None:
-    """Sets up the standard streams and the signals of a process that is ours alone."""
+    """Sets up the standard streams and the signals when headerlint is the main program."""
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:
             setattr(sys, name, io.TextIOWrapper(io.FileIO(os.devnull, "w")))

@@ -102,7 +102,7 @@ ENGINE: Options = (
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
 )
 RUN: Options = (*SELECTION, *COMPILER, *LAYOUT, *RULES, *LINK, *ENGINE)
-"""All that any job which compiles a target takes."""
+"""The options of every command that compiles a target."""
 
 _SETTINGS = _file(
     "--settings",

@@ -69,7 +69,7 @@ class Reporter:
 
 @contextmanager
 def terminal() -> Iterator["Console"]:
-    """Standard output, for people. A reader that leaves early (`| head`) is no error."""
+    """A console on standard output. A reader that leaves early (`| head`) is no error."""
     from rich.console import Console
 
     class QuietConsole(Console):

@@ -57,7 +57,7 @@ def _line(words: tuple[str, ...]) -> str:
 
 
 def _quote(word: str) -> str:
-    """A terminal escape in a file name has to reach the compiler, and not the screen."""
+    """Quotes for sh. A control character must reach the compiler, and not the terminal."""
     if word.isprintable():
         return shlex.quote(word)
     octal = "".join(f"\\{byte:03o}" for byte in os.fsencode(word))

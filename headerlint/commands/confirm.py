@@ -5,20 +5,20 @@ from dataclasses import replace
 
 from headerlint.context.run import Run
 from headerlint.engine.run.limits import default_jobs
-from headerlint.gate.compiler import Answer, Compiler
-from headerlint.gate.confirmation import Question, choose_questions, summary, weigh
+from headerlint.gate.compiler import Compiler, CompilerVerdict
+from headerlint.gate.confirmation import HeaderProbe, choose_questions, summary, with_verdict
 from headerlint.model.report import Notice, Report
 from headerlint.settings import Settings
 
 
 def check_compiler(settings: Settings) -> None:
-    """Refuses, before a long run, a compiler that could not be asked after it."""
+    """Refuses, before a long run, a compiler that would turn out unusable after it."""
     if settings.confirm_with is not None:
         Compiler.find(settings.confirm_with)
 
 
 def confirm(report: Report, run: Run) -> Report:
-    """The report with what the compiler of the settings makes of its failures."""
+    """The report, with the verdict of the `--confirm-with` compiler on each failure."""
     if run.settings.confirm_with is None:
         return report
     compiler = Compiler.find(run.settings.confirm_with)
@@ -26,13 +26,13 @@ def confirm(report: Report, run: Run) -> Report:
     usable = [setup for setup in run.setups if setup.name not in objections]
     questions = choose_questions(report, [setup.name for setup in usable])
     answers = _ask(compiler, {question for question in questions.values() if question}, run)
-    weighed = {
-        finding: weigh(finding, question, answers[question], compiler.name)
+    judged = {
+        finding: with_verdict(finding, question, answers[question], compiler.name)
         for finding, question in questions.items()
         if question
     }
-    unasked = len(questions) - len(weighed)
-    notices = list(summary(list(weighed.values()), compiler.name, objections, unasked))
+    unasked = len(questions) - len(judged)
+    notices = list(summary(list(judged.values()), compiler.name, objections, unasked))
     notices += (
         Notice(message=f"{compiler.name} uses {compiler.stdlib}, and {s.name} uses {s.stdlib}.")
         for s in usable
@@ -40,14 +40,16 @@ def confirm(report: Report, run: Run) -> Report:
     )
     return replace(
         report,
-        findings=tuple(weighed.get(finding, finding) for finding in report.findings),
+        findings=tuple(judged.get(finding, finding) for finding in report.findings),
         notices=(*report.notices, *notices),
     )
 
 
-def _ask(compiler: Compiler, questions: set[Question], run: Run) -> dict[Question, Answer]:
+def _ask(
+    compiler: Compiler, questions: set[HeaderProbe], run: Run
+) -> dict[HeaderProbe, CompilerVerdict]:
     setups = {setup.name: setup for setup in run.setups}
-    answers: dict[Question, Answer] = {}
+    answers: dict[HeaderProbe, CompilerVerdict] = {}
     pool = ThreadPoolExecutor(run.settings.jobs or default_jobs())
     try:
         asked = {

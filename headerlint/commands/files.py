@@ -1,4 +1,4 @@
-"""Writes the files that a user asks for, so that a failed run costs no earlier result."""
+"""Writes the files that a user asks for, atomically, so that a failed run keeps the old file."""
 
 import os
 import stat
@@ -23,9 +23,9 @@ def check_writable(path: Path) -> None:
             f"Cannot write {path}: there is no folder {path.parent}.", "Create the folder first."
         )
     try:
-        draft = _draft_of(real)
-        draft.touch()
-        draft.unlink()
+        temporary = _temporary_beside(real)
+        temporary.touch()
+        temporary.unlink()
     except OSError as error:
         raise _refusal(path, error) from error
 
@@ -33,24 +33,24 @@ def check_writable(path: Path) -> None:
 def write_file(path: Path, content: bytes) -> None:
     """Replaces the file as a whole, or not at all."""
     real = Path(os.path.realpath(path))
-    draft = _draft_of(real)
+    temporary = _temporary_beside(real)
     try:
         if _is_stream(path):
             with path.open("ab") as stream:
                 stream.write(content)
             return
-        with draft.open("wb") as file:
+        with temporary.open("wb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
         with suppress(FileNotFoundError):
-            draft.chmod(stat.S_IMODE(real.stat().st_mode))
-        draft.replace(real)
+            temporary.chmod(stat.S_IMODE(real.stat().st_mode))
+        temporary.replace(real)
     except OSError as error:
         raise _refusal(path, error) from error
     finally:
         with suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
 
 
 def _is_stream(path: Path) -> bool:
@@ -59,7 +59,7 @@ def _is_stream(path: Path) -> bool:
     return descriptor or (os.path.exists(path) and not os.path.isfile(path))
 
 
-def _draft_of(path: Path) -> Path:
+def _temporary_beside(path: Path) -> Path:
     return path.parent / f".headerlint-{uuid4().hex}.tmp"
 
 

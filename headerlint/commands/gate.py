@@ -11,12 +11,12 @@ from headerlint.context.run import Run
 from headerlint.errors import SettingsError
 from headerlint.gate.baseline import Baseline
 from headerlint.gate.baseline_file import DamagedBaselineError, format_baseline, read_baseline
-from headerlint.gate.matching import listed
 from headerlint.gate.policy import apply_policy
 from headerlint.gate.recording import prune, record
-from headerlint.gate.scope import Scope
-from headerlint.gate.verdict import apply_baseline, count
+from headerlint.gate.scope import RunScope
+from headerlint.gate.verdict import apply_baseline
 from headerlint.model.report import Notice, Report
+from headerlint.model.wording import count, listing
 from headerlint.settings import Settings
 
 
@@ -38,15 +38,15 @@ def check_gate(settings: Settings) -> None:
 def apply_gate(report: Report, run: Run) -> Report:
     """The report under the run's severities, ignores and baseline, which it writes if asked to."""
     report = apply_policy(report, run.settings, reader(run), load_rules())
-    return settle(Scope(report, run.target.headers), run.settings)
+    return settle(RunScope(report, run.target.headers), run.settings)
 
 
 def reader(run: Run | None) -> Callable[[str], str]:
-    """Gives the text of a target's file; empty for a library, or with no target at hand."""
+    """A function that reads a file of the target. It gives "" for a library, or without a run."""
     return lambda path: run.context.names.text(path) if run and path in run.target.files else ""
 
 
-def settle(scope: Scope, settings: Settings, *, with_stale: bool = True) -> Report:
+def settle(scope: RunScope, settings: Settings, *, with_stale: bool = True) -> Report:
     """Applies, prunes or writes the baseline."""
     path = settings.write_baseline or settings.baseline
     if path is None:
@@ -54,7 +54,7 @@ def settle(scope: Scope, settings: Settings, *, with_stale: bool = True) -> Repo
     if (settings.write_baseline or settings.prune_baseline) and not scope.report.complete:
         known = read_baseline(path) if settings.prune_baseline else None
         report = apply_baseline(known, scope) if known else scope.report
-        return _telling(report, f"The run is incomplete, so {path.name} was not written.")
+        return _with_notice(report, f"The run is incomplete, so {path.name} was not written.")
     if settings.write_baseline:
         return _write(scope, path)
     baseline = read_baseline(path)
@@ -63,18 +63,18 @@ def settle(scope: Scope, settings: Settings, *, with_stale: bool = True) -> Repo
     return apply_baseline(baseline, scope, with_stale=with_stale)
 
 
-def _write(scope: Scope, path: Path) -> Report:
+def _write(scope: RunScope, path: Path) -> Report:
     earlier = _replaced(path, partial=scope.selected != scope.shipped)
     baseline = record(scope, earlier)
     write_file(path, format_baseline(baseline).encode())
     findings = tuple(replace(finding, baselined=True) for finding in scope.report.findings)
     message = f"Wrote {count(len(findings), 'known finding')} to {path.name}."
     if others := {platform.name for platform in baseline.configs} - scope.platforms.keys():
-        message += f" Its entries under {listed(others)} were kept."
-    return _telling(replace(scope.report, findings=findings), message)
+        message += f" Its entries under {listing(sorted(others))} were kept."
+    return _with_notice(replace(scope.report, findings=findings), message)
 
 
-def _prune(baseline: Baseline, scope: Scope, path: Path) -> Report:
+def _prune(baseline: Baseline, scope: RunScope, path: Path) -> Report:
     stale = apply_baseline(baseline, scope).stale
     pruned = prune(baseline, scope)
     if pruned == baseline:
@@ -83,7 +83,7 @@ def _prune(baseline: Baseline, scope: Scope, path: Path) -> Report:
         write_file(path, format_baseline(pruned).encode())
         message = f"Pruned {count(len(stale), 'stale entry', 'stale entries')} from {path.name}"
         message += "." if stale else ", and narrowed its other entries to what still fails."
-    return _telling(apply_baseline(pruned, scope, with_stale=False), message)
+    return _with_notice(apply_baseline(pruned, scope, with_stale=False), message)
 
 
 def _replaced(path: Path, *, partial: bool) -> Baseline | None:
@@ -99,5 +99,5 @@ def _replaced(path: Path, *, partial: bool) -> Baseline | None:
         return None
 
 
-def _telling(report: Report, message: str) -> Report:
+def _with_notice(report: Report, message: str) -> Report:
     return replace(report, notices=(*report.notices, Notice(message=message)))

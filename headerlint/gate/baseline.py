@@ -5,12 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from headerlint.gate.families import Patterns, is_library
+from headerlint.catalog.rules import Trait, has_trait
+from headerlint.gate.families import Patterns
 from headerlint.model.report import Finding
 
 Identity = tuple[str, str, str]
 """Rule, subject and path."""
 
+# Both patterns are part of the file format: stored entries hold the names that they produce.
+_LIBRARY_SUFFIX = re.compile(r"\.(?:so(?:\.\d+)*|dylib|dll|pyd|lib|a)$", re.IGNORECASE)
 _LIBRARY_VERSION = re.compile(
     r"(?<=\.so)(?:\.\d+)+$"  # libarrow.so.1900
     r"|(?:\.\d+)+(?=\.dylib$)"  # libarrow.1900.dylib
@@ -22,7 +25,7 @@ _LIBRARY_VERSION = re.compile(
 
 def without_version(name: str) -> str:
     """A library's name or path as it stays from release to release. Other names are unchanged."""
-    return _LIBRARY_VERSION.sub("", name) if is_library(name) else name
+    return _LIBRARY_VERSION.sub("", name) if _LIBRARY_SUFFIX.search(name) else name
 
 
 def identity_of(finding: Finding) -> Identity:
@@ -31,8 +34,8 @@ def identity_of(finding: Finding) -> Identity:
 
 
 def names_of(finding: Finding) -> tuple[str, ...]:
-    """Its members, where each is a fault. The symbols that need a version are only evidence."""
-    return () if finding.rule == "symbol-version-too-new" else finding.members
+    """The finding's members, unless they are mere examples and not faults of their own."""
+    return () if has_trait(finding.rule, Trait.MEMBERS_ARE_EXAMPLES) else finding.members
 
 
 @dataclass(frozen=True, order=True, kw_only=True)
@@ -42,11 +45,11 @@ class Entry:
     rule: str
     subject: str = ""
     path: str = ""
-    """No part of a grouped entry's identity. It has one only if it names no affected header."""
+    """A grouped entry is not identified by its path, and has one only if `affected` is empty."""
     grouped: bool = False
     config: str
     affected: tuple[str, ...] = ()
-    """The headers that it breaks, a family as one glob."""
+    """The headers that it breaks. A family of generated headers is written as one glob."""
     members: tuple[str, ...] = ()
 
     @cached_property
@@ -59,8 +62,8 @@ class Entry:
 
 
 @dataclass(frozen=True, order=True, kw_only=True)
-class Platform:
-    """What a config stood for when its entries were written."""
+class ConfigPlatform:
+    """The target triple and C++ library that a config had when its entries were written."""
 
     name: str
     target: str = ""
@@ -72,7 +75,7 @@ class Platform:
 
 @dataclass(frozen=True, kw_only=True)
 class Baseline:
-    configs: tuple[Platform, ...] = ()
+    configs: tuple[ConfigPlatform, ...] = ()
     entries: tuple[Entry, ...] = ()
     exceptions: Mapping[str, frozenset[str]] = field(default_factory=dict)
     """By config, the headers that match a family's glob and did not fail."""

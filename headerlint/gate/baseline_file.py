@@ -9,7 +9,7 @@ from typing import Any
 
 from headerlint.catalog.tables import read_table
 from headerlint.errors import SettingsError
-from headerlint.gate.baseline import Baseline, Entry, Platform
+from headerlint.gate.baseline import Baseline, ConfigPlatform, Entry
 
 VERSION = 1
 
@@ -40,7 +40,7 @@ class _StoredException:
 @dataclass(frozen=True, kw_only=True)
 class _Document:
     version: int
-    configs: tuple[Platform, ...]
+    configs: tuple[ConfigPlatform, ...]
     findings: tuple[_StoredEntry, ...]
     exceptions: tuple[_StoredException, ...]
 

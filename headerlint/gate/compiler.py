@@ -15,7 +15,7 @@ from headerlint.errors import SettingsError
 from headerlint.model.facts import Position
 from headerlint.model.setup import Language, Origin, Setup
 
-_QUESTION_SECONDS = 60
+_PROBE_SECONDS = 60
 _SEARCH_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "DEPENDENCIES_OUTPUT")
 _PLACE = re.compile(r"^(?P<path>[^\n]+?):(?P<line>\d+):(?:\d+:)? +(?P<text>.*)$", re.MULTILINE)
 _ERROR = re.compile(r"(?:fatal )?error: (.*)")
@@ -26,8 +26,8 @@ _SYSTEM_ALIASES = {"darwin": "macos", "windows": "mingw"}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Answer:
-    """What the compiler made of one header."""
+class CompilerVerdict:
+    """The outcome of compiling one header."""
 
     compiles: bool | None
     """None if it gave no verdict; `first_error` then says why."""
@@ -60,9 +60,9 @@ class Compiler:
                 "Name a compiler on the PATH, such as g++, or give its path.",
             )
         command = (os.path.abspath(program), *words[1:])
-        _, machine = _run((*command, "-dumpmachine"), "", _QUESTION_SECONDS)
+        _, machine = _run((*command, "-dumpmachine"), "", _PROBE_SECONDS)
         canary = (*command, "-x", "c++", "-E", "-dM", "-")
-        code, macros = _run(canary, "#include <cstddef>\n", _QUESTION_SECONDS)
+        code, macros = _run(canary, "#include <cstddef>\n", _PROBE_SECONDS)
         if code != 0 or "__cplusplus" not in macros:
             said = next(iter(_ERROR.findall(macros)), "it does not preprocess <cstddef>")
             raise SettingsError(
@@ -73,20 +73,22 @@ class Compiler:
         return cls(name, command, machine.strip(), stdlib)
 
     def objection(self, setup: Setup) -> str | None:
-        """Why it cannot stand for the config, if it cannot."""
+        """Why this compiler cannot reproduce the config; None if it can."""
         if _platform(self.machine) != _platform(setup.triple):
             return f"it compiles for {self.machine}, not {setup.triple}"
-        code, said = _run(self._command(setup, Language.CXX), "", _QUESTION_SECONDS)
+        code, said = _run(self._command(setup, Language.CXX), "", _PROBE_SECONDS)
         if code != 0:
             return f"it refuses the config's options: {next(iter(_ERROR.findall(said)), said)}"
         return None
 
-    def compile(self, header: str, setup: Setup, language: Language, timeout: float) -> Answer:
+    def compile(
+        self, header: str, setup: Setup, language: Language, timeout: float
+    ) -> CompilerVerdict:
         code, said = _run(self._command(setup, language), f"#include <{header}>\n", timeout)
         if code == 0:
-            return Answer(compiles=True)
+            return CompilerVerdict(compiles=True)
         if code is None:
-            return Answer(compiles=None, first_error=f"it took over {timeout:g} seconds")
+            return CompilerVerdict(compiles=None, first_error=f"it took over {timeout:g} seconds")
         roots = [folder.path for folder in setup.search if folder.origin is Origin.LIBRARY]
         places, errors = set(), []
         for match in _PLACE.finditer(said):
@@ -95,8 +97,8 @@ class Compiler:
             if error := _ERROR.match(match["text"]):
                 errors.append(f"{path}:{match['line']}: {error[1]}")
         if not errors or "internal compiler error" in said:
-            return Answer(compiles=None, first_error=f"it stopped with status {code}")
-        return Answer(
+            return CompilerVerdict(compiles=None, first_error=f"it stopped with status {code}")
+        return CompilerVerdict(
             compiles=False,
             first_error=errors[0],
             stopped_early="fatal error:" in said,
@@ -105,7 +107,7 @@ class Compiler:
         )
 
     def _command(self, setup: Setup, language: Language) -> tuple[str, ...]:
-        """The library's folders and macros, over the compiler's own C and C++ libraries."""
+        """Uses the target's include paths and macros, and the compiler's own standard libraries."""
         std = setup.std if language is Language.CXX else setup.c_std
         words = [*self.command, "-fsyntax-only", "-w", f"-std={std}", "-x", language.value]
         words += (
@@ -128,7 +130,7 @@ def _platform(triple: str) -> tuple[str, str]:
 
 
 def _relative(path: str, roots: list[Path]) -> str:
-    """As findings name it; a file outside the target by its name alone."""
+    """The path as findings spell it. A file outside the target becomes `<name>`."""
     file = Path(os.path.normpath(path))
     holders = [root for root in roots if file.is_relative_to(root)]
     if not holders:
@@ -161,7 +163,7 @@ def _run(command: tuple[str, ...], source: str, timeout: float) -> tuple[int | N
 
 
 def _stop(pid: int) -> None:
-    """A driver leaves the work to a child, which would outlive it."""
+    """Kills the driver and its children, since `cc1plus` would otherwise keep running."""
     with contextlib.suppress(psutil.Error):
         driver = psutil.Process(pid)
         for process in (*driver.children(recursive=True), driver):

@@ -1,34 +1,34 @@
-"""Chooses what a second compiler is asked, and weighs its answers."""
+"""Chooses the headers that `--confirm-with` compiles, and adds its results to the findings."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from headerlint.gate.compiler import Answer
-from headerlint.gate.matching import listed
-from headerlint.gate.scope import Scope
-from headerlint.gate.verdict import count
+from headerlint.catalog.rules import Trait, has_trait
+from headerlint.gate.compiler import CompilerVerdict
+from headerlint.gate.scope import RunScope
 from headerlint.model.facts import Position
 from headerlint.model.report import Finding, Notice, Report
 from headerlint.model.setup import Language
+from headerlint.model.wording import count, listing
 
 _LONGEST_QUOTE = 160
 
 
 @dataclass(frozen=True, order=True)
-class Question:
+class HeaderProbe:
     config: str
     header: str
     language: Language
 
 
-def choose_questions(report: Report, configs: Collection[str]) -> dict[Finding, Question | None]:
+def choose_questions(report: Report, configs: Collection[str]) -> dict[Finding, HeaderProbe | None]:
     """For each failure, the header that shows it best; None if none of `configs` has it."""
-    scope = Scope(report)
+    scope = RunScope(report)
     in_c = {(row.config, row.path) for row in report.headers if row.language == Language.C}
     causes = Counter(header for finding in report.findings for header in finding.affected)
-    questions: dict[Finding, Question | None] = {}
+    questions: dict[Finding, HeaderProbe | None] = {}
     for finding in report.findings:
         for config in scope.configs_of(finding):
             broken = scope.broken_by(finding, config)
@@ -37,19 +37,21 @@ def choose_questions(report: Report, configs: Collection[str]) -> dict[Finding, 
             elif broken:
                 header = min(broken, key=lambda h: (h != finding.path, causes[h], h))
                 language = Language.C if (config, header) in in_c else Language.CXX
-                questions[finding] = Question(config, header, language)
+                questions[finding] = HeaderProbe(config, header, language)
                 break
     return questions
 
 
-def weigh(finding: Finding, question: Question, answer: Answer, compiler: str) -> Finding:
+def with_verdict(
+    finding: Finding, question: HeaderProbe, answer: CompilerVerdict, compiler: str
+) -> Finding:
     """The finding with the compiler's opinion. Its severity stays: clang's users still meet it."""
     header, said = question.header, answer.first_error[:_LONGEST_QUOTE]
     confirmed = None
     if answer.compiles:
         confirmed = False
         remark = f"{compiler} disagrees: it compiles {header}."
-        if finding.rule.endswith("-include"):
+        if has_trait(finding.rule, Trait.MISSING_FILE):
             remark += " It also searches this machine's own include folders."
     elif answer.compiles is None:
         remark = f"{compiler} gave no verdict on {header}: {said}."
@@ -64,23 +66,23 @@ def weigh(finding: Finding, question: Question, answer: Answer, compiler: str) -
 
 
 def summary(
-    weighed: Sequence[Finding], compiler: str, objections: Mapping[str, str], unasked: int
+    judged: Sequence[Finding], compiler: str, objections: Mapping[str, str], unasked: int
 ) -> Iterator[Notice]:
     for config, objection in objections.items():
         yield Notice(message=f"{compiler} cannot stand for {config}: {objection}.")
-    disputed = [f"{f.path}:{f.line}" for f in weighed if f.confirmed is False]
-    confirmed = sum(finding.confirmed is True for finding in weighed)
-    message = f"{compiler} confirms {confirmed:,} of {count(len(weighed) + unasked, 'failure')}."
+    disputed = [f"{f.path}:{f.line}" for f in judged if f.confirmed is False]
+    confirmed = sum(finding.confirmed is True for finding in judged)
+    message = f"{compiler} confirms {confirmed:,} of {count(len(judged) + unasked, 'failure')}."
     if disputed:
-        message += f" It disagrees on {len(disputed):,}: {listed(disputed)}."
-    if unclear := len(weighed) - confirmed - len(disputed):
+        message += f" It disagrees on {len(disputed):,}: {listing(sorted(disputed))}."
+    if unclear := len(judged) - confirmed - len(disputed):
         message += f" On {unclear:,} it fails elsewhere in the header or gives no verdict."
     if unasked:
         message += f" It was not asked about {unasked:,}, for want of a config it can stand for."
-    yield Notice(message=message if weighed or unasked else f"No failure to put to {compiler}.")
+    yield Notice(message=message if judged or unasked else f"No failure to put to {compiler}.")
 
 
-def _shows(finding: Finding, answer: Answer) -> bool:
+def _shows(finding: Finding, answer: CompilerVerdict) -> bool:
     """Whether the compiler points to the finding's line, or complains of its subject."""
     if Position(finding.path, finding.line, 0) in answer.places:
         return True

@@ -6,11 +6,12 @@ from dataclasses import replace
 from headerlint.analysis.moved import Move
 from headerlint.errors import SettingsError
 from headerlint.gate.baseline import identity_of
-from headerlint.gate.matching import Comparison, listed
+from headerlint.gate.matching import Comparison
 from headerlint.gate.recording import record
 from headerlint.gate.release import Release
-from headerlint.gate.scope import Scope
+from headerlint.gate.scope import RunScope
 from headerlint.model.report import Finding, Notice, Report, Status
+from headerlint.model.wording import listing
 
 
 def changes(
@@ -19,9 +20,9 @@ def changes(
     """The findings that a baseline of the old release does not know, and those that went away."""
     moved = {path: move.path for path, move in removed.items() if move}
     moved = {before: after for before, after in moved.items() if after not in old.shipped}
-    before = Scope(_renamed(old.report, moved), (moved.get(path, path) for path in old.shipped))
+    before = RunScope(_renamed(old.report, moved), (moved.get(path, path) for path in old.shipped))
     unlisted = (path for path in before.shipped if not new.covers(path))
-    comparison = Comparison(record(before), Scope(new.report, {*new.shipped, *unlisted}))
+    comparison = Comparison(record(before), RunScope(new.report, {*new.shipped, *unlisted}))
 
     gone = {(entry.identity, entry.config) for entry in comparison.stale()}
     fixed = []
@@ -43,13 +44,13 @@ def beside_removed_exports(
 
 
 def comparable(old: Release, new: Release) -> tuple[Release, list[Notice]]:
-    """The new release cut down to what both runs looked at, and what the reader must know."""
-    theirs, ours = Scope(old.report, old.shipped), Scope(new.report, new.shipped)
+    """The new release limited to what both runs covered, with notices on what was left out."""
+    theirs, ours = RunScope(old.report, old.shipped), RunScope(new.report, new.shipped)
     configs = theirs.platforms.keys() & ours.platforms.keys()
     if not configs:
         raise SettingsError(
-            f"{old.report.target} was checked under {listed(theirs.platforms)} and "
-            f"{new.report.target} under {listed(ours.platforms)}, so they cannot be compared.",
+            f"{old.report.target} was checked under {listing(sorted(theirs.platforms))} and "
+            f"{new.report.target} under {listing(sorted(ours.platforms))}, so they cannot be compared.",
             "Check both with the same --config.",
         )
     notices = list(_old_side_notices(old.report, new.report))
@@ -59,7 +60,9 @@ def comparable(old: Release, new: Release) -> tuple[Release, list[Notice]]:
     ):
         if names:
             notices.append(
-                Notice(message=f"Not compared, as one side lacks the {kind}: {listed(names)}.")
+                Notice(
+                    message=f"Not compared, as one side lacks the {kind}: {listing(sorted(names))}."
+                )
             )
     for name in sorted(configs):
         if (was := theirs.platforms[name]) != (now := ours.platforms[name]):
@@ -71,7 +74,7 @@ def comparable(old: Release, new: Release) -> tuple[Release, list[Notice]]:
             )
 
     if only := sorted({*old.listed_only, *new.listed_only}):
-        notices.append(Notice(message=f"Not compared: headers outside --only {listed(only)}."))
+        notices.append(Notice(message=f"Not compared: headers outside --only {listing(only)}."))
 
     def seen_before(path: str) -> bool:
         return old.covers(path) and not any(path in theirs.outside[c] for c in configs)
@@ -92,7 +95,7 @@ def comparable(old: Release, new: Release) -> tuple[Release, list[Notice]]:
     return replace(new, report=replace(new.report, findings=tuple(findings))), notices
 
 
-def _excluded(scope: Scope) -> set[str]:
+def _excluded(scope: RunScope) -> set[str]:
     return {path for config in scope.platforms for path in scope.having(Status.EXCLUDED, config)}
 
 
@@ -101,7 +104,9 @@ def _old_side_notices(old: Report, new: Report) -> Iterator[Notice]:
         if notice.incomplete and notice not in new.notices:
             yield replace(notice, message=f"{old.target}: {notice.message}")
     if lost := {row.path for row in old.headers if row.status is Status.UNCHECKED}:
-        yield Notice(message=f"{old.target}: could not check {listed(lost)}.", incomplete=True)
+        yield Notice(
+            message=f"{old.target}: could not check {listing(sorted(lost))}.", incomplete=True
+        )
 
 
 def _renamed(report: Report, moved: Mapping[str, str]) -> Report:

@@ -1,10 +1,11 @@
-"""Writes a family of generated headers as one glob, so that its next member is known already."""
+"""Writes a family of generated headers as one glob, so a baseline covers its future members."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from posixpath import split
 
+from headerlint.inputs.kinds import is_library
 from headerlint.model.globs import matches
 
 _FEWEST = 3
@@ -17,7 +18,6 @@ _MOST_OF_FOLDER = 0.8
 _FILE_NAME = re.compile(r"([^.]+)(\..+)")
 _FIRST_WORD = re.compile(r"_*[A-Za-z][a-z]*(?:[_-]|(?=[A-Z\d]))(?=.)")
 _LAST_WORD = re.compile(r"(?<=.)(?:[_-][A-Za-z][a-z\d]*|(?<=[a-z\d])[A-Z][a-z]+)$")
-_LIBRARY = re.compile(r"\.(?:so(?:\.\d+)*|dylib|dll|pyd|lib|a)$", re.IGNORECASE)
 _SPECIAL = re.compile(r"[*?\[\s(<]")
 
 
@@ -32,7 +32,7 @@ class Patterns:
         return name in self._names or (bool(self.globs) and matches(name, self.globs))
 
 
-class Families:
+class FamilyGlobs:
     """The families among a tree's headers: those of one folder that share a first or last word."""
 
     def __init__(self, headers: Iterable[str]) -> None:
@@ -68,7 +68,7 @@ class Families:
         return tuple(sorted(chosen | left))
 
     def shorten_members(self, names: Collection[str]) -> tuple[str, ...]:
-        """A finding's members, with a glob for each family that has no sound header to hide."""
+        """A finding's members, with a glob for each family that includes no fault-free header."""
         paths = {name for name in names if _folder_glob(name) and not is_library(name)}
         shortened = set(names) - paths
         earlier = Patterns(shortened)
@@ -79,7 +79,7 @@ class Families:
             members = {path for path in shipped if path in family}
             shortened |= {pattern} if len(members) == self._size[pattern] else members
         missing = paths - shipped
-        return tuple(sorted({*shortened, *Families(missing).shorten(missing, repeats=True)}))
+        return tuple(sorted({*shortened, *FamilyGlobs(missing).shorten(missing, repeats=True)}))
 
     def _is_family(self, glob: str, failing: int, repeats: bool) -> bool:
         size = self._size[glob]
@@ -94,10 +94,6 @@ class Families:
             return True
         fewest = _FEWEST if repeats else _FEWEST_IN_FOLDER
         return unexplained >= fewest and failing >= _MOST_OF_FOLDER * self._size[glob]
-
-
-def is_library(name: str) -> bool:
-    return _LIBRARY.search(name) is not None
 
 
 def _is_glob(pattern: str) -> bool:

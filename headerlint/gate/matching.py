@@ -6,15 +6,14 @@ from dataclasses import dataclass, replace
 
 from headerlint.gate.baseline import Baseline, Entry, names_of, without_version
 from headerlint.gate.families import Patterns
-from headerlint.gate.scope import Scope
+from headerlint.gate.scope import RunScope
 from headerlint.model.report import Finding
-
-_LISTED = 3
+from headerlint.model.wording import listing
 
 
 @dataclass(frozen=True, kw_only=True)
 class Match:
-    """One finding under one config, beside what the baseline says of it."""
+    """One finding under one config, with the baseline entries that cover it and what they miss."""
 
     config: str
     entries: tuple[Entry, ...]
@@ -28,9 +27,9 @@ class Match:
 
 
 class Comparison:
-    """A run's findings beside a baseline."""
+    """Matches a run's findings against a baseline's entries."""
 
-    def __init__(self, baseline: Baseline, scope: Scope) -> None:
+    def __init__(self, baseline: Baseline, scope: RunScope) -> None:
         self._baseline = baseline
         self._scope = scope
         self._by_name: dict[tuple[str, str], list[Entry]] = defaultdict(list)
@@ -52,7 +51,7 @@ class Comparison:
         return tuple(map(self._mark, self._scope.report.findings))
 
     def stale(self) -> tuple[Entry, ...]:
-        """The entries that this run would have met, and did not."""
+        """The entries whose finding this run looked for and did not report."""
         if not self._scope.report.complete:
             return ()
         met = {e for found in self.matches.values() for match in found for e in match.entries}
@@ -107,26 +106,24 @@ class Comparison:
         further = [match.config for match in found if match.config not in known_under]
         remarks = []
         if known_under and further:
-            remarks.append(f"Known under {listed(known_under)}, but new under {listed(further)}.")
+            remarks.append(
+                f"Known under {listing(sorted(known_under))}, but new under {listing(sorted(further))}."
+            )
         if headers:
-            remarks.append(f"A known cause, but it now also breaks {listed(headers)}.")
+            remarks.append(f"A known cause, but it now also breaks {listing(sorted(headers))}.")
         if members:
-            remarks.append(f"Known in part. New: {listed(f'`{m}`' for m in members)}.")
+            remarks.append(f"Known in part. New: {listing(sorted(f'`{m}`' for m in members))}.")
         return replace(
             finding, baselined=False, remarks=tuple(dict.fromkeys((*remarks, *finding.remarks)))
         )
 
 
 def listed(names: Iterable[str]) -> str:
-    """The first few names, for a sentence."""
-    ordered = sorted(names)
-    if len(ordered) <= _LISTED + 1:
-        return ", ".join(ordered)
-    return f"{', '.join(ordered[:_LISTED])} and {len(ordered) - _LISTED:,} more"
+    return listing(sorted(names))
 
 
 def _is_at(entry: Entry, finding: Finding) -> bool:
-    """Whether both stand at one place. A family may grow out of one header or shrink to it."""
+    """Whether both have the same location, given that a family may grow or shrink to one header."""
     if entry.path == without_version(finding.path):
         return True
     if (finding.grouped or entry.grouped) and set(names_of(finding)) & set(entry.members):

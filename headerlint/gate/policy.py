@@ -50,7 +50,7 @@ class _Ignorer:
         self._comments = cache(lambda path: ignore_comments(self._read(path)))
 
     def places(self, finding: Finding) -> list[Place]:
-        """Where the cause is written. To ignore one header of a family must not hide the rest."""
+        """Each place where the cause is written, so that ignoring one does not hide the rest."""
         places = [Place(finding.path, finding.line)]
         if not finding.grouped or not (self._ignores or self._comments(finding.path)):
             return places
@@ -111,7 +111,7 @@ def _line_of(needle: str, text: str) -> int:
 def _without(
     finding: Finding, ignored: Collection[Place], first: Place, read: Callable[[str], str]
 ) -> Finding:
-    """The finding for the rest of its family, standing at `first`."""
+    """The grouped finding without its ignored headers, moved to `first` if its own is ignored."""
     gone = {place.path for place in ignored}
     finding = replace(
         finding,

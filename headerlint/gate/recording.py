@@ -1,13 +1,13 @@
-"""Makes a baseline from a run, keeping of an earlier one what the run did not look at."""
+"""Makes a baseline from a run. Earlier entries that the run did not cover are kept."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from headerlint.gate.baseline import Baseline, Entry, Identity, identity_of, without_version
-from headerlint.gate.families import Families, Patterns
+from headerlint.gate.families import FamilyGlobs, Patterns
 from headerlint.gate.matching import Comparison
-from headerlint.gate.scope import Scope
+from headerlint.gate.scope import RunScope
 from headerlint.model.report import Finding
 
 
@@ -21,7 +21,7 @@ class _Draft:
     members: set[str] = field(default_factory=set)
 
 
-def record(scope: Scope, earlier: Baseline | None = None) -> Baseline:
+def record(scope: RunScope, earlier: Baseline | None = None) -> Baseline:
     """A baseline that knows every finding of the run."""
     recorder = _Recorder(scope, earlier or Baseline(), scope.platforms)
     for finding in scope.report.findings:
@@ -30,7 +30,7 @@ def record(scope: Scope, earlier: Baseline | None = None) -> Baseline:
     return recorder.finish()
 
 
-def prune(baseline: Baseline, scope: Scope) -> Baseline:
+def prune(baseline: Baseline, scope: RunScope) -> Baseline:
     """The baseline without what has been mended. It accepts nothing that it did not before."""
     comparison = Comparison(baseline, scope)
     configs = {old.name for old in baseline.configs} & set(scope.platforms)
@@ -46,7 +46,7 @@ def prune(baseline: Baseline, scope: Scope) -> Baseline:
 class _Recorder:
     """Rewrites the entries of `configs`, and leaves those of other configs as they are."""
 
-    def __init__(self, scope: Scope, earlier: Baseline, configs: Iterable[str]) -> None:
+    def __init__(self, scope: RunScope, earlier: Baseline, configs: Iterable[str]) -> None:
         self._scope = scope
         self._earlier = earlier
         self._configs = set(configs)
@@ -88,7 +88,7 @@ class _Recorder:
         )
 
     def _entries(self, failing: Mapping[str, set[str]]) -> Iterator[Entry]:
-        families = Families(self._scope.shipped)
+        families = FamilyGlobs(self._scope.shipped)
         unknown = {
             config: outside - failing[config] - self._earlier.exceptions.get(config, frozenset())
             for config, outside in self._scope.outside.items()
@@ -114,7 +114,7 @@ class _Recorder:
             )
 
     def _absorb(self, entry: Entry) -> bool:
-        """Moves the unseen part of an earlier entry into the drafts. False if it stays whole."""
+        """Carries an earlier entry's unchecked headers into the drafts. False: keep it as it is."""
         if entry.config not in self._configs or not self._scope.ran(entry):
             return False
         if self._scope.sees_all_of(entry):

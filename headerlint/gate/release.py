@@ -13,7 +13,7 @@ from headerlint.settings import Settings
 class Release:
     report: Report
     shipped: frozenset[str]
-    """Its headers. Of a saved report, the ones that it lists."""
+    """The release's headers. A saved report knows only those that it lists."""
     listed_only: tuple[str, ...] = ()
     """The globs to which `shipped` is limited."""
     read: Callable[[str], str] | None = None

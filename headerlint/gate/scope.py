@@ -1,25 +1,16 @@
-"""What a run looked at, and so what it can say is gone."""
+"""Which headers, configs and rules a run covered. Only within those can a fault count as fixed."""
 
 from collections.abc import Iterable
 
-from headerlint.analysis.compile.cause import CompileRule
-from headerlint.gate.baseline import Entry, Platform, names_of, without_version
+from headerlint.catalog.rules import Trait, has_trait, load_rules
+from headerlint.gate.baseline import ConfigPlatform, Entry, names_of, without_version
 from headerlint.model.report import Finding, Report, Status
 
-_BREAK_HEADERS = frozenset(CompileRule)
-_LIST_THEIR_LIBRARIES = frozenset({"needed-library-missing", "symbol-version-too-new"})
-# These run over whole libraries or whole releases, whichever headers are selected.
-ABOUT_LIBRARIES = frozenset(
-    {"abi-mismatch", "library-undefined-symbol", "needed-library-missing", "symbol-version-too-new"}
-)
-# These may stand in one header because of what another one holds.
-_ACROSS_HEADERS = frozenset(
-    {"include-guard", "inline-needs-hidden-symbol", "symbol-in-backend-library"}
-)
+ABOUT_LIBRARIES = frozenset(r for r in load_rules() if has_trait(r, Trait.ABOUT_LIBRARIES))
 
 
-class Scope:
-    """`shipped` is every header of the target, selected or not."""
+class RunScope:
+    """A report, indexed by config. `shipped` is every header of the target, selected or not."""
 
     def __init__(self, report: Report, shipped: Iterable[str] = ()) -> None:
         self.report = report
@@ -27,7 +18,7 @@ class Scope:
         self.shipped = self.selected.union(shipped)
         self._narrowed = self.selected != self.shipped
         self.platforms = {
-            row.name: Platform(name=row.name, target=row.target, stdlib=row.stdlib)
+            row.name: ConfigPlatform(name=row.name, target=row.target, stdlib=row.stdlib)
             for row in report.configs
         }
         self._by_status: dict[tuple[str, Status], set[str]] = {
@@ -45,17 +36,17 @@ class Scope:
         return finding.configs or tuple(self.platforms)
 
     def broken_by(self, finding: Finding, config: str) -> set[str]:
-        """A finding's `affected` gathers all configs; these are the headers that fail under one."""
-        if finding.rule not in _BREAK_HEADERS:
+        """The headers that the finding breaks under one config; `affected` spans all configs."""
+        if not has_trait(finding.rule, Trait.BREAKS_HEADERS):
             return set()
         return self.having(Status.FAILED, config).intersection(finding.affected)
 
     def members_of(self, finding: Finding) -> set[str]:
-        """What a finding gathers, beside the headers that it breaks: names, headers, libraries."""
+        """The names, headers and libraries that a finding stands for, except broken headers."""
         members = set(names_of(finding))
         if finding.grouped and not any(self.broken_by(finding, c) for c in self.platforms):
             members.update(finding.affected)
-        if finding.grouped and finding.rule in _LIST_THEIR_LIBRARIES:
+        if finding.grouped and has_trait(finding.rule, Trait.LISTS_LIBRARIES):
             libraries = (finding.path, *(related.path for related in finding.related))
             members.update(map(without_version, libraries))
         return members
@@ -64,11 +55,11 @@ class Scope:
         return entry.config in self.platforms and entry.rule in self.report.rules
 
     def sees_all_of(self, entry: Entry) -> bool:
-        """Whether the run would have met the entry's finding, wherever it still occurs."""
+        """Whether the run would have reported the entry's finding, wherever it still occurs."""
         if not self.ran(entry):
             return False
         outside, checked = self.outside[entry.config], self.checked[entry.config]
-        if not outside or entry.rule in ABOUT_LIBRARIES:
+        if not outside or has_trait(entry.rule, Trait.ABOUT_LIBRARIES):
             return True
         if entry.affected:
             if any(header in entry.breaks for header in outside):
@@ -76,8 +67,12 @@ class Scope:
             return not self._narrowed or any(header in entry.breaks for header in checked)
         if not self._narrowed:
             return entry.path not in outside
-        return entry.path in checked and not entry.grouped and entry.rule not in _ACROSS_HEADERS
+        local = not entry.grouped and not has_trait(entry.rule, Trait.ACROSS_HEADERS)
+        return local and entry.path in checked
 
     def _checked(self, config: str) -> frozenset[str]:
         verdicts = (s for s in Status if s not in (Status.EXCLUDED, Status.UNCHECKED))
         return frozenset().union(*(self.having(status, config) for status in verdicts))
+
+
+Scope = RunScope

@@ -1,16 +1,17 @@
-"""Lays a baseline over a report, and says what the reader should do about the baseline itself."""
+"""Marks the findings that a baseline knows, and adds notices if the baseline needs updating."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
 from headerlint.gate.baseline import Baseline, Entry, Identity
-from headerlint.gate.matching import Comparison, listed
-from headerlint.gate.scope import Scope
+from headerlint.gate.matching import Comparison
+from headerlint.gate.scope import RunScope
 from headerlint.model.report import Finding, Notice, Report, Severity, Status
+from headerlint.model.wording import count, listing
 
 
-def apply_baseline(baseline: Baseline, scope: Scope, *, with_stale: bool = True) -> Report:
+def apply_baseline(baseline: Baseline, scope: RunScope, *, with_stale: bool = True) -> Report:
     comparison = Comparison(baseline, scope)
     notices = list(_mismatches(baseline, scope, comparison))
     stale = _as_findings(comparison.stale()) if with_stale else ()
@@ -26,7 +27,7 @@ def apply_baseline(baseline: Baseline, scope: Scope, *, with_stale: bool = True)
         notices.append(
             Notice(
                 message=f"The baseline would let {count(len(mended), 'clean header')} fail "
-                f"({listed(mended)}). Run with --prune-baseline to tighten it."
+                f"({listing(sorted(mended))}). Run with --prune-baseline to tighten it."
             )
         )
     report = scope.report
@@ -35,11 +36,7 @@ def apply_baseline(baseline: Baseline, scope: Scope, *, with_stale: bool = True)
     )
 
 
-def count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
-def _mismatches(baseline: Baseline, scope: Scope, comparison: Comparison) -> Iterator[Notice]:
+def _mismatches(baseline: Baseline, scope: RunScope, comparison: Comparison) -> Iterator[Notice]:
     written = {platform.name: platform for platform in baseline.configs}
     for name in sorted(comparison.mismatched()):
         was, now = written[name], scope.platforms[name]
@@ -54,12 +51,12 @@ def _mismatches(baseline: Baseline, scope: Scope, comparison: Comparison) -> Ite
         )
     if unknown := scope.platforms.keys() - written.keys():
         yield Notice(
-            message=f"The baseline was not written under {listed(unknown)}, "
+            message=f"The baseline was not written under {listing(sorted(unknown))}, "
             "so it knows no failure there."
         )
 
 
-def _mended(baseline: Baseline, scope: Scope, comparison: Comparison) -> set[str]:
+def _mended(baseline: Baseline, scope: RunScope, comparison: Comparison) -> set[str]:
     if not scope.report.complete:
         return set()
     return {

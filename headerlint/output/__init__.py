@@ -19,7 +19,7 @@ def render(
     """The report as a document, to be written as UTF-8.
 
     `verbose` lifts the limits of the formats that shorten a long report, and `source_map`
-    stands in for the report's own.
+    replaces the report's own.
     """
     if format not in FORMATS:
         raise SettingsError(f"Unknown format '{format}'.", suggest(format, FORMATS))

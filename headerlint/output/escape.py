@@ -22,12 +22,12 @@ def visible(text: str) -> str:
 
 
 def for_terminal(text: str) -> str:
-    """Foreign text that may start a line of a terminal or of a CI log."""
+    """Escapes untrusted text that may start a line of a terminal or of a CI log."""
     return without_leading_commands(visible(text))
 
 
 def without_leading_commands(lines: str) -> str:
-    """Finished lines, none of which GitHub's runner takes for a workflow command."""
+    """Escapes each line that GitHub's runner would take for a workflow command."""
     return _LEADING_COMMAND.sub(r"\1\\:", lines)
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from headerlint.model.report import Finding, Report, Severity, Status
+from headerlint.model.wording import count, listing
 from headerlint.output.escape import for_terminal, visible
 from headerlint.output.places import anchor, anchor_column
 from headerlint.output.selection import by_importance
-from headerlint.output.wording import count, gaps, headline, listing, paragraph, verdict, where
+from headerlint.output.wording import gaps, headline, paragraph, verdict, where
 
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
 _SHOWN_PER_LEVEL = 10

@@ -26,7 +26,7 @@ def render_gitlab(report: Report) -> str:
 
 
 def _gaps(report: Report) -> Iterator[dict[str, object]]:
-    """The format has no word for the run as a whole, and an empty list would read as a pass."""
+    """Reports an incomplete run as issues: the format has no status, and no issues means a pass."""
     gaps = {
         notice.message: Place(report.target, 1) for notice in report.notices if notice.incomplete
     }

@@ -16,7 +16,7 @@ SCHEMA_VERSION = 1
 SCHEMA_PATH = Path(__file__).with_name("report.schema.json")
 
 _WRITE_AGAIN = "Write it again with `headerlint TARGET --format json --output FILE`."
-_NEVER_STORED: dict[str, object] = {"timings": {}, "on_disk": {}, "source_map": {}}
+_NEVER_STORED: dict[str, object] = {"timings": {}, "layers": "", "on_disk": {}, "source_map": {}}
 
 
 def render_json(report: Report) -> str:

@@ -5,21 +5,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from headerlint.model.report import Command, Finding, Report, Status
+from headerlint.model.wording import count
 from headerlint.output import tables
 from headerlint.output.escape import visible, without_leading_commands
 from headerlint.output.excerpt import excerpt
 from headerlint.output.places import source_place
 from headerlint.output.selection import Section, by_importance, sections
-from headerlint.output.wording import (
-    count,
-    details,
-    headline,
-    outcome,
-    split_code,
-    title,
-    totals,
-    where,
-)
+from headerlint.output.wording import details, headline, outcome, split_code, title, totals, where
 
 SIZE_LIMIT = 1_000_000
 """Bytes. GitHub drops a step's summary above 1 MiB."""
@@ -142,7 +134,7 @@ def _prose(text: str) -> str:
 
 
 def _code(text: str, after_backtick: bool = False) -> str:
-    """Backticks where they are safe in any renderer and in a table; else the tag."""
+    """Inline code: backticks where they are safe in any renderer and in a table, else `<code>`."""
     text = visible(text)
     if after_backtick or not text or text != text.strip() or re.search(r"[`<>|]", text):
         return f"<code>{_escape(text)}</code>"

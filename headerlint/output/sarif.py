@@ -12,6 +12,7 @@ from urllib.parse import quote
 from headerlint.catalog.rules import load_rules
 from headerlint.model.facts import is_outside
 from headerlint.model.report import Command, Finding, Place, Report, Status
+from headerlint.model.wording import count
 from headerlint.output.escape import inert_json, visible
 from headerlint.output.excerpt import span
 from headerlint.output.places import (
@@ -22,7 +23,7 @@ from headerlint.output.places import (
     with_unique_keys,
 )
 from headerlint.output.selection import by_importance
-from headerlint.output.wording import count, paragraph, sentences
+from headerlint.output.wording import paragraph, sentences
 
 RESULT_LIMIT = 25_000
 GZIPPED_LIMIT = 10_000_000
@@ -78,7 +79,7 @@ def _log(report: Report, rules: Sequence[str], results: Sequence[Json]) -> Json:
 
 
 def _category(report: Report) -> str:
-    """Without the target's version, since only a run of the same category closes an alert."""
+    """The run's category. It omits the version, as only the same category can close an alert."""
     folders = [name for name in PurePath(report.target).parts if name != "include"] or ["include"]
     library = re.split(r"[-_ ]v?\d", folders[-1], maxsplit=1)[0]
     configs = ",".join(config.name for config in report.configs)

@@ -4,23 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from math import inf
 
+from headerlint.catalog.rules import Trait, has_trait, load_rules
 from headerlint.model.report import Command, Finding, Report, Severity
-from headerlint.output.wording import listing
-
-_BACKEND_RULES = (
-    "backend-type",
-    "backend-include",
-    "backend-in-macro",
-    "symbol-in-backend-library",
-)
-_SHARE_A_FIX = ("not-self-contained", "external-include")
-_REMOVAL_RULES = ("header-removed", "export-removed")
+from headerlint.model.wording import listing
 
 
 @dataclass(frozen=True)
 class _Room:
-    """For so many findings in full, and so many more at a line each."""
+    """How many findings are shown in full, and how many more get one line each."""
 
     full: int
     brief: int
@@ -43,13 +36,13 @@ class Section:
     severity: Severity
     size: int
     full: Sequence[Finding]
-    """Each may also name others that its fix mends, which then stand nowhere else."""
+    """Findings that share a fix are folded into the first, and are not listed again."""
     brief: Sequence[Finding]
     left_out: int
 
     @property
     def is_removal(self) -> bool:
-        return self.rule in _REMOVAL_RULES
+        return has_trait(self.rule, Trait.REMOVAL)
 
 
 def by_importance(findings: Iterable[Finding]) -> list[Finding]:
@@ -73,13 +66,14 @@ def sections(report: Report, verbose: bool = False) -> list[Section]:
 
 
 def _importance(finding: Finding) -> tuple[object, ...]:
-    rule = finding.rule
+    # A report saved by a later release may name a rule that this one lacks.
+    rule = load_rules().get(finding.rule)
     return (
         finding.baselined,
         finding.severity.rank,
-        _BACKEND_RULES.index(rule) if rule in _BACKEND_RULES else len(_BACKEND_RULES),
-        rule in _REMOVAL_RULES,
-        rule,
+        rule.rank if rule and rule.rank else inf,
+        has_trait(finding.rule, Trait.REMOVAL),
+        finding.rule,
         -len(finding.affected),
         -len(finding.members),
         finding.path,
@@ -97,7 +91,6 @@ def _fit(findings: Sequence[Finding], room: _Room, fold: bool = True) -> list[Se
     if len(findings) > room.full:
         groups = [_one_a_header_first(group) for group in groups]
     firsts = [[edit[0] for edit in group] for group in groups]
-    # A removed header has no line to show, so a list says all there is.
     full = _share(room.full, [[] if _only_a_path(group) else group for group in firsts])
     rests = [_one_of_each_first(group[taken:]) for group, taken in zip(groups, full, strict=True)]
     brief = _share(room.brief, rests)
@@ -115,16 +108,16 @@ def _fit(findings: Sequence[Finding], room: _Room, fold: bool = True) -> list[Se
 
 
 def _by_edit(findings: Iterable[Finding]) -> list[list[Finding]]:
-    """Gathers a header's names that one include would mend, and its includes of one project."""
+    """Groups the findings that one edit fixes, such as names that need the same include."""
     edits: dict[object, list[Finding]] = {}
     for index, f in enumerate(findings):
         key = (f.path, f.help, f.configs, f.releases, f.affected, f.used_at, f.remarks)
-        edits.setdefault(key if f.rule in _SHARE_A_FIX else index, []).append(f)
+        edits.setdefault(key if has_trait(f.rule, Trait.SHARES_FIX) else index, []).append(f)
     return list(edits.values())
 
 
 def _one_a_header_first(edits: Sequence[list[Finding]]) -> list[list[Finding]]:
-    """So that one header with many faults does not take all the room."""
+    """Interleaves the headers, so that one with many faults does not take all the room."""
     seen: Counter[str] = Counter()
 
     def turn(edit: list[Finding]) -> int:
@@ -148,13 +141,14 @@ def _one_of_each_first(edits: Sequence[Sequence[Finding]]) -> list[Finding]:
 
 
 def _only_a_path(group: Sequence[Finding]) -> bool:
-    return all(f.rule == "header-removed" and not f.used_at and not f.members for f in group)
+    """Whether these are removed headers. They have no line to show, so a list says it all."""
+    return all(has_trait(f.rule, Trait.REMOVAL) and not f.used_at and not f.members for f in group)
 
 
 def _share(room: int, groups: Sequence[Sequence[Finding]]) -> list[int]:
-    """Deals the room out in rounds, in which backend leaks get three places and others one."""
+    """Divides `room` round-robin. In each round a backend leak gets three places, others one."""
     turns = sorted(
-        (position // 3 if finding.rule in _BACKEND_RULES else position, index)
+        (position // 3 if has_trait(finding.rule, Trait.BACKEND_LEAK) else position, index)
         for index, group in enumerate(groups)
         for position, finding in enumerate(group[:room])
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from headerlint.model.report import Command, Finding, Report, Severity, Status
+from headerlint.model.wording import count, listing
 
 _CODE = re.compile(r"`([^`]+)`")
 
@@ -17,11 +18,7 @@ class Detail:
     label: str
     text: str
     source: str = ""
-    """The line of code that it speaks of."""
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    """The line of code that the text refers to."""
 
 
 def where(path: str, line: int = 0, column: int = 0) -> str:
@@ -29,13 +26,6 @@ def where(path: str, line: int = 0, column: int = 0) -> str:
     if not line:
         return path
     return f"{path}:{line}:{column}" if column else f"{path}:{line}"
-
-
-def listing(names: Sequence[str], limit: int | None) -> str:
-    """The first names, and how many are left. One name more is no longer than "and 1 more"."""
-    if limit is None or len(names) <= limit + 1:
-        return ", ".join(names)
-    return f"{', '.join(names[:limit])} and {len(names) - limit:,} more"
 
 
 def sentences(*texts: str) -> str:
@@ -63,7 +53,7 @@ def scope(finding: Finding, report: Report) -> str:
 
 
 def headline(finding: Finding, report: Report) -> str:
-    """The message with its scope, for where a finding gets one line."""
+    """The message and its scope, for formats that give a finding one line."""
     limited = scope(finding, report)
     return f"{finding.message} ({limited})" if limited else finding.message
 
@@ -95,7 +85,7 @@ def details(finding: Finding, limit: int | None = 3) -> Iterator[Detail]:
 
 
 def paragraph(finding: Finding, report: Report) -> list[str]:
-    """The finding as plain lines, for a format that gives its place apart."""
+    """The finding as plain lines, for formats that carry the location in a separate field."""
     lines = [headline(finding, report)]
     if report.command is Command.VENDOR and finding.used_at:
         lines.append(f"cause: {where(finding.path, finding.line, finding.column)}")

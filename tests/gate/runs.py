@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from headerlint.gate.scope import Scope
+from headerlint.gate.scope import RunScope
 from headerlint.model.report import ConfigRow, Finding, HeaderRow, Report, Severity, Status
 
 RULES = ("not-self-contained", "symbol-not-exported", "macro-leak", "needed-library-missing")
@@ -39,7 +39,7 @@ def run(
     stdlib: str = "libstdc++",
     rules: tuple[str, ...] = RULES,
     **fields,
-) -> Scope:
+) -> RunScope:
     failing = {(c, header) for f in findings for c in f.configs for header in f.affected}
     rows = (
         HeaderRow(
@@ -63,4 +63,4 @@ def run(
         partial=bool(unselected),
         **fields,
     )
-    return Scope(report, unselected)
+    return RunScope(report, unselected)

@@ -7,13 +7,14 @@ from rich.console import Console
 from rich.style import Style
 
 from headerlint.model.report import Command, Finding, Report, Status
+from headerlint.model.wording import count
 from headerlint.output import tables
 from headerlint.output.selection import Section, by_importance, sections
 from headerlint.output.text import styles
 from headerlint.output.text.findings import add_in_full, add_on_one_line
 from headerlint.output.text.grid import add_table
 from headerlint.output.text.page import Page, Span, prose
-from headerlint.output.wording import count, outcome, title, totals
+from headerlint.output.wording import outcome, title, totals
 
 _LINES_IN_A_LIST = 20
 _FINDINGS_BEFORE_RULE_TABLE = 10
@@ -43,13 +44,15 @@ def print_report(report: Report, console: Console, verbose: bool = False) -> Non
     _add_summary(page, found, report)
     if not verbose:
         _add_what_verbose_adds(page, found, report)
+    elif report.layers:
+        page.wrapped(*prose(report.layers, styles.DIM), indent=2)
     colour = styles.OUTCOME[report.exit_code]
     page.wrapped(Span(outcome(report), colour), Span(f": {totals(report)}.", styles.BOLD), indent=2)
     page.print()
 
 
 def render_text(report: Report, verbose: bool = False) -> str:
-    """The same for a file: no colour, and no line wrapped."""
+    """The text report for a file: no colour, and no line wrapped."""
     stream = StringIO()
     plain = Console(file=stream, force_terminal=False, force_jupyter=False, color_system=None)
     print_report(report, plain, verbose)

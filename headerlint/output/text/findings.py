@@ -4,11 +4,12 @@ from rich.cells import cell_len, chop_cells
 from rich.style import Style
 
 from headerlint.model.report import Finding, Report
+from headerlint.model.wording import count
 from headerlint.output.excerpt import Excerpt, excerpt
 from headerlint.output.places import from_working_directory
 from headerlint.output.text import styles
 from headerlint.output.text.page import Page, Span, prose
-from headerlint.output.wording import count, details, headline, scope, where
+from headerlint.output.wording import details, headline, scope, where
 
 _NAMES_IN_A_LIST = 3
 _LEAST_SOURCE_WIDTH = 24

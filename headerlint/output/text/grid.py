@@ -13,7 +13,7 @@ from headerlint.output.text.page import Page, Span
 _GAP = "  "
 
 
-class _Entry(NamedTuple):
+class _StyledCell(NamedTuple):
     text: str
     style: Style | None
     is_figure: bool = False
@@ -23,8 +23,8 @@ def add_table(page: Page, table: Table) -> None:
     """A table that is too wide is turned on its side, if that makes it narrower."""
     if not table.rows:
         return
-    rows: Sequence[Sequence[_Entry]] = [
-        [_Entry(page.shown(name), styles.BOLD) for name in table.columns],
+    rows: Sequence[Sequence[_StyledCell]] = [
+        [_StyledCell(page.shown(name), styles.BOLD) for name in table.columns],
         *(
             [_entry(page, *pair) for pair in zip(table.columns, row, strict=True)]
             for row in table.rows
@@ -45,15 +45,17 @@ def add_table(page: Page, table: Table) -> None:
         page.line(*spans[:-1])
 
 
-def _entry(page: Page, column: str, cell: Cell) -> _Entry:
+def _entry(page: Page, column: str, cell: Cell) -> _StyledCell:
     if isinstance(cell, str):
-        return _Entry(page.shown(cell), None)
-    return _Entry(f"{cell:,}", styles.COLUMN.get(column) if cell else styles.DIM, is_figure=True)
+        return _StyledCell(page.shown(cell), None)
+    return _StyledCell(
+        f"{cell:,}", styles.COLUMN.get(column) if cell else styles.DIM, is_figure=True
+    )
 
 
-def _column_widths(rows: Sequence[Sequence[_Entry]]) -> list[int]:
+def _column_widths(rows: Sequence[Sequence[_StyledCell]]) -> list[int]:
     return [max(cell_len(entry.text) for entry in column) for column in zip(*rows, strict=True)]
 
 
-def _width(rows: Sequence[Sequence[_Entry]]) -> int:
+def _width(rows: Sequence[Sequence[_StyledCell]]) -> int:
     return sum(_column_widths(rows)) + len(_GAP) * (len(rows[0]) - 1)

@@ -23,7 +23,7 @@ class Span(NamedTuple):
 
 
 class Page:
-    """Takes foreign text as it is: nothing here reads markup, and all is made inert."""
+    """Collects lines for a console. All text is escaped, and none is parsed as markup."""
 
     def __init__(self, console: Console) -> None:
         self._console = console
