@@ -26,7 +26,7 @@ class Terminated(BaseException):
 
 
 def prepare_process() -> None:
-    """Sets up the standard streams and the signals when headerlint is the main program."""
+    """Sets up the standard streams, signals and logging when headerlint is the main program."""
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:
             setattr(sys, name, io.TextIOWrapper(io.FileIO(os.devnull, "w")))
@@ -42,6 +42,11 @@ def prepare_process() -> None:
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), unwind)
+    if os.environ.get(_DEBUG):
+        import logging
+
+        logging.basicConfig(format="%(relativeCreated)6d ms  %(message)s")
+        logging.getLogger("headerlint").setLevel(logging.DEBUG)
 
 
 def exit_code_of(command: Callable[[], object]) -> int:

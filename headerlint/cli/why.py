@@ -10,6 +10,7 @@ import click
 from headerlint.cli import options, reporting
 from headerlint.cli.progress import progress_bar
 from headerlint.model.answer import Answer
+from headerlint.model.text import decode_user_text
 from headerlint.output.escape import visible
 from headerlint.settings import Settings
 
@@ -35,9 +36,7 @@ def command(symbol: str, target: str | None, settings: Settings, format_: str) -
     from headerlint.commands.why import why
 
     if symbol == "-":
-        data = sys.stdin.buffer.read()
-        # PowerShell redirects to UTF-16.
-        symbol = data.decode("utf-16" if data[:2] == b"\xff\xfe" else "utf-8", errors="replace")
+        symbol = decode_user_text(sys.stdin.buffer.read(), errors="replace")
     with progress_bar() as progress:
         result = why(symbol, target, settings, progress=progress)
     if format_ == "json":

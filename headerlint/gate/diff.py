@@ -50,7 +50,8 @@ def comparable(old: Release, new: Release) -> tuple[Release, list[Notice]]:
     if not configs:
         raise SettingsError(
             f"{old.report.target} was checked under {listing(sorted(theirs.platforms))} and "
-            f"{new.report.target} under {listing(sorted(ours.platforms))}, so they cannot be compared.",
+            f"{new.report.target} under {listing(sorted(ours.platforms))}, "
+            "so they cannot be compared.",
             "Check both with the same --config.",
         )
     notices = list(_old_side_notices(old.report, new.report))

@@ -106,9 +106,8 @@ class Comparison:
         further = [match.config for match in found if match.config not in known_under]
         remarks = []
         if known_under and further:
-            remarks.append(
-                f"Known under {listing(sorted(known_under))}, but new under {listing(sorted(further))}."
-            )
+            was, now = listing(sorted(known_under)), listing(sorted(further))
+            remarks.append(f"Known under {was}, but new under {now}.")
         if headers:
             remarks.append(f"A known cause, but it now also breaks {listing(sorted(headers))}.")
         if members:

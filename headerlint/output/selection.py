@@ -142,7 +142,9 @@ def _one_of_each_first(edits: Sequence[Sequence[Finding]]) -> list[Finding]:
 
 def _only_a_path(group: Sequence[Finding]) -> bool:
     """Whether these are removed headers. They have no line to show, so a list says it all."""
-    return all(has_trait(f.rule, Trait.REMOVAL) and not f.used_at and not f.members for f in group)
+    return has_trait(group[0].rule, Trait.REMOVAL) and all(
+        f.subject == f.path and not f.used_at and not f.members for f in group
+    )
 
 
 def _share(room: int, groups: Sequence[Sequence[Finding]]) -> list[int]:
