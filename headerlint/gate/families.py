@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from posixpath import split
 
-from headerlint.inputs.kinds import is_library
+from headerlint.model.binaries import has_library_suffix
 from headerlint.model.globs import matches
 
 _FEWEST = 3
@@ -69,7 +69,7 @@ class FamilyGlobs:
 
     def shorten_members(self, names: Collection[str]) -> tuple[str, ...]:
         """A finding's members, with a glob for each family that includes no fault-free header."""
-        paths = {name for name in names if _folder_glob(name) and not is_library(name)}
+        paths = {name for name in names if _folder_glob(name) and not has_library_suffix(name)}
         shortened = set(names) - paths
         earlier = Patterns(shortened)
         paths = {path for path in paths if path not in earlier}

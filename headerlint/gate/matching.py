@@ -1,7 +1,7 @@
 """Tells the findings that a baseline knows from those that are new."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from headerlint.gate.baseline import Baseline, Entry, names_of, without_version
@@ -115,10 +115,6 @@ class Comparison:
         return replace(
             finding, baselined=False, remarks=tuple(dict.fromkeys((*remarks, *finding.remarks)))
         )
-
-
-def listed(names: Iterable[str]) -> str:
-    return listing(sorted(names))
 
 
 def _is_at(entry: Entry, finding: Finding) -> bool:
