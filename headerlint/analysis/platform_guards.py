@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
 from headerlint.catalog.hygiene import SystemMacro
-from headerlint.cxx.branches import with_conditions
+from headerlint.cxx.branches import with_branches
 from headerlint.cxx.conditions import evaluate_partly
 from headerlint.cxx.lexer import Directive, lex
 from headerlint.model.hygiene_text import Mention
@@ -72,8 +72,8 @@ class _MacroState:
     def _read(self, path: str) -> list[tuple[Directive, bool]]:
         """Each directive, and whether the platform may take the branch that follows it."""
         return [
-            (piece, self._may_hold(conditions))
-            for piece, conditions in with_conditions(lex(self._names.text(path)))
+            (piece, self._may_hold(branch.conditions))
+            for piece, branch in with_branches(lex(self._names.text(path)))
             if isinstance(piece, Directive)
         ]
 

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from headerlint.cxx.lexer import Code, Directive, lex, tokens
+from headerlint.cxx.expansion import Macro, parse_definition
+from headerlint.cxx.lexer import Code, Directive, empty_literals, lex, tokens
 from headerlint.model.facts import MacroDefinition
 from headerlint.model.hygiene_text import Mention, Reference
 
-_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"|\'(?:[^\'\\\n]|\\.)\'')
-_DEFINE = re.compile(r"\w*(?:\(([^)]*)\))?(.*)", re.DOTALL)
 _BEFORE_A_USE = frozenset({"return", "new", "throw", "else", "do", "case", "const", "typename"})
 _KEYWORDS = _BEFORE_A_USE | {"static", "inline", "extern", "constexpr", "struct", "class", "using"}
 
@@ -23,7 +22,7 @@ def mentions(path: str, text: str, plain: Sequence[str], called: Sequence[str]) 
     found = []
     for piece in lex(text):
         if isinstance(piece, Code):
-            code = _STRING.sub('""', piece.text)
+            code = empty_literals(piece.text)
             found += [
                 Mention(match[0], path, piece.line + code.count("\n", 0, match.start()))
                 for match in pattern.finditer(code)
@@ -36,9 +35,8 @@ def mentions(path: str, text: str, plain: Sequence[str], called: Sequence[str]) 
 def _mentions_in_macro(
     path: str, define: Directive, text: str, pattern: re.Pattern[str]
 ) -> Iterator[Mention]:
-    match = _DEFINE.match(define.rest)
-    assert match
-    names = set(pattern.findall(_STRING.sub('""', match[2]))) - set(tokens(match[1] or ""))
+    _, macro = parse_definition(define.rest) or ("", Macro(None, ""))
+    names = set(pattern.findall(empty_literals(macro.body))).difference(macro.parameters or ())
     if not names:
         return
     for number, line in enumerate(text.split("\n")[define.line - 1 :], define.line):

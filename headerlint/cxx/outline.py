@@ -9,13 +9,13 @@ from operator import attrgetter, itemgetter
 
 from headerlint.cxx.branches import Branch
 from headerlint.cxx.declarators import Token, class_head, declared, flatten, namespace_head
+from headerlint.cxx.expansion import parse_definition
 from headerlint.cxx.lexer import Code, Directive
 from headerlint.cxx.parser import FILE_SCOPE, Parser
 from headerlint.cxx.statements import Block, Braces, Statement
 from headerlint.model.names import Conditions, Declaration, Kind, Surroundings
 
 _OPENS_NAMESPACE = re.compile(r"\b[A-Z_]*(?:NAMESPACE|NS)_(?:BEGIN|START|OPEN)|BEGIN_\w*NAMESPACE")
-_MACRO_NAME = re.compile(r"\w+")
 # What follows a name that is part of a longer one, or a type that is only used.
 _ONLY_USED = re.compile(r"\w|\s*(?:[&*>]|::)")
 _MACROS = Block(Braces.NAMESPACE, ())
@@ -90,8 +90,8 @@ class Outline:
         if conditions != self._condition_changes[-1][1]:
             self._condition_changes.append((line, conditions))
         is_live = directive.name == "define" and "0" not in conditions
-        if is_live and (name := _MACRO_NAME.match(directive.rest)):
-            self._statements.append(Statement(Code(line, name[0]), [], line, branch, _MACROS, None))
+        if is_live and (macro := parse_definition(directive.rest)):
+            self._statements.append(Statement(Code(line, macro[0]), [], line, branch, _MACROS))
 
     @cached_property
     def _earliest_from(self) -> list[int]:

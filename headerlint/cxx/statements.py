@@ -44,7 +44,7 @@ class Statement:
     branch: Branch
     """The one in which it ends."""
     block: Block
-    owner: "Statement | None"
+    owner: "Statement | None" = None
     """The head of the class or enum that it stands in."""
     opens: Braces | None = None
 

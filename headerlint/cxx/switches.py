@@ -3,16 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
 from itertools import takewhile
 
 from headerlint.cxx.declarators import BODY
+from headerlint.cxx.expansion import parse_definition
 from headerlint.cxx.lexer import Directive, tokens
 from headerlint.cxx.parser import parse
 from headerlint.cxx.statements import Statement
 from headerlint.model.hygiene_text import Switch
 
-_DEFINE = re.compile(r"(\w+)(\([^)]*\))?(.*)", re.DOTALL)
 _ATTRIBUTE = re.compile(
     r"(?:__attribute__|__declspec|_Pragma|__pragma)\s*\(.*\)|\[\[.*\]\]|\b(?:final|__\w+__)\b"
 )
@@ -51,26 +50,22 @@ def find_switches(
 _Edges = defaultdict[str, set[str]]
 
 
-def _edges() -> _Edges:
-    return defaultdict(set)
-
-
-@dataclass
 class _MacroGraph:
-    tested: _Edges = field(default_factory=_edges)
-    """From a macro to the files that test it."""
-    owned: set[str] = field(default_factory=set)
-    """The macros that the library sets itself, so that users cannot."""
-    bodies: _Edges = field(default_factory=_edges)
-    defined_under: _Edges = field(default_factory=_edges)
-    compared: _Edges = field(default_factory=_edges)
-    depends: _Edges = field(default_factory=_edges)
-    """From a macro, alias or constant to the names that its meaning depends on."""
-    local: defaultdict[str, _Edges] = field(default_factory=lambda: defaultdict(_edges))
-    """`depends` for each file's class members, whose names (`value_type`) every class reuses."""
-    shaped_by: _Edges = field(default_factory=_edges)
-    """By file: the names that its types' members depend on."""
-    decorative: dict[str, bool] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self.tested: _Edges = defaultdict(set)
+        """From a macro to the files that test it."""
+        self.owned: set[str] = set()
+        """The macros that the library sets itself, so that users cannot."""
+        self.bodies: _Edges = defaultdict(set)
+        self.defined_under: _Edges = defaultdict(set)
+        self.compared: _Edges = defaultdict(set)
+        self.depends: _Edges = defaultdict(set)
+        """From a macro, alias or constant to the names that its meaning depends on."""
+        self.local: defaultdict[str, _Edges] = defaultdict(lambda: defaultdict(set))
+        """`depends` for each file's class members, whose names (`value_type`) classes reuse."""
+        self.shaped_by: _Edges = defaultdict(set)
+        """By file: the names that its types' members depend on."""
+        self.decorative: dict[str, bool] = {}
 
     def read(self, path: str, text: str) -> None:
         self.owned.update(_LEFT_OFF.findall(text))
@@ -90,15 +85,13 @@ class _MacroGraph:
                 self.compared[macro].add(number)
         elif directive.name == "pragma" and directive.rest.startswith("pack"):
             self.shaped_by[path] |= conditions
-        elif directive.name == "define" and (match := _DEFINE.match(directive.rest)):
-            name, parameters, body = match[1], match[2], match[3].strip()
-            overridable = name in conditions and body and not parameters
+        elif directive.name == "define" and (defined := parse_definition(directive.rest)):
+            name, parameters, body = defined[0], defined[1].parameters, defined[1].body
+            overridable = name in conditions and body and parameters is None
             if not overridable:
                 self.owned.add(name)
             self.bodies[name].add(body)
-            self.depends[name] |= set(filter(str.isidentifier, tokens(body))) - set(
-                tokens(parameters or "")
-            )
+            self.depends[name] |= {*filter(str.isidentifier, tokens(body))} - {*(parameters or ())}
             self.defined_under[name] |= conditions
 
     def _statement(

@@ -103,12 +103,9 @@ def _is_raw_string(words: tuple[str, str]) -> bool:
 
 def only_declares(text: str) -> bool:
     """Whether a file's own code plainly may stand twice in one compile."""
-    return _is_plain(text) and all(map(_is_repeatable, _top_level(text)))
-
-
-def _is_plain(text: str) -> bool:
-    code = _ELSE_ERROR.sub("", strip_comments(text))
-    return opening_guard(text) is None and not _UNCLEAR.search(code)
+    if opening_guard(text) or _UNCLEAR.search(_ELSE_ERROR.sub("", strip_comments(text))):
+        return False
+    return all(map(_is_repeatable, _top_level(text)))
 
 
 def _top_level(text: str) -> list[Statement]:
