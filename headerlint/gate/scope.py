@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable
 
-from headerlint.catalog.rules import Trait, has_trait, load_rules
+from headerlint.catalog.rules import Trait, has_trait
 from headerlint.gate.baseline import ConfigPlatform, Entry, names_of, without_version
 from headerlint.model.report import Finding, Report, Status
-
-ABOUT_LIBRARIES = frozenset(r for r in load_rules() if has_trait(r, Trait.ABOUT_LIBRARIES))
 
 
 class RunScope:
