@@ -34,32 +34,38 @@ class Health(StrEnum):
 
 
 @dataclass(frozen=True)
-class Diagnosis:
+class Checkup:
     subject: str
     health: Health
     detail: str
 
 
-def diagnose(settings: Settings) -> Iterator[Diagnosis]:
+def diagnose(settings: Settings) -> Iterator[Checkup]:
     """Tries the settings' configs, or else one of each platform, with nothing cached."""
     yield from _parts(settings)
+    working = None
     with Engine(NO_TARGET, replace(engine_options(settings), use_cache=False)) as engine:
         for name in settings.configs or _PLATFORMS:
             try:
                 (setup,) = choose_setups(NO_TARGET, Profile(), replace(settings, configs=(name,)))
-                yield _try(engine, setup)
+                yield (tried := _try(engine, setup))
+                working = setup if tried.health is Health.OK else working
             except ToolchainError as error:
-                yield Diagnosis(f"config {name}", Health.BROKEN, _told(error))
+                yield Checkup(f"config {name}", Health.BROKEN, _told(error))
+        if working and (obstacle := engine.try_live_layers(working)):
+            yield Checkup("layers", Health.OK, f"saved, because {obstacle}")
+        elif working:
+            yield Checkup("layers", Health.OK, "live, because the fork server starts here")
 
 
-def _parts(settings: Settings) -> Iterator[Diagnosis]:
-    yield Diagnosis("settings", Health.OK, str(settings.file or "the defaults: there is no file"))
-    yield Diagnosis("workers", Health.OK, str(settings.jobs or default_jobs()))
-    yield Diagnosis("libclang", Health.OK, str(settings.libclang or version("libclang")))
+def _parts(settings: Settings) -> Iterator[Checkup]:
+    yield Checkup("settings", Health.OK, str(settings.file or "the defaults: there is no file"))
+    yield Checkup("workers", Health.OK, str(settings.jobs or default_jobs()))
+    yield Checkup("libclang", Health.OK, str(settings.libclang or version("libclang")))
     try:
-        yield Diagnosis("bundled headers", Health.OK, str(bundle_folder()))
+        yield Checkup("bundled headers", Health.OK, str(bundle_folder()))
     except ToolchainError as error:
-        yield Diagnosis("bundled headers", Health.BROKEN, _told(error))
+        yield Checkup("bundled headers", Health.BROKEN, _told(error))
     yield _optional("libstdc++", *_libstdcxx(settings))
     yield _optional(
         "Python headers",
@@ -67,13 +73,13 @@ def _parts(settings: Settings) -> Iterator[Diagnosis]:
         "Headers that include Python.h will be unchecked. Install python3-dev.",
     )
     try:
-        yield Diagnosis("CUDA", Health.OK, str(cuda_dirs(settings.cuda_home)[0].path))
+        yield Checkup("CUDA", Health.OK, str(cuda_dirs(settings.cuda_home)[0].path))
     except ToolchainError as error:
-        yield Diagnosis("CUDA", Health.ABSENT, f"Only the cuda config needs it. {error.hint}")
+        yield Checkup("CUDA", Health.ABSENT, f"Only the cuda config needs it. {error.hint}")
     yield _optional("clang++", find_clang(), "Only the commands that repro prints need it.")
     yield _optional("g++", shutil.which("g++"), "Only --confirm-with needs it.")
     if leaks():
-        yield Diagnosis("environment", Health.OK, f"{', '.join(leaks())}: set, and ignored")
+        yield Checkup("environment", Health.OK, f"{', '.join(leaks())}: set, and ignored")
 
 
 def _libstdcxx(settings: Settings) -> tuple[str | None, str]:
@@ -86,13 +92,13 @@ def _libstdcxx(settings: Settings) -> tuple[str | None, str]:
     return None, instead
 
 
-def _optional(subject: str, found: object, otherwise: str) -> Diagnosis:
+def _optional(subject: str, found: object, otherwise: str) -> Checkup:
     if found:
-        return Diagnosis(subject, Health.OK, str(found))
-    return Diagnosis(subject, Health.ABSENT, otherwise)
+        return Checkup(subject, Health.OK, str(found))
+    return Checkup(subject, Health.ABSENT, otherwise)
 
 
-def _try(engine: Engine, setup: Setup) -> Diagnosis:
+def _try(engine: Engine, setup: Setup) -> Checkup:
     labels = {folder.label for folder in setup.search}
     headers = ["vector", "thread", "cmath", "omp.h"]
     headers += ["Python.h"] if "python" in labels else []
@@ -101,12 +107,10 @@ def _try(engine: Engine, setup: Setup) -> Diagnosis:
     (outcome,) = engine.compile(setup, [Probe(source=source)])
     subject = f"config {setup.name}"
     if outcome.compiles:
-        return Diagnosis(subject, Health.OK, f"{setup.triple}, {setup.stdlib}")
-    causes = [
-        *(f"{e.position.path}:{e.position.line}: {e.message}" for e in outcome.errors),
-        *(f"{include.written} is missing" for include in outcome.missing),
-    ]
-    return Diagnosis(subject, Health.BROKEN, outcome.lost or causes[0])
+        return Checkup(subject, Health.OK, f"{setup.triple}, {setup.stdlib}")
+    causes = [f"{e.position.path}:{e.position.line}: {e.message}" for e in outcome.errors]
+    causes += [f"{include.written} is missing" for include in outcome.missing]
+    return Checkup(subject, Health.BROKEN, outcome.lost or causes[0])
 
 
 def _told(error: ToolchainError) -> str:

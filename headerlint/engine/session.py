@@ -1,4 +1,4 @@
-"""The engine's face: records facts about one target, under any number of configs."""
+"""The engine's interface, which records facts about one target, under any number of configs."""
 
 import gc
 import logging
@@ -18,17 +18,18 @@ from headerlint.engine.cache.versions import digest, product_version, setup_dige
 from headerlint.engine.options import EngineOptions
 from headerlint.engine.plan.costs import LIVE_PRICES, Prices
 from headerlint.engine.run.canary import check_toolchain, may_be_toolchains_fault
-from headerlint.engine.run.early_compiles import HeadStart, head_start
-from headerlint.engine.run.limits import has_room_for_live_layers
-from headerlint.engine.run.live_layers import NoLiveLayersError
+from headerlint.engine.run.early_compiles import EarlyCompiles, start_early
+from headerlint.engine.run.jobs import Layer
+from headerlint.engine.run.live_layers import NoLiveLayersError, obstacle_to_live_layers
 from headerlint.engine.run.probes import compile_probes, compile_units
+from headerlint.engine.run.queue import OnProgress
 from headerlint.engine.run.rounds import Rounds
 from headerlint.engine.run.workers import Workers
 from headerlint.engine.scan.builtins import Builtins
 from headerlint.engine.scan.languages import better_as_c, may_be_c
 from headerlint.engine.scan.scan import Scan, ask_builtins
 from headerlint.engine.scan.sources import Sources, content_digest, read_source
-from headerlint.frontend.forkserver.internals import known_build
+from headerlint.frontend.protocol import Unit
 from headerlint.model.facts import Extract, Facts, Include, Outcome, Preprocessed, Probe
 from headerlint.model.globs import matches
 from headerlint.model.progress import Progress, silent
@@ -56,7 +57,8 @@ class Engine:
         self._options = options
         self._progress = progress
         self._prices = prices
-        self._may_hold = options.live_layers and not options.scheduler
+        self._live_failure: str | None = None
+        self._layers_used: str | None = None
         self._cache = Cache(options.cache_dir, options.cache_limit_mb, enabled=options.use_cache)
         self._workers = Workers(options)
         self._digest_of = cache(lambda path: content_digest(read_source(path)))
@@ -77,6 +79,23 @@ class Engine:
         finally:
             self._cache.close()
 
+    @property
+    def layers(self) -> str:
+        """A sentence on the kind of layers that the compiles so far have used, and why."""
+        cause = "--exact is set" if self._options.exact else "there was too little to compile"
+        return f"The run used {self._layers_used or f'no layers, because {cause}'}."
+
+    def try_live_layers(self, setup: Setup) -> str | None:
+        """Starts a live layer. Returns why a run would use saved ones instead, or None."""
+        if obstacle := self._obstacle(setup):
+            return obstacle
+        job = self._workers.job(Sources(setup, Language.CXX), (), (Layer("trial", Unit("")),))
+        try:
+            self._workers.run(replace(job, live=True))
+        except NoLiveLayersError as error:
+            return str(error)
+        return None
+
     def record(
         self,
         setup: Setup,
@@ -87,7 +106,7 @@ class Engine:
         """Compiles each header alone.
 
         `sdk_bound` tells from a header's missing includes that it belongs to an absent backend.
-        It then fails whatever lies behind them, so the fast engine leaves it at that.
+        Such a header fails whatever else it holds, so only `--exact` compiles it.
         """
         in_c = {h: None for h in headers if matches(h, self._options.c_headers)}
         in_cxx = [header for header in headers if header not in in_c]
@@ -125,18 +144,26 @@ class Engine:
             scan = Scan(setup, Language.CXX, self._builtins(setup, Language.CXX), paths)
             return {path: scan.foreign_includes(path) for path in paths}
 
-    def remember(self, kind: str, key: str, type_: type[T], compute: Callable[[], T]) -> T:
-        """A value from the cache, for anything that msgspec can encode."""
+    def remember(
+        self,
+        kind: str,
+        key: str,
+        type_: type[T],
+        compute: Callable[[], T],
+        keep: Callable[[T], bool] = lambda _: True,
+    ) -> T:
+        """Caches the result of `compute`, anything that msgspec encodes, if `keep` accepts it."""
         if not self._cache.enabled:
             return compute()
         entry = f"{kind}:{digest(product_version(), key)}"
         if (value := self._cache.get(entry, type_)) is None:
             value = compute()
-            self._cache.put(entry, value)
+            if keep(value):
+                self._cache.put(entry, value)
         return value
 
     def tree_digest(self) -> str:
-        """Changes with the name or content of any of the target's files."""
+        """A digest of the name and content of each of the target's files."""
         if self._tree_digest is None:
             files = sorted(self._target.files.items())
             self._tree_digest = digest([(name, self._digest_of(str(p))) for name, p in files])
@@ -159,7 +186,7 @@ class Engine:
         skips = None if self._options.exact else sdk_bound
 
         def settle(part: Part) -> list[str]:
-            """Takes what needs no compile, and returns the headers that it has an outcome for."""
+            """Records the outcomes that need no compile, and returns their headers."""
             scanned = {header: part[0].headers[header] for header in part[1]}
             stored = results.recall((each.digest for each in scanned.values()), extract)
             for header, each in scanned.items():
@@ -181,7 +208,7 @@ class Engine:
             paths = {header: os.path.abspath(self._target.files[header]) for header in some}
             phase = setup.name + (f" ({index + 1} of {count})" if count > 1 else "")
             self._progress(phase, 0, 1)
-            started = head_start(sources, paths.values(), extract, self._workers)
+            started = start_early(sources, paths.values(), extract, self._workers)
             with _no_collection():
                 with self._timed("scan"):
                     scan = Scan(setup, language, self._builtins(setup, language), paths.values())
@@ -202,41 +229,41 @@ class Engine:
         self,
         scan: Scan,
         paths: dict[str, str],
-        started: HeadStart,
+        started: EarlyCompiles,
         results: Results,
         extract: frozenset[Extract],
-        report: Callable[[float, float], None],
+        report: OnProgress,
     ) -> dict[str, Outcome]:
         sources = {name: scan.roots[path] for name, path in paths.items()}
         writable = {s: None for s in sources.values() if scan.sources.main_file([s])}
         scanned = [source for source in writable if scan.alone(source)]
-        try:
-            found = self._rounds(scan, results, extract, report).outcomes(scanned, started)
-        except NoLiveLayersError as error:
-            _log.debug("layers go on disk: %s", error)
-            self._may_hold = False
-            found = self._rounds(scan, results, extract, report).outcomes(scanned, started)
-        unscanned = [source for source in writable if source not in found]
+        while True:
+            obstacle = self._obstacle(scan.setup)
+            prices = self._prices or (Prices() if obstacle else LIVE_PRICES)
+            sharing = None if self._options.exact else replace(prices, live=not obstacle)
+            rounds = Rounds(scan, self._workers, results, extract, sharing, report)
+            try:
+                found = rounds.outcomes(scanned, started)
+                break
+            except NoLiveLayersError as error:
+                _log.debug("starting again on saved layers: %r", str(error))
+                self._live_failure = str(error)
+        if rounds.has_layers:
+            live = "live layers, because this build of libclang and this machine allow them"
+            self._layers_used = f"saved layers, because {obstacle}" if obstacle else live
+        if unscanned := [source for source in writable if source not in found]:
+            _log.debug("not scanned, so compiled from scratch: %r", [s.name for s in unscanned])
         units = [(scan.unit_for(source, extract), scan.sources, ()) for source in unscanned]
         answers = compile_units(units, self._workers, report)
         found |= {source: each.outcome for source, each in zip(unscanned, answers, strict=True)}
         unwritable = Outcome(compiles=None, lost="its path cannot be written in an #include line")
         return {name: found.get(source, unwritable) for name, source in sources.items()}
 
-    def _rounds(
-        self,
-        scan: Scan,
-        results: Results,
-        extract: frozenset[Extract],
-        report: Callable[[float, float], None],
-    ) -> Rounds:
-        live = self._may_hold and known_build(scan.setup.libclang) is not None
-        live = live and has_room_for_live_layers(self._workers.count)
-        prices = replace(self._prices or (LIVE_PRICES if live else Prices()), live=live)
-        sharing = None if self._options.exact else prices
-        return Rounds(scan, self._workers, results, extract, sharing, report)
+    def _obstacle(self, setup: Setup) -> str | None:
+        jobs = self._workers.count
+        return self._live_failure or obstacle_to_live_layers(self._options, setup.libclang, jobs)
 
-    def _reporter(self, phase: str) -> Callable[[float, float], None]:
+    def _reporter(self, phase: str) -> OnProgress:
         return lambda done, left: self._progress(phase, done, done + left)
 
     @contextmanager

@@ -7,11 +7,11 @@ import pytest
 from headerlint.engine import Engine, EngineOptions, session
 from headerlint.engine.plan.costs import Prices
 from headerlint.engine.run.workers import Workers
-from headerlint.frontend.forkserver.internals import known_build
+from headerlint.frontend.forkserver.builds import known_build
 from headerlint.model.setup import Origin, SearchDir, Setup
 from headerlint.model.target import Target
 
-EAGER = Prices(byte=1e-2, layer=1e-3, witness=0, reordering=0, detour=0)
+EAGER = Prices(byte=1e-2, layer=1e-3, witness=0, reordering=0, broken_file=0)
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 import pytest
 
-from headerlint.frontend.forkserver.internals import known_build
+from headerlint.frontend.forkserver.builds import known_build
 
 pytestmark = pytest.mark.skipif(not known_build(None), reason="needs live layers")
 
@@ -113,7 +113,7 @@ def test_a_fault_that_the_cache_knows_is_shared_after_an_edit(tree, record, work
     assert fast == record(folder, **cache).outcomes == record(folder, exact=True).outcomes
 
 
-def test_headers_that_start_alike_have_one_lead_up(tree, record, work):
+def test_headers_that_start_alike_have_one_reproducer(tree, record, work):
     wrappers = {
         f"wraps{n}": f"{ONCE}#include <libc.h>\n#include <heavy.h>\nnamespace w{n} {{}}\n"
         for n in range(4)
@@ -121,6 +121,6 @@ def test_headers_that_start_alike_have_one_lead_up(tree, record, work):
     users = {f"uses{n}": f"#include <wraps{n}.h>\nnamespace cxx {{}}\n" for n in range(4)}
     files = library("Cure broken();", **wrappers, **users) | {"system/libc.h": ONCE + "int c();\n"}
     assert not record(tree(files)).outcomes["uses0.h"].compiles
-    lead_ups = [source for source in work.shared + work.plain if source.count("\n") > 1]
-    assert lead_ups.count("#include <libc.h>\n#include <core.h>\n") == 1
+    reproducers = [source for source in work.shared + work.plain if source.count("\n") > 1]
+    assert reproducers.count("#include <libc.h>\n#include <core.h>\n") == 1
     assert "#include <wraps0.h>\n" not in work.plain

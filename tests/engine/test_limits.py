@@ -14,9 +14,9 @@ import psutil
 import pytest
 
 from headerlint.engine.run import limits
+from headerlint.frontend.forkserver.builds import known_build
 from headerlint.frontend.forkserver.channel import Channel
 from headerlint.frontend.forkserver.client import LiveRoot
-from headerlint.frontend.forkserver.internals import known_build
 from headerlint.frontend.worker.process import CompilerProcess
 from headerlint.frontend.worker.watch import CompilerLostError
 
@@ -112,7 +112,7 @@ def test_a_killed_live_layer_changes_nothing(nth, whom, tree, record, monkeypatc
 
 def is_layer(process):
     with suppress(psutil.Error):
-        return "live_server" in " ".join(process.cmdline())
+        return "forkserver.server" in " ".join(process.cmdline())
     return False
 
 

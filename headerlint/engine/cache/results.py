@@ -20,11 +20,11 @@ class Result:
 class Results:
     def __init__(self, cache: Cache, setup: Setup, language: Language, *, exact: bool) -> None:
         self._cache = cache
-        # The reference keeps its own results: it must not be answered by the fast engine.
+        # `--exact` is the reference, so it must not recall results of the fast engine.
         self._family = digest(setup_digest(setup, language), exact)
 
     def recall(self, digests: Iterable[bytes], extract: frozenset[Extract]) -> dict[bytes, Result]:
-        """Results that were recorded with this harvest, or with more."""
+        """Results that were recorded with these extracts, or with more."""
         wanted = set(digests) if self._cache.enabled else set()
         found: dict[bytes, Result] = {}
         others = sorted(set(Extract) - extract)

@@ -22,7 +22,7 @@ _HEADERS_PER_TRY = 2000
 @dataclass(frozen=True, slots=True)
 class Scanned:
     digest: bytes
-    """Of everything that the header reads."""
+    """A digest of everything that the header reads."""
     closure: bytes
     """Bits, one for each of the snapshot's readings."""
     preprocessed: Preprocessed

@@ -75,7 +75,7 @@ class Cache:
         self._written = True
 
     def keys(self, prefix: str) -> list[str]:
-        """The keys that start so, the last used first."""
+        """The keys with this prefix, the most recently used first."""
         query = "SELECT key FROM entries WHERE key >= ? AND key < ? ORDER BY used DESC"
         rows = self._use(lambda db: db.execute(query, (prefix, prefix + "\x7f")).fetchall())
         return [key for (key,) in rows or ()]
@@ -86,7 +86,7 @@ class Cache:
         return self._use(lambda db: db.execute("SELECT count(*) FROM entries").fetchone()[0]) or 0
 
     def size(self) -> int:
-        """In bytes on disk."""
+        """The bytes that the cache takes on disk."""
         return sum(path.stat().st_size for path in self._files())
 
     def clear(self) -> None:
@@ -180,7 +180,7 @@ def _encode(key: str, value: object) -> bytes:
     try:
         data = _BINARY + msgspec.msgpack.encode(value)
     except UnicodeEncodeError:
-        # Text that came from bytes which are not UTF-8.
+        # msgpack refuses the surrogates that stand for bytes which are not UTF-8.
         data = _TEXT + json.dumps(msgspec.to_builtins(value)).encode()
     # The stream's checksum shows a damaged value; the key in it, a value under the wrong key.
     return zlib.compress(key.encode() + data, 1)

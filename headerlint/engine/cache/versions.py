@@ -28,7 +28,7 @@ def product_version() -> str:
 
 
 def setup_digest(setup: Setup, language: Language) -> str:
-    """Of all that decides a compile, apart from the files that it reads."""
+    """A digest of all that decides a compile, apart from the files that it reads."""
     compiler = None
     if setup.libclang and os.path.isfile(setup.libclang):
         status = setup.libclang.stat()

@@ -40,15 +40,15 @@ class Prices:
     """Checking a witness that nobody asked for."""
     reordering: float = 0.1
     """The least that moving a library's own files must save; see docs/engine.md."""
-    detour: float = 40
-    """The least that the headers which read a broken file must cost, for layers to hold it."""
+    broken_file: float = 40
+    """Layers may hold a broken file only if compiling its readers would cost more than this."""
 
 
 LIVE_PRICES = Prices(live=True, saving=0, layer=0.06, header=0.008, witness=0.02)
 
 
-class Weigher:
-    """Adds up the costs of a set of readings, one binary digit at a time."""
+class CostModel:
+    """Sums the costs of a set of readings by popcounts, with a mask for each bit of a cost."""
 
     def __init__(self, readings: Sequence[Reading], prices: Prices) -> None:
         self._readings = readings

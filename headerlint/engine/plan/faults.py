@@ -1,42 +1,28 @@
 """Lets live layers hold the faults of a file that many headers read.
 
-Otherwise one broken core header would leave next to nothing to share. Holding a fault proves
-nothing about a header on that layer, whose own order of includes may mend it. So each such error is
-confirmed by the header's *lead-up*: its includes, in its order, as far as the broken file.
+Otherwise one broken core header would leave next to nothing to share. An error in a layer
+proves nothing about a header on it, whose own order of includes may avoid the error. So each is
+confirmed by a *reproducer*: the header's includes, in its order, as far as the broken file.
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from headerlint.engine.plan.costs import Prices
-from headerlint.engine.plan.parsing import before_mark, is_in_instantiation, marked
+from headerlint.engine.plan.errors import FaultKey, fault_of, faults_of, files_of
+from headerlint.engine.plan.late_errors import before_mark, compile_marked, is_in_instantiation
 from headerlint.engine.run.workers import Workers
 from headerlint.engine.scan.scan import Scan
 from headerlint.engine.scan.scanner import Visit
 from headerlint.engine.scan.sources import Source
 from headerlint.model.bits import members, without
-from headerlint.model.facts import MAIN_FILE, Diagnostic, Outcome, Position
+from headerlint.model.facts import MAIN_FILE, Diagnostic, Outcome
 
 _SAMPLES = 20
 
-Fault = tuple[Position, str]
-
-
-def fault_of(error: Diagnostic) -> Fault:
-    """Notes are left out, since they vary with what else was declared."""
-    return error.position, error.message
-
-
-def faults_of(errors: Iterable[Diagnostic]) -> set[Fault]:
-    return set(map(fault_of, errors))
-
-
-def files_of(error: Diagnostic) -> frozenset[str]:
-    return frozenset([error.position.path, *(note.position.path for note in error.notes)])
-
 
 class Faults:
-    """Uses the scanner, so only one thread at a time may use it."""
+    """The errors that layers may hold. Not thread-safe, since it uses the scanner."""
 
     def __init__(
         self, scan: Scan, workers: Workers, prices: Prices, seconds: Callable[[int], float]
@@ -46,27 +32,26 @@ class Faults:
         self._prices = prices
         self._seconds = seconds
         self._headers: Sequence[Visit] = ()
-        self._known: set[Fault] = set()
+        self._known: set[FaultKey] = set()
         self._tried: set[frozenset[str]] = set()
         self._held = 0
-        self._made: dict[tuple[Source, ...], Source | None] = {}
 
     @property
     def barred(self) -> int:
         """The readings that the scan knows to fail, and that no layer may hold."""
-        return without(self._scan.scanner.doomed, self._held)
+        return without(self._scan.scanner.failing, self._held)
 
     def expect(self, headers: Sequence[Visit]) -> None:
-        """Names the headers that wait for a compile."""
+        """Takes the headers to compile, and admits the failing readings that many of them share."""
         if not self._prices.live:
             return
         self._headers = headers
         scanner = self._scan.scanner
-        doomed = [header for header in headers if header.readings & scanner.doomed]
-        for index in members(scanner.doomed):
-            if self._are_many([header for header in doomed if header.readings >> index & 1]):
+        failing = [header for header in headers if header.readings & scanner.failing]
+        for index in members(scanner.failing):
+            if self._are_many([header for header in failing if header.readings >> index & 1]):
                 name = scanner.readings[index].source.name
-                if self._scan.missing_in(1 << index) or self._learn(frozenset([name]), doomed):
+                if self._scan.missing_in(1 << index) or self._learn([name], failing):
                     self._held |= 1 << index
 
     def are_known(self, errors: Iterable[Diagnostic]) -> bool:
@@ -76,27 +61,25 @@ class Faults:
         """Whether a layer may have the faults of a compile that failed."""
         return self._prices.live and not outcome.lost and self.are_known(outcome.errors)
 
-    def study(self, outcome: Outcome, hindered: Sequence[Visit] | None = None) -> bool:
-        """Looks into errors that hinder some headers, by default all that read their files.
+    def study(self, outcome: Outcome, blocked: Sequence[Visit] | None = None) -> bool:
+        """Tries to admit errors that keep headers off layers, by default all that read the files.
 
         Returns whether more faults are known now.
         """
         count = len(self._known)
-        # The lead-up to the last error mostly shows the others too.
+        # The reproducer to the last error mostly shows the others too.
         for error in reversed(outcome.errors):
             if not self.are_known([error]) and not is_in_instantiation(error):
-                self._learn(files_of(error), self._headers if hindered is None else hindered)
+                self._learn(files_of(error), self._headers if blocked is None else blocked)
             if not self.are_known([error]):
                 break
         return len(self._known) > count
 
-    def lead_up(self, header: Visit, files: frozenset[str]) -> Source | None:
+    def reproducer(self, header: Visit, files: list[str]) -> Source | None:
         """The shortest main file that starts just as the header does, and reads these files."""
         scan = self._scan
         for includes, readings in reversed(self._cuts(header, self._readings(header, files))):
-            if includes not in self._made:
-                self._made[includes] = scan.sources.main_file(includes)
-            source = self._made[includes]
+            source = scan.main_file(includes)
             if source is header.source:
                 return None
             visit = scan.alone(source) if source else None
@@ -106,7 +89,7 @@ class Faults:
 
     def is_behind_missing(self, header: Visit, path: str) -> bool:
         """Whether an include is not found before any code of this file is read."""
-        wanted = self._readings(header, frozenset([path]))
+        wanted = self._readings(header, [path])
         parent = header
         while parent.missing:
             for source, visit in parent.leading:
@@ -138,28 +121,27 @@ class Faults:
                 read = after
         return cuts
 
-    def _readings(self, header: Visit, files: frozenset[str]) -> int:
+    def _readings(self, header: Visit, files: list[str]) -> int:
         named = sum(map(self._scan.readings_named, files))
         return named & header.readings & self._scan.scanner.significant
 
     def _are_many(self, headers: Sequence[Visit]) -> bool:
-        return sum(self._seconds(header.readings) for header in headers) > self._prices.detour
+        return sum(self._seconds(header.readings) for header in headers) > self._prices.broken_file
 
-    def _learn(self, files: frozenset[str], readers: Sequence[Visit]) -> bool:
-        """Takes the errors of a typical lead-up as known; False if none lies in these files."""
-        if not self._prices.live or files in self._tried or MAIN_FILE in files:
+    def _learn(self, files: list[str], readers: Sequence[Visit]) -> bool:
+        """Admits the errors of a typical reproducer; False if none lies in these files."""
+        if not self._prices.live or frozenset(files) in self._tried or MAIN_FILE in files:
             return False
         for named in map(self._scan.readings_named, files):
             readers = [header for header in readers if header.readings & named]
         if not self._are_many(readers):
             return False
-        self._tried.add(files)
+        self._tried.add(frozenset(files))
         sample = readers[:: len(readers) // _SAMPLES + 1]
-        typical = Counter(filter(None, (self.lead_up(header, files) for header in sample)))
+        typical = Counter(filter(None, (self.reproducer(header, files) for header in sample)))
         if not typical:
             return False
-        unit = marked(self._scan.unit_for(typical.most_common(1)[0][0], frozenset()))
-        [answer] = self._workers.run(self._workers.job(self._scan.sources, (unit,))).answers
-        found = faults_of(before_mark(answer.outcome))
+        [outcome] = compile_marked(self._scan, self._workers, [typical.most_common(1)[0][0]])
+        found = faults_of(before_mark(outcome))
         self._known |= found
         return any(position.path in files for position, _ in found)

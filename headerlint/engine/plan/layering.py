@@ -12,13 +12,14 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from headerlint.engine.plan.costs import Prices
-from headerlint.engine.plan.faults import Fault
-from headerlint.engine.plan.planner import Branch, Member, Node
+from headerlint.engine.plan.errors import FaultKey
+from headerlint.engine.plan.planner import Candidate, PlanNode, Subtree
 from headerlint.engine.run.jobs import Layer
 from headerlint.engine.scan.scan import Scan
 from headerlint.engine.scan.scanner import Visit
 from headerlint.engine.scan.sources import Source
 from headerlint.frontend.protocol import Unit
+from headerlint.model.bits import without
 
 _LONGEST_SAVED_CHAIN = 5
 # Each live layer adds one to the depth of includes, which clang limits to 200.
@@ -26,25 +27,35 @@ _LONGEST_LIVE_CHAIN = 60
 
 
 @dataclass(eq=False)
-class Stage:
+class BuildStage:
     """A node that is built, with the headers to check on it and the stages on top of it."""
 
-    node: Node
-    base: "Stage | None" = None
+    node: PlanNode
+    base: "BuildStage | None" = None
     layers: tuple[Layer, ...] = ()
     items: list[Visit] = field(default_factory=list)
     """What its own layer includes."""
-    owner: Member | None = None
-    """The header that building it checks."""
-    staying: list[Member] = field(default_factory=list)
-    children: "list[Stage]" = field(default_factory=list)
-    faults: set[Fault] = field(default_factory=set)
+    owner: Candidate | None = None
+    """The header whose own check is this layer, if any."""
+    staying: list[Candidate] = field(default_factory=list)
+    children: "list[BuildStage]" = field(default_factory=list)
+    faults: set[FaultKey] = field(default_factory=set)
     """The errors that it holds, once it is built."""
 
-    def chain(self) -> "list[Stage]":
+    def __str__(self) -> str:
+        chain = "/".join(layer.name for layer in self.layers)
+        includes = [item.source.name for item in self.items]
+        return f"layer {chain} of {includes}, for {len(self.everyone())} headers"
+
+    @property
+    def added(self) -> int:
+        """The readings that it holds beyond those of its base."""
+        return without(self.node.readings, self.base.node.readings if self.base else 0)
+
+    def chain(self) -> "list[BuildStage]":
         return [self, *self.base.chain()] if self.base else [self]
 
-    def everyone(self) -> list[Member]:
+    def everyone(self) -> list[Candidate]:
         above = [member for child in self.children for member in child.everyone()]
         return [*filter(None, [self.owner]), *self.staying, *above]
 
@@ -55,7 +66,7 @@ class Layering:
         scan: Scan,
         prices: Prices,
         seconds: Callable[[int], float],
-        unit_for: Callable[[Member], Unit],
+        unit_for: Callable[[Candidate], Unit],
     ) -> None:
         self._scan = scan
         self._prices = prices
@@ -63,15 +74,15 @@ class Layering:
         self._unit_for = unit_for
 
     def arrange(
-        self, plan: Branch, start: Stage, ground: Stage
-    ) -> tuple[list[Member], list[Stage]]:
+        self, plan: Subtree, start: BuildStage, ground: BuildStage
+    ) -> tuple[list[Candidate], list[BuildStage]]:
         """The headers to check on `start`, which is built, and the stages to build next."""
         prices = self._prices
         longest = _LONGEST_LIVE_CHAIN if prices.live else _LONGEST_SAVED_CHAIN
         weight = cache(lambda node: self._seconds(node.readings))
 
         @cache
-        def best(branch: Branch, base: Node, depth: int) -> tuple[float, Node | None]:
+        def best(branch: Subtree, base: PlanNode, depth: int) -> tuple[float, PlanNode | None]:
             """The least cost of a branch, and the node to build it on; None to leave it out."""
             if prices.live:
                 return 0, base if depth < longest else None
@@ -82,14 +93,14 @@ class Layering:
                 choices.append((build + on(branch, branch.node, below_depth + 1), below))  # type: ignore[arg-type]
             return min(choices, key=lambda choice: choice[0])
 
-        def on(branch: Branch, base: Node, depth: int) -> float:
+        def on(branch: Subtree, base: PlanNode, depth: int) -> float:
             own = (weight(branch.node) - weight(base)) * len(branch.staying)
             return float(own + sum(best(child, base, depth)[0] for child in branch.children))
 
-        top = Stage(start.node, start.base, start.layers)
-        fresh: list[Stage] = []
+        top = BuildStage(start.node, start.base, start.layers)
+        fresh: list[BuildStage] = []
 
-        def settle(branch: Branch, stage: Stage) -> None:
+        def settle(branch: Subtree, stage: BuildStage) -> None:
             stage.staying += branch.staying
             for child in branch.children:
                 below = best(child, stage.node, len(stage.layers))[1]
@@ -106,12 +117,12 @@ class Layering:
         settle(plan, top)
         return top.staying, fresh
 
-    def _stage(self, node: Node, base: Stage) -> Stage | None:
+    def _stage(self, node: PlanNode, base: BuildStage) -> BuildStage | None:
         if node.owner and node.parent is base.node:
             layer = Layer(secrets.token_hex(6), self._unit_for(node.owner))
-            return Stage(node, base, (*base.layers, layer), node.items, node.owner)
+            return BuildStage(node, base, (*base.layers, layer), node.items, node.owner)
         items: list[Visit] = []
-        between: Node | None = node
+        between: PlanNode | None = node
         while between and between is not base.node:
             items[:0] = between.items
             between = between.parent
@@ -124,7 +135,7 @@ class Layering:
         names = self._scan.scanner.layout.surviving_names(base.node.state) if hiding else []
         renewals = "".join(f'#pragma push_macro("{n}")\n#pragma pop_macro("{n}")\n' for n in names)
         layer = Layer(secrets.token_hex(6), Unit(main.text + renewals))
-        return Stage(node, base, (*base.layers, layer), items)
+        return BuildStage(node, base, (*base.layers, layer), items)
 
 
 def _included(items: list[Visit]) -> Iterator[Source]:

@@ -2,11 +2,12 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import and_
 
-from headerlint.engine.plan.costs import Prices, Weigher
+from headerlint.engine.plan.costs import CostModel, Prices
 from headerlint.engine.plan.faults import Faults
 from headerlint.engine.scan.scan import Scan
 from headerlint.engine.scan.scanner import Visit
@@ -19,8 +20,8 @@ _UNKNOWN = -1
 
 
 @dataclass(eq=False, slots=True)
-class Member:
-    """A header that waits for its place."""
+class Candidate:
+    """A header to be placed in the plan."""
 
     visit: Visit
     safe: int
@@ -28,25 +29,25 @@ class Member:
 
 
 @dataclass(eq=False)
-class Node:
-    parent: "Node | None"
+class PlanNode:
+    parent: "PlanNode | None"
     state: int
     readings: int
     """All that it and its ancestors hold."""
     items: list[Visit] = field(default_factory=list)
-    owner: Member | None = None
+    owner: Candidate | None = None
     """The header whose own check it is."""
 
 
 @dataclass(eq=False)
-class Branch:
-    node: Node
-    staying: list[Member]
-    children: "list[Branch]"
+class Subtree:
+    node: PlanNode
+    staying: list[Candidate]
+    children: "list[Subtree]"
 
 
 class Holders:
-    """For each reading, the sets that hold it."""
+    """The transpose of some bit sets: for each reading, the indexes of the sets that hold it."""
 
     def __init__(self, sets: Sequence[int]) -> None:
         self._width = max(bits.bit_length() for bits in sets) // 8 + 1
@@ -61,7 +62,7 @@ class Holders:
 
 @dataclass(slots=True)
 class _Group:
-    members: list[Member]
+    members: list[Candidate]
     common: int
     parts: "tuple[_Group, ...]" = ()
 
@@ -71,20 +72,20 @@ class Planner:
         self,
         scan: Scan,
         prices: Prices,
-        weigher: Weigher,
+        costs: CostModel,
         faults: Faults,
         fails: Callable[[Source], bool],
     ) -> None:
         self._scan = scan
-        self._prices = prices
+        self.prices = prices
         self._fails = fails
-        self.weigher = weigher
+        self.costs = costs
         self.faults = faults
-        self.root = Node(None, scan.start, scan.prelude)
+        self.root = PlanNode(None, scan.start, scan.prelude)
         self.banned: set[Source] = set()
         """Files that broke a layer."""
         self._variants: dict[int, int] = {}
-        """For the readings of each file that is read in several ways, all of them."""
+        """For each reading of a file that is read in several ways, all that file's readings."""
         for indexes in scan.scanner.readings_named.values():
             if len(indexes) > 1:
                 variants = from_members(indexes) & scan.scanner.significant
@@ -92,16 +93,16 @@ class Planner:
                     self._variants.update(dict.fromkeys(members(variants), variants))
         self._varying = self._fragile = from_members(self._variants)
 
-    def fits(self, member: Member, node: Node) -> bool:
+    def fits(self, member: Candidate, node: PlanNode) -> bool:
         """Whether the header reads on top of the node just as it does alone."""
         return node is self.root or not self._misread(member, node)
 
-    def plan(self, node: Node, crowd: Sequence[Member]) -> Branch:
-        staying, children = self._split(node, crowd)
-        return Branch(node, staying, [self.plan(*child) for child in children])
+    def plan(self, node: PlanNode, waiting: Sequence[Candidate]) -> Subtree:
+        staying, children = self._split(node, waiting)
+        return Subtree(node, staying, [self.plan(*child) for child in children])
 
     def may_be_layer(self, header: Visit) -> bool:
-        """Whether others can go on from the end of a header's check."""
+        """Whether the parse of this header's own check can serve as a layer for others."""
         scanner, source = self._scan.scanner, header.source
         if source.system or header.missing or source in self.banned or self._fails(source):
             return False
@@ -110,27 +111,27 @@ class Planner:
         spoilt = any(not scanner.readings[i].source.system for i in members(repeated))
         return not spoilt and not header.readings & (self.faults.barred | scanner.unshareable)
 
-    def node_of(self, member: Member, base: Node) -> Node | None:
-        """The end of a header's check on a node; None if it does not fit there."""
+    def node_of(self, member: Candidate, base: PlanNode) -> PlanNode | None:
+        """The node that checking a header on `base` leaves; None if it does not fit there."""
         if not self.fits(member, base):
             return None
         if (visit := self._scan.include(member.visit.source, base.state)) is None:
             return None
         readings = base.readings | visit.readings
-        return Node(base, base.state ^ visit.change, readings, [visit], member)
+        return PlanNode(base, base.state ^ visit.change, readings, [visit], member)
 
-    def node_within(self, readings: int, guide: Visit, base: Node) -> Node | None:
+    def node_within(self, readings: int, guide: Visit, base: PlanNode) -> PlanNode | None:
         """A node with as many of the readings as can be included, in the order of a header."""
-        node = Node(base, base.state, base.readings)
+        node = PlanNode(base, base.state, base.readings)
         self._fill(node, guide, readings)
         return node if node.items else None
 
     def _split(
-        self, node: Node, crowd: Sequence[Member]
-    ) -> tuple[list[Member], list[tuple[Node, list[Member]]]]:
+        self, node: PlanNode, waiting: Sequence[Candidate]
+    ) -> tuple[list[Candidate], list[tuple[PlanNode, list[Candidate]]]]:
         """The members to check on this node, and new nodes on top of it for the others."""
-        children: list[tuple[Node, list[Member]]] = []
-        staying = list(crowd)
+        children: list[tuple[PlanNode, list[Candidate]]] = []
+        staying = list(waiting)
         while True:
             known = len(children)
             turned_away = False
@@ -149,26 +150,26 @@ class Planner:
             if not turned_away:
                 return staying, children
 
-    def _divide(self, node: Node, group: _Group) -> list[_Group]:
-        """Parts a group that no node suits, by the commonest reading on which it disagrees."""
+    def _divide(self, node: PlanNode, group: _Group) -> list[_Group]:
+        """Splits a group that no node suits, by the commonest reading on which it disagrees."""
         disputed = without(self._fragile, group.common | node.readings)
-        camps = Counter(member.safe & disputed for member in group.members)
+        variants = Counter(member.safe & disputed for member in group.members)
         holders: Counter[int] = Counter()
-        for camp, count in camps.items():
-            holders.update(dict.fromkeys(members(camp), count))
-        halves: list[list[Member]] = [[], []]
+        for variant, count in variants.items():
+            holders.update(dict.fromkeys(members(variant), count))
+        halves: list[list[Candidate]] = [[], []]
         for reading, _ in holders.most_common(1):
             for member in group.members:
                 halves[member.safe >> reading & 1].append(member)
-        groups = [_Group(half, _intersection(m.safe for m in half)) for half in halves if half]
+        groups = [_Group(half, _common(half)) for half in halves if half]
         return [each for each in groups if self._pays(node, each)]
 
-    def _pays(self, node: Node, group: _Group) -> bool:
-        seconds = self.weigher.seconds(without(group.common, node.readings))
+    def _pays(self, node: PlanNode, group: _Group) -> bool:
+        seconds = self.costs.seconds(without(group.common, node.readings))
         return self._gain(seconds, len(group.members)) > 0
 
-    def _misread(self, member: Member, node: Node) -> int:
-        """The header's readings that the node would change. They are noted as fragile."""
+    def _misread(self, member: Candidate, node: PlanNode) -> int:
+        """The header's readings that the node would change, which are added to `_fragile`."""
         significant = self._scan.scanner.significant
         plain = (member.visit.readings | self._scan.prelude) & significant
         if without(node.readings, member.safe) & significant:
@@ -180,12 +181,12 @@ class Planner:
         self._fragile |= lost
         return lost or (_UNKNOWN if shared != plain else 0)
 
-    def fitting(self, node: Node, crowd: list[Member]) -> list[Member]:
+    def fitting(self, node: PlanNode, waiting: list[Candidate]) -> list[Candidate]:
         """Leaves out the members that probably do not fit, trying one for each fragile reading."""
         untried = without(self._fragile, node.readings)
         spoilt = 0
         fitting = []
-        for member in crowd:
+        for member in waiting:
             readings = member.visit.readings
             if readings & spoilt:
                 continue
@@ -197,33 +198,33 @@ class Planner:
             fitting.append(member)
         return fitting
 
-    def _agreeing(self, source: Source, crowd: Sequence[Member], held: int) -> int:
-        """The most holders of a file that also read all that it includes in the same way."""
+    def _agreeing(self, source: Source, waiting: Sequence[Candidate], held: int) -> int:
+        """The largest subset of a file's readers that read all its includes in the same way."""
         alone = self._scan.alone(source)
         varying = 0
         for index in members(alone.readings & self._varying if alone else 0):
             varying |= self._variants[index]
         if not varying:
             return held
-        camps: dict[int, list[int]] = defaultdict(list)
+        variants: dict[int, list[int]] = defaultdict(list)
         for index in members(held):
-            camps[crowd[index].safe & varying].append(index)
-        largest = max(camps.values(), key=len)
-        return held if len(camps) == 1 else from_members(largest)
+            variants[waiting[index].safe & varying].append(index)
+        largest = max(variants.values(), key=len)
+        return held if len(variants) == 1 else from_members(largest)
 
     def _gain(self, seconds: float, count: int) -> float:
-        return seconds * (count - 1 - self._prices.saving) - self._prices.layer
+        return seconds * (count - 1 - self.prices.saving) - self.prices.layer
 
-    def _groups(self, node: Node, crowd: Sequence[Member]) -> list[_Group]:
+    def _groups(self, node: PlanNode, waiting: Sequence[Candidate]) -> list[_Group]:
         """Greedily gathers the members that share some heavy file."""
-        if len(crowd) < 2:
+        if len(waiting) < 2:
             return []
         once = twice = 0
-        for member in crowd:
+        for member in waiting:
             twice |= once & member.safe
             once |= member.safe
         scanner = self._scan.scanner
-        holders = Holders([member.safe for member in crowd])
+        holders = Holders([member.safe for member in waiting])
         heaviest: dict[int, tuple[float, int]] = {}
         barred = self.faults.barred
         shared = without(twice & scanner.significant, node.readings | barred)
@@ -232,17 +233,17 @@ class Planner:
             alone = self._scan.alone(source)
             if alone and not alone.readings & barred:
                 held = holders.of(index)
-                seconds = self.weigher.seconds(without(alone.readings, node.readings))
+                seconds = self.costs.seconds(without(alone.readings, node.readings))
                 # Files with the same holders come together, though they may overlap.
                 heaviest[held] = max(heaviest.get(held, (0, 0)), (seconds, index))
         heap = [(-_rank(each[0], held), held, *each) for held, each in heaviest.items()]
         heapq.heapify(heap)
-        free = (1 << len(crowd)) - 1
+        free = (1 << len(waiting)) - 1
         groups = []
         while heap:
             _, held, seconds, index = heapq.heappop(heap)
             if (left := held & free) == held:
-                left = self._agreeing(scanner.readings[index].source, crowd, held)
+                left = self._agreeing(scanner.readings[index].source, waiting, held)
                 parts = [left, held ^ left]
             else:
                 parts = [left]
@@ -251,21 +252,21 @@ class Planner:
                     if part.bit_count() > 1:
                         heapq.heappush(heap, (-_rank(seconds, part), part, seconds, index))
                 continue
-            chosen = [crowd[index] for index in members(held)]
-            group = _Group(chosen, _intersection(member.safe for member in chosen))
+            chosen = [waiting[index] for index in members(held)]
+            group = _Group(chosen, _common(chosen))
             if self._pays(node, group):
                 groups.append(group)
                 free ^= held
-        return groups + [_Group([crowd[i]], crowd[i].safe) for i in members(free)]
+        return groups + [_Group([waiting[i]], waiting[i].safe) for i in members(free)]
 
-    def _merge(self, node: Node, groups: list[_Group]) -> list[_Group]:
+    def _merge(self, node: PlanNode, groups: list[_Group]) -> list[_Group]:
         """Joins the groups that have most in common, while a layer for that part pays."""
 
         def shared_seconds(bits: int) -> float:
-            return self.weigher.seconds(without(bits, node.readings))
+            return self.costs.seconds(without(bits, node.readings))
 
         # One layer instead of two also saves writing it twice.
-        least = self._prices.layer / (1 + self._prices.saving)
+        least = self.prices.layer / (1 + self.prices.saving)
         weighed = sorted(
             ((shared_seconds(g.common), i) for i, g in enumerate(groups)), reverse=True
         )
@@ -299,22 +300,22 @@ class Planner:
             serial += 1
         return [group for group in alive.values() if len(group.members) > 1]
 
-    def _child(self, node: Node, group: _Group) -> Node | None:
-        crowd, common = group.members, group.common
-        if len(crowd) < 2:
+    def _child(self, node: PlanNode, group: _Group) -> PlanNode | None:
+        waiting, common = group.members, group.common
+        if len(waiting) < 2:
             return None
         # A layer under several groups saves one parse for each, not one for each member.
-        least = self._prices.layer / ((len(group.parts) or len(crowd)) - 1 + self._prices.saving)
+        least = self.prices.layer / ((len(group.parts) or len(waiting)) - 1 + self.prices.saving)
         own = without(common, node.readings)
-        own_seconds = self.weigher.seconds(own) and self.weigher.seconds(own & self.weigher.library)
-        if own_seconds * (len(crowd) - 1) < self._prices.reordering:
-            common = without(common, own & self.weigher.library)
-        child = self.node_within(common, crowd[0].visit, node)
-        if child is None or self.weigher.seconds(without(child.readings, node.readings)) < least:
+        own_seconds = self.costs.seconds(own) and self.costs.seconds(own & self.costs.library)
+        if own_seconds * (len(waiting) - 1) < self.prices.reordering:
+            common = without(common, own & self.costs.library)
+        child = self.node_within(common, waiting[0].visit, node)
+        if child is None or self.costs.seconds(without(child.readings, node.readings)) < least:
             return None
         return child
 
-    def _fill(self, child: Node, parent: Visit, common: int) -> None:
+    def _fill(self, child: PlanNode, parent: Visit, common: int) -> None:
         scanner = self._scan.scanner
         forbidden = without(scanner.significant, common) | self.faults.barred
         for source, visit in parent.leading:
@@ -348,12 +349,9 @@ class Planner:
         return again is None or visit.source.system or not again.readings & significant
 
 
+def _common(waiting: Sequence[Candidate]) -> int:
+    return reduce(and_, (member.safe for member in waiting))
+
+
 def _rank(seconds: float, holders: int) -> float:
     return seconds * (holders.bit_count() - 1)
-
-
-def _intersection(sets: Iterable[int]) -> int:
-    common = -1
-    for bits in sets:
-        common &= bits
-    return common

@@ -6,13 +6,15 @@ the last include that its layer does hold.
 
 from collections.abc import Callable, Iterable, Iterator
 
-from headerlint.engine.plan.planner import Branch, Member, Node
+from headerlint.engine.plan.planner import Candidate, PlanNode, Subtree
 from headerlint.engine.scan.sources import Source
 
 
 def pruned(
-    plan: Branch, wanted: Iterable[Source], relies_on: Callable[[Member, Node], Iterable[Source]]
-) -> Branch:
+    plan: Subtree,
+    wanted: Iterable[Source],
+    relies_on: Callable[[Candidate, PlanNode], Iterable[Source]],
+) -> Subtree:
     places = {member.visit.source: (member, node) for member, node in _places(plan)}
     needed = set(wanted)
     pending = list(needed)
@@ -24,7 +26,7 @@ def pruned(
     return _keeping(plan, needed)
 
 
-def _places(branch: Branch) -> Iterator[tuple[Member, Node]]:
+def _places(branch: Subtree) -> Iterator[tuple[Candidate, PlanNode]]:
     """Each header with the node that it is checked on."""
     yield from ((member, branch.node) for member in branch.staying)
     for child in branch.children:
@@ -33,8 +35,8 @@ def _places(branch: Branch) -> Iterator[tuple[Member, Node]]:
         yield from _places(child)
 
 
-def _keeping(branch: Branch, needed: set[Source]) -> Branch:
-    kept = Branch(branch.node, [m for m in branch.staying if m.visit.source in needed], [])
+def _keeping(branch: Subtree, needed: set[Source]) -> Subtree:
+    kept = Subtree(branch.node, [m for m in branch.staying if m.visit.source in needed], [])
     for child in (_keeping(child, needed) for child in branch.children):
         owner = child.node.owner
         if child.staying or child.children:

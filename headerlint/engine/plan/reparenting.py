@@ -1,14 +1,13 @@
 """Improves a plan for live layers, which are cheap enough to make one of any header.
 
-The check of a header can stand still at its end, and so serve as a layer at no further cost. Each
+The check of a header can pause at its end, and so serve as a layer at no further cost. Each
 part of the plan is moved onto the fullest node that it may use, whether planned or such a check.
 """
 
 from bisect import bisect_left
 from dataclasses import dataclass, field
 
-from headerlint.engine.plan.costs import Prices
-from headerlint.engine.plan.planner import Branch, Holders, Member, Node, Planner
+from headerlint.engine.plan.planner import Candidate, Holders, Planner, PlanNode, Subtree
 from headerlint.engine.scan.scan import Scan
 from headerlint.model.bits import members, without
 
@@ -20,24 +19,24 @@ _MOST_TRIES = 6
 class _Part:
     """A header, or a node of the plan."""
 
-    member: Member
+    member: Candidate
     """The header itself, or one that the node serves."""
     is_header: bool
-    node: Node
+    node: PlanNode
     safe: int
     seconds: float
     base: "_Part | None"
     carried: "list[_Part]" = field(default_factory=list)
 
 
-class Grafting:
-    def __init__(self, scan: Scan, planner: Planner, prices: Prices) -> None:
+class Reparenting:
+    def __init__(self, scan: Scan, planner: Planner) -> None:
         self._scan = scan
         self._planner = planner
-        self._prices = prices
-        self._seconds = planner.weigher.seconds
+        self._prices = planner.prices
+        self._seconds = planner.costs.seconds
 
-    def improved(self, plan: Branch) -> Branch:
+    def improved(self, plan: Subtree) -> Subtree:
         if not (served := _anyone(plan)):
             return plan
         start = _Part(served, False, plan.node, 0, self._seconds(plan.node.readings), None)
@@ -49,15 +48,15 @@ class Grafting:
             assert part.base
             part.base.carried.append(part)
         self._prune(start)
-        grown = Branch(plan.node, [], [])
+        grown = Subtree(plan.node, [], [])
         self._grow(grown, start)
         return grown
 
-    def _take_apart(self, branch: Branch, base: _Part, parts: list[_Part]) -> None:
+    def _take_apart(self, branch: Subtree, base: _Part, parts: list[_Part]) -> None:
         scan = self._scan
         for member in branch.staying:
             visit = member.visit
-            node = Node(None, scan.start ^ visit.change, visit.readings | scan.prelude)
+            node = PlanNode(None, scan.start ^ visit.change, visit.readings | scan.prelude)
             parts.append(_Part(member, True, node, member.safe, self._seconds(node.readings), base))
         for child in branch.children:
             if served := _anyone(child):
@@ -90,8 +89,8 @@ class Grafting:
                 if not without(needed, movers[index].safe) and _is_above(movers[index], offer)
             ]
             if takers and (not offer.is_header or self._planner.may_be_layer(offer.member.visit)):
-                crowd = [movers[index].member for index in takers]
-                fitting = set(self._planner.fitting(offer.node, crowd))
+                waiting = [movers[index].member for index in takers]
+                fitting = set(self._planner.fitting(offer.node, waiting))
                 for index in takers:
                     tries[index] += 1
                     if movers[index].member in fitting:
@@ -100,7 +99,7 @@ class Grafting:
                         free ^= 1 << index
 
     def _prune(self, part: _Part) -> None:
-        """Takes the load off each part above that saves less than a layer costs."""
+        """Where a part saves less than a layer costs, moves what it carries down to its base."""
         kept = []
         for each in part.carried:
             self._prune(each)
@@ -112,7 +111,7 @@ class Grafting:
                 kept.append(each)
         part.carried = kept
 
-    def _grow(self, branch: Branch, part: _Part) -> None:
+    def _grow(self, branch: Subtree, part: _Part) -> None:
         """Makes the nodes anew, since what they include depends on what lies below them."""
         for each in part.carried:
             node = None
@@ -124,7 +123,7 @@ class Grafting:
                 guide = each.carried[0].member if each.is_header else each.member
                 node = self._planner.node_within(each.node.readings, guide.visit, branch.node)
             if node:
-                branch.children.append(Branch(node, [], []))
+                branch.children.append(Subtree(node, [], []))
             self._grow(branch.children[-1] if node else branch, each)
 
 
@@ -133,5 +132,5 @@ def _is_above(part: _Part, offer: _Part) -> bool:
     return (part.seconds, not part.is_header) > (offer.seconds, not offer.is_header)
 
 
-def _anyone(branch: Branch) -> Member | None:
+def _anyone(branch: Subtree) -> Candidate | None:
     return branch.staying[0] if branch.staying else next(map(_anyone, branch.children), None)

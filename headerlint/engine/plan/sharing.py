@@ -21,9 +21,9 @@ _MOST_UNSELECTED = 48
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class Preload:
     readings: int
-    """All that has been read once it is done."""
+    """All that the header has read by the end of this include."""
     relies_on: Source | None
     """The witness, which must compile for the step to count."""
 
@@ -33,21 +33,23 @@ class Sharing:
         self,
         scan: Scan,
         faults: Faults,
-        fails: Callable[[Source, Source], bool],
+        rejects: Callable[[Source, Source], bool],
         is_extra: Callable[[Source], bool],
     ) -> None:
-        """`fails` tells whether a witness is of no use to a header, and `is_extra` whether
-        relying on it costs a compile that nobody asked for.
+        """`rejects` is asked about each witness and header that would be paired. `is_extra` tells
+        whether a witness costs a compile that nobody asked for.
         """
         self._scan = scan
-        self._fails = fails
+        self._rejects = rejects
         self._is_extra = is_extra
         self._witnesses = Witnesses(scan, faults)
 
-    def steps(self, header: Visit, too_dear: Callable[[Source], bool] | None = None) -> list[Step]:
-        """The header's leading run. It ends at an extra witness that is too dear."""
+    def steps(
+        self, header: Visit, too_costly: Callable[[Source], bool] | None = None
+    ) -> list[Preload]:
+        """The includes that may be preloaded, up to an extra witness that is too costly."""
         scanner = self._scan.scanner
-        steps: list[Step] = []
+        steps: list[Preload] = []
         if header.readings & scanner.unshareable:
             return steps
         read = self._scan.prelude
@@ -64,7 +66,7 @@ class Sharing:
                     break
                 if blind and parent is not header:
                     read |= parent.readings
-                    steps.append(Step(read, None))
+                    steps.append(Preload(read, None))
                 continue
             source, visit = include
             if source is None:
@@ -74,13 +76,13 @@ class Sharing:
             if after == read:
                 continue
             if blind or visit is None or source.standard:
-                steps.append(Step(after, None))
+                steps.append(Preload(after, None))
             elif witness := self._witness(visit, read, after, header):
                 if self._is_extra(witness):
                     extra += 1
-                    if extra > _MOST_UNSELECTED or (too_dear and too_dear(witness)):
+                    if extra > _MOST_UNSELECTED or (too_costly and too_costly(witness)):
                         break
-                steps.append(Step(after, witness))
+                steps.append(Preload(after, witness))
             elif source.system:
                 break
             else:
@@ -89,7 +91,7 @@ class Sharing:
             read = after
         return steps
 
-    def preloaded(self, steps: list[Step], readings: int) -> list[Step]:
+    def preloaded(self, steps: list[Preload], readings: int) -> list[Preload]:
         """The steps up to the last with a part among these readings. Only they are relied on."""
         readings = without(readings & self._scan.scanner.significant, self._scan.prelude)
         for count, step in enumerate(steps if readings else (), start=1):
@@ -98,8 +100,8 @@ class Sharing:
         return []
 
     def _witness(self, visit: Visit, before: int, after: int, header: Visit) -> Source | None:
-        # A witness is there to vouch for its last include, so none may do that for it.
+        # A witness is compiled to test its last include, which so must not be preloaded.
         if header.source.text is not None and visit is header.leading[-1][1]:
             return None
         witness = self._witnesses.find(visit, before, after)
-        return None if witness is None or self._fails(witness, header.source) else witness
+        return None if witness is None or self._rejects(witness, header.source) else witness

@@ -20,20 +20,19 @@ class Witnesses:
         self._scan = scan
         self._faults = faults
         self._scanner = scan.scanner
-        self._made: dict[tuple[Source, ...], Source | None] = {}
         self._causes: dict[int, list[Source | None]] = {}
 
     def find(self, visit: Visit, before: int, after: int) -> Source | None:
-        """`before` and `after` are what the header has read on either side of the include."""
+        """A witness for an include, given what the header has read before it and after it."""
         alone = self._scan.alone(visit.source)
         if alone is None or visit.missing or visit.readings & self._faults.barred:
             return None
         if not (differences := self._differences(alone, visit, after)):
             return visit.source
-        # A lead-in may in turn change how further files read.
+        # The includes put in front may in turn change how further files read.
         for _ in range(_MOST_DIFFERING_FILES):
-            lead_in = self._lead_in(differences, before, after)
-            trial = self._try(lead_in, visit.source, before) if lead_in else None
+            prefix = self._prefix(differences, before, after)
+            trial = self._try(prefix, visit.source, before) if prefix else None
             if trial is None:
                 return None
             left = self._differences(trial, visit, after)
@@ -42,14 +41,11 @@ class Witnesses:
             differences |= left
         return None
 
-    def _try(self, lead_in: list[Source], source: Source, before: int) -> Visit | None:
-        includes = (*lead_in, source)
-        if includes not in self._made:
-            self._made[includes] = self._scan.sources.main_file(includes)
-        witness = self._made[includes]
+    def _try(self, prefix: list[Source], source: Source, before: int) -> Visit | None:
+        witness = self._scan.main_file((*prefix, source))
         if witness is None or (trial := self._scan.alone(witness)) is None:
             return None
-        # The lead-in must not contain the file, nor give it more than the header does.
+        # The prefix must not contain the file, nor give it more than the header does.
         *earlier, (_, last) = trial.leading
         if last is None or last.source is not source:
             return None
@@ -63,7 +59,7 @@ class Witnesses:
     def _within(self, readings: int, others: int) -> bool:
         return not without(readings, others) & self._scanner.significant
 
-    def _lead_in(self, differences: int, before: int, after: int) -> list[Source] | None:
+    def _prefix(self, differences: int, before: int, after: int) -> list[Source] | None:
         scanner = self._scanner
         sources = {scanner.readings[index].source: None for index in members(differences)}
         wanted = [

@@ -38,7 +38,7 @@ def check_toolchain(setup: Setup, workers: Workers, cache: Cache) -> None:
         return
     text = "".join(f"#include <{name}>\n" for name in _HEADERS)
     job = workers.job(sources, (Unit(text),))
-    [answer] = workers.local.run(workers.unhurried(job)).answers
+    [answer] = workers.local.run(workers.relax_limits(job)).answers
     outcome = answer.outcome
     if outcome.compiles:
         cache.put(key, True)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from joblib import Parallel, delayed, parallel_config
 
 from headerlint.engine.cache.versions import recorder_version
-from headerlint.engine.run.executor import Workshop
+from headerlint.engine.run.executor import Executor
 from headerlint.engine.run.jobs import Job, JobResult
 from headerlint.errors import SettingsError
 
@@ -19,8 +19,8 @@ _WORKERS_HINT = (
     "the same paths as this machine does."
 )
 
-_workshops: dict[str, Workshop] = {}
-_workshops_lock = threading.Lock()
+_executors: dict[str, Executor] = {}
+_executors_lock = threading.Lock()
 
 
 class Cluster:
@@ -73,19 +73,19 @@ def _version() -> str:
 
 
 def _run(run_id: str, job: Job) -> JobResult:
-    with _workshops_lock:
-        if run_id not in _workshops:
-            _workshops[run_id] = Workshop(run_id)
+    with _executors_lock:
+        if run_id not in _executors:
+            _executors[run_id] = Executor(run_id)
             atexit.register(_close, run_id)
-        workshop = _workshops[run_id]
+        executor = _executors[run_id]
     for folder in job.request.search:
         if folder.path.is_absolute() and not os.path.isdir(folder.path):
             raise SettingsError(f"a Dask worker cannot see {folder.path}", _WORKERS_HINT)
-    return workshop.run(job)
+    return executor.run(job)
 
 
 def _close(run_id: str) -> None:
-    with _workshops_lock:
-        workshop = _workshops.pop(run_id, None)
-    if workshop:
-        workshop.close()
+    with _executors_lock:
+        executor = _executors.pop(run_id, None)
+    if executor:
+        executor.close()

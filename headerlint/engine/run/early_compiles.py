@@ -12,13 +12,13 @@ from headerlint.engine.scan.scan import unit_for
 from headerlint.engine.scan.sources import Sources
 from headerlint.model.facts import Extract
 
-HeadStart = dict[str, Future[JobResult]]
-"""By the header's path. What nobody waits for ends when the workers are closed."""
+EarlyCompiles = dict[str, Future[JobResult]]
+"""Running compiles by header path. Any that is not awaited ends when the workers are closed."""
 
 
-def head_start(
+def start_early(
     sources: Sources, paths: Collection[str], extract: frozenset[Extract], workers: Workers
-) -> HeadStart:
+) -> EarlyCompiles:
     # Only the scan finds the includes whose letter case is wrong.
     if len(paths) >= workers.count or sources.setup.ignore_case or workers.are_remote:
         return {}

@@ -1,4 +1,4 @@
-"""Where jobs are done: a scratch folder and compiler processes, on this machine or another."""
+"""Runs jobs on one machine, and owns its scratch folder and compiler processes."""
 
 import logging
 import os
@@ -13,7 +13,8 @@ from pathlib import Path
 
 import filelock
 
-from headerlint.engine.run.jobs import DISK_FULL, ClosedError, Job, JobResult, Layer
+from headerlint.engine.plan.errors import files_of
+from headerlint.engine.run.jobs import DISK_FULL, ClosedError, Job, JobResult, Layer, lost
 from headerlint.engine.run.live_layers import LiveLayers
 from headerlint.errors import HeaderlintError
 from headerlint.frontend.protocol import Answer, Request, Unit
@@ -26,7 +27,7 @@ _PREFIX = "headerlint-work-"
 _LEAST_FREE_BYTES = 300 << 20
 
 
-class Workshop:
+class Executor:
     """May be used by several threads at once, and its folder by several processes."""
 
     def __init__(self, run_id: str) -> None:
@@ -85,12 +86,13 @@ class Workshop:
             built = self._build(job, layer, base) or built
             base = self._path(layer.name)
             if not base.exists():
-                # Without it the units can still be compiled, only more slowly.
+                _log.debug("layer %s is not on disk; compiling from scratch", layer.name)
                 return JobResult(tuple(self._compile(job, job.request)), built)
         request = replace(job.request, base=str(base) if base else None)
         size = base.stat().st_size if base else 0
         answers = self._compile(job, request)
         if request.warm_up and _warm_up_failed(answers[0]):
+            _log.debug("the warm-up code failed; compiling without it")
             answers = self._compile(job, replace(request, warm_up=""))
         return JobResult(tuple(answers), built, size)
 
@@ -98,7 +100,7 @@ class Workshop:
         return self._folder / f"{layer}.pch"
 
     def _build(self, job: Job, layer: Layer, base: Path | None) -> Answer | None:
-        """None if it is there already. libclang renames the file into place once it is whole."""
+        """Saves a layer; None if it exists. libclang renames the finished file into place."""
         path = self._path(layer.name)
         if path.exists():
             return None
@@ -106,17 +108,10 @@ class Workshop:
             if path.exists():
                 return None
             if shutil.disk_usage(self._folder).free < _LEAST_FREE_BYTES:
-                return Answer(Outcome(compiles=None, lost=DISK_FULL))
-            units = (layer.unit,)
-            request = replace(
-                job.request, units=units, base=str(base) if base else None, output=str(path)
-            )
-            try:
-                with self._process(job.libclang) as process:
-                    [answer] = process.answers(request, job.memory_limit)
-            except CompilerLostError as error:
-                return Answer(Outcome(compiles=None, lost=str(error)))
-            return answer
+                return lost(DISK_FULL)
+            below = str(base) if base else None
+            request = replace(job.request, units=(layer.unit,), base=below, output=str(path))
+            return self._compile_once(job, request)
 
     def _compile(self, job: Job, request: Request) -> list[Answer]:
         answers: list[Answer] = []
@@ -135,13 +130,16 @@ class Workshop:
         return self._compile(job, replace(job.request, units=(unit,)))[0]
 
     def _try_again(self, job: Job, unit: Unit, loss: CompilerLostError) -> Answer:
-        """Once more, in a fresh process and from scratch."""
+        """Compiles a unit whose compiler died once more, from scratch in a fresh process."""
         _log.debug("lost %r: %s", unit.source, loss)
         # Going on behind a fatal error can take for ever where a plain compiler stops at once.
         keep_going = not isinstance(loss, OverLimitError)
         request = replace(job.request, units=(unit,), keep_going=keep_going)
+        return self._compile_once(job, request, fresh=True)
+
+    def _compile_once(self, job: Job, request: Request, *, fresh: bool = False) -> Answer:
         try:
-            with self._process(job.libclang, fresh=True) as process:
+            with self._process(job.libclang, fresh=fresh) as process:
                 [answer] = process.answers(request, job.memory_limit)
         except CompilerLostError as error:
             return Answer(Outcome(compiles=None, lost=str(error), language=request.language))
@@ -164,14 +162,12 @@ class Workshop:
 
 
 def _warm_up_failed(answer: Answer) -> bool:
-    """It can, under a library's macro with the name of something that it uses."""
-    errors = answer.outcome.errors
-    places = [error.position for error in errors] + [n.position for e in errors for n in e.notes]
-    return any(place.path == MAIN_FILE for place in places)
+    """A library's macro can break the warm-up code, by redefining a name that it uses."""
+    return any(MAIN_FILE in files_of(error) for error in answer.outcome.errors)
 
 
 def _remove_abandoned(ours: Path) -> None:
-    """Removes the folders of runs that were killed: nobody holds their claims."""
+    """Removes the folders of runs that were killed: nobody holds their lock files."""
     for folder in ours.parent.glob(f"{_PREFIX}*"):
         with suppress(OSError):
             claims = [] if folder == ours else list(folder.glob("*.claim"))

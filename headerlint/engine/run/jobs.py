@@ -1,16 +1,17 @@
-"""What a workshop is asked to do, and what it gives back."""
+"""What an executor is asked to do, and what it gives back."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from headerlint.frontend.protocol import Answer, Request, Unit
+from headerlint.model.facts import Outcome
 
 DISK_FULL = "the disk is nearly full"
 
 
 @dataclass(frozen=True, slots=True)
 class Layer:
-    """A parse that others go on from, on top of the layer before it."""
+    """A parsed prefix that compiles continue from. It extends the layer before it."""
 
     name: str
     unit: Unit
@@ -18,7 +19,7 @@ class Layer:
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
-    """Complete in itself: layers that a workshop lacks, it builds."""
+    """Units to compile on a chain of layers. An executor builds the layers that it lacks."""
 
     request: Request
     layers: tuple[Layer, ...] = ()
@@ -35,9 +36,13 @@ class JobResult:
     answers: tuple[Answer, ...] = ()
     """One for each unit."""
     layer: Answer | None = None
-    """Of the last layer that had to be built."""
+    """The answer of the last layer that had to be built."""
     layer_bytes: int = 0
 
 
 class ClosedError(Exception):
     """The run is ending."""
+
+
+def lost(reason: object) -> Answer:
+    return Answer(Outcome(compiles=None, lost=str(reason)))

@@ -1,16 +1,25 @@
-"""Keeps layers as live processes, and compiles on them."""
+"""Keeps layers as live processes, and compiles on them. Only this module uses the fork server."""
+
+from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Hashable, Iterable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from headerlint.engine.run.jobs import ClosedError, Job, JobResult, Layer
-from headerlint.frontend.forkserver.client import LayerGoneError, LiveLayer, LiveRoot
+from headerlint.engine.options import EngineOptions
+from headerlint.engine.run.jobs import ClosedError, Job, JobResult, Layer, lost
+from headerlint.engine.run.limits import has_room_for_live_layers
 from headerlint.frontend.protocol import Answer, Unit
 from headerlint.frontend.worker.watch import CompilerLostError, Watch
-from headerlint.model.facts import Outcome
+
+try:
+    from headerlint.frontend.forkserver.builds import known_build
+    from headerlint.frontend.forkserver.client import LayerGoneError, LiveLayer, LiveRoot
+
+    _HAS_FORKSERVER = True
+except ModuleNotFoundError:
+    _HAS_FORKSERVER = False
 
 _GROUND = Layer("", Unit(""))
 _GROUND_TIMEOUT = 120
@@ -18,7 +27,22 @@ _GROUND_MEMORY = 3 << 30
 
 
 class NoLiveLayersError(Exception):
-    """This system does not allow them."""
+    """The fork server did not start."""
+
+
+def obstacle_to_live_layers(options: EngineOptions, libclang: Path | None, jobs: int) -> str | None:
+    """Why live layers cannot be used, as far as is known without trying them."""
+    if not options.live_layers:
+        return "`live-layers` is off"
+    if options.scheduler:
+        return "the compiles run on a cluster"
+    if not _HAS_FORKSERVER:
+        return "this copy of headerlint has no fork server"
+    if not known_build(libclang):
+        return "live ones need the bundled libclang on x86-64 Linux, with /proc"
+    if not has_room_for_live_layers(jobs):
+        return f"memory is too small for live ones with -j {jobs}"
+    return None
 
 
 class LiveLayers:
@@ -36,7 +60,7 @@ class LiveLayers:
         self._closed = False
 
     def run(self, job: Job, again: Callable[[Unit, CompilerLostError | None], Answer]) -> JobResult:
-        """`again` compiles a unit from scratch, if it was lost or its layer cannot be had."""
+        """`again` compiles a unit from scratch, if its compiler died or its layer is not built."""
         with self._lock:
             self._running += 1
         try:
@@ -98,7 +122,7 @@ class LiveLayers:
             except LayerGoneError:
                 self._forget(base)
             except CompilerLostError as error:
-                return Answer(Outcome(compiles=None, lost=str(error))), None
+                return lost(error), None
 
     def _start(self, job: Job) -> tuple[Answer, LiveLayer | None]:
         with self._lock:
@@ -110,14 +134,14 @@ class LiveLayers:
         try:
             return root.start(request, Watch(_GROUND_TIMEOUT, _GROUND_MEMORY, root.log))
         except CompilerLostError as error:
-            raise (ClosedError if self._closed else NoLiveLayersError(str(error))) from None
+            failure = NoLiveLayersError(f"live ones did not start: {error}")
+            raise (ClosedError if self._closed else failure) from None
 
     def _forget(self, gone: LiveLayer) -> None:
         with self._lock:
             for layers in self._layers.values():
                 for command in [command for command in layers if layers[command] is gone]:
-                    with suppress(OSError):
-                        layers.pop(command).channel.close()
+                    layers.pop(command).channel.close()
 
     def _watch(self, job: Job) -> Watch:
         return Watch(job.request.timeout, job.memory_limit, self._logs[_command(job)])

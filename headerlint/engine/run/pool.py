@@ -3,24 +3,24 @@
 import threading
 from collections import Counter
 
-from headerlint.engine.plan.layering import Stage
+from headerlint.engine.plan.layering import BuildStage
 
 _MOST_KEPT = 100
 
 
-class Stock:
+class LayerPool:
     """Finished layers are kept while there is room, since a later round may use them."""
 
     def __init__(self, room: int) -> None:
         self._room = room
         self._lock = threading.Lock()
-        self._bytes: dict[Stage, int] = {}
-        self._users: Counter[Stage] = Counter()
-        self._served: Counter[Stage] = Counter()
+        self._bytes: dict[BuildStage, int] = {}
+        self._users: Counter[BuildStage] = Counter()
+        self._served: Counter[BuildStage] = Counter()
         self._dropped: list[str] = []
 
     @property
-    def stages(self) -> list[Stage]:
+    def stages(self) -> list[BuildStage]:
         with self._lock:
             return list(self._bytes)
 
@@ -29,11 +29,11 @@ class Stock:
         with self._lock:
             return sum(self._bytes.values()) > self._room
 
-    def add(self, stage: Stage, size: int) -> None:
+    def add(self, stage: BuildStage, size: int) -> None:
         with self._lock:
             self._bytes[stage] = max(size, self._room // _MOST_KEPT)
 
-    def drop(self, stage: Stage) -> None:
+    def drop(self, stage: BuildStage) -> None:
         with self._lock:
             self._dropped.append(stage.layers[-1].name)
 
@@ -44,13 +44,13 @@ class Stock:
                 self._dropped.clear()
             return names
 
-    def claim(self, stage: Stage) -> None:
-        """For one task, together with the layers below."""
+    def claim(self, stage: BuildStage) -> None:
+        """Keeps a layer, and those below it, from being dropped until one task releases it."""
         with self._lock:
             self._users.update(stage.chain())
             self._served.update(stage.chain())
 
-    def release(self, stage: Stage) -> None:
+    def release(self, stage: BuildStage) -> None:
         with self._lock:
             self._users.subtract(stage.chain())
             excess = sum(self._bytes.values()) - self._room

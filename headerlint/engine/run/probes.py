@@ -1,12 +1,12 @@
 """Compiles that share nothing."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from headerlint.engine.cache.store import Cache
 from headerlint.engine.cache.versions import digest, setup_digest
-from headerlint.engine.run.queue import Agenda
+from headerlint.engine.run.queue import OnProgress, TaskQueue
 from headerlint.engine.run.workers import Workers
 from headerlint.engine.scan.sources import Source, Sources, text_source
 from headerlint.frontend.protocol import Answer, Unit
@@ -14,26 +14,24 @@ from headerlint.model.facts import MAIN_FILE, Outcome, Probe
 from headerlint.model.setup import Language, Setup
 from headerlint.model.target import Target
 
-Report = Callable[[float, float], None]
-
 
 def compile_units(
     units: Sequence[tuple[Unit, Sources, tuple[str, ...]]],
     workers: Workers,
-    report: Report,
+    report: OnProgress = lambda *_: None,
 ) -> list[Answer]:
-    """Each unit comes with the files as its language finds them, and its further arguments."""
+    """Compiles from scratch, in parallel. Each unit has its include search and extra flags."""
     answers: dict[int, Answer] = {}
-    agenda = Agenda(report)
+    tasks = TaskQueue(report)
 
     def compile_one(index: int) -> None:
         unit, sources, arguments = units[index]
         [answers[index]] = workers.run(workers.job(sources, (unit,), (), arguments)).answers
-        agenda.credit(1)
+        tasks.credit(1)
 
     for index in range(len(units)):
-        agenda.add(partial(compile_one, index), index, 1)
-    workers.work_through(agenda, len(units))
+        tasks.add(partial(compile_one, index), index, 1)
+    workers.drain(tasks, len(units))
     return [answers[index] for index in range(len(units))]
 
 
@@ -43,7 +41,7 @@ def compile_probes(
     target: Target,
     workers: Workers,
     cache: Cache,
-    report: Report,
+    report: OnProgress,
 ) -> list[Outcome]:
     sources = {language: Sources(setup, language) for language in Language}
     reach = [_reach(probe, target, sources[probe.language]) for probe in probes]

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from itertools import count
 
 Task = Callable[[], None]
+OnProgress = Callable[[float, float], None]
+"""Is given the estimated seconds of work that are done, and that are left."""
 
 
-class Agenda:
-    def __init__(self, report: Callable[[float, float], None]) -> None:
-        """`report` is told the seconds of expected work that are done, and that are left."""
+class TaskQueue:
+    def __init__(self, report: OnProgress) -> None:
         self._report = report
         self._changed = threading.Condition()
         self._waiting: list[tuple[float, int, float, Task]] = []

@@ -6,25 +6,25 @@ round does again whatever relied on a witness that failed.
 
 import logging
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from operator import or_
 
 from headerlint.engine.cache.results import Result, Results
-from headerlint.engine.plan.costs import Prices, Weigher
-from headerlint.engine.plan.faults import Faults, fault_of, files_of
-from headerlint.engine.plan.layering import Stage
-from headerlint.engine.plan.parsing import has_parsed, marked
-from headerlint.engine.plan.planner import Member, Node, Planner
+from headerlint.engine.plan.costs import CostModel, Prices
+from headerlint.engine.plan.errors import fault_of, files_of
+from headerlint.engine.plan.faults import Faults
+from headerlint.engine.plan.late_errors import compile_marked, has_parsed
+from headerlint.engine.plan.layering import BuildStage
+from headerlint.engine.plan.planner import Candidate, Planner, PlanNode
 from headerlint.engine.plan.pruning import pruned
-from headerlint.engine.plan.sharing import Sharing, Step
-from headerlint.engine.run.early_compiles import HeadStart
+from headerlint.engine.plan.sharing import Preload, Sharing
+from headerlint.engine.run.early_compiles import EarlyCompiles
 from headerlint.engine.run.jobs import JobResult
-from headerlint.engine.run.probes import compile_units
-from headerlint.engine.run.queue import Agenda
+from headerlint.engine.run.queue import OnProgress, TaskQueue
 from headerlint.engine.run.tree import Tree
-from headerlint.engine.run.verdicts import ToDo, Verdict, Verdicts
+from headerlint.engine.run.verdicts import ToDo, Verdict, VerdictTable
 from headerlint.engine.run.warm_up import warm_up
 from headerlint.engine.run.workers import Workers
 from headerlint.engine.scan.scan import Scan
@@ -51,7 +51,7 @@ class Rounds:
         results: Results,
         extract: frozenset[Extract],
         prices: Prices | None,
-        report: Callable[[float, float], None],
+        report: OnProgress,
     ) -> None:
         """With no `prices`, nothing is shared."""
         self._scan = scan
@@ -61,112 +61,117 @@ class Rounds:
         self._prices = prices
         self._asked: set[Source] = set()
         self._provisional: set[Source] = set()
-        self._steps: dict[Member, list[Step]] = {}
+        self._steps: dict[Candidate, list[Preload]] = {}
         prices = prices or Prices()
-        weigher = Weigher(scan.scanner.readings, prices)
-        self._seconds = weigher.seconds
-        self._faults = Faults(scan, workers, prices, weigher.seconds)
-        self._verdicts = Verdicts(scan, self._faults)
-        self._sharing = Sharing(scan, self._faults, self._verdicts.is_refuted, self._is_extra)
-        self._planner = Planner(scan, prices, weigher, self._faults, self._verdicts.is_unfit)
-        self._agenda = Agenda(report)
+        costs = CostModel(scan.scanner.readings, prices)
+        self._seconds = costs.seconds
+        self._faults = Faults(scan, workers, prices, costs.seconds)
+        self._verdicts = VerdictTable(scan, self._faults)
+        self._sharing = Sharing(
+            scan, self._faults, self._verdicts.reject_if_refuted, self._is_extra
+        )
+        self._planner = Planner(scan, prices, costs, self._faults, self._verdicts.is_unfit)
+        self._tasks = TaskQueue(report)
         self._tree = Tree(
-            scan,
-            self._planner,
-            prices,
-            self._agenda,
-            self._unit_for,
-            self._run,
-            self._checked,
+            scan, self._planner, self._tasks, self._unit_for, self._run, self._checked
         )
 
-    def outcomes(self, headers: Collection[Source], started: HeadStart) -> dict[Source, Outcome]:
-        """Each header must have been scanned with success."""
+    @property
+    def has_layers(self) -> bool:
+        return self._tree.has_layers
+
+    def outcomes(
+        self, headers: Collection[Source], started: EarlyCompiles
+    ) -> dict[Source, Outcome]:
+        """Compiles headers whose scan succeeded, in rounds until every verdict holds."""
         self._asked = set(headers)
         to_do = ToDo(shared=list(headers))
         self._recall(to_do.shared)
         for visit in self._unjudged(source for source in headers if source.path in started):
             [answer] = started[visit.source.path].result().answers
-            self._checked(Stage(self._planner.root), [(Member(visit, 0), answer)])
+            self._checked(BuildStage(self._planner.root), [(Candidate(visit, 0), answer)])
         self._faults.expect(self._unjudged(headers))
         while to_do.shared or to_do.plainly:
             self._queue([s for s in to_do.shared if s not in self._verdicts], to_do.plainly)
-            self._workers.work_through(self._agenda, None if self._steps else len(self._agenda))
-            self._ask_failed_witnesses()
+            self._workers.drain(self._tasks, None if self._steps else len(self._tasks))
+            self._examine_failed_witnesses()
             to_do = self._verdicts.withdraw()
             _log.debug("to do next: %d shared, %d plainly", len(to_do.shared), len(to_do.plainly))
         self._tree.clear()
         self._verdicts.put_in_order()
-        self._store(
-            [source for source in self._provisional if source in self._verdicts], final=True
-        )
+        self._store([s for s in self._provisional if s in self._verdicts], final=True)
         return {source: self._verdicts[source].outcome for source in headers}
 
     def _queue(self, pending: list[Source], plainly: list[Source]) -> None:
         self._steps.clear()
-        crowd = self._with_witnesses(pending) if self._prices else []
-        if self._verdicts.study_hindrances():
+        waiting = self._with_witnesses(pending) if self._prices else []
+        if self._verdicts.reconsider_rejections():
             self._steps.clear()
-            crowd = self._with_witnesses(pending)
-        if self._prices and self._sharing_pays(crowd, pending, self._prices):
+            waiting = self._with_witnesses(pending)
+        if self._prices and self._sharing_pays(waiting, pending, self._prices):
             wanted = [*pending, *self._verdicts.witnesses()]
-            self._tree.plant(crowd, partial(pruned, wanted=wanted, relies_on=self._relies_on))
+            self._tree.schedule(waiting, partial(pruned, wanted=wanted, relies_on=self._relies_on))
         else:
             self._steps.clear()
             plainly = [*plainly, *pending]
         visits = filter(None, map(self._scan.alone, plainly))
-        self._tree.check_plainly([Member(visit, 0) for visit in visits])
+        _log.debug("%d headers are compiled from scratch", len(plainly))
+        self._tree.check_plainly([Candidate(visit, 0) for visit in visits])
 
-    def _with_witnesses(self, pending: list[Source]) -> list[Member]:
-        crowd = []
+    def _with_witnesses(self, pending: list[Source]) -> list[Candidate]:
+        waiting = []
         seen = set(pending)
-        # The few headers of a later round cannot repay a heavy witness.
-        too_dear = self._is_heavy if self._tree.has_layers and len(pending) < _FEW else None
+        # Retry rounds have few headers, so a costly witness would take longer than it saves.
+        too_costly = self._is_heavy if self._tree.has_layers and len(pending) < _FEW else None
         while pending:
             found = []
             for visit in filter(None, map(self._scan.alone, pending)):
-                steps = self._sharing.steps(visit, too_dear)
-                crowd.append(Member(visit, steps[-1].readings if steps else 0))
-                self._steps[crowd[-1]] = steps
+                steps = self._sharing.steps(visit, too_costly)
+                waiting.append(Candidate(visit, steps[-1].readings if steps else 0))
+                self._steps[waiting[-1]] = steps
                 for witness in (step.relies_on for step in steps):
                     if witness and witness not in seen and witness not in self._verdicts:
                         seen.add(witness)
                         found.append(witness)
             self._recall(found)
             pending = [source for source in found if source not in self._verdicts]
-        return crowd
+        return waiting
 
-    def _sharing_pays(self, crowd: list[Member], pending: list[Source], prices: Prices) -> bool:
+    def _sharing_pays(
+        self, waiting: list[Candidate], pending: list[Source], prices: Prices
+    ) -> bool:
         seconds = self._seconds
         needed = set(pending)
         everything, plain = 0, 0.0
-        for member in crowd:
+        for member in waiting:
             everything |= member.visit.readings
             plain += seconds(member.visit.readings) if member.visit.source in needed else 0
-        witnesses = len(crowd) - len(pending)
+        witnesses = len(waiting) - len(pending)
         shared = seconds(everything) * (1 + prices.saving) + prices.witness * witnesses
         return plain > shared + prices.layer or self._tree.has_layers
 
-    def _relies_on(self, member: Member, node: Node) -> tuple[Source, ...]:
+    def _relies_on(self, member: Candidate, node: PlanNode) -> tuple[Source, ...]:
         steps = self._sharing.preloaded(self._steps[member], node.readings)
         return tuple(step.relies_on for step in steps if step.relies_on)
 
-    def _checked(self, stage: Stage, answers: Sequence[tuple[Member, Answer]]) -> None:
+    def _checked(self, stage: BuildStage, answers: Sequence[tuple[Candidate, Answer]]) -> None:
         node = stage.node
         for member, answer in answers:
             source, outcome = member.visit.source, answer.outcome
             readings = member.visit.readings | self._scan.prelude
             new = without(readings, node.readings)
-            foreseen = self._scan.foresaw(answer, new, readings, member.visit.missing)
+            foreseen = self._scan.predicted(answer, new, readings, member.visit.missing)
             if not foreseen and not outcome.lost:
-                _log.debug("the scanner was wrong about %s", source.name)
+                _log.debug("the scanner was wrong about %r", source.name)
             if stage.layers and not outcome.lost:
                 self._verdicts[source] = self._on_layer(member, stage, outcome, foreseen)
             else:
                 self._verdicts[source] = Verdict(outcome, keep=foreseen)
         self._store([member.visit.source for member, _ in answers], final=False)
 
-    def _on_layer(self, member: Member, stage: Stage, outcome: Outcome, foreseen: bool) -> Verdict:
+    def _on_layer(
+        self, member: Candidate, stage: BuildStage, outcome: Outcome, foreseen: bool
+    ) -> Verdict:
         doubtful = not foreseen or any(
             _CAUSED_BY_LAYERS.search(error.message) or error.position.path == MAIN_FILE
             for error in outcome.errors
@@ -179,7 +184,7 @@ class Rounds:
         return Verdict(outcome, self._relies_on(member, stage.node), doubtful, foreseen, suspect)
 
     def _reordered(
-        self, member: Member, stage: Stage, errors: Iterable[Diagnostic]
+        self, member: Candidate, stage: BuildStage, errors: Iterable[Diagnostic]
     ) -> tuple[Diagnostic, ...]:
         """The layer's own errors, and those that lie wholly in the part that was reordered."""
         steps = self._sharing.preloaded(self._steps[member], stage.node.readings)
@@ -192,21 +197,18 @@ class Rounds:
             if fault_of(error) in stage.faults or files.isdisjoint(files_of(error))
         )
 
-    def _ask_failed_witnesses(self) -> None:
-        asked = self._verdicts.witnesses_to_ask()
-        scan = self._scan
-        units = [(marked(scan.unit_for(w, _NO_EXTRACT)), scan.sources, ()) for w in asked]
-        answers = compile_units(units, self._workers, lambda *_: None)
-        for witness, answer in zip(asked, answers, strict=True):
-            self._verdicts.parses[witness] = has_parsed(answer.outcome)
+    def _examine_failed_witnesses(self) -> None:
+        asked = self._verdicts.witnesses_to_examine()
+        outcomes = compile_marked(self._scan, self._workers, asked)
+        self._verdicts.parses.update(zip(asked, map(has_parsed, outcomes), strict=True))
 
     def _unjudged(self, sources: Iterable[Source]) -> list[Visit]:
         return [v for s in sources if s not in self._verdicts and (v := self._scan.alone(s))]
 
     def _recall(self, sources: Sequence[Source]) -> None:
-        """Takes over the cache's results. An interrupted run's may still await their witnesses."""
+        """Loads cached results. Those of an interrupted run may still await their witnesses."""
         for extract in {self._extract, _NO_EXTRACT}:
-            wanted = {self._scan.digest(s): s for s in sources if self._harvest_of(s) == extract}
+            wanted = {self._scan.digest(s): s for s in sources if self._extract_of(s) == extract}
             for content, result in self._results.recall(wanted, extract).items():
                 source = wanted[content]
                 relies_on = self._witnesses_named(source, result.unless)
@@ -233,7 +235,7 @@ class Rounds:
                 self._provisional.add(source)
             elif verdict.keep and not verdict.doubtful and not verdict.outcome.lost:
                 unless = () if final else tuple(map(self._scan.digest, verdict.relies_on))
-                batch = batches.setdefault(self._harvest_of(source), {})
+                batch = batches.setdefault(self._extract_of(source), {})
                 batch[self._scan.digest(source)] = Result(verdict.outcome, unless)
                 if unless:
                     self._provisional.add(source)
@@ -247,14 +249,14 @@ class Rounds:
     def _is_extra(self, source: Source) -> bool:
         return source not in self._asked and source not in self._verdicts
 
-    def _harvest_of(self, source: Source) -> frozenset[Extract]:
+    def _extract_of(self, source: Source) -> frozenset[Extract]:
         return self._extract if source in self._asked else _NO_EXTRACT
 
-    def _unit_for(self, member: Member) -> Unit:
-        return self._scan.unit_for(member.visit.source, self._harvest_of(member.visit.source))
+    def _unit_for(self, member: Candidate) -> Unit:
+        return self._scan.unit_for(member.visit.source, self._extract_of(member.visit.source))
 
     def _run(
-        self, batch: Sequence[Member], stage: Stage | None, discard: tuple[str, ...]
+        self, batch: Sequence[Candidate], stage: BuildStage | None, discard: tuple[str, ...]
     ) -> JobResult:
         units = tuple(map(self._unit_for, batch))
         layers, held = (stage.layers, stage.node.readings) if stage else ((), 0)

@@ -1,24 +1,25 @@
 """Builds the planned layers and checks headers on them."""
 
+import logging
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from headerlint.engine.plan.costs import Prices
-from headerlint.engine.plan.faults import faults_of
-from headerlint.engine.plan.layering import Layering, Stage
-from headerlint.engine.plan.planner import Branch, Member, Planner
-from headerlint.engine.plan.reparenting import Grafting
+from headerlint.engine.plan.errors import faults_of, files_of
+from headerlint.engine.plan.layering import BuildStage, Layering
+from headerlint.engine.plan.planner import Candidate, Planner, Subtree
+from headerlint.engine.plan.reparenting import Reparenting
 from headerlint.engine.run.jobs import DISK_FULL, JobResult
-from headerlint.engine.run.pool import Stock
-from headerlint.engine.run.queue import Agenda
+from headerlint.engine.run.pool import LayerPool
+from headerlint.engine.run.queue import TaskQueue
 from headerlint.engine.scan.scan import Scan
 from headerlint.engine.scan.sources import Source
 from headerlint.errors import HeaderlintError
 from headerlint.frontend.protocol import Answer, Unit
 from headerlint.model.bits import members, without
 
+_log = logging.getLogger(__name__)
 _SECONDS_PER_SAVED_JOB = 12
 _SECONDS_PER_LIVE_JOB = 2
 # Without a layer there is no loading to share, so small jobs balance better.
@@ -26,7 +27,7 @@ _SECONDS_PER_PLAIN_JOB = 0.3
 _MOST_PLANS = 3
 _SAVED_BYTES = 1200 << 20
 _LIVE_BYTES = 2000 << 20
-_LONGEST_DETOUR_SECONDS = 900
+_MOST_UNSHARED_SECONDS = 900
 
 
 class Tree:
@@ -34,96 +35,102 @@ class Tree:
         self,
         scan: Scan,
         planner: Planner,
-        prices: Prices,
-        agenda: Agenda,
-        unit_for: Callable[[Member], Unit],
-        run: Callable[[Sequence[Member], Stage | None, tuple[str, ...]], JobResult],
-        checked: Callable[[Stage, Sequence[tuple[Member, Answer]]], None],
+        tasks: TaskQueue,
+        unit_for: Callable[[Candidate], Unit],
+        run: Callable[[Sequence[Candidate], BuildStage | None, tuple[str, ...]], JobResult],
+        checked: Callable[[BuildStage, Sequence[tuple[Candidate, Answer]]], None],
     ) -> None:
         self._scan = scan
         self._planner = planner
         self._faults = planner.faults
-        self._seconds = planner.weigher.seconds
+        self._seconds = planner.costs.seconds
+        self._prices = prices = planner.prices
         self._layering = Layering(scan, prices, self._seconds, unit_for)
-        self._grafting = Grafting(scan, planner, prices)
-        self._prices = prices
-        self._agenda = agenda
+        self._reparenting = Reparenting(scan, planner)
+        self._tasks = tasks
         self._run = run
         self._checked = checked
-        self._ground = Stage(planner.root)
+        self._ground = BuildStage(planner.root)
         # Held while the scanner or the planner is in use.
         self._planning = threading.RLock()
-        self._stock = Stock(_LIVE_BYTES if prices.live else _SAVED_BYTES)
-        self._totals: dict[Stage, float] = {}
-        self._misfits: Counter[Member] = Counter()
+        self._pool = LayerPool(_LIVE_BYTES if prices.live else _SAVED_BYTES)
+        self._totals: dict[BuildStage, float] = {}
+        self._misfits: Counter[Candidate] = Counter()
 
     @property
     def has_layers(self) -> bool:
-        return bool(self._stock.stages)
+        return bool(self._pool.stages)
 
-    def plant(self, crowd: Sequence[Member], prune: Callable[[Branch], Branch]) -> None:
+    def schedule(self, waiting: Sequence[Candidate], prune: Callable[[Subtree], Subtree]) -> None:
         """Queues the members, each on the fullest layer that exists and suits it.
 
         `prune` is applied if one plan holds them all.
         """
-        stages = sorted(self._stock.stages, key=lambda stage: -self._seconds(stage.node.readings))
-        crowds: dict[Stage, list[Member]] = {}
-        for member in crowd:
+        stages = sorted(self._pool.stages, key=lambda stage: -self._seconds(stage.node.readings))
+        by_stage: dict[BuildStage, list[Candidate]] = {}
+        for member in waiting:
             suiting = (stage for stage in stages if self._planner.fits(member, stage.node))
-            crowds.setdefault(next(suiting, self._ground), []).append(member)
+            by_stage.setdefault(next(suiting, self._ground), []).append(member)
         # Those with nothing to preload need no plan, so they can run while it is made.
-        loners = [member for member in crowds.get(self._ground, ()) if not member.safe]
-        self.check_plainly(loners)
-        for stage, each in crowds.items():
+        unshared = [member for member in by_stage.get(self._ground, ()) if not member.safe]
+        self.check_plainly(unshared)
+        for stage, each in by_stage.items():
             planned = [member for member in each if member.safe or stage.layers]
-            place = partial(self._place, stage, planned, prune if len(crowds) == 1 else None)
+            place = partial(self._place, stage, planned, prune if len(by_stage) == 1 else None)
             self._add(place, stage, -1, 0)
 
-    def check_plainly(self, crowd: Sequence[Member]) -> None:
-        self._add_checks(self._ground, crowd)
+    def check_plainly(self, waiting: Sequence[Candidate]) -> None:
+        self._add_checks(self._ground, waiting)
 
     def clear(self) -> None:
-        for stage in self._stock.stages:
-            self._stock.drop(stage)
+        for stage in self._pool.stages:
+            self._pool.drop(stage)
         if names := self._discards():
             self._run((), None, names)
 
     def _place(
-        self, stage: Stage, crowd: Sequence[Member], prune: Callable[[Branch], Branch] | None = None
+        self,
+        stage: BuildStage,
+        waiting: Sequence[Candidate],
+        prune: Callable[[Subtree], Subtree] | None = None,
     ) -> None:
         with self._planning:
-            plan = self._planner.plan(stage.node, crowd)
+            plan = self._planner.plan(stage.node, waiting)
             if self._prices.live:
-                plan = self._grafting.improved(plan)
+                plan = self._reparenting.improved(plan)
             plan = prune(plan) if prune else plan
             self._go_on(stage, *self._layering.arrange(plan, stage, self._ground))
 
-    def _go_on(self, stage: Stage, staying: Sequence[Member], children: Sequence[Stage]) -> None:
-        # Going deep takes the last first, and the longest branch should not be left to the end.
+    def _go_on(
+        self, stage: BuildStage, staying: Sequence[Candidate], children: Sequence[BuildStage]
+    ) -> None:
+        # Depth-first order takes the last task first, and the longest branch should start early.
         for child in sorted(children, key=self._total_cost):
             self._add_build(child, may_retry=True)
         misfits = {m: None for m in staying if not self._planner.fits(m, stage.node)}
         self._add_checks(stage, [member for member in staying if member not in misfits])
         if misfits and stage.base:
+            _log.debug("%d headers do not fit %s", len(misfits), stage)
             # A new plan may repeat the mistake, so in the end they take a layer that exists.
             self._misfits.update(misfits.keys())
             again = [member for member in misfits if self._misfits[member] < _MOST_PLANS]
             self._place(stage.base, again)
             self._go_on(stage.base, [m for m in misfits if self._misfits[m] >= _MOST_PLANS], ())
 
-    def _add_build(self, stage: Stage, *, may_retry: bool) -> None:
+    def _add_build(self, stage: BuildStage, *, may_retry: bool) -> None:
+        _log.debug("plan: %s", stage)
         # Light saved layers come first. Their headers are the witnesses of those on heavier ones.
         rank = self._seconds(stage.base.node.readings if stage.base else 0)
         self._add(partial(self._build, stage, may_retry), stage, rank, self._total_cost(stage))
 
-    def _add_checks(self, stage: Stage, crowd: Sequence[Member]) -> None:
+    def _add_checks(self, stage: BuildStage, waiting: Sequence[Candidate]) -> None:
         rank = self._seconds(stage.node.readings) + self._prices.layer
         on_layer = _SECONDS_PER_LIVE_JOB if self._prices.live else _SECONDS_PER_SAVED_JOB
         longest = on_layer if stage.layers else _SECONDS_PER_PLAIN_JOB
-        batches: list[tuple[list[Member], float]] = []
-        batch: list[Member] = []
+        batches: list[tuple[list[Candidate], float]] = []
+        batch: list[Candidate] = []
         seconds = 0.0
-        for member in crowd:
+        for member in waiting:
             if member.visit.missing and not self._prices.live:
                 # The parse that is shared by a batch cannot go on behind a fatal error.
                 batches.append(([member], self._cost(stage, member)))
@@ -137,38 +144,40 @@ class Tree:
             if each:
                 self._add(partial(self._check, stage, each, cost), stage, rank, cost)
 
-    def _check(self, stage: Stage, batch: Sequence[Member], seconds: float) -> None:
+    def _check(self, stage: BuildStage, batch: Sequence[Candidate], seconds: float) -> None:
         answers = self._run(batch, stage, self._discards()).answers
         self._checked(stage, list(zip(batch, answers, strict=True)))
-        self._agenda.credit(seconds)
+        self._tasks.credit(seconds)
 
-    def _build(self, stage: Stage, may_retry: bool) -> None:
+    def _build(self, stage: BuildStage, may_retry: bool) -> None:
         assert stage.base
         result = self._run((), stage, self._discards())
         answer = result.layer
         with self._planning:
             if result.layer_bytes and answer and self._is_sound(stage, answer):
                 stage.faults = faults_of(answer.outcome.errors)
-                self._stock.add(stage, result.layer_bytes)
-                self._agenda.credit(self._build_cost(stage))
+                self._pool.add(stage, result.layer_bytes)
+                self._tasks.credit(self._build_cost(stage))
                 if stage.owner:
                     self._checked(stage.base, [(stage.owner, answer)])
                 self._go_on(stage, stage.staying, stage.children)
             elif answer and answer.outcome.lost == DISK_FULL:
+                _log.debug("the disk has no room for %s", stage)
                 self._do_without(stage.base, stage.everyone())
             # A worker that was lost on a cluster may have left the layer behind, with no answer.
             elif may_retry and (answer is None or answer.outcome.lost):
+                _log.debug("building once more: %s", stage)
                 self._run((), None, (stage.layers[-1].name,))
                 self._add_build(stage, may_retry=False)
             else:
-                self._stock.drop(stage)
+                self._pool.drop(stage)
+                _log.debug("failed, so its headers are planned anew: %s", stage)
                 self._planner.banned.update(self._culprits(stage, answer))
                 self._place(stage.base, stage.everyone())
 
-    def _is_sound(self, stage: Stage, answer: Answer) -> bool:
+    def _is_sound(self, stage: BuildStage, answer: Answer) -> bool:
         outcome, readings = answer.outcome, stage.node.readings
-        new = without(readings, stage.base.node.readings if stage.base else 0)
-        if not self._scan.foresaw(answer, new, readings, self._scan.missing_in(readings)):
+        if not self._scan.predicted(answer, stage.added, readings, self._scan.missing_in(readings)):
             return False
         self._faults.study(outcome)
         # An error in the layer's own text means that a declaration was left open.
@@ -176,51 +185,52 @@ class Tree:
 
     def _discards(self) -> tuple[str, ...]:
         # A saved layer may lie on any machine of a cluster, so each job is told of them all.
-        return self._stock.dropped(forget=self._prices.live)
+        return self._pool.dropped(forget=self._prices.live)
 
-    def _culprits(self, stage: Stage, answer: Answer | None) -> list[Source]:
+    def _culprits(self, stage: BuildStage, answer: Answer | None) -> list[Source]:
         """The include through which the first error came; all of them if that is unknown."""
         readings = self._scan.scanner.readings
         errors = answer.outcome.errors if answer else ()
         for error in [each for each in errors if not self._faults.are_known([each])][:1]:
-            for path in (error.position.path, *(note.position.path for note in error.notes)):
+            for path in files_of(error):
                 for item in stage.items:
                     sources = (readings[index].source for index in members(item.readings))
                     if any(source.name == path and not source.system for source in sources):
                         return [item.source]
         return [item.source for item in stage.items]
 
-    def _do_without(self, stage: Stage, crowd: Sequence[Member]) -> None:
-        if sum(self._cost(stage, member) for member in crowd) > _LONGEST_DETOUR_SECONDS:
+    def _do_without(self, stage: BuildStage, waiting: Sequence[Candidate]) -> None:
+        if sum(self._cost(stage, member) for member in waiting) > _MOST_UNSHARED_SECONDS:
             raise HeaderlintError(
                 "the disk that holds the scratch folder is nearly full",
                 "Free 2 GB there, or name another folder in TMPDIR.",
             )
-        fitting = {member: None for member in crowd if self._planner.fits(member, stage.node)}
-        self.check_plainly([member for member in crowd if member not in fitting])
+        fitting = {member: None for member in waiting if self._planner.fits(member, stage.node)}
+        self.check_plainly([member for member in waiting if member not in fitting])
         self._add_checks(stage, list(fitting))
 
-    def _cost(self, stage: Stage, member: Member) -> float:
+    def _cost(self, stage: BuildStage, member: Candidate) -> float:
         rest = without(member.visit.readings, stage.node.readings)
         return self._prices.header + self._seconds(rest)
 
-    def _build_cost(self, stage: Stage) -> float:
-        new = without(stage.node.readings, stage.base.node.readings if stage.base else 0)
-        return self._prices.layer + self._seconds(new) * (1 + self._prices.saving)
+    def _build_cost(self, stage: BuildStage) -> float:
+        return self._prices.layer + self._seconds(stage.added) * (1 + self._prices.saving)
 
-    def _total_cost(self, stage: Stage) -> float:
+    def _total_cost(self, stage: BuildStage) -> float:
         if stage not in self._totals:
             checks = sum(self._cost(stage, member) for member in stage.staying)
             above = sum(map(self._total_cost, stage.children))
             self._totals[stage] = self._build_cost(stage) + checks + above
         return self._totals[stage]
 
-    def _add(self, task: Callable[[], None], stage: Stage, rank: float, seconds: float) -> None:
+    def _add(
+        self, task: Callable[[], None], stage: BuildStage, rank: float, seconds: float
+    ) -> None:
         def run() -> None:
             task()
-            self._stock.release(stage)
-            # Going deep first finishes whole branches, which frees their layers.
-            self._agenda.last_first = self._prices.live or self._stock.overfull
+            self._pool.release(stage)
+            # Depth-first order finishes whole branches, which frees their layers.
+            self._tasks.last_first = self._prices.live or self._pool.overfull
 
-        self._stock.claim(stage)
-        self._agenda.add(run, rank, seconds)
+        self._pool.claim(stage)
+        self._tasks.add(run, rank, seconds)

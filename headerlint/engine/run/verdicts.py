@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from headerlint.engine.plan.faults import Fault, Faults, fault_of, faults_of, files_of
-from headerlint.engine.plan.parsing import may_have_parsed
+from headerlint.engine.plan.errors import FaultKey, fault_of, faults_of, files_of
+from headerlint.engine.plan.faults import Faults
+from headerlint.engine.plan.late_errors import may_have_parsed
 from headerlint.engine.scan.scan import Scan
 from headerlint.engine.scan.sources import Source
 from headerlint.model.facts import Diagnostic, Outcome
@@ -21,10 +22,10 @@ class Verdict:
     doubtful: bool = False
     """Sharing may have caused it, so only a plain compile can tell."""
     keep: bool = True
-    """The scanner foresaw what the compiler read, so its digest is a safe key."""
+    """The scanner predicted what the compiler read, so its digest is a safe key."""
     suspect: tuple[Diagnostic, ...] = ()
     """The errors that may be due to the order of the layer."""
-    lead_ups: tuple[Source, ...] = ()
+    reproducers: tuple[Source, ...] = ()
     """For each of them, the compile that must show it too."""
 
 
@@ -34,19 +35,19 @@ class ToDo:
     plainly: list[Source] = field(default_factory=list)
 
 
-class Verdicts:
+class VerdictTable:
     def __init__(self, scan: Scan, faults: Faults) -> None:
         self._scan = scan
         self._faults = faults
         self._verdicts: dict[Source, Verdict] = {}
         self._failed: dict[Source, Outcome] = {}
         self._fit: set[Source] = set()
-        self._hindered: defaultdict[Source, set[Source]] = defaultdict(set)
+        self._rejected: defaultdict[Source, set[Source]] = defaultdict(set)
         """For each refuted witness, the headers that would have relied on it."""
-        self._wary: set[Source] = set()
-        """The headers that a fault in their layer has misled."""
+        self._misled: set[Source] = set()
+        """The headers that got a wrong verdict from an error in their layer."""
         self.parses: dict[Source, bool] = {}
-        """For the failed witnesses that were asked, whether they fail only at their end."""
+        """For each failed witness that was examined, whether it fails only at its end."""
 
     def __contains__(self, source: Source) -> bool:
         return source in self._verdicts
@@ -62,12 +63,12 @@ class Verdicts:
     def witnesses(self) -> Iterator[Source]:
         return (witness for verdict in self._verdicts.values() for witness in verdict.relies_on)
 
-    def witnesses_to_ask(self) -> list[Source]:
+    def witnesses_to_examine(self) -> list[Source]:
         failed = (self._failed.keys() & self.witnesses()) - self.parses.keys()
         return [w for w in failed if w in self and may_have_parsed(self[w].outcome)]
 
     def is_unfit(self, source: Source) -> bool:
-        """Whether it is known to fail in a way that no layer may."""
+        """Whether the file is known to fail with an error that no layer may hold."""
         if source not in self._failed or source in self._fit:
             return False
         if self._faults.may_hold(self._failed[source]):
@@ -75,17 +76,20 @@ class Verdicts:
         return source not in self._fit
 
     def is_refuted(self, witness: Source, header: Source) -> bool:
-        if witness not in self._failed or self.parses.get(witness):
-            return False
-        if header not in self._wary and self.is_unfit(witness):
-            self._hindered[witness].add(header)
-        return header in self._wary or self.is_unfit(witness)
+        failed = witness in self._failed and not self.parses.get(witness)
+        return failed and (header in self._misled or self.is_unfit(witness))
 
-    def study_hindrances(self) -> bool:
-        """Whether some witnesses that were refuted for many headers may count after all."""
-        by_fault: dict[Fault, tuple[Outcome, set[Source]]] = {}
-        while self._hindered:
-            witness, headers = self._hindered.popitem()
+    def reject_if_refuted(self, witness: Source, header: Source) -> bool:
+        """Returns `is_refuted`, and records the rejection for `reconsider_rejections`."""
+        if (refuted := self.is_refuted(witness, header)) and header not in self._misled:
+            self._rejected[witness].add(header)
+        return refuted
+
+    def reconsider_rejections(self) -> bool:
+        """Lets layers hold the errors of often rejected witnesses. Returns whether any was new."""
+        by_fault: dict[FaultKey, tuple[Outcome, set[Source]]] = {}
+        while self._rejected:
+            witness, headers = self._rejected.popitem()
             outcome = self._failed[witness]
             for error in outcome.errors[-1:]:
                 by_fault.setdefault(fault_of(error), (outcome, set()))[1].update(headers)
@@ -96,18 +100,18 @@ class Verdicts:
         return learnt
 
     def withdraw(self) -> ToDo:
-        """Takes back the verdicts that do not hold, and asks for the lead-ups that others need."""
+        """Takes back the verdicts that do not hold, and asks for any missing reproducers."""
         to_do, awaited = ToDo(), dict[Source, None]()
         for source, verdict in self._verdicts.items():
-            if not self._is_vouched_for(source, verdict):
+            if not self._check_witnesses(source, verdict):
                 to_do.shared.append(source)
             elif verdict.doubtful or (traced := self._traced(source, verdict)) is None:
                 to_do.plainly.append(source)
-            elif absent := [each for each in traced.lead_ups if each not in self]:
+            elif absent := [each for each in traced.reproducers if each not in self]:
                 awaited |= dict.fromkeys(absent)
             elif not self._is_confirmed(traced):
-                (to_do.plainly if source in self._wary else to_do.shared).append(source)
-                self._wary.add(source)
+                (to_do.plainly if source in self._misled else to_do.shared).append(source)
+                self._misled.add(source)
         for source in (*to_do.shared, *to_do.plainly):
             del self._verdicts[source]
         to_do.shared += awaited
@@ -117,52 +121,51 @@ class Verdicts:
         """Sorts the errors that came from layers as a plain compile meets them."""
         for source, verdict in self._verdicts.items():
             if verdict.suspect and len(verdict.outcome.errors) > 1:
-                places = map(self._place, verdict.suspect, verdict.lead_ups)
+                places = map(self._place, verdict.suspect, verdict.reproducers)
                 order = dict(zip(verdict.suspect, places, strict=True))
                 errors = sorted(verdict.outcome.errors, key=lambda e: order.get(e) or _LAST)
                 outcome = replace(verdict.outcome, errors=tuple(errors))
                 self._verdicts[source] = replace(verdict, outcome=outcome)
 
-    def _is_vouched_for(self, source: Source, verdict: Verdict) -> bool:
-        """A witness that fails still counts if the header shows its errors: none was hidden."""
-        if any(w not in self or self.is_refuted(w, source) for w in verdict.relies_on):
+    def _check_witnesses(self, source: Source, verdict: Verdict) -> bool:
+        """Whether the witnesses hold. A failed one does if the header shows all its errors."""
+        if any(w not in self or self.reject_if_refuted(w, source) for w in verdict.relies_on):
             return False
         failed = [w for w in verdict.relies_on if w in self._failed and not self.parses.get(w)]
         shown = faults_of(verdict.outcome.errors) if failed else set()
         if all(_is_shown(self[w].outcome, shown) for w in failed):
             return True
-        self._wary.add(source)
+        self._misled.add(source)
         return False
 
     def _traced(self, source: Source, verdict: Verdict) -> Verdict | None:
-        """With a lead-up for each suspect error; None if one has none."""
-        if not verdict.suspect or verdict.lead_ups:
+        """Gives the verdict a reproducer for each suspect error; None if one has none."""
+        if not verdict.suspect or verdict.reproducers:
             return verdict
         header, faults = self._scan.alone(source), self._faults
         if header is None or not faults.are_known(verdict.suspect):
             return None
         unseen = {e for e in verdict.suspect if faults.is_behind_missing(header, e.position.path)}
         suspect = tuple(error for error in verdict.suspect if error not in unseen)
-        lead_ups = tuple(filter(None, (faults.lead_up(header, files_of(e)) for e in suspect)))
-        if len(lead_ups) < len(suspect):
+        reproducers = tuple(filter(None, (faults.reproducer(header, files_of(e)) for e in suspect)))
+        if len(reproducers) < len(suspect):
             return None
         errors = tuple(error for error in verdict.outcome.errors if error not in unseen)
         outcome = replace(verdict.outcome, errors=errors)
-        self._verdicts[source] = replace(
-            verdict, outcome=outcome, suspect=suspect, lead_ups=lead_ups
-        )
-        return self._verdicts[source]
+        traced = replace(verdict, outcome=outcome, suspect=suspect, reproducers=reproducers)
+        self._verdicts[source] = traced
+        return traced
 
     def _is_confirmed(self, verdict: Verdict) -> bool:
-        return None not in map(self._place, verdict.suspect, verdict.lead_ups)
+        return None not in map(self._place, verdict.suspect, verdict.reproducers)
 
-    def _place(self, error: Diagnostic, lead_up: Source) -> tuple[int, int] | None:
-        """How far into a plain compile the error comes; None if the lead-up does not show it."""
-        visit, shown = self._scan.alone(lead_up), self[lead_up].outcome.errors
+    def _place(self, error: Diagnostic, reproducer: Source) -> tuple[int, int] | None:
+        """How far into a plain compile the error comes; None if the reproducer does not show it."""
+        visit, shown = self._scan.alone(reproducer), self[reproducer].outcome.errors
         same = (n for n, each in enumerate(shown) if fault_of(each) == fault_of(error))
         index = next(same, None)
         return None if visit is None or index is None else (visit.readings.bit_count(), index)
 
 
-def _is_shown(witness: Outcome, shown: set[Fault]) -> bool:
+def _is_shown(witness: Outcome, shown: set[FaultKey]) -> bool:
     return not witness.lost and not witness.missing and faults_of(witness.errors) <= shown

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from headerlint.engine.options import EngineOptions
-from headerlint.engine.run.executor import Workshop
+from headerlint.engine.run.executor import Executor
 from headerlint.engine.run.jobs import Job, JobResult, Layer
 from headerlint.engine.run.limits import default_jobs, default_memory_limit
-from headerlint.engine.run.queue import Agenda
+from headerlint.engine.run.queue import TaskQueue
 from headerlint.engine.scan.sources import Sources
 from headerlint.frontend.protocol import Request, Unit
 
@@ -25,7 +25,7 @@ class Workers:
 
     def __init__(self, options: EngineOptions) -> None:
         self._options = options
-        self.local = Workshop(secrets.token_hex(8))
+        self.local = Executor(secrets.token_hex(8))
         self._cluster: Cluster | None = None
         if options.scheduler:
             from headerlint.engine.run import cluster
@@ -61,28 +61,28 @@ class Workers:
         )
 
     def run(self, job: Job) -> JobResult:
-        """Waits for one job. Meant to be called from the threads of `work_through`."""
+        """Waits for one job. Meant to be called from the threads of `drain`."""
         return self._cluster.run(job) if self._cluster else self.local.run(job)
 
-    def unhurried(self, job: Job) -> Job:
-        """For our own compiles, which the limits for a header must not fail."""
+    def relax_limits(self, job: Job) -> Job:
+        """Raises the limits for a compile of our own, which those for a header must not fail."""
         request = replace(job.request, timeout=max(job.request.timeout, _OWN_TIMEOUT))
         return replace(job, request=request, memory_limit=max(job.memory_limit, _OWN_MEMORY))
 
-    def work_through(self, agenda: Agenda, most: int | None = None) -> None:
-        """Does the agenda's tasks on up to `most` threads."""
-        if not agenda:
+    def drain(self, tasks: TaskQueue, most: int | None = None) -> None:
+        """Runs the queued tasks on up to `most` threads."""
+        if not tasks:
             return
         if most == 1 or (threads := min(self.count, most or self.count)) == 1:
-            agenda.work()
+            tasks.work()
             return
         from joblib import Parallel, delayed
 
         parallel = Parallel(threads, backend="threading", return_as="generator_unordered")
         try:
-            list(parallel(delayed(agenda.work)() for _ in range(threads)))
+            list(parallel(delayed(tasks.work)() for _ in range(threads)))
         except BaseException:
-            agenda.stop()
+            tasks.stop()
             raise
 
     def close(self) -> None:

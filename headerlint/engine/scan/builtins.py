@@ -36,12 +36,12 @@ _ECHO = re.compile(r"echo (\d+) (.*)")
 
 
 class Builtins:
-    def __init__(self, survey: Callable[[str, bool], Answer]) -> None:
-        """`survey` compiles a source, and gives its warnings and, if asked, its macros."""
-        self._survey = survey
+    def __init__(self, preprocess: Callable[[str, bool], Answer]) -> None:
+        """`preprocess` compiles a source, and gives its warnings and, if asked, its macros."""
+        self._preprocess = preprocess
         self._values: dict[tuple[str, str], int] = {}
         self._asked: set[str] = set()
-        answer = survey(
+        answer = preprocess(
             "".join(
                 f'#ifdef {name}\n#pragma message("echo {index} 1")\n#endif\n'
                 for index, name in enumerate(_COMPUTED)
@@ -53,7 +53,7 @@ class Builtins:
         """The names that count as defined, and have no body."""
 
     def test(self, function: str, argument: str, likely: Callable[[], Iterable[str]]) -> int:
-        """The value of `function(argument)`. The first time, `likely` ones are asked along."""
+        """The value of `function(argument)`. The first call also asks for the `likely` ones."""
         if function not in _FEATURE_TESTS or function not in self.computed:
             raise PreprocessorError
         if (function, argument) not in self._values:
@@ -70,7 +70,7 @@ class Builtins:
             f'#pragma message("echo {index} " HL_VALUE({function}({argument})))'
             for index, argument in enumerate(arguments)
         ]
-        echoes = _echoes(self._survey("\n".join(lines) + "\n", False))
+        echoes = _echoes(self._preprocess("\n".join(lines) + "\n", False))
         for index, argument in enumerate(arguments):
             try:
                 self._values[function, argument] = literal(echoes.get(index, ""))[0]

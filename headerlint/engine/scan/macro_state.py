@@ -54,7 +54,7 @@ class MacroLayout:
         self._uses: dict[str, int] = {}
 
     def flag(self, key: Hashable) -> int:
-        """A bit for a state that is no macro's."""
+        """A bit for state other than a macro's, such as `#pragma once`."""
         if key not in self._flags:
             self._flags[key] = 1 << self._allocate(1)
         return self._flags[key]
@@ -100,7 +100,7 @@ class MacroLayout:
         return mask
 
     def uses_in(self, names: set[str], state: int) -> int:
-        """The bits of the macros that such text meets in one state."""
+        """The bits of the macros that text with these names expands in one state."""
         mask = 0
         seen = names & self._changes.keys()
         pending = list(seen)
@@ -164,7 +164,7 @@ class MacroLayout:
             first = Meaning(self._predefined.get(name), False)
             meanings = list(dict.fromkeys([first, *(self._meaning(name, m) for _, m in changes)]))
             if self._is_simple(name):
-                # Such macros come and stay together with their neighbours, so they share a bit.
+                # Adjacent definitions that nothing undoes take effect together, so share a bit.
                 mask = self.flag(id(changes[0][0]))
                 held = _Field(mask.bit_length() - 1, mask, meanings)
             else:

@@ -23,9 +23,9 @@ class Text:
 
     text: str
     mask: int | None = None
-    """The scanner's: the macros that it may use."""
+    """Set by the scanner: the state bits of the macros that it may use."""
     alike: dict[int, int] = field(default_factory=dict)
-    """The scanner's: for each state of those, the first one under which it expands the same."""
+    """Set by the scanner: for each value of those bits, the first that expands the text alike."""
 
 
 @dataclass(slots=True)
@@ -34,7 +34,7 @@ class Defines:
 
     changes: list[tuple[str, Macro | None, int]]
     effect: tuple[int, int] | None = None
-    """The scanner's: the bits that they write, and their values."""
+    """Set by the scanner: the bits that they write, and their values."""
 
 
 @dataclass(slots=True)
@@ -44,15 +44,14 @@ class Inclusion:
     angled: bool | None
     """None if a macro names the file."""
     next: bool
-    once: bool
 
 
 @dataclass(slots=True)
-class Branch:
+class Conditional:
     condition: str
     otherwise: int = 0
     known: list[tuple[int, int, bool | None]] = field(default_factory=list)
-    """The scanner's: the macros that it read, their values, and the result."""
+    """Set by the scanner: the macros that it read, their values, and the result."""
 
 
 @dataclass(slots=True)
@@ -70,11 +69,11 @@ class Once:
     """`#pragma once`."""
 
 
-class Fault:
+class ErrorDirective:
     """A directive that fails the compile, such as `#error`."""
 
 
-Instruction = Text | Defines | Inclusion | Branch | Jump | MacroStack | Once | Fault
+Instruction = Text | Defines | Inclusion | Conditional | Jump | MacroStack | Once | ErrorDirective
 
 
 class Program:
@@ -86,7 +85,7 @@ class Program:
         """It may turn a warning into an error, by a pragma or a macro for one."""
         self.counts_depth = "__INCLUDE_LEVEL__" in text
         """It may read differently behind a layer, where includes nest otherwise."""
-        self._open: list[tuple[Branch | None, list[Jump]]] = []
+        self._open: list[tuple[Conditional | None, list[Jump]]] = []
         self._joinable = False
         self._pushed = 0
         for piece in lex(text):
@@ -99,7 +98,7 @@ class Program:
         while self._open:
             self._close()
         if unterminated:
-            self._add(Fault())
+            self._add(ErrorDirective())
 
     def guard(self) -> tuple[str, bool] | None:
         """The macro of an `#ifndef` guard around all the code, and whether it is around all."""
@@ -107,7 +106,7 @@ class Program:
         for index, step in enumerate(steps):
             if isinstance(step, Text):
                 return None
-            if not isinstance(step, Branch):
+            if not isinstance(step, Conditional):
                 continue
             if not (tested := _NOT_DEFINED.fullmatch(step.condition)):
                 continue
@@ -144,28 +143,28 @@ class Program:
         if name in ("define", "undef"):
             self._add_change(directive)
         elif name in _PREFIX:
-            branch = Branch(_PREFIX[name] + (rest if name == "if" else _first_word(rest)))
+            branch = Conditional(_PREFIX[name] + (rest if name == "if" else _first_word(rest)))
             self._open.append((branch, []))
             self._add(branch)
         elif name in ("else", "elif", "elifdef", "elifndef", "endif") and not self._open:
-            self._add(Fault())
+            self._add(ErrorDirective())
         elif name == "endif":
             self._close()
         elif name in ("else", "elif", "elifdef", "elifndef"):
-            self._add_alternative(None if name == "else" else Branch(_PREFIX[name[2:]] + rest))
+            self._add_alternative(None if name == "else" else Conditional(_PREFIX[name[2:]] + rest))
         elif name in ("include", "include_next", "import"):
             literal = _WRITTEN.match(rest)
             written = (literal[1] or literal[2] or "") if literal else rest
             angled = rest[0] == "<" if literal else None
-            self._add(Inclusion(line, written, angled, name == "include_next", name == "import"))
+            self._add(Inclusion(line, written, angled, name == "include_next"))
         elif name == "pragma":
             self._add_pragma(rest)
         elif name == "error":
-            self._add(Fault())
+            self._add(ErrorDirective())
 
     def _add_change(self, directive: Directive) -> None:
         if not (parsed := parse_definition(directive.rest)):
-            self._add(Fault())
+            self._add(ErrorDirective())
             return
         change = (parsed[0], parsed[1] if directive.name == "define" else None, directive.line)
         if self._joinable and isinstance(last := self.instructions[-1], Defines):
@@ -183,7 +182,7 @@ class Program:
         elif _LASTING_PRAGMA.match(rest):
             self.lasting = True
 
-    def _add_alternative(self, branch: Branch | None) -> None:
+    def _add_alternative(self, branch: Conditional | None) -> None:
         previous, jumps = self._open.pop()
         jumps.append(Jump())
         self._add(jumps[-1])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 
 from headerlint.engine.run.workers import Workers
 from headerlint.engine.scan.builtins import Builtins
@@ -24,10 +25,10 @@ from headerlint.model.setup import Language, Setup
 def ask_builtins(workers: Workers, setup: Setup, language: Language) -> Builtins:
     bare = replace(setup, arguments=_split_forced_includes(setup.arguments)[0])
 
-    def survey(source: str, macros: bool) -> Answer:
+    def preprocess(source: str, macros: bool) -> Answer:
         job = workers.job(Sources(bare, language), (Unit(source),))
         request = replace(job.request, macros=macros, warnings=True)
-        [answer] = workers.local.run(workers.unhurried(replace(job, request=request))).answers
+        [answer] = workers.local.run(workers.relax_limits(replace(job, request=request))).answers
         outcome = answer.outcome
         if outcome.lost or (macros and not outcome.compiles):
             cause = outcome.lost or "; ".join(error.message for error in outcome.errors[:2])
@@ -38,7 +39,7 @@ def ask_builtins(workers: Workers, setup: Setup, language: Language) -> Builtins
             )
         return answer
 
-    return Builtins(survey)
+    return Builtins(preprocess)
 
 
 def unit_for(sources: Sources, source: Source, extract: frozenset[Extract]) -> Unit:
@@ -52,22 +53,21 @@ class Scan:
         self, setup: Setup, language: Language, builtins: Builtins, paths: Iterable[str]
     ) -> None:
         self.setup = setup
-        self.language = language
-        self._builtins = builtins
-        self.paths = list(paths)
+        paths = list(paths)
         self._computed: list[str] = []
-        while unforeseen := self._scan_all():
+        while unforeseen := self._scan_all(language, builtins, paths):
             self._computed += unforeseen
+        self.main_file = cache(self.sources.main_file)
+        """One `Source` for each tuple of includes, so that it is scanned and compiled once."""
 
-    def _scan_all(self) -> set[str]:
-        """Returns the files that macros turned out to name, which call for another try."""
+    def _scan_all(self, language: Language, builtins: Builtins, paths: list[str]) -> set[str]:
+        """Returns the new files that computed includes named, which call for another scan."""
         self._unforeseen: set[str] = set()
-        setup, language, builtins = self.setup, self.language, self._builtins
-        self.sources: Sources = Sources(setup, language)
-        self.roots = {path: self.sources.at_path(path) for path in self.paths}
+        self.sources: Sources = Sources(self.setup, language)
+        self.roots = {path: self.sources.at_path(path) for path in paths}
         forced = [
             self.sources.at_spot(spot)
-            for written in _split_forced_includes(setup.arguments)[1]
+            for written in _split_forced_includes(self.setup.arguments)[1]
             if (spot := self.sources.locate(Query(written, None, 0)))
         ]
         computed = [*map(self.sources.at_path, self._computed), *forced]
@@ -86,7 +86,7 @@ class Scan:
         return self._unforeseen.difference(self._computed)
 
     def alone(self, source: Source) -> Visit | None:
-        """None if the scanner cannot tell, which leaves the file to a plain compile."""
+        """The scan of a file included alone; None if it fails, which calls for a plain compile."""
         if source not in self._alone:
             self._alone[source] = self.include(source, self.start)
         return self._alone[source]
@@ -101,7 +101,7 @@ class Scan:
         return None
 
     def digest(self, source: Source) -> bytes:
-        """Of all that the file reads when included alone. It must have been scanned."""
+        """A digest of all that a scanned file reads when it is included alone."""
         visit = self._alone[source]
         assert visit
         return self.prelude_digest + visit.digest
@@ -120,13 +120,13 @@ class Scan:
         return unit_for(self.sources, source, extract)
 
     def missing_in(self, readings: int) -> list[Include]:
-        doomed = (self.scanner.readings[i] for i in members(readings & self.scanner.doomed))
-        return [line for reading in doomed for line in reading.includes if line.resolved is None]
+        failing = (self.scanner.readings[i] for i in members(readings & self.scanner.failing))
+        return [line for reading in failing for line in reading.includes if line.resolved is None]
 
-    def foresaw(
+    def predicted(
         self, answer: Answer, new: int, readings: int, missing: Sequence[Include] = ()
     ) -> bool:
-        """Whether the compiler read what we said: all that is `new`, and nothing but `readings`."""
+        """Whether the compiler agrees with the scan: it read all of `new`, and only `readings`."""
         if {each.written for each in answer.outcome.missing} != {each.written for each in missing}:
             return False
         listed = self.scanner.readings

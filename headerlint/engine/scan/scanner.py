@@ -18,7 +18,7 @@ from headerlint.cxx.lexer import identifiers
 from headerlint.engine.scan.builtins import Builtins
 from headerlint.engine.scan.macro_state import MacroLayout
 from headerlint.engine.scan.program import (
-    Branch,
+    Conditional,
     Defines,
     Inclusion,
     Jump,
@@ -27,8 +27,8 @@ from headerlint.engine.scan.program import (
     Text,
     open_braces,
 )
+from headerlint.engine.scan.side_effects import SideEffects
 from headerlint.engine.scan.sources import Source, Sources
-from headerlint.engine.scan.surroundings import Surroundings
 from headerlint.model.facts import Include
 from headerlint.model.setup import Language
 
@@ -72,7 +72,7 @@ class Visit:
     readings: int
     own: Reading
     digest: bytes
-    """Of the name and content of everything read, and of each search that failed."""
+    """A digest of the name and content of everything read, and of each search that failed."""
     leading: "tuple[tuple[Source | None, Visit | None], ...]"
     """Its includes above its first code: the file if found, and its visit unless it is skipped."""
     has_code: bool
@@ -80,17 +80,17 @@ class Visit:
 
 
 @dataclass(slots=True, eq=False)
-class _File:
+class _FileState:
     """The scanner's notes on a source."""
 
     source: Source
     label: bytes
     skip: int = 0
-    """Bits of which any means that including it again does nothing."""
+    """If any of these state bits is set, including the file again does nothing."""
     once: int = 0
     request: int = 0
     library_macros: tuple[str, ...] = ()
-    children: "dict[int, _File | None]" = field(default_factory=dict)
+    children: "dict[int, _FileState | None]" = field(default_factory=dict)
     visits: list[Visit] = field(default_factory=list)
 
 
@@ -114,16 +114,16 @@ class Scanner:
         self.significant = 0
         """The readings that must agree between two compiles. System files may differ among
         themselves, as when several would declare one type and the first does."""
-        self.doomed = 0
+        self.failing = 0
         """The readings with an `#error` or a missing include."""
         self.strict = 0
         """The readings of files that may turn a warning into an error."""
         self.unshareable = 0
-        """The readings of files that only a plain compile reads truly."""
+        """The readings of files that would read differently on a layer."""
         self._indexes: dict[Hashable, int] = {}
-        self._files: dict[Source, _File] = {}
+        self._files: dict[Source, _FileState] = {}
         self._work = 0
-        self._surroundings = Surroundings(self._includers, self.layout)
+        self._side_effects = SideEffects(self._includers, self.layout)
 
     def include(self, source: Source, state: int) -> Visit | None:
         """Includes a file from the main file. None if that does nothing."""
@@ -143,10 +143,10 @@ class Scanner:
             file.request = self._reading((source, "requested"), Reading(source), True, False)
         return file.request
 
-    def _file(self, source: Source) -> _File:
+    def _file(self, source: Source) -> _FileState:
         if (file := self._files.get(source)) is None:
             label = source.name.encode(errors="surrogateescape") + source.digest
-            file = self._files[source] = _File(source, label)
+            file = self._files[source] = _FileState(source, label)
             program = source.program
             if source.name in self._included_names and Once in map(type, program.instructions):
                 file.skip = file.once = self.layout.flag(source.name)
@@ -156,12 +156,12 @@ class Scanner:
                 text = " ".join(
                     step.text if isinstance(step, Text) else step.condition
                     for step in program.instructions
-                    if isinstance(step, Text | Branch)
+                    if isinstance(step, Text | Conditional)
                 )
                 file.library_macros = tuple(sorted(identifiers(text) & self.layout.of_library))
         return file
 
-    def _visit(self, file: _File, state: int, depth: int) -> Visit:
+    def _visit(self, file: _FileState, state: int, depth: int) -> Visit:
         visits = file.visits
         for index, visit in enumerate(visits):
             if state & visit.reads == visit.values:
@@ -176,7 +176,7 @@ class Scanner:
         del visits[_REMEMBERED_PER_FILE:]
         return visit
 
-    def _run(self, file: _File, start: int, depth: int) -> Visit:
+    def _run(self, file: _FileState, start: int, depth: int) -> Visit:
         """The interpreter's loop. It is the hot spot of a scan, hence one long function."""
         source, layout = file.source, self.layout
         system, steps = source.system, source.program.instructions
@@ -189,7 +189,7 @@ class Scanner:
         missing: list[Include] = []
         defines: list[Defines] = []
         code: list[str] = []
-        once = doomed = False
+        once = failing = False
         for name in file.library_macros:
             meaning, mask = layout.read(name, state)
             reads |= mask
@@ -199,7 +199,7 @@ class Scanner:
         while at < end:
             step = steps[at]
             at += 1
-            if type(step) is Branch:
+            if type(step) is Conditional:
                 for mask, values, result in step.known:  # noqa: B007
                     if state & mask == values:
                         break
@@ -208,7 +208,7 @@ class Scanner:
                 if mask:
                     reads |= mask
                 taken.append(result)
-                doomed |= result is None
+                failing |= result is None
                 if not result:
                     at = step.otherwise
             elif type(step) is Inclusion:
@@ -224,7 +224,7 @@ class Scanner:
                     child = file.children[at] = self._file(found) if found else None
                 visit = None
                 if child is None:
-                    doomed = True
+                    failing = True
                     digest.append(b"?")
                     missing.append(Include(source.name, step.line, written, None))
                 elif state & child.skip:
@@ -233,8 +233,8 @@ class Scanner:
                 else:
                     nested = 0
                     if code and not system and open_braces("".join(code)):
-                        nested = self._surroundings.nested & ~state
-                        reads |= self._surroundings.nested
+                        nested = self._side_effects.nested & ~state
+                        reads |= self._side_effects.nested
                     visit = self._visit(child, state | nested if nested else state, depth + 1)
                     state ^= visit.change
                     reads |= visit.reads
@@ -254,7 +254,7 @@ class Scanner:
                 if not system:
                     if step.mask is None:
                         names = identifiers(step.text)
-                        step.mask = layout.uses(names) | self._surroundings.read_by(
+                        step.mask = layout.uses(names) | self._side_effects.read_by(
                             step.text, names
                         )
                     reads |= step.mask
@@ -275,21 +275,21 @@ class Scanner:
                 mask, state = layout.push_or_pop(step, state)
                 reads |= mask
             else:
-                doomed = True
-                # Behind a missing include, which is most often its cause, it changes nothing.
+                failing = True
+                # An `#error` counts as code, unless a missing include has failed the file already.
                 code += () if missing else ("#error",)
-        left = self._surroundings.left_by.get(source)
+        left = self._side_effects.left_by.get(source)
         if left and (code or source.program.lasting):
             reads |= left
             state |= left
 
         path = repr(taken).encode()
         active = bool(code or defines or includes) and source.text is None
-        key = (source, active, doomed, *seen) if system else (source, path, *seen)
+        key = (source, active, failing, *seen) if system else (source, path, *seen)
         if key not in self._indexes:
             listed = tuple(Include(source.name, *include) for include in includes)
             reading = Reading(source, sum(map(len, code)), listed, tuple(defines), once)
-            self._reading(key, reading, active and (not system or bool(seen) or doomed), doomed)
+            self._reading(key, reading, active and (not system or bool(seen) or failing), failing)
         index = self._indexes[key]
         return Visit(
             source,
@@ -305,54 +305,54 @@ class Scanner:
         )
 
     def _first_alike(self, step: Text, state: int) -> int:
-        """The mask covers every definition of each macro, but only the present ones matter."""
+        """The first state seen that expands the text alike: it differs only in unused macros."""
         if state not in step.alike:
             same = state
             if step.alike:
                 names = identifiers(step.text)
                 used = self.layout.uses_in(names, state)
-                used |= self._surroundings.read_by(step.text, names)
+                used |= self._side_effects.read_by(step.text, names)
                 same = next((s for s in step.alike.values() if not (s ^ state) & used), state)
             step.alike[state] = same
         return step.alike[state]
 
-    def _reading(self, key: Hashable, reading: Reading, significant: bool, doomed: bool) -> int:
+    def _reading(self, key: Hashable, reading: Reading, significant: bool, failing: bool) -> int:
         self._indexes[key] = len(self.readings)
         self.readings_named[reading.source.name].append(len(self.readings))
         bit = 1 << len(self.readings)
         self.readings.append(reading)
         if significant:
             self.significant |= bit
-        if doomed:
-            self.doomed |= bit
+        if failing:
+            self.failing |= bit
         if reading.source.program.strict:
             self.strict |= bit
         if reading.source.program.counts_depth:
             self.unshareable |= bit
         return bit
 
-    def _decide(self, step: Branch, source: Source, state: int) -> tuple[int, bool | None]:
+    def _decide(self, step: Conditional, source: Source, state: int) -> tuple[int, bool | None]:
         """The bits that a condition reads, and its result; None if it is malformed."""
-        asker = _Asker(self, source, state)
+        lookup = _Lookup(self, source, state)
         try:
-            result = evaluate(Expander(asker.macro).expand(step.condition), asker)
+            result = evaluate(Expander(lookup.macro).expand(step.condition), lookup)
         except (PreprocessorError, RecursionError):
             result = None
-        step.known.append((asker.reads, state & asker.reads, result))
-        return asker.reads, result
+        step.known.append((lookup.reads, state & lookup.reads, result))
+        return lookup.reads, result
 
     def _find_computed(
         self, step: Inclusion, source: Source, state: int
-    ) -> tuple[str, _File | None, int]:
-        asker = _Asker(self, source, state)
+    ) -> tuple[str, _FileState | None, int]:
+        lookup = _Lookup(self, source, state)
         try:
-            spelled = "".join(Expander(asker.macro).expand(step.written))
+            spelled = "".join(Expander(lookup.macro).expand(step.written))
         except (PreprocessorError, RecursionError):
             spelled = ""
         found = self.sources.find(spelled[1:-1], spelled[:1] == "<", step.next, source)
         if found and not self._includers.get(found):
             raise UnforeseenFileError(found)
-        return spelled[1:-1], self._file(found) if found else None, asker.reads
+        return spelled[1:-1], self._file(found) if found else None, lookup.reads
 
     @cached_property
     def _tested_names(self) -> list[str]:
@@ -360,13 +360,13 @@ class Scanner:
             step.condition
             for source in self._includers
             for step in source.program.instructions
-            if type(step) is Branch and "(" in step.condition
+            if type(step) is Conditional and "(" in step.condition
         }
         return sorted(set(_TESTED_NAME.findall("\n".join(conditions))))
 
 
-class _Asker:
-    """Answers one directive's questions, and notes which macros they were about."""
+class _Lookup:
+    """Looks up names for one directive, and records the state bits that it read."""
 
     def __init__(self, scanner: Scanner, source: Source, state: int) -> None:
         self._scanner = scanner

@@ -1,11 +1,10 @@
-"""One end of a socket between us and a live layer, or a fork of one."""
+"""One end of a socket between the engine and a live layer, or a fork of one."""
 
-import pickle
 import select
 import socket
 from queue import Empty
 
-_HEAD_BYTES = 4
+from headerlint.frontend.worker.messages import encode, receive
 
 
 class Channel:
@@ -13,20 +12,16 @@ class Channel:
         self._end = end
 
     def send(self, message: object) -> None:
-        data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-        self._end.sendall(len(data).to_bytes(_HEAD_BYTES) + data)
+        self._end.sendall(encode(message))
 
     def get(self, timeout: float | None = None) -> object:
         """The next message, or None once the other side is gone. Raises `Empty` as queues do."""
-        try:
-            if timeout is not None:
-                waiting = select.poll()
-                waiting.register(self._end, select.POLLIN)
-                if not waiting.poll(timeout * 1000):
-                    raise Empty
-            return pickle.loads(self._read(int.from_bytes(self._read(_HEAD_BYTES))))
-        except (EOFError, OSError, ValueError):
-            return None
+        if timeout is not None and self._end.fileno() >= 0:
+            waiting = select.poll()
+            waiting.register(self._end, select.POLLIN)
+            if not waiting.poll(timeout * 1000):
+                raise Empty
+        return receive(self._end.recv)
 
     def open_another(self) -> "Channel":
         """A new channel, whose other end comes out of `accept` on the other side."""
@@ -40,7 +35,7 @@ class Channel:
         return Channel(ours)
 
     def accept(self) -> "Channel | None":
-        """None once the other side is gone."""
+        """The next channel that the other side opens, or None once that side is gone."""
         try:
             descriptors = socket.recv_fds(self._end, 1, 1)[1]
         except OSError:
@@ -49,11 +44,3 @@ class Channel:
 
     def close(self) -> None:
         self._end.close()
-
-    def _read(self, size: int) -> bytes:
-        data = b""
-        while len(data) < size:
-            if not (more := self._end.recv(size - len(data), socket.MSG_WAITALL)):
-                raise EOFError
-            data += more
-        return data

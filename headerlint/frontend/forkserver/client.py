@@ -1,4 +1,4 @@
-"""Our side of live layers: compiler processes that stand still in a parse, and fork on request."""
+"""The engine's handles on live layers."""
 
 import os
 import signal
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from headerlint.frontend.forkserver.channel import Channel
-from headerlint.frontend.protocol import Answer, Held, Request, Unit
+from headerlint.frontend.protocol import Answer, Request, Unit
 from headerlint.frontend.worker.process import start_compiler
 from headerlint.frontend.worker.watch import CompilerLostError, Watch
 
@@ -27,9 +27,10 @@ class LiveLayer:
 
     channel: Channel
     private_bytes: int
+    """The memory that it does not share with the layer below."""
 
     def extend(self, unit: Unit, watch: Watch) -> "tuple[Answer, LiveLayer | None]":
-        """The answer for this layer with a unit on top, and a layer of both, errors and all."""
+        """Compiles a unit on this layer, and keeps that parse as a new layer even if it failed."""
         return _hold(self._ask(unit), watch)
 
     def answers(self, units: tuple[Unit, ...], watch: Watch) -> Iterator[Answer]:
@@ -42,7 +43,7 @@ class LiveLayer:
             channel = self.channel.open_another()
         except (BrokenPipeError, ConnectionResetError):
             raise LayerGoneError("the compiler was killed") from None
-        # If the fork is gone, waiting for its answer tells.
+        # If the fork has died, the wait for its answer reports that.
         with suppress(OSError):
             channel.send(question)
         return channel
@@ -61,7 +62,7 @@ class LiveRoot:
         self._channel = Channel(ours)
 
     def start(self, request: Request, watch: Watch) -> tuple[Answer, LiveLayer | None]:
-        """Holds the parse behind the request's one unit."""
+        """Parses the request's one unit, and pauses after it as the first layer."""
         with suppress(OSError):
             self._channel.send(request)
         return _hold(self._channel, watch)
@@ -83,8 +84,8 @@ def _hold(channel: Channel, watch: Watch) -> tuple[Answer, LiveLayer | None]:
     except BaseException:
         channel.close()
         raise
-    if isinstance(held := channel.get(), Held):
-        return answer, LiveLayer(channel, held.private_bytes)
+    if isinstance(private_bytes := channel.get(), int):
+        return answer, LiveLayer(channel, private_bytes)
     channel.close()
     return answer, None
 

@@ -1,7 +1,7 @@
-"""A live layer: a compiler process that stands still in the middle of a parse.
+"""A live layer: a compiler process that is paused in the middle of a parse.
 
 It has read its layer's text, and the next line includes a slot file. For each channel that it is
-handed it forks. The fork either fills the slot with a further layer and stands still in turn, or
+handed it forks. The fork either fills the slot with a further layer and pauses in turn, or
 forks once for each unit, whose text ends the parse. A layer ends when its own channel is closed.
 """
 
@@ -10,19 +10,16 @@ import gc
 import os
 import signal
 import socket
-import time
 from contextlib import suppress
-from dataclasses import replace
-from pathlib import Path
 from typing import NoReturn
 
 import psutil
 
 from headerlint.frontend.compilation import SLOTS, Compilation, die
 from headerlint.frontend.forkserver.channel import Channel
-from headerlint.frontend.forkserver.internals import PAUSE, Internals, known_build
+from headerlint.frontend.forkserver.internals import PAUSE, Internals
 from headerlint.frontend.libclang import Libclang
-from headerlint.frontend.protocol import Held, Request, Started, Unit
+from headerlint.frontend.protocol import Request, Started, Unit
 from headerlint.frontend.worker.server import load
 
 # `os.fork` renews the interpreter's locks and threads, which copies pages for nothing here.
@@ -30,29 +27,24 @@ _c_fork = ctypes.PyDLL(None).fork
 
 
 class _Parse:
-    def __init__(self, libclang: Libclang, path: Path | None, channel: Channel) -> None:
-        request, build = channel.get(), known_build(path)
-        assert isinstance(request, Request) and build
+    def __init__(self, libclang: Libclang, channel: Channel) -> None:
+        request = channel.get()
+        assert isinstance(request, Request)
         self._libclang = libclang
         self._channel = channel
         self._compilation = Compilation(request)
-        self._internals = Internals(build, libclang.library, self._pause)
+        self._internals = Internals(libclang.library, self._pause)
         [self._unit] = request.units
         self._slot = -1
-        self._ends_layer = False
-        self._layer_seconds = 0.0
 
     def run(self) -> NoReturn:
-        """Only the forks that end the parse come back from it."""
+        """Starts the parse. The call to libclang returns only in the forks that finish it."""
         compilation = self._compilation
         files = {compilation.main: self._layer_text(), **compilation.aliases}
         arguments = [*compilation.arguments(), "-Xclang", "-fpch-instantiate-templates"]
         parsed = self._libclang.parse(compilation.main, arguments, files, keep_going=True)
         entered = map(parsed.file_name, self._internals.entered())
-        answer = compilation.answer(parsed, self._unit, entered)
-        if self._ends_layer:
-            answer = replace(answer, seconds=answer.seconds + self._layer_seconds)
-        self._channel.send(answer)
+        self._channel.send(compilation.answer(parsed, self._unit, entered))
         os._exit(0)
 
     def _layer_text(self) -> bytes:
@@ -61,18 +53,16 @@ class _Parse:
         return os.fsencode(f'{self._unit.source}{PAUSE}#include "{SLOTS}/{self._slot}"\n')
 
     def _pause(self) -> None:
-        """Returns in each fork that is to parse on."""
+        """Serves requests from inside the parser, and returns in each fork that is to parse on."""
         try:
             self._internals.make_room_for_types()
             self._internals.instantiate()
             gc.freeze()
             # The layer's own answer comes from a parse that ends here.
-            self._ends_layer, self._layer_seconds = True, time.process_time()
             if self._fork_to_finish():
                 return
-            self._ends_layer = False
             self._internals.start_afresh()
-            self._channel.send(Held(psutil.Process().memory_full_info().uss))
+            self._channel.send(psutil.Process().memory_full_info().uss)
             self._serve()
         except BaseException:
             die()
@@ -132,7 +122,7 @@ def _fork() -> int:
 
 
 def _fill(slot: int, text: bytes) -> None:
-    """With a file of its own, since other forks are filling theirs."""
+    """Points the slot's descriptor at a new file, since other forks share the old one."""
     fresh = os.memfd_create("slot")
     with open(fresh, "wb") as file:
         file.write(text)
@@ -150,4 +140,4 @@ def serve(library: str | None) -> None:
     channel = Channel(socket.socket(fileno=os.dup(0)))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     if libclang := load(library, channel.send):
-        _Parse(libclang, Path(library) if library else None, channel).run()
+        _Parse(libclang, channel).run()

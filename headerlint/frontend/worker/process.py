@@ -1,4 +1,4 @@
-"""Starts compiler processes, and talks to one that takes whole requests."""
+"""Starts compiler processes, and talks to those that run `server.py`."""
 
 import os
 import signal
@@ -11,7 +11,9 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-from headerlint.frontend.protocol import Answer, Request, receive, send
+import headerlint
+from headerlint.frontend.protocol import Answer, Request
+from headerlint.frontend.worker.messages import receive, send
 from headerlint.frontend.worker.watch import Watch
 
 # Everything else is dropped, since clang reads include paths and flags from the environment.
@@ -44,7 +46,7 @@ def start_compiler(
     module: str, folder: Path, libclang: Path | None, stdin: int, stdout: int
 ) -> "subprocess.Popen[bytes]":
     """Runs a module's `serve` in a folder, where its standard error goes to the file `log`."""
-    package_parent = Path(__file__).parents[3]
+    package_parent = Path(headerlint.__file__).parent.parent
     search = [str(package_parent), *(os.path.abspath(entry) for entry in sys.path if entry)]
     kept = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
     with (folder / "log").open("wb") as log:
@@ -76,7 +78,7 @@ class CompilerProcess:
     def answers(self, request: Request, memory_limit: int) -> Iterator[Answer]:
         """One answer for each unit. After `CompilerLostError` the process is of no further use."""
         assert self._process.stdin
-        # If it is gone, its last messages tell why.
+        # If the process has died, the wait for its answer reports why.
         with suppress(OSError, ValueError):
             send(self._process.stdin, request)
         watch = Watch(request.timeout, memory_limit, self._log)
@@ -105,7 +107,7 @@ class CompilerProcess:
         assert self._process.stdout
         with self._process.stdout as stream:
             try:
-                while (message := receive(stream)) is not None:
+                while (message := receive(stream.read)) is not None:
                     self._messages.put(message)
             finally:
                 self._messages.put(None)

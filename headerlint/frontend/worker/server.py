@@ -18,7 +18,8 @@ from typing import IO
 from headerlint.frontend.bindings import bind_all
 from headerlint.frontend.compilation import Compilation, die
 from headerlint.frontend.libclang import Libclang, ParseError
-from headerlint.frontend.protocol import Answer, Broken, Request, Started, Unit, receive, send
+from headerlint.frontend.protocol import Answer, Broken, Request, Started, Unit
+from headerlint.frontend.worker.messages import receive, send
 from headerlint.model.facts import MAIN_FILE, Diagnostic, Outcome, Position
 
 _CAN_FORK = hasattr(os, "fork")
@@ -28,9 +29,7 @@ _PAUSING_SOURCE = (
 )
 
 
-class _Job:
-    """One request."""
-
+class _Batch:
     def __init__(self, libclang: Libclang, request: Request, answers: IO[bytes]) -> None:
         self._libclang = libclang
         self._request = request
@@ -124,7 +123,7 @@ class _Job:
 
 
 def load(library: str | None, tell: Callable[[Broken], None]) -> Libclang | None:
-    """Makes this process ready to compile."""
+    """Loads libclang and prepares to fork. A failure is passed to `tell`, and gives None."""
     if sys.platform != "win32":
         import resource
 
@@ -145,6 +144,6 @@ def serve(library: str | None) -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     if libclang := load(library, partial(send, answers)):
-        while request := receive(sys.stdin.buffer):
+        while request := receive(sys.stdin.buffer.read):
             assert isinstance(request, Request)
-            _Job(libclang, request, answers).run()
+            _Batch(libclang, request, answers).run()

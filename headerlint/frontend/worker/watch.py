@@ -21,7 +21,7 @@ class CompilerLostError(Exception):
 
 
 class OverLimitError(CompilerLostError):
-    """It was stopped for taking too much time or memory."""
+    """The process was stopped for taking too much time or memory."""
 
 
 class Messages(Protocol):
@@ -37,7 +37,7 @@ class Watch:
     """Where the compiler's standard error goes."""
 
     def next_answer(self, messages: Messages, stop: Callable[[int], None]) -> Answer:
-        """`stop` is given the process that goes over a limit."""
+        """Waits for an answer. A process that goes over a limit has its id passed to `stop`."""
         worker, start = None, 0.0
         while True:
             try:

@@ -17,7 +17,7 @@ _SPECIALIZATION = re.compile(
 )
 
 
-class Surroundings:
+class SideEffects:
     def __init__(self, sources: Iterable[Source], layout: MacroLayout) -> None:
         self.nested = layout.flag("inside braces")
         """Set while a file is included within a namespace or a class."""

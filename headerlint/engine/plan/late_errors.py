@@ -1,32 +1,38 @@
-"""Tells whether a witness that fails would still do.
+"""Tells whether a compile fails only at its end, in which case it still serves as a witness.
 
 clang instantiates function templates at the end of a compile. A file whose only errors lie there,
 as when it destroys a pointer to a type that it only declares, needs nothing from later includes
 until they have all been read. So it does not mind if they are read first.
 """
 
-import re
+from collections.abc import Iterable
 
+from headerlint.engine.run.probes import compile_units
+from headerlint.engine.run.workers import Workers
+from headerlint.engine.scan.scan import Scan
+from headerlint.engine.scan.sources import Source
 from headerlint.frontend.protocol import Unit
 from headerlint.model.facts import MAIN_FILE, Diagnostic, Outcome
 
 _MARK = "headerlint: parsed"
-_IN_FUNCTION = re.compile("in instantiation of (member function|function template)")
+_IN_FUNCTION = ("in instantiation of member function", "in instantiation of function template")
 
 
 def is_in_instantiation(error: Diagnostic) -> bool:
-    return any(_IN_FUNCTION.match(note.message) for note in error.notes)
+    return any(note.message.startswith(_IN_FUNCTION) for note in error.notes)
 
 
 def may_have_parsed(outcome: Outcome) -> bool:
-    """Some functions are instantiated at once, so only a compile of `marked` can tell."""
+    """Some functions are instantiated at once, so only `compile_marked` can tell for sure."""
     late = map(is_in_instantiation, outcome.errors)
     return bool(outcome.errors) and not outcome.missing and all(late)
 
 
-def marked(unit: Unit) -> Unit:
-    """With an error of our own between the parse and the instantiations."""
-    return Unit(f'{unit.source}_Static_assert(0, "{_MARK}");\n')
+def compile_marked(scan: Scan, workers: Workers, sources: Iterable[Source]) -> list[Outcome]:
+    """Compiles each file with an error of our own between the parse and the instantiations."""
+    texts = (scan.unit_for(source, frozenset()).source for source in sources)
+    units = [(Unit(f'{text}_Static_assert(0, "{_MARK}");\n'), scan.sources, ()) for text in texts]
+    return [answer.outcome for answer in compile_units(units, workers)]
 
 
 def has_parsed(outcome_of_marked: Outcome) -> bool:
