@@ -15,3 +15,10 @@ def test_flags_that_break_the_standard_library_are_the_toolchains_fault(cli):
     result = cli("doctor", "--config", "nocuda", "-D", "size_t=1")
     assert result.exit_code == 2
     assert "broken" in result.stdout
+
+
+def test_the_kind_of_layers_is_given_with_its_reason(cli, tmp_path):
+    settings = tmp_path / "headerlint.toml"
+    settings.write_text("live-layers = false\n")
+    result = cli("doctor", "--config", "musl", "--settings", str(settings))
+    assert "saved, because `live-layers` is off" in result.stdout

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Any
 
 from headerlint.engine.cache.store import Cache
 from headerlint.engine.cache.versions import digest, setup_digest
@@ -44,9 +45,5 @@ class Results:
 
 
 def _trimmed(result: Result, extract: frozenset[Extract]) -> Result:
-    outcome = result.outcome
-    if Extract.SYMBOLS not in extract:
-        outcome = replace(outcome, symbols=None)
-    if not extract & {Extract.HYGIENE, Extract.LAYOUTS}:
-        outcome = replace(outcome, hygiene=None)
-    return Result(outcome, result.unless)
+    unwanted: dict[str, Any] = {kind.value: None for kind in Extract if kind not in extract}
+    return Result(replace(result.outcome, **unwanted), result.unless)

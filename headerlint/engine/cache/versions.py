@@ -10,6 +10,10 @@ from pathlib import Path
 from headerlint.catalog import data_folder
 from headerlint.model.setup import Language, Setup
 
+RECORDER_CODE = ("engine", "frontend", "cxx", "catalog", "model", "errors")
+"""The engine and all that it imports. A change elsewhere, as to a rule, keeps cached compiles."""
+_PACKAGE = Path(str(files("headerlint")))
+
 
 def digest(*parts: object) -> str:
     return blake2b(ascii(parts).encode(), digest_size=16).hexdigest()
@@ -17,14 +21,15 @@ def digest(*parts: object) -> str:
 
 @cache
 def recorder_version() -> str:
-    """A digest of libclang's version and of the whole package, so that code may move freely."""
-    return digest(version("libclang"), _files(Path(str(files("headerlint"))), "*.py"))
+    """A digest of libclang's version and of the code that can change a compile's outcome."""
+    code = (_files(_PACKAGE, f"{name}/**/*.py", f"{name}.py") for name in RECORDER_CODE)
+    return digest(version("libclang"), *code)
 
 
 @cache
 def product_version() -> str:
-    """A digest of the code and of the data under `rules/`."""
-    return digest(recorder_version(), _files(data_folder(), "*.*"))
+    """A digest of all the code and of the data under `rules/`."""
+    return digest(recorder_version(), _files(_PACKAGE, "**/*.py"), _files(data_folder(), "**/*.*"))
 
 
 def setup_digest(setup: Setup, language: Language) -> str:
@@ -38,9 +43,6 @@ def setup_digest(setup: Setup, language: Language) -> str:
     return digest(recorder_version(), compiler, flags, folders)
 
 
-def _files(folder: Path, pattern: str) -> str:
-    hashed = blake2b()
-    for path in sorted(folder.rglob(pattern)):
-        if path.is_file():
-            hashed.update(path.read_bytes())
-    return hashed.hexdigest()
+def _files(folder: Path, *patterns: str) -> str:
+    paths = sorted(path for each in patterns for path in folder.glob(each) if path.is_file())
+    return blake2b(b"".join(map(Path.read_bytes, paths))).hexdigest()

@@ -15,11 +15,10 @@ from headerlint.frontend.protocol import Unit
 from headerlint.model.facts import MAIN_FILE, Diagnostic, Outcome
 
 _MARK = "headerlint: parsed"
-_IN_FUNCTION = ("in instantiation of member function", "in instantiation of function template")
 
 
 def is_in_instantiation(error: Diagnostic) -> bool:
-    return any(note.message.startswith(_IN_FUNCTION) for note in error.notes)
+    return any(note.is_function_instantiation for note in error.notes)
 
 
 def may_have_parsed(outcome: Outcome) -> bool:

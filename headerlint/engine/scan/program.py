@@ -3,18 +3,16 @@
 import re
 from dataclasses import dataclass, field
 
+from headerlint.cxx.directives import ALTERNATIVE, OPENING, absent_macro, condition_of, header_name
 from headerlint.cxx.expansion import Macro, parse_definition
 from headerlint.cxx.lexer import Code, Directive, lex
 
 _LITERALS = re.compile(r'"(?:[^"\\\n]|\\.)*"' + r"|'(?:[^'\\\n]|\\.)'")
 _USING_OR_BRACE = re.compile(r"[{}]|\busing\s+namespace\b")
-_WRITTEN = re.compile(r'<([^>]*)>|"([^"]*)"')
 _MACRO_STACK = re.compile(r'(push|pop)_macro\s*\(\s*"(\w+)"')
-_NOT_DEFINED = re.compile(r"!\s*defined\s*\(?\s*([\w$]+)\s*\)?")
 _LASTING_PRAGMA = re.compile(r"pack\b|(?:GCC|clang)\s+(?:poison|diagnostic\s+(?:error|fatal))")
 _WARNING_AS_ERROR = re.compile(r'(?:error|fatal)[\s,(\\]+"-W', re.IGNORECASE)
 _PRAGMA_ONCE = re.compile(r'\s*_Pragma\s*\(\s*"once"\s*\)')
-_PREFIX = {"if": "", "ifdef": "defined ", "ifndef": "!defined "}
 
 
 @dataclass(slots=True)
@@ -108,12 +106,12 @@ class Program:
                 return None
             if not isinstance(step, Conditional):
                 continue
-            if not (tested := _NOT_DEFINED.fullmatch(step.condition)):
+            if not (tested := absent_macro(step.condition)):
                 continue
             inside, after = steps[index + 1 : step.otherwise], steps[step.otherwise :]
             defined = (c[0] for s in inside if isinstance(s, Defines) for c in s.changes if c[1])
-            if not any(isinstance(s, Text) for s in after) and tested[1] in defined:
-                return tested[1], index == 0 and not after
+            if not any(isinstance(s, Text) for s in after) and tested in defined:
+                return tested, index == 0 and not after
         return None
 
     def has_global_using_directive(self) -> bool:
@@ -142,20 +140,19 @@ class Program:
         line, name, rest = directive
         if name in ("define", "undef"):
             self._add_change(directive)
-        elif name in _PREFIX:
-            branch = Conditional(_PREFIX[name] + (rest if name == "if" else _first_word(rest)))
+        elif name in OPENING:
+            branch = Conditional(condition_of(directive))
             self._open.append((branch, []))
             self._add(branch)
-        elif name in ("else", "elif", "elifdef", "elifndef", "endif") and not self._open:
+        elif (name in ALTERNATIVE or name == "endif") and not self._open:
             self._add(ErrorDirective())
         elif name == "endif":
             self._close()
-        elif name in ("else", "elif", "elifdef", "elifndef"):
-            self._add_alternative(None if name == "else" else Conditional(_PREFIX[name[2:]] + rest))
+        elif name in ALTERNATIVE:
+            self._add_alternative(None if name == "else" else Conditional(condition_of(directive)))
         elif name in ("include", "include_next", "import"):
-            literal = _WRITTEN.match(rest)
-            written = (literal[1] or literal[2] or "") if literal else rest
-            angled = rest[0] == "<" if literal else None
+            written, quoted = header_name(rest) or (rest, None)
+            angled = None if quoted is None else not quoted
             self._add(Inclusion(line, written, angled, name == "include_next"))
         elif name == "pragma":
             self._add_pragma(rest)
@@ -205,7 +202,3 @@ def open_braces(text: str) -> int:
     """How many more braces the code opens than it closes."""
     text = _LITERALS.sub("", text)
     return text.count("{") - text.count("}")
-
-
-def _first_word(text: str) -> str:
-    return text.split(None, 1)[0] if text else ""

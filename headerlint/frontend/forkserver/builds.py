@@ -71,7 +71,7 @@ def known_build(libclang: Path | None) -> Addresses | None:
 
 def loaded_build(library: ctypes.CDLL) -> tuple[int, Addresses]:
     """Where a loaded libclang starts, and the addresses for the build ID that is in its memory."""
-    info = (ctypes.c_void_p * 4)()  # A `Dl_info`, whose second field is the base address.
+    info = (ctypes.c_size_t * 4)()  # A `Dl_info`, whose second field is the base address.
     found = ctypes.CDLL(None).dladdr(library.clang_getInclusions, info)
     if not found or not (build := _identify(ctypes.string_at(info[1], _FIRST_PAGE))):
         raise OSError("the libclang that was loaded is not a known build")

@@ -7,11 +7,11 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
+from importlib.resources import files
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-import headerlint
 from headerlint.frontend.protocol import Answer, Request
 from headerlint.frontend.worker.messages import receive, send
 from headerlint.frontend.worker.watch import Watch
@@ -46,7 +46,7 @@ def start_compiler(
     module: str, folder: Path, libclang: Path | None, stdin: int, stdout: int
 ) -> "subprocess.Popen[bytes]":
     """Runs a module's `serve` in a folder, where its standard error goes to the file `log`."""
-    package_parent = Path(headerlint.__file__).parent.parent
+    package_parent = Path(str(files("headerlint"))).parent
     search = [str(package_parent), *(os.path.abspath(entry) for entry in sys.path if entry)]
     kept = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
     with (folder / "log").open("wb") as log:
