@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from headerlint.cxx import lexer
-from headerlint.model.names import Kind
+from headerlint.model.names import NameKind
 
 
 class Token(NamedTuple):
@@ -155,24 +155,28 @@ def class_head(flat: Sequence[Token]) -> tuple[list[Token], bool] | None:
     return parts, False
 
 
-def declared(flat: Sequence[Token]) -> list[tuple[Token, Kind]]:
+def declared(flat: Sequence[Token]) -> list[tuple[Token, NameKind]]:
     """What a statement that opens no namespace and no class declares."""
     texts = [token.text for token in flat]
     if not flat or not {"friend", "static_assert", "operator", "template"}.isdisjoint(texts):
         return []
-    for keyword, kind in (("using", Kind.TYPE), ("concept", Kind.TYPE), ("namespace", None)):
+    for keyword, kind in (
+        ("using", NameKind.TYPE),
+        ("concept", NameKind.TYPE),
+        ("namespace", None),
+    ):
         if keyword in texts[:-1]:
             if "=" in texts:
-                return [(flat[texts.index(keyword) + 1], kind or Kind.NAMESPACE)]
-            return [(flat[-1], Kind.USING)] if "namespace" not in texts else []
+                return [(flat[texts.index(keyword) + 1], kind or NameKind.NAMESPACE)]
+            return [(flat[-1], NameKind.USING)] if "namespace" not in texts else []
     if "typedef" in texts:
         names = _declarators(flat[texts.index("typedef") + 1 :])
         # `typedef struct tag tag;` leaves the type as incomplete as a forward declaration does.
         opaque = len(texts) == 4 and texts[1] in CLASS_KEYS and texts[2] == texts[3]
-        return [(name, Kind.FORWARD if opaque else Kind.TYPE) for name in names]
+        return [(name, NameKind.FORWARD if opaque else NameKind.TYPE) for name in names]
     if _is_forward(texts) and (head := class_head(flat)):
-        return [(name, Kind.FORWARD) for name in head[0][-1:] if not head[1]]
-    return [(name, Kind.VALUE) for name in _declarators(flat)]
+        return [(name, NameKind.FORWARD) for name in head[0][-1:] if not head[1]]
+    return [(name, NameKind.VALUE) for name in _declarators(flat)]
 
 
 def _is_forward(texts: Sequence[str]) -> bool:

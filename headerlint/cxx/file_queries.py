@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TypeVar
 
 from headerlint.cxx.mentions import Mentions
-from headerlint.model.names import Declaration
+from headerlint.model.names import TextDeclaration
 
 T = TypeVar("T")
 Answers = dict[str, dict[str, T]]
@@ -23,7 +23,7 @@ class Memo:
     """One run's answers. Each depends on one file's text alone, so it holds until that changes."""
 
     digests: dict[str, bytes] = field(default_factory=dict)
-    declarations: Answers[list[Declaration]] = field(default_factory=dict)
+    declarations: Answers[list[TextDeclaration]] = field(default_factory=dict)
     usings: Answers[list[tuple[tuple[str, ...], tuple[str, ...]]]] = field(default_factory=dict)
     mentions: Answers[bool] = field(default_factory=dict)
 

@@ -16,11 +16,11 @@ from headerlint.cxx.mentions import whole_word, words_of
 from headerlint.cxx.outline import Outline
 from headerlint.model.names import (
     Conditions,
-    Declaration,
     IncludeLine,
-    Kind,
+    NameKind,
     Surroundings,
-    UsingDirective,
+    TextDeclaration,
+    UsedNamespace,
 )
 from headerlint.model.target import Target
 
@@ -87,19 +87,19 @@ class TreeNames:
     def _is_everyday(self, word: str) -> bool:
         return len(self._mentioning(word, enough=_EVERYDAY_FILES + 1)) > _EVERYDAY_FILES
 
-    def _namespaces(self, name: str) -> Sequence[Declaration]:
+    def _namespaces(self, name: str) -> Sequence[TextDeclaration]:
         found = self._declared(
             f"namespace {name}", name, "", lambda word: bool(_NAMESPACE.search(_before(word)))
         )
-        return [declaration for declaration in found if declaration.kind is Kind.NAMESPACE]
+        return [declaration for declaration in found if declaration.kind is NameKind.NAMESPACE]
 
-    def declared_in(self, path: str) -> Sequence[Declaration]:
+    def declared_in(self, path: str) -> Sequence[TextDeclaration]:
         return self._outline(path).declarations
 
-    def declared_as(self, path: str, name: str) -> Sequence[Declaration]:
+    def declared_as(self, path: str, name: str) -> Sequence[TextDeclaration]:
         return self._outline(path).named(name)
 
-    def declared_around(self, path: str, line: int) -> Sequence[Declaration]:
+    def declared_around(self, path: str, line: int) -> Sequence[TextDeclaration]:
         return self._outline(path).around(line)
 
     def surroundings(self, path: str, line: int) -> Surroundings:
@@ -174,23 +174,23 @@ class TreeNames:
     def _find(self, written: str, first: Sequence[str] = ()) -> str | None:
         return resolve_include(written, (*first, *self._prefixes), self._files)
 
-    def _declarations(self, name: str) -> Sequence[Declaration]:
+    def _declarations(self, name: str) -> Sequence[TextDeclaration]:
         found = self._declared(name, name, _LOOKS_DECLARED, _may_declare)
-        return [declaration for declaration in found if declaration.kind is not Kind.NAMESPACE]
+        return [declaration for declaration in found if declaration.kind is not NameKind.NAMESPACE]
 
     def _declared(
         self, question: str, name: str, after: str, accept: Callable[[re.Match[str]], bool]
-    ) -> list[Declaration]:
+    ) -> list[TextDeclaration]:
         """Parses only the files where `after` follows the name and `accept` takes the match."""
 
-        def declared(path: str) -> list[Declaration]:
+        def declared(path: str) -> list[TextDeclaration]:
             passes = any(map(accept, whole_word(name, after).finditer(self.text(path))))
             return self._outline(path).named(name) if passes else []
 
         found = self._queries.ask(lambda memo: memo.declarations, question, name, declared)
         return list(chain.from_iterable(found.values()))
 
-    def _using_directives(self) -> Mapping[tuple[str, ...], Sequence[UsingDirective]]:
+    def _using_directives(self) -> Mapping[tuple[str, ...], Sequence[UsedNamespace]]:
         def directives(path: str) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
             has_one = _USING_NAMESPACE.search(self.text(path))
             return list(self._outline(path).used_namespaces()) if has_one else []
@@ -199,7 +199,7 @@ class TreeNames:
         found = self._queries.ask(lambda memo: memo.usings, "", "using", directives)
         for path in sorted(found):
             for scope, namespace in found[path]:
-                used[scope].append(UsingDirective(namespace, path))
+                used[scope].append(UsedNamespace(namespace, path))
         return dict(used)
 
     def _tested_macros(self) -> Mapping[str, int]:

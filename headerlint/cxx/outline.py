@@ -13,7 +13,7 @@ from headerlint.cxx.expansion import parse_definition
 from headerlint.cxx.lexer import Code, Directive
 from headerlint.cxx.parser import FILE_SCOPE, Parser
 from headerlint.cxx.statements import Block, Braces, Statement
-from headerlint.model.names import Conditions, Declaration, Kind, Surroundings
+from headerlint.model.names import Conditions, NameKind, Surroundings, TextDeclaration
 
 _OPENS_NAMESPACE = re.compile(r"\b[A-Z_]*(?:NAMESPACE|NS)_(?:BEGIN|START|OPEN)|BEGIN_\w*NAMESPACE")
 # What follows a name that is part of a longer one, or a type that is only used.
@@ -31,7 +31,7 @@ class Outline:
         self._block_changes = parser.block_changes
         self._condition_changes: list[tuple[int, Conditions]] = [(0, ())]
         self._statements: list[Statement] = []
-        self._read: dict[Statement, list[Declaration]] = {}
+        self._read: dict[Statement, list[TextDeclaration]] = {}
         self._hidden_scope = any(
             ("NAMESPACE" in piece.text or "NS_" in piece.text)
             and _OPENS_NAMESPACE.search(piece.text)
@@ -45,10 +45,10 @@ class Outline:
                 self._statements.append(item)
 
     @cached_property
-    def declarations(self) -> Sequence[Declaration]:
+    def declarations(self) -> Sequence[TextDeclaration]:
         return self._declared_by(self._statements)
 
-    def named(self, name: str) -> list[Declaration]:
+    def named(self, name: str) -> list[TextDeclaration]:
         holding = (
             each
             for each in self._statements
@@ -56,7 +56,7 @@ class Outline:
         )
         return [each for each in self._declared_by(holding) if each.name == name]
 
-    def around(self, line: int) -> list[Declaration]:
+    def around(self, line: int) -> list[TextDeclaration]:
         """The declarations that a line is part of."""
         first = bisect_left(self._statements, line, key=attrgetter("last_line"))
         last = bisect_right(self._earliest_from, line)
@@ -99,12 +99,12 @@ class Outline:
         starts = (statement.code.line for statement in reversed(self._statements))
         return list(accumulate(starts, min))[::-1]
 
-    def _declared_by(self, statements: Iterable[Statement]) -> list[Declaration]:
+    def _declared_by(self, statements: Iterable[Statement]) -> list[TextDeclaration]:
         found = []
         for statement in statements:
             if statement not in self._read:
                 self._read[statement] = [
-                    Declaration(
+                    TextDeclaration(
                         name=name.text,
                         scope=statement.block.scope + qualifiers,
                         kind=kind,
@@ -112,7 +112,7 @@ class Outline:
                         line=name.line,
                         last_line=statement.last_line,
                         conditions=statement.branch.conditions,
-                        member=kind is not Kind.NAMESPACE
+                        member=kind is not NameKind.NAMESPACE
                         and (statement.block.member or bool(qualifiers)),
                         hidden_scope=self._hidden_scope,
                     )
@@ -123,19 +123,21 @@ class Outline:
         return found
 
 
-def _names(statement: Statement) -> list[tuple[tuple[str, ...], Token, Kind]]:
+def _names(statement: Statement) -> list[tuple[tuple[str, ...], Token, NameKind]]:
     """Each name that a statement declares, after the names that qualify it."""
     flat = flatten(statement.code)
     if statement.opens is Braces.NAMESPACE:
         names = namespace_head(flat)
-        return [(_texts(names[:index]), name, Kind.NAMESPACE) for index, name in enumerate(names)]
+        return [
+            (_texts(names[:index]), name, NameKind.NAMESPACE) for index, name in enumerate(names)
+        ]
     if statement.is_type:
         names, specialises = class_head(flat) or ([], False)
-        return [(_texts(names[:-1]), name, Kind.TYPE) for name in names[-1:] if not specialises]
+        return [(_texts(names[:-1]), name, NameKind.TYPE) for name in names[-1:] if not specialises]
     if statement.block is _MACROS:
-        return [((), flat[0], Kind.MACRO)]
+        return [((), flat[0], NameKind.MACRO)]
     if statement.block.braces is Braces.ENUM:
-        return [((), name, Kind.VALUE) for name in flat[:1]]
+        return [((), name, NameKind.VALUE) for name in flat[:1]]
     return [((), name, kind) for name, kind in declared(flat)]
 
 

@@ -13,7 +13,7 @@ Conditions = tuple[str, ...]
 """The `#if` expressions that must all hold for a line to be read; never the include guard."""
 
 
-class Kind(StrEnum):
+class NameKind(StrEnum):
     TYPE = "type"
     """The definition of a class or an enum, or an alias."""
     FORWARD = "forward"
@@ -26,11 +26,11 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Declaration:
+class TextDeclaration:
     name: str
     scope: tuple[str, ...]
     """The namespaces and classes around it, outermost first."""
-    kind: Kind
+    kind: NameKind
     path: str
     line: int
     last_line: int
@@ -72,7 +72,7 @@ class Surroundings:
 
 
 @dataclass(frozen=True, slots=True)
-class UsingDirective:
+class UsedNamespace:
     namespace: tuple[str, ...]
     """As written."""
     path: str
@@ -100,22 +100,22 @@ class NameIndex(Protocol):
     def is_everyday(self, word: str) -> bool:
         """Whether so many files hold the word that it points to none of them."""
 
-    def declarations(self, name: str) -> Sequence[Declaration]:
+    def declarations(self, name: str) -> Sequence[TextDeclaration]:
         """Every declaration of an unqualified name, except namespaces and local names."""
 
-    def namespaces(self, name: str) -> Sequence[Declaration]: ...
+    def namespaces(self, name: str) -> Sequence[TextDeclaration]: ...
 
-    def declared_in(self, path: str) -> Sequence[Declaration]: ...
+    def declared_in(self, path: str) -> Sequence[TextDeclaration]: ...
 
-    def declared_as(self, path: str, name: str) -> Sequence[Declaration]:
+    def declared_as(self, path: str, name: str) -> Sequence[TextDeclaration]:
         """A file's declarations of one name, which cost far less than all of them."""
 
-    def declared_around(self, path: str, line: int) -> Sequence[Declaration]:
+    def declared_around(self, path: str, line: int) -> Sequence[TextDeclaration]:
         """The declarations that a line is part of."""
 
     def surroundings(self, path: str, line: int) -> Surroundings: ...
 
-    def using_directives(self) -> Mapping[tuple[str, ...], Sequence[UsingDirective]]:
+    def using_directives(self) -> Mapping[tuple[str, ...], Sequence[UsedNamespace]]:
         """By the namespace that they stand in."""
 
     def includes(self, path: str) -> Sequence[IncludeLine]: ...
@@ -131,3 +131,7 @@ class NameIndex(Protocol):
 
     def ignoring_case(self, includer: str, written: str) -> str | None:
         """The file that an include would find if case did not matter."""
+
+
+Declaration = TextDeclaration
+Kind = NameKind
