@@ -3,7 +3,6 @@
 import math
 import os
 import signal
-import time
 import traceback
 from collections.abc import Iterable
 from typing import NoReturn
@@ -45,7 +44,7 @@ class Compilation:
     def answer(self, parsed: Parsed, unit: Unit, entered: Iterable[str]) -> Answer:
         outcome = self._recorder.outcome(parsed, unit, self.main, self._request.language)
         names = frozenset(map(self._name_of, filter(self._is_real, entered)))
-        return Answer(outcome, names - {MAIN_FILE}, time.process_time())
+        return Answer(outcome, names - {MAIN_FILE})
 
     def end_if_orphaned(self) -> None:
         """Sets an alarm that ends this process if the parent that enforces the timeout is gone."""

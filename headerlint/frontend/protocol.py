@@ -1,9 +1,7 @@
 """What a compiler process is asked, and what it answers."""
 
-import pickle
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import IO
 
 from headerlint.model.facts import Extract, Outcome
 from headerlint.model.setup import Language, SearchDir
@@ -62,19 +60,9 @@ class Answer:
     outcome: Outcome
     entered: frozenset[str] = frozenset()
     """The files that the compiler read, apart from those in the base."""
-    seconds: float = 0
-    """The CPU time that it took."""
     macros: tuple[str, ...] = ()
     """The text after `#define` of each macro."""
     warnings: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Held:
-    """A live layer is ready for use."""
-
-    private_bytes: int
-    """The memory that it does not share with the layer below."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,16 +70,3 @@ class Broken:
     """libclang cannot be used at all."""
 
     reason: str
-
-
-def send(stream: IO[bytes], message: object) -> None:
-    stream.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
-    stream.flush()
-
-
-def receive(stream: IO[bytes]) -> object:
-    """The next message, or None once the other side is gone."""
-    try:
-        return pickle.load(stream)
-    except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-        return None

@@ -60,8 +60,6 @@ class Recorder:
         top_level = parsed.declarations_in(own_path) if unit.extract else []
         sources = SourceManager(self._name_of)
         extracted = {kind.value: EXTRACTORS[kind](top_level, sources) for kind in unit.extract}
-        if "layouts" in extracted:
-            extracted["hygiene"] = replace(extracted["hygiene"], layouts=extracted["layouts"])
         return Outcome(
             compiles=not messages,
             language=language,

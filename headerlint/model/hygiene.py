@@ -72,4 +72,3 @@ class Layout:
 class Hygiene:
     definitions: tuple[Definition, ...] = ()
     usings: tuple[UsingDirective, ...] = ()
-    layouts: tuple[Layout, ...] = ()
