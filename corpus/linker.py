@@ -170,7 +170,7 @@ def _blamed(diagnostics: str) -> Iterator[int]:
 def compare(run: Run, sample: int, seed: int, compiler: str = "g++") -> tuple[Tally, Tally]:
     """How the findings fare, and how the declarations that pass do."""
     dice, names = random.Random(seed), run.context.names
-    # The same harvest as a plain check's, so that its cached results serve.
+    # The same extracts as a plain check's, so that its cached results serve.
     facts = next(iter(run.record(EXTRACT | {Extract.HYGIENE}).values()))
     with open_link(run) as link, tempfile.TemporaryDirectory() as scratch:
         declarations = DeclarationsContext(link, facts)

@@ -1,7 +1,7 @@
 """C++ that uses one declaration as a user would.
 
 It spells only names and types. Which overload that is, how it is mangled, and whether it is inline
-are left to the compiler under test, so a fault in our harvest cannot cancel itself out.
+are left to the compiler under test, so a fault in our extractor cannot cancel itself out.
 """
 
 from headerlint.model.mangling import Signature, signature

@@ -7,8 +7,8 @@ from headerlint.analysis.scope import ConfigScope
 from headerlint.context.config import ConfigContext
 from headerlint.cxx.macro_uses import references
 from headerlint.model.facts import MacroDefinition
-from headerlint.model.hygiene_text import Reference
 from headerlint.model.report import Finding, Related, Status
+from headerlint.model.source_facts import Reference
 
 RULE = "backend-in-macro"
 

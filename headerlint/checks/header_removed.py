@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from headerlint.analysis.compile.cause import CompileRule
 from headerlint.catalog.rules import get_rule
 from headerlint.context.releases import ReleasesContext
-from headerlint.gate.scope import Scope
+from headerlint.gate.scope import RunScope
 from headerlint.model.report import Finding, Severity, Status
 
 RULE = "header-removed"
@@ -13,7 +13,7 @@ RULE = "header-removed"
 
 def check(context: ReleasesContext) -> Iterator[Finding]:
     old = context.old.release
-    scope = Scope(old.report)
+    scope = RunScope(old.report)
     # Any other failure may pass with a backend, a dependency or an earlier include.
     unusable = {
         header

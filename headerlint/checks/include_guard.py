@@ -22,9 +22,9 @@ from headerlint.cxx.triage import (
     unrepeatable_call,
 )
 from headerlint.model.facts import Diagnostic, Outcome, Position, Probe, is_outside
-from headerlint.model.hygiene_text import Guard, Unrepeatable
 from headerlint.model.report import Finding, Related, Severity
 from headerlint.model.setup import Language
+from headerlint.model.source_facts import Guard, Unrepeatable
 
 RULE = "include-guard"
 _PART = re.compile(r"[-_.](?:inl|impl|inc)\.\w+$")

@@ -14,9 +14,9 @@ from headerlint.cxx.switches import find_switches
 from headerlint.model.defines import macro_name, macros_of
 from headerlint.model.facts import Extract, Outcome
 from headerlint.model.hygiene import Layout, Member
-from headerlint.model.hygiene_text import Switch
 from headerlint.model.report import Finding, Related, Status
 from headerlint.model.setup import Setup
+from headerlint.model.source_facts import Switch
 
 RULE = "layout-depends-on-macro"
 _LAYOUTS = frozenset({Extract.HYGIENE, Extract.LAYOUTS})

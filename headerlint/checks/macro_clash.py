@@ -14,9 +14,9 @@ from headerlint.catalog.hygiene import SystemMacro, system_macros
 from headerlint.context.config import ConfigContext
 from headerlint.cxx.macro_uses import mentions
 from headerlint.model.facts import Diagnostic, Outcome, Probe, is_outside
-from headerlint.model.hygiene_text import Mention
 from headerlint.model.report import Finding, Related
 from headerlint.model.setup import Language
+from headerlint.model.source_facts import Mention
 
 RULE = "macro-clash"
 _BATCH = 100
@@ -27,7 +27,7 @@ _SYNTAX = re.compile(
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _Batch:
     macros: tuple[SystemMacro, ...]
     headers: tuple[str, ...]
     language: Language
@@ -38,25 +38,25 @@ class _Trial:
 def check(context: ConfigContext) -> Iterator[Finding]:
     found = _mentions(context)
     broken: defaultdict[str, list[tuple[Mention, Diagnostic]]] = defaultdict(list)
-    trials = [trial for macros in system_macros() for trial in _plan(context, macros, found)]
-    while trials:
-        probes = [_clash_probe(context.scope, t.headers, t.macros, t.language) for t in trials]
-        unsound = [trial for trial in trials if not trial.sound]
+    batches = [batch for macros in system_macros() for batch in _plan(context, macros, found)]
+    while batches:
+        probes = [_clash_probe(context.scope, t.headers, t.macros, t.language) for t in batches]
+        unsound = [batch for batch in batches if not batch.sound]
         probes += [_clash_probe(context.scope, t.headers, (), t.language) for t in unsound]
         outcomes = context.compile(probes)
-        controls = dict(zip(unsound, outcomes[len(trials) :], strict=True))
+        controls = dict(zip(unsound, outcomes[len(batches) :], strict=True))
         retries = []
-        for trial, outcome in zip(trials, outcomes, strict=False):
-            control = controls.get(trial)
+        for batch, outcome in zip(batches, outcomes, strict=False):
+            control = controls.get(batch)
             lost = next((o for o in (outcome, control) if o and o.compiles is None), None)
             if lost is None:
-                for pair in _clashes(trial.macros, found, outcome, control):
+                for pair in _clashes(batch.macros, found, outcome, control):
                     broken[pair[0].name].append(pair)
-            elif len(trial.headers) > 1:
-                retries += _halves(trial)
+            elif len(batch.headers) > 1:
+                retries += _halves(batch)
             else:
-                context.note_lost(trial.headers[0], lost)
-        trials = retries
+                context.note_lost(batch.headers[0], lost)
+        batches = retries
     for macros in system_macros():
         for macro in macros:
             yield from _judge_clashes(context.scope, macro, broken[macro.name])
@@ -80,7 +80,7 @@ def _mentions(context: ConfigContext) -> list[Mention]:
 
 def _plan(
     context: ConfigContext, macros: Sequence[SystemMacro], found: Sequence[Mention]
-) -> Iterator[_Trial]:
+) -> Iterator[_Batch]:
     scope = context.scope
     names = {macro.name for macro in macros}
     paths = sorted({mention.path for mention in found if mention.name in names})
@@ -90,12 +90,12 @@ def _plan(
         groups[outcome.language, bool(outcome.compiles)].append(header)
     for (language, sound), headers in groups.items():
         for start in range(0, len(headers), _BATCH):
-            yield _Trial(tuple(macros), tuple(headers[start : start + _BATCH]), language, sound)
+            yield _Batch(tuple(macros), tuple(headers[start : start + _BATCH]), language, sound)
 
 
-def _halves(trial: _Trial) -> list[_Trial]:
-    middle = len(trial.headers) // 2
-    return [replace(trial, headers=h) for h in (trial.headers[:middle], trial.headers[middle:])]
+def _halves(batch: _Batch) -> list[_Batch]:
+    middle = len(batch.headers) // 2
+    return [replace(batch, headers=h) for h in (batch.headers[:middle], batch.headers[middle:])]
 
 
 def _clash_probe(

@@ -45,7 +45,7 @@ def check(
 
             patch = suggest_patch(report, run)
             write_file(settings.suggest_patch, patch.encode(errors="surrogateescape"))
-        return replace(report, timings=dict(run.engine.timings))
+        return replace(report, timings=dict(run.engine.timings), layers=run.engine.layers)
 
 
 def examine(run: Run, *, with_releases: bool = False) -> Report:

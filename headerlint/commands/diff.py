@@ -24,7 +24,7 @@ from headerlint.gate.diff import beside_removed_exports, changes, comparable
 from headerlint.gate.policy import apply_policy
 from headerlint.gate.release import Release, checked_release, saved_release
 from headerlint.gate.removals import find_removed
-from headerlint.gate.scope import Scope
+from headerlint.gate.scope import RunScope
 from headerlint.model.globs import matches
 from headerlint.model.progress import Progress, silent
 from headerlint.model.report import Command, Notice, Report
@@ -92,7 +92,7 @@ def _gate(report: Report, after: OpenRelease, settings: Settings) -> Report:
         old = (f for f in after.release.report.findings if f.fingerprint not in new)
         report = replace(report, findings=(*report.findings, *old))
     report = apply_policy(report, settings, reader(after.run), load_rules())
-    report = settle(Scope(report, after.release.shipped), settings, with_stale=False)
+    report = settle(RunScope(report, after.release.shipped), settings, with_stale=False)
     findings = (finding for finding in report.findings if finding.fingerprint in new)
     return replace(
         report,

@@ -31,27 +31,19 @@ class Judgement:
     rules: tuple[str, ...]
 
 
-@dataclass
-class _NotToKeepError(Exception):
-    judgement: Judgement
-
-
 def recall(run: Run, judge: Callable[[Run], Judgement]) -> Judgement:
     """`judge(run)`, or its result from an earlier run; `run.facts` then stays empty."""
     if not _is_worth_keeping(run) or (before := _folders(run)) is None:
         return judge(run)
 
-    def compute() -> Judgement:
-        judgement = judge(run)
-        if not _is_final(judgement, run) or _folders(run) != before:
-            raise _NotToKeepError(judgement)
-        return judgement
-
     key = ascii((_request(run), run.engine.tree_digest(), _libraries(run), before.foreign))
-    try:
-        return run.engine.remember("judgement", key, Judgement, compute)
-    except _NotToKeepError as unkept:
-        return unkept.judgement
+    return run.engine.remember(
+        "judgement",
+        key,
+        Judgement,
+        lambda: judge(run),
+        keep=lambda judgement: _is_final(judgement, run) and _folders(run) == before,
+    )
 
 
 def _is_worth_keeping(run: Run) -> bool:

@@ -14,7 +14,7 @@ from headerlint.cxx.expansion import Expander, Macro, PreprocessorError, parse_d
 from headerlint.cxx.lexer import Directive, lex, strip_comments, tokens
 from headerlint.cxx.parser import parse
 from headerlint.cxx.statements import MACRO_NAME, Statement
-from headerlint.model.hygiene_text import Unrepeatable
+from headerlint.model.source_facts import Unrepeatable
 
 _NO_SYMBOL = CLASS_KEYS | {"static", "constexpr", "typedef", "using", "namespace", "static_assert"}
 # Raw strings defeat the parser, and the rest can make a second include read differently.

@@ -71,6 +71,3 @@ class RunScope:
     def _checked(self, config: str) -> frozenset[str]:
         verdicts = (s for s in Status if s not in (Status.EXCLUDED, Status.UNCHECKED))
         return frozenset().union(*(self.having(status, config) for status in verdicts))
-
-
-Scope = RunScope

@@ -18,7 +18,7 @@ from headerlint.commands.downstream.release import examine_release
 from headerlint.commands.gate import check_gate, reader, settle
 from headerlint.context.run import Run, Source, open_run
 from headerlint.errors import SettingsError, TargetError
-from headerlint.gate.scope import Scope
+from headerlint.gate.scope import RunScope
 from headerlint.model.progress import Progress, silent
 from headerlint.model.report import Command, Finding, Notice, Report, Severity
 from headerlint.settings import Settings, load_settings
@@ -75,7 +75,7 @@ def vendor(
         report = _joined(reports, project, runs)
         report = replace(report, notices=(*notices, *report.notices))
         report = apply_vendor_policy(report, settings, lambda path: _read(path, project, runs))
-        return settle(Scope(report), settings)
+        return settle(RunScope(report), settings)
 
 
 def _without_absent_sdk(settings: Settings) -> tuple[Settings, list[Notice]]:

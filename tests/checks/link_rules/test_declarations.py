@@ -1,4 +1,4 @@
-"""What a header owes and what its inline code needs, with the real linker as the judge."""
+"""What a header promises and what its inline code needs, with the real linker as the judge."""
 
 import re
 
