@@ -1,7 +1,7 @@
 """Backends: accelerators, architectures and systems that a config may lack."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from fnmatch import translate
 from functools import cache, cached_property
@@ -53,10 +53,10 @@ class Backend:
         return matches(written, self.headers) or matches(written.lower(), self.headers)
 
     def has_name(self, name: str) -> bool:
-        return self._names.match(name) is not None
+        return _any_of(self.names).match(name) is not None
 
     def has_guard(self, macro: str) -> bool:
-        if self._guards.match(macro):
+        if _any_of(self.guards).match(macro):
             return True
         return self.is_marked(macro) and not _NO_SWITCH.search(macro)
 
@@ -75,16 +75,9 @@ class Backend:
         words = "|".join(map(re.escape, self.marks))
         return re.compile(f"{_WORD_START}(?i:{words}){_WORD_END}" if words else "(?!)")
 
-    @cached_property
-    def _names(self) -> re.Pattern[str]:
-        return _any_of(self.names)
 
-    @cached_property
-    def _guards(self) -> re.Pattern[str]:
-        return _any_of(self.guards)
-
-
-def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:
+@cache
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile("|".join(map(translate, patterns)) or "(?!)")
 
 

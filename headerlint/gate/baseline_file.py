@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -77,9 +77,11 @@ def read_baseline(path: Path) -> Baseline:
 
 
 def format_baseline(baseline: Baseline) -> str:
-    findings: dict[Entry, list[str]] = defaultdict(list)
-    for entry in sorted(baseline.entries):
-        findings[replace(entry, config="")].append(entry.config)
+    findings: dict[_StoredEntry, list[str]] = defaultdict(list)
+    for fields in map(asdict, sorted(baseline.entries)):
+        config = fields.pop("config")
+        findings[_StoredEntry(configs=(), **fields)].append(config)
+    stored = (asdict(entry) | {"configs": configs} for entry, configs in findings.items())
     exceptions = defaultdict(list)
     for config, paths in sorted(baseline.exceptions.items()):
         for path in paths:
@@ -87,17 +89,10 @@ def format_baseline(baseline: Baseline) -> str:
     sections = {
         "version": str(VERSION),
         "configs": _lines(map(asdict, sorted(baseline.configs))),
-        "findings": _lines(_stored(entry, configs) for entry, configs in findings.items()),
+        "findings": _lines({k: v for k, v in fields.items() if v} for fields in stored),
         "exceptions": _lines({"path": p, "configs": c} for p, c in sorted(exceptions.items())),
     }
     return "{\n" + ",\n".join(f'  "{name}": {text}' for name, text in sections.items()) + "\n}\n"
-
-
-def _stored(entry: Entry, configs: list[str]) -> dict[str, object]:
-    fields = asdict(entry)
-    del fields["config"]
-    stored = asdict(_StoredEntry(configs=tuple(configs), **fields))
-    return {name: value for name, value in stored.items() if value}
 
 
 def _lines(items: Iterable[object]) -> str:

@@ -54,28 +54,22 @@ def comparable(old: Release, new: Release) -> tuple[Release, list[Notice]]:
             "so they cannot be compared.",
             "Check both with the same --config.",
         )
-    notices = list(_old_side_notices(old.report, new.report))
+    messages = []
     for kind, names in (
         ("config", theirs.platforms.keys() ^ ours.platforms.keys()),
         ("rule", set(old.report.rules) ^ set(new.report.rules)),
     ):
         if names:
-            notices.append(
-                Notice(
-                    message=f"Not compared, as one side lacks the {kind}: {listing(sorted(names))}."
-                )
-            )
+            lacking = listing(sorted(names))
+            messages.append(f"Not compared, as one side lacks the {kind}: {lacking}.")
     for name in sorted(configs):
         if (was := theirs.platforms[name]) != (now := ours.platforms[name]):
-            notices.append(
-                Notice(
-                    message=f"{name} was {was} for {old.report.target} and is {now} for "
-                    f"{new.report.target}. Some differences may come from that."
-                )
+            messages.append(
+                f"{name} was {was} for {old.report.target} and is {now} for "
+                f"{new.report.target}. Some differences may come from that."
             )
-
     if only := sorted({*old.listed_only, *new.listed_only}):
-        notices.append(Notice(message=f"Not compared: headers outside --only {listing(only)}."))
+        messages.append(f"Not compared: headers outside --only {listing(only)}.")
 
     def seen_before(path: str) -> bool:
         return old.covers(path) and not any(path in theirs.outside[c] for c in configs)
@@ -87,17 +81,11 @@ def comparable(old: Release, new: Release) -> tuple[Release, list[Notice]]:
         seen = affected if finding.affected else not finding.line or seen_before(finding.path)
         if shared and seen and finding.rule in (old.report.rules or new.report.rules):
             findings.append(replace(finding, configs=shared, affected=affected))
-    if unseen := sum(old.covers(p) and not seen_before(p) for p in ours.selected - _excluded(ours)):
-        notices.append(
-            Notice(
-                message=f"Not compared, as the old run left them out: {unseen:,} of the headers."
-            )
-        )
+    excluded = {path for config in ours.platforms for path in ours.having(Status.EXCLUDED, config)}
+    if unseen := sum(old.covers(p) and not seen_before(p) for p in ours.selected - excluded):
+        messages.append(f"Not compared, as the old run left them out: {unseen:,} of the headers.")
+    notices = [*_old_side_notices(old.report, new.report), *(Notice(message=m) for m in messages)]
     return replace(new, report=replace(new.report, findings=tuple(findings))), notices
-
-
-def _excluded(scope: RunScope) -> set[str]:
-    return {path for config in scope.platforms for path in scope.having(Status.EXCLUDED, config)}
 
 
 def _old_side_notices(old: Report, new: Report) -> Iterator[Notice]:

@@ -13,30 +13,24 @@ from headerlint.model.wording import count, listing
 
 def apply_baseline(baseline: Baseline, scope: RunScope, *, with_stale: bool = True) -> Report:
     comparison = Comparison(baseline, scope)
-    notices = list(_mismatches(baseline, scope, comparison))
+    messages = list(_mismatches(baseline, scope, comparison))
     stale = _as_findings(comparison.stale()) if with_stale else ()
     if stale:
-        notices.append(
-            Notice(
-                message=f"{count(len(stale), 'entry', 'entries')} of the baseline "
-                f"{'is' if len(stale) == 1 else 'are'} stale: the fault is gone, and could come "
-                "back unnoticed. Run with --prune-baseline to remove stale entries."
-            )
+        messages.append(
+            f"{count(len(stale), 'entry', 'entries')} of the baseline "
+            f"{'is' if len(stale) == 1 else 'are'} stale: the fault is gone, and could come "
+            "back unnoticed. Run with --prune-baseline to remove stale entries."
         )
     elif with_stale and (mended := _mended(baseline, scope, comparison)):
-        notices.append(
-            Notice(
-                message=f"The baseline would let {count(len(mended), 'clean header')} fail "
-                f"({listing(sorted(mended))}). Run with --prune-baseline to tighten it."
-            )
+        messages.append(
+            f"The baseline would let {count(len(mended), 'clean header')} fail "
+            f"({listing(sorted(mended))}). Run with --prune-baseline to tighten it."
         )
-    report = scope.report
-    return replace(
-        report, findings=comparison.marked(), stale=stale, notices=(*report.notices, *notices)
-    )
+    notices = (*scope.report.notices, *(Notice(message=message) for message in messages))
+    return replace(scope.report, findings=comparison.marked(), stale=stale, notices=notices)
 
 
-def _mismatches(baseline: Baseline, scope: RunScope, comparison: Comparison) -> Iterator[Notice]:
+def _mismatches(baseline: Baseline, scope: RunScope, comparison: Comparison) -> Iterator[str]:
     written = {platform.name: platform for platform in baseline.configs}
     for name in sorted(comparison.mismatched()):
         was, now = written[name], scope.platforms[name]
@@ -45,15 +39,13 @@ def _mismatches(baseline: Baseline, scope: RunScope, comparison: Comparison) -> 
             if was.target == now.target
             else "Keep one baseline for each platform."
         )
-        yield Notice(
-            message=f"Mismatch with the baseline: it was written for {was}, and {name} is now "
+        yield (
+            f"Mismatch with the baseline: it was written for {was}, and {name} is now "
             f"{now}. Findings may differ for that reason alone. {advice}"
         )
     if unknown := scope.platforms.keys() - written.keys():
-        yield Notice(
-            message=f"The baseline was not written under {listing(sorted(unknown))}, "
-            "so it knows no failure there."
-        )
+        configs = listing(sorted(unknown))
+        yield f"The baseline was not written under {configs}, so it knows no failure there."
 
 
 def _mended(baseline: Baseline, scope: RunScope, comparison: Comparison) -> set[str]:

@@ -36,7 +36,9 @@ def open_target(
 
         def scratch() -> Path:
             folder = tempfile.mkdtemp(prefix="headerlint-")
-            stack.callback(_remove, folder)
+            # A second Ctrl-C may interrupt the first attempt.
+            for _ in range(2):
+                stack.callback(shutil.rmtree, folder, ignore_errors=True)
             return Path(os.path.realpath(folder))
 
         if package:
@@ -112,11 +114,3 @@ def _missing(name: str) -> TargetError:
         if "*" not in name and (close := get_close_matches(last, os.listdir(parent or "."), n=1)):
             hint = f"Did you mean '{os.path.join(parent, close[0])}'?"
     return TargetError(f"The target {name} does not exist.", hint)
-
-
-def _remove(folder: str) -> None:
-    try:
-        shutil.rmtree(folder, ignore_errors=True)
-    finally:
-        # A second Ctrl-C may interrupt the first attempt.
-        shutil.rmtree(folder, ignore_errors=True)

@@ -10,7 +10,7 @@ from headerlint.inputs import declared
 from headerlint.inputs.headers import Collected, collect, notice_about
 from headerlint.inputs.inference import versioned_roots
 from headerlint.inputs.kinds import is_library
-from headerlint.inputs.layout import Root, chosen_layout, find_layout
+from headerlint.inputs.layout import chosen_roots, find_layout
 from headerlint.inputs.shipment import Shipment
 from headerlint.model.report import Place
 from headerlint.model.target import Target
@@ -31,14 +31,15 @@ def assemble(
     build_files = declared.build_files_in(shipment)
     usage = declared.read_usage(build_files, shipment)
     if root_names:
-        layout = chosen_layout(shipment, root_names)
+        roots = chosen_roots(shipment, root_names)
+        outside: list[str] = []
     else:
-        layout = find_layout(shipment, declared.folders_within(usage, [folder]), scratch)
-    found = collect(layout.roots)
+        roots, outside = find_layout(shipment, declared.folders_within(usage, [folder]), scratch)
+    found = collect(roots)
     if not found.headers:
         raise _no_headers(shipment, found)
 
-    first = layout.roots[0]
+    first = roots[0]
     bare = not shipment.packaged and folder.is_relative_to(first.path)
     if bare and not shipment.temporary:
         build_files += declared.build_files_beside(first.path, first.under.partition("/")[0])
@@ -47,18 +48,19 @@ def assemble(
     clues = declared.clues_found(profile, found.files)
     # Flags that the library's build files declare win over the profile's guesses.
     guesses = [] if build_files else clues
-    outer = [root.path for root in layout.roots]
+    outer = [root.path for root in roots]
     inner = [root / name for root in outer for name in profile.roots if (root / name).is_dir()]
     if not root_names:
         inner += declared.folders_within(usage, outer)
-        inner += _versioned(layout.roots, found) if not profile.detect else []
+        if not profile.detect:
+            inner += versioned_roots(first.path, found.headers, found.files.keys())
 
     notices = found.notices + notice_about(shipment.invalid_requirements, _INVALID)
     # For a library with a profile, headers outside the roots are known not to be for users.
-    if layout.outside and not profile.detect:
+    if outside and not profile.detect:
         # An include folder may be made of links to the sources.
         reached = {_identity(file) for file in found.files.values()}
-        missed = [path for path in layout.outside if _identity(folder / path) not in reached]
+        missed = [path for path in outside if _identity(folder / path) not in reached]
         notices += notice_about(missed, _OUTSIDE)
     if not bare:
         notices += notice_about(shipment.unreadable, "These folders cannot be read")
@@ -81,7 +83,7 @@ def assemble(
         profile=profile.name if profile.detect else None,
         aliases=found.aliases,
         line_offset=sum(clue.line_offset for clue in clues),
-        temporary=shipment.temporary or any(root.temporary for root in layout.roots),
+        temporary=shipment.temporary or any(root.temporary for root in roots),
         notices=tuple(notices),
     )
 
@@ -89,11 +91,6 @@ def assemble(
 def _identity(file: Path) -> tuple[int, int]:
     status = file.stat()
     return status.st_dev, status.st_ino
-
-
-def _versioned(roots: Sequence[Root], found: Collected) -> list[Path]:
-    first = roots[0].path
-    return [first / name for name in versioned_roots(first, found.headers, found.files.keys())]
 
 
 def _no_headers(shipment: Shipment, found: Collected) -> TargetError:

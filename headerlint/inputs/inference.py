@@ -97,7 +97,7 @@ def _any_under(sorted_paths: Sequence[str], folder: str) -> bool:
     return index < len(sorted_paths) and sorted_paths[index].startswith(folder)
 
 
-def versioned_roots(root: Path, headers: Sequence[str], files: Set[str]) -> list[str]:
+def versioned_roots(root: Path, headers: Sequence[str], files: Set[str]) -> list[Path]:
     """Folders such as `include/opencv4`, which are roots to the headers inside them."""
     inside = defaultdict(list)
     for header in headers:
@@ -111,5 +111,5 @@ def versioned_roots(root: Path, headers: Sequence[str], files: Set[str]) -> list
         written = {name for _, name in read_includes(root, sample, files) if "/" in name}
         through = any(name.startswith(f"{top}/") for name in written)
         if not through and any(f"{top}/{name}" in files for name in written if name not in files):
-            found.append(top)
+            found.append(root / top)
     return found

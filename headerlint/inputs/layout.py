@@ -34,13 +34,6 @@ class Root:
     temporary: bool = False
 
 
-@dataclass(frozen=True)
-class RootLayout:
-    roots: tuple[Root, ...]
-    outside: tuple[str, ...] = ()
-    """Headers that lie outside the roots."""
-
-
 def is_include_folder(folder: Path) -> bool:
     """Whether the folder's name, or a profile, says that it is a root."""
     return folder.name.lower() == "include" or any(
@@ -49,7 +42,7 @@ def is_include_folder(folder: Path) -> bool:
     )
 
 
-def chosen_layout(shipment: Shipment, names: Sequence[str]) -> RootLayout:
+def chosen_roots(shipment: Shipment, names: Sequence[str]) -> list[Root]:
     """The roots that the user names."""
     for name in names:
         if not os.path.isdir(shipment.folder / name):
@@ -57,16 +50,16 @@ def chosen_layout(shipment: Shipment, names: Sequence[str]) -> RootLayout:
                 f"The include root '{name}' is not a folder of {shipment.name}.",
                 "A root is relative to the target, such as 'acme/include'.",
             )
-    return RootLayout(tuple(Root(Path(os.path.abspath(shipment.folder / name))) for name in names))
+    return [Root(Path(os.path.abspath(shipment.folder / name))) for name in names]
 
 
 def find_layout(
     shipment: Shipment, declared: Sequence[Path], scratch: Callable[[], Path]
-) -> RootLayout:
-    """`declared` are the include folders that the shipment's CMake and pkg-config files name."""
+) -> tuple[list[Root], list[str]]:
+    """The roots, and the headers outside them. `declared` are the folders that build files name."""
     folder = shipment.folder
     if not shipment.packaged and is_include_folder(folder):
-        return RootLayout((Root(folder),))
+        return [Root(folder)], []
     headers = [path for path in shipment.files if is_header(folder, path)]
     names = _include_folders(shipment, headers)
     names += [
@@ -75,14 +68,11 @@ def find_layout(
         if not f"{name}/".startswith(tuple(f"{known}/" for known in names))
         and any(header.startswith(f"{name}/") for header in headers)
     ]
-    if names:
-        roots = [_installed_root(shipment, name, headers, scratch) for name in names]
-    elif headers:
-        roots, names = _inferred_roots(shipment, headers, scratch), [""]
-    else:
-        roots = []
-    prefixes = tuple(f"{name}/" if name else "" for name in names)
-    return RootLayout(tuple(roots), tuple(h for h in headers if not h.startswith(prefixes)))
+    if not names:
+        return (_inferred_roots(shipment, headers, scratch) if headers else []), []
+    roots = [_installed_root(shipment, name, headers, scratch) for name in names]
+    prefixes = tuple(f"{name}/" for name in names)
+    return roots, [header for header in headers if not header.startswith(prefixes)]
 
 
 def _include_folders(shipment: Shipment, headers: Sequence[str]) -> list[str]:

@@ -94,7 +94,5 @@ def _owner_of(package: Path) -> Path | None:
     beside = sorted(package.parent.glob("*.dist-info"))
     # The one with the package's name is nearly always it, and saves reading the others.
     beside.sort(key=lambda info: not info.name.lower().startswith(f"{package.name.lower()}-"))
-    for info in beside:
-        if f"\n{package.name}/" in f"\n{read_text(info / 'RECORD')}":
-            return info
-    return None
+    line = f"\n{package.name}/"
+    return next((info for info in beside if line in f"\n{read_text(info / 'RECORD')}"), None)

@@ -28,63 +28,50 @@ class Listing:
 
 
 def walk(folder: Path) -> Listing:
-    return _FolderWalk(os.path.realpath(folder)).run()
+    top = os.path.realpath(folder)
+    listing = Listing()
+    # For each real folder, the prefix under which it was first listed.
+    names: dict[str, str] = {}
+    pending = [(top, "")]
+    folder_links: deque[tuple[str, str]] = deque()
+    file_links: dict[str, str] = {}
 
-
-class _FolderWalk:
-    def __init__(self, top: str) -> None:
-        self._top = top
-        self._listing = Listing()
-        self._names: dict[str, str] = {}
-        """For each real folder, the prefix under which it was first listed."""
-        self._folder_links: deque[tuple[str, str]] = deque()
-        self._file_links: dict[str, str] = {}
-
-    def run(self) -> Listing:
-        self._descend(self._top, "")
-        # Links come last, so that a folder keeps its real name where it has one.
-        while self._folder_links:
-            real, prefix = self._folder_links.popleft()
-            if real == self._top or not Path(self._top).is_relative_to(real):
-                self._descend(real, prefix)
-        for path, real in self._file_links.items():
-            parent, name = os.path.split(real)
-            if parent in self._names:
-                self._listing.aliases[path] = self._names[parent] + name
-        self._listing.files.sort()
-        return self._listing
-
-    def _descend(self, real: str, prefix: str) -> None:
-        pending = [(real, prefix)]
-        while pending:
-            real, prefix = pending.pop()
-            first = self._names.setdefault(real, prefix)
-            try:
-                with os.scandir(real) as scan:
-                    entries = sorted(scan, key=lambda entry: entry.name)
-            except OSError:
-                self._listing.unreadable.append(prefix.rstrip("/") or ".")
-                continue
-            if prefix and any(entry.name == "pyvenv.cfg" for entry in entries):
-                continue
-            for entry in entries:
-                if entry.is_dir(follow_symlinks=False):
-                    if entry.name not in _TOOL_FOLDERS:
-                        pending.append((entry.path, f"{prefix}{entry.name}/"))
-                elif first == prefix:
-                    self._note(entry, prefix + entry.name)
-                elif os.path.isfile(entry):
-                    # Links to folders are not followed from a repeat, which ends every loop.
-                    self._listing.repeats.append(prefix + entry.name)
-                    self._listing.aliases[prefix + entry.name] = first + entry.name
-
-    def _note(self, entry: os.DirEntry[str], path: str) -> None:
+    def note(entry: os.DirEntry[str], path: str) -> None:
         if entry.is_file(follow_symlinks=False):
-            self._listing.files.append(path)
+            listing.files.append(path)
         elif os.path.isfile(entry):
-            self._listing.files.append(path)
-            self._file_links[path] = os.path.realpath(entry)
-        elif os.path.isdir(entry):
-            self._folder_links.append((os.path.realpath(entry), f"{path}/"))
-        else:
-            self._listing.broken.append(path)
+            listing.files.append(path)
+            file_links[path] = os.path.realpath(entry)
+        elif not os.path.isdir(entry):
+            listing.broken.append(path)
+        elif Path(real := os.path.realpath(entry)) not in Path(top).parents:
+            folder_links.append((real, f"{path}/"))
+
+    while pending or folder_links:
+        # Links come last, so that a folder keeps its real name where it has one.
+        real, prefix = pending.pop() if pending else folder_links.popleft()
+        first = names.setdefault(real, prefix)
+        try:
+            with os.scandir(real) as scan:
+                entries = sorted(scan, key=lambda entry: entry.name)
+        except OSError:
+            listing.unreadable.append(prefix.rstrip("/") or ".")
+            continue
+        if prefix and any(entry.name == "pyvenv.cfg" for entry in entries):
+            continue
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                if entry.name not in _TOOL_FOLDERS:
+                    pending.append((entry.path, f"{prefix}{entry.name}/"))
+            elif first == prefix:
+                note(entry, prefix + entry.name)
+            elif os.path.isfile(entry):
+                # Links to folders are not followed from a repeat, which ends every loop.
+                listing.repeats.append(prefix + entry.name)
+                listing.aliases[prefix + entry.name] = first + entry.name
+    for path, real in file_links.items():
+        parent, name = os.path.split(real)
+        if parent in names:
+            listing.aliases[path] = names[parent] + name
+    listing.files.sort()
+    return listing

@@ -1,7 +1,7 @@
 """A finding's source line, split at the token that the finding is about."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from headerlint.model.report import Finding
 
@@ -11,8 +11,7 @@ _CONTEXT = 240
 """Characters kept on each side, since a generated header may be one line of megabytes."""
 
 
-@dataclass(frozen=True, slots=True)
-class Excerpt:
+class Excerpt(NamedTuple):
     before: str
     marked: str
     """Empty if no part of the line stands out."""

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from headerlint.model.report import Finding, Report, Severity, Status
+from headerlint.model.report import Finding, Report, Severity
 from headerlint.model.wording import count, listing
 from headerlint.output.escape import for_terminal, visible
 from headerlint.output.places import anchor, anchor_column
 from headerlint.output.selection import by_importance
-from headerlint.output.wording import gaps, headline, paragraph, verdict, where
+from headerlint.output.wording import gaps, headline, paragraph, unchecked, verdict, where
 
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
 _SHOWN_PER_LEVEL = 10
@@ -18,34 +18,20 @@ _UNCHECKED_NAMED = 10
 def render_github(report: Report) -> str:
     """Annotates what is not in the baseline, and logs what GitHub has no room for."""
     fresh = by_importance(finding for finding in report.findings if not finding.baselined)
-    about_the_run = {
-        Severity.ERROR: _incomplete(report),
-        Severity.WARNING: [],
-        Severity.NOTE: _notices(report),
-    }
+    about_the_run: dict[Severity, list[str]] = {severity: [] for severity in _LEVELS}
+    if not report.complete:
+        rows = [f"{row.path} ({row.config}: {row.reason})" for row in unchecked(report)]
+        reasons = [*gaps(report), listing(rows, _UNCHECKED_NAMED)]
+        title = "headerlint: the run is incomplete"
+        about_the_run[Severity.ERROR] = [_command("error", reasons, title=title)]
+    if notices := [notice.message for notice in report.notices if not notice.incomplete]:
+        about_the_run[Severity.NOTE] = [_command("notice", notices, title="headerlint")]
     lines = []
     for severity, first in about_the_run.items():
         findings = [finding for finding in fresh if finding.severity is severity]
         lines += [*first, *_level(findings, _SHOWN_PER_LEVEL - len(first), report)]
     lines.append(for_terminal(f"headerlint: {verdict(report)}"))
     return "".join(f"{line}\n" for line in lines)
-
-
-def _incomplete(report: Report) -> list[str]:
-    if report.complete:
-        return []
-    unchecked = [
-        f"{row.path} ({row.config}: {row.reason})"
-        for row in report.headers
-        if row.status is Status.UNCHECKED
-    ]
-    lines = [*gaps(report), listing(unchecked, _UNCHECKED_NAMED)]
-    return [_command("error", lines, title="headerlint: the run is incomplete")]
-
-
-def _notices(report: Report) -> list[str]:
-    lines = [notice.message for notice in report.notices if not notice.incomplete]
-    return [_command("notice", lines, title="headerlint")] if lines else []
 
 
 def _level(findings: Sequence[Finding], room: int, report: Report) -> Iterator[str]:

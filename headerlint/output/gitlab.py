@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterator
 from hashlib import sha256
 
-from headerlint.model.report import Place, Report, Severity, Status
+from headerlint.model.report import Place, Report, Severity
 from headerlint.output.escape import inert_json, visible, well_formed
 from headerlint.output.places import anchor, source_place, with_unique_keys
 from headerlint.output.selection import by_importance
 from headerlint.output.tables import column_name
-from headerlint.output.wording import headline, sentences
+from headerlint.output.wording import headline, sentences, unchecked
 
 _SEVERITIES = {Severity.ERROR: "major", Severity.WARNING: "minor", Severity.NOTE: "info"}
 
@@ -30,11 +30,10 @@ def _gaps(report: Report) -> Iterator[dict[str, object]]:
     gaps = {
         notice.message: Place(report.target, 1) for notice in report.notices if notice.incomplete
     }
-    for row in report.headers:
-        if row.status is Status.UNCHECKED:
-            under = column_name(row.config, row.release)
-            message = f"{row.path} could not be checked under {under}: {row.reason}"
-            gaps[message] = source_place(row.path, 0, report)
+    for row in unchecked(report):
+        under = column_name(row.config, row.release)
+        message = f"{row.path} could not be checked under {under}: {row.reason}"
+        gaps[message] = source_place(row.path, 0, report)
     for message, place in gaps.items():
         key = sha256(well_formed(message).encode()).hexdigest()[:24]
         yield _issue("incomplete", "blocker", f"The run is incomplete: {message}", place, key)

@@ -72,27 +72,22 @@ def _section(section: Section, report: Report) -> Iterator[str]:
     for finding in section.full:
         yield f"**{_place(finding, report)}**: {_prose(headline(finding, report))}"
         if source := excerpt(finding):
-            before, marked, after = (
-                _text(part) for part in (source.before, source.marked, source.after)
-            )
+            before, marked, after = map(_text, source)
             yield f"<pre>{before}{f'<b>{marked}</b>' if marked else ''}{after}</pre>"
         if lines := [f"**{d.label}:** {_prose(d.text)}" for d in details(finding)]:
             yield _bullets(lines, 0)
     if section.brief or section.left_out:
         if section.full:
             yield "Also:"
-        lines = [
-            f"{_place(finding, report)}: {_prose(headline(finding, report))}"
-            for finding in section.brief
-        ]
-        yield _bullets(lines, section.left_out)
+        yield _bullets((_line(finding, report) for finding in section.brief), section.left_out)
+
+
+def _line(finding: Finding, report: Report) -> str:
+    return f"{_place(finding, report)}: {_prose(headline(finding, report))}"
 
 
 def _lines(findings: Sequence[Finding], report: Report) -> list[str]:
-    return [
-        f"{_code(finding.rule)} {_place(finding, report)}: {_prose(headline(finding, report))}"
-        for finding in by_importance(findings)
-    ]
+    return [f"{_code(f.rule)} {_line(f, report)}" for f in by_importance(findings)]
 
 
 def _list(heading: str, lines: Sequence[str], limit: int | None) -> Iterator[str]:
@@ -123,13 +118,10 @@ def _place(finding: Finding, report: Report) -> str:
 
 
 def _prose(text: str) -> str:
-    pieces = []
-    for piece, is_code in split_code(visible(text)):
-        parts = ["", piece] if is_code else _CODE_LIKE.split(piece)
-        pieces += [(part, index % 2 == 1) for index, part in enumerate(parts) if part]
     result = ""
-    for piece, is_code in pieces:
-        result += _code(piece, result.endswith("`")) if is_code else _escape(piece)
+    for piece, is_code in split_code(visible(text)):
+        for index, part in enumerate(["", piece] if is_code else _CODE_LIKE.split(piece)):
+            result += _code(part, result.endswith("`")) if index % 2 else _escape(part)
     return result
 
 

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from headerlint.catalog.rules import load_rules
 from headerlint.model.facts import is_outside
-from headerlint.model.report import Command, Finding, Place, Report, Status
+from headerlint.model.report import Command, Finding, Place, Report
 from headerlint.model.wording import count
 from headerlint.output.escape import inert_json, visible
 from headerlint.output.excerpt import span
@@ -23,7 +23,7 @@ from headerlint.output.places import (
     with_unique_keys,
 )
 from headerlint.output.selection import by_importance
-from headerlint.output.wording import paragraph, sentences
+from headerlint.output.wording import paragraph, sentences, unchecked
 
 RESULT_LIMIT = 25_000
 GZIPPED_LIMIT = 10_000_000
@@ -49,15 +49,10 @@ def render_sarif(report: Report) -> str:
     ]
     while True:
         document = inert_json(json.dumps(_log(report, rules, results), indent=1)) + "\n"
-        if not results or _fits(document):
+        small = not results or len(document) <= GZIPPED_LIMIT
+        if small or len(gzip.compress(document.encode(), compresslevel=1)) <= GZIPPED_LIMIT:
             return document
         del results[len(results) * 2 // 3 :]
-
-
-def _fits(document: str) -> bool:
-    if len(document) <= GZIPPED_LIMIT:
-        return True
-    return len(gzip.compress(document.encode(), compresslevel=1)) <= GZIPPED_LIMIT
 
 
 def _log(report: Report, rules: Sequence[str], results: Sequence[Json]) -> Json:
@@ -113,12 +108,12 @@ def _notifications(report: Report, left_out: int) -> Iterator[Json]:
     for notice in report.notices:
         level = "error" if notice.incomplete else "note"
         yield {"level": level, "message": _message(notice.message)}
-    unchecked = [row for row in report.headers if row.status is Status.UNCHECKED]
-    for row in unchecked[:_UNCHECKED_NAMED]:
+    rows = unchecked(report)
+    for row in rows[:_UNCHECKED_NAMED]:
         text = f"{row.path} could not be checked under {row.config}: {row.reason}"
         location = _location(source_place(row.path, 0, report))
         yield {"level": "error", "message": _message(text), "locations": [location]}
-    if rest := unchecked[_UNCHECKED_NAMED:]:
+    if rest := rows[_UNCHECKED_NAMED:]:
         text = f"{count(len(rest), 'more check')} could not be made."
         yield {"level": "error", "message": _message(text)}
     if left_out:

@@ -10,22 +10,14 @@ from headerlint.catalog.rules import Trait, has_trait, load_rules
 from headerlint.model.report import Command, Finding, Report, Severity
 from headerlint.model.wording import listing
 
-
-@dataclass(frozen=True)
-class _Room:
-    """How many findings are shown in full, and how many more get one line each."""
-
-    full: int
-    brief: int
-
-
 _NAMES_IN_A_FOLD = 8
 _ALL_IN_FULL_UP_TO = 20
-_ROOM_FOR_FAILING = _Room(full=20, brief=40)
+# A room is how many findings are shown in full, and how many more get one line each.
+_ROOM_FOR_FAILING = (20, 40)
 # What is new since a baseline or a release, or hits a vendor, is a list to work through.
-_ROOM_FOR_REGRESSIONS = _Room(full=20, brief=200)
-_ROOM_FOR_WARNINGS = _Room(full=4, brief=12)
-_ROOM_FOR_NOTES = _Room(full=0, brief=0)
+_ROOM_FOR_REGRESSIONS = (20, 200)
+_ROOM_FOR_WARNINGS = (4, 12)
+_ROOM_FOR_NOTES = (0, 0)
 
 
 @dataclass(frozen=True)
@@ -54,7 +46,7 @@ def sections(report: Report, verbose: bool = False) -> list[Section]:
     """The findings that are not in the baseline. Each rule gets a share of the room."""
     fresh = by_importance(finding for finding in report.findings if not finding.baselined)
     if verbose or len(fresh) <= _ALL_IN_FULL_UP_TO:
-        return _fit(fresh, _Room(full=len(fresh), brief=len(fresh)), fold=not verbose)
+        return _fit(fresh, (len(fresh), len(fresh)), fold=not verbose)
     compared = report.command is not Command.CHECK or len(fresh) < len(report.findings)
     failing = len(report.failing)
     notes = max(failing, sum(finding.severity is not Severity.NOTE for finding in fresh))
@@ -83,17 +75,18 @@ def _importance(finding: Finding) -> tuple[object, ...]:
     )
 
 
-def _fit(findings: Sequence[Finding], room: _Room, fold: bool = True) -> list[Section]:
+def _fit(findings: Sequence[Finding], room: tuple[int, int], fold: bool = True) -> list[Section]:
+    in_full, on_one_line = room
     groups = [
         _by_edit(group) if fold else [[finding] for finding in group]
         for _, group in groupby(findings, lambda f: (f.severity, f.rule))
     ]
-    if len(findings) > room.full:
+    if len(findings) > in_full:
         groups = [_one_a_header_first(group) for group in groups]
     firsts = [[edit[0] for edit in group] for group in groups]
-    full = _share(room.full, [[] if _only_a_path(group) else group for group in firsts])
+    full = _share(in_full, [[] if _only_a_path(group) else group for group in firsts])
     rests = [_one_of_each_first(group[taken:]) for group, taken in zip(groups, full, strict=True)]
-    brief = _share(room.brief, rests)
+    brief = _share(on_one_line, rests)
     return [
         Section(
             rule=group[0][0].rule,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from headerlint.model.report import Report, Severity, Status
 from headerlint.output.selection import by_importance
-from headerlint.output.wording import by_severity
+from headerlint.output.wording import by_severity, unchecked
 
 Cell = int | str
 Row = tuple[Cell, ...]
@@ -83,10 +83,7 @@ def _release_cell(report: Report, release: str, config: str) -> str:
             and (config in finding.configs or not finding.configs)
         ]
     )
-    if any(
-        row.status is Status.UNCHECKED and (row.release, row.config) == (release, config)
-        for row in report.headers
-    ):
+    if any((row.release, row.config) == (release, config) for row in unchecked(report)):
         return f"incomplete, {found}" if found else "incomplete"
     # A notice does not say which release it is about, so it leaves every one in doubt.
     return found or ("none found" if any(n.incomplete for n in report.notices) else "ok")

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from headerlint.model.report import Command, Finding, Report, Severity, Status
+from headerlint.model.report import Command, Finding, HeaderRow, Report, Severity, Status
 from headerlint.model.wording import count, listing
 
 _CODE = re.compile(r"`([^`]+)`")
@@ -109,11 +109,15 @@ def outcome(report: Report) -> str:
     return {0: "Passed", 1: "Failed", 3: "Incomplete"}[report.exit_code]
 
 
+def unchecked(report: Report) -> list[HeaderRow]:
+    return [row for row in report.headers if row.status is Status.UNCHECKED]
+
+
 def gaps(report: Report) -> list[str]:
     """Why the run is incomplete; empty if it is not."""
     reasons = [notice.message for notice in report.notices if notice.incomplete]
-    if unchecked := {row.path for row in report.headers if row.status is Status.UNCHECKED}:
-        reasons.insert(0, f"{count(len(unchecked), 'header')} could not be checked")
+    if paths := {row.path for row in unchecked(report)}:
+        reasons.insert(0, f"{count(len(paths), 'header')} could not be checked")
     return reasons
 
 
@@ -133,8 +137,7 @@ def totals(report: Report) -> str:
     if report.ignored:
         parts.append(f"{len(report.ignored):,} ignored")
     if not report.complete:
-        unchecked = any(row.status is Status.UNCHECKED for row in report.headers)
-        parts.insert(0, gaps(report)[0] if unchecked else "part of the check could not run")
+        parts.insert(0, gaps(report)[0] if unchecked(report) else "part of the check could not run")
     return "; ".join(parts)
 
 

@@ -3,7 +3,6 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 from headerlint.errors import ToolchainError
@@ -35,7 +34,9 @@ def cuda_dirs(cuda_home: Path | None, beside: Path | None = None) -> list[Search
     else:
         sites = [*([beside.parent, beside] if beside else []), *map(Path, filter(None, sys.path))]
         wheels = [folder for site in sites for folder in _wheels(site / "nvidia")]
-        toolkit = next(filter(has_cuda, map(_toolkit, _homes())), [])
+        nvcc = shutil.which("nvcc")
+        homes = (Path(nvcc).resolve().parent.parent, *_USUAL_HOMES) if nvcc else _USUAL_HOMES
+        toolkit = next(filter(has_cuda, map(_toolkit, homes)), [])
         # cuDNN and NCCL are in no toolkit, so their wheels count beside one.
         folders = wheels if has_cuda(wheels) else [*toolkit, *wheels]
         if not has_cuda(folders):
@@ -43,12 +44,6 @@ def cuda_dirs(cuda_home: Path | None, beside: Path | None = None) -> list[Search
     folders += [folder / "cccl" for folder in folders if (folder / "cccl").is_dir()]
     unique = dict.fromkeys(folder.resolve() for folder in folders)
     return [SearchDir(folder, Origin.SYSTEM, f"cuda{n}") for n, folder in enumerate(unique, 1)]
-
-
-def _homes() -> Iterator[Path]:
-    if nvcc := shutil.which("nvcc"):
-        yield Path(nvcc).resolve().parent.parent
-    yield from _USUAL_HOMES
 
 
 def _toolkit(home: Path) -> list[Path]:

@@ -1,12 +1,20 @@
-"""Which architecture and system a config, a triple or a wheel's tag stands for."""
+"""Which architecture and system a config, a triple or a wheel's tag stands for, and its gaps."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from headerlint.catalog.configs import Config, load_configs
-from headerlint.catalog.systems import Architecture, System, load_architectures, load_systems
+from headerlint.catalog.systems import (
+    Architecture,
+    System,
+    load_architectures,
+    load_gaps,
+    load_systems,
+)
 from headerlint.errors import SettingsError, TargetError, suggest
+from headerlint.model.globs import matches
+from headerlint.model.setup import Setup
 from headerlint.model.target import Target
 
 # These systems' triples say `linux` or `apple` too, but their C libraries are not bundled.
@@ -121,3 +129,16 @@ def default_config(target: Target) -> str:
     if platform.arch.name != platform.system.architectures[0]:
         parts += [c.name for c in configs if c.arch == platform.arch.name]
     return "+".join(parts) or "nocuda"
+
+
+def toolchain_gap(setup: Setup, written: str) -> str | None:
+    """For an include that was not found: why it is the toolchain's fault, or None if it is not."""
+    system = platform_of_triple(setup.triple).system.name
+    labels = {folder.label for folder in setup.search}
+    name = written.lower() if setup.ignore_case else written
+    for gap in load_gaps():
+        globs = [glob.lower() for glob in gap.headers] if setup.ignore_case else gap.headers
+        applies = system in gap.systems if gap.systems else True
+        if applies and gap.unless not in labels and matches(name, globs):
+            return f"it needs {written}, {gap.reason}"
+    return None

@@ -82,11 +82,9 @@ def _copy_with(folder: Path, pyconfig: Path, cache_dir: Path | None) -> Path:
 
 def _fill(copy: Path, folder: Path, pyconfig: Path) -> Path:
     """Copies file by file, so that concurrent runs and a half-deleted cache end up complete."""
-    for parent, _, names in os.walk(folder):
-        inside = copy / Path(parent).relative_to(folder)
-        for name in names:
-            if inside / name != copy / "pyconfig.h":
-                _copy_file(Path(parent, name), inside / name)
+    for source in folder.rglob("*"):
+        if source != folder / "pyconfig.h":
+            _copy_file(source, copy / source.relative_to(folder))
     _copy_file(pyconfig, copy / "pyconfig.h")
     return copy
 

@@ -62,8 +62,9 @@ def resolve_setup(
     config = overlay(overlay(library, config), options)
     cxx_std, c_std = _standards(std, config.std or _DEFAULT_STD)
     cxx_name, cxx_dirs, cxx_arguments = _cxx_library(stdlib or config.stdlib, platform, libclang)
+    added = filter(Path.is_dir, (root / folder for folder in config.roots for root in target.roots))
     search = [
-        *(SearchDir(root, Origin.LIBRARY) for root in _roots(target, config)),
+        *(SearchDir(root, Origin.LIBRARY) for root in dict.fromkeys([*target.roots, *added])),
         *_folders(include_dirs, Origin.DEPENDENCY, "include", "-I"),
         *_folders(config.include_dirs, Origin.SYSTEM, "sdk", f"config '{name}'"),
     ]
@@ -146,11 +147,6 @@ def _cxx_library(
             )
     arguments = (*bundle.LIBCXX_ARGUMENTS, *platform.system.libcxx_arguments)
     return "libc++", bundle.libcxx_dirs(), arguments
-
-
-def _roots(target: Target, config: Config) -> Iterable[Path]:
-    added = [root / folder for folder in config.roots for root in target.roots]
-    return dict.fromkeys([*target.roots, *filter(Path.is_dir, added)])
 
 
 def _folders(

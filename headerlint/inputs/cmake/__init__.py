@@ -36,9 +36,9 @@ def read_cmake(files: Sequence[Path], system: str, usage: Usage) -> None:
 def _add_package(package: Package, name: str, file: Path, usage: Usage) -> None:
     for target in _usual_targets(package.targets, name):
         for key, values in target.properties.items():
-            for value in values:
-                items = [i for i in generate(value.text, package.variables).split(";") if i]
-                _add_property(key, items, (value.file, value.line), usage)
+            for text, place in values:
+                items = [i for i in generate(text, package.variables).split(";") if i]
+                _add_property(key, items, place, usage)
     # Packages that predate imported targets declare their flags in variables.
     if not package.targets:
         for variable, text in package.variables.items():
@@ -80,6 +80,6 @@ def _usual_targets(targets: Mapping[str, Imported], package: str) -> list[Import
     for name in pending:
         if name in targets and name not in usual:
             usual[name] = targets[name]
-            for value in targets[name].properties.get("INTERFACE_LINK_LIBRARIES", ()):
-                pending += value.text.split(";")
+            for text, _ in targets[name].properties.get("INTERFACE_LINK_LIBRARIES", ()):
+                pending += text.split(";")
     return list(usual.values())

@@ -25,18 +25,12 @@ _LONGEST_VALUE = 1 << 16
 _DEEPEST_INCLUDE = 16
 
 
-@dataclass(frozen=True)
-class Value:
-    text: str
-    file: Path
-    line: int
-
-
 @dataclass
 class Imported:
     kind: str = ""
     """SHARED, STATIC, INTERFACE and so on; empty if another package made the target."""
-    properties: dict[str, list[Value]] = field(default_factory=dict)
+    properties: dict[str, list[tuple[str, tuple[Path, int]]]] = field(default_factory=dict)
+    """Each value, with the file and line that set it."""
 
 
 class Package:
@@ -75,7 +69,7 @@ class Package:
                     self.read(Path(os.path.normpath(file.parent / name)), depth + 1)
                 self.variables.update(here)
             elif active:
-                self._assign([command.name, *self._arguments(command)], file, command.line)
+                self._assign([command.name, *self._arguments(command)], (file, command.line))
 
     def _expand(self, text: str) -> str:
         def value(found: re.Match[str]) -> str:
@@ -105,12 +99,12 @@ class Package:
         }
         return holds(self._words(command), self.variables, tests)
 
-    def _assign(self, words: Sequence[str], file: Path, line: int) -> None:
+    def _assign(self, words: Sequence[str], place: tuple[Path, int]) -> None:
         def put(targets: Sequence[str], name: str, values: Sequence[str], append: bool) -> None:
             for target in targets:
                 properties = self.targets.setdefault(target, Imported()).properties
                 earlier = properties.get(name, []) if append else []
-                properties[name] = [*earlier, Value(";".join(values), file, line)]
+                properties[name] = [*earlier, (";".join(values), place)]
 
         match words:
             case ["set" | "set_and_check", name, *values]:
@@ -123,7 +117,7 @@ class Package:
             case ["get_filename_component", name, path, "PATH" | "DIRECTORY", *_]:
                 self._set(name, [Path(path).parent.as_posix()])
             case ["get_filename_component", name, path, "ABSOLUTE" | "REALPATH", *_]:
-                self._set(name, [Path(os.path.normpath(file.parent / path)).as_posix()])
+                self._set(name, [Path(os.path.normpath(place[0].parent / path)).as_posix()])
             case ["add_library", name, kind, *_]:
                 self.targets.setdefault(name, Imported()).kind = kind
             case ["set_target_properties", *rest] if "PROPERTIES" in rest:

@@ -35,8 +35,11 @@ def print_report(report: Report, console: Console, verbose: bool = False) -> Non
     _add_list(page, report, report.stale, "In the baseline, but no longer found", limit)
     if verbose:
         known = [finding for finding in report.findings if finding.baselined]
-        _add_silenced(page, report, known, "Known from the baseline")
-        _add_silenced(page, report, report.ignored, "Ignored")
+        for heading, silenced in (("Known from the baseline", known), ("Ignored", report.ignored)):
+            if silenced:
+                _add_heading(page, heading, len(silenced))
+            for finding in by_importance(silenced):
+                add_in_full(page, finding, report, verbose)
         for status, heading in _SET_ASIDE.items():
             _add_headers(page, report, status, heading, limit=None)
     _add_headers(page, report, Status.UNCHECKED, "Could not be checked", limit)
@@ -94,13 +97,6 @@ def _add_list(
         for finding in shown:
             add_on_one_line(page, finding, report, named=True)
         _add_rest(page, len(gone) - len(shown))
-
-
-def _add_silenced(page: Page, report: Report, silenced: Sequence[Finding], heading: str) -> None:
-    if silenced:
-        _add_heading(page, heading, len(silenced))
-        for finding in by_importance(silenced):
-            add_in_full(page, finding, report, verbose=True)
 
 
 def _add_headers(
