@@ -1,7 +1,7 @@
 """A finding's source line, split at the token that the finding is about."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from headerlint.model.report import Finding
 
@@ -11,7 +11,8 @@ _CONTEXT = 240
 """Characters kept on each side, since a generated header may be one line of megabytes."""
 
 
-class Excerpt(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Excerpt:
     before: str
     marked: str
     """Empty if no part of the line stands out."""

@@ -72,7 +72,7 @@ def _section(section: Section, report: Report) -> Iterator[str]:
     for finding in section.full:
         yield f"**{_place(finding, report)}**: {_prose(headline(finding, report))}"
         if source := excerpt(finding):
-            before, marked, after = map(_text, source)
+            before, marked, after = map(_text, (source.before, source.marked, source.after))
             yield f"<pre>{before}{f'<b>{marked}</b>' if marked else ''}{after}</pre>"
         if lines := [f"**{d.label}:** {_prose(d.text)}" for d in details(finding)]:
             yield _bullets(lines, 0)
