@@ -1,4 +1,4 @@
-"""The command line. Each command lives in the module of its name, as `command`."""
+"""The command line. A command's module is imported only when it is needed."""
 
 import os
 import sys
@@ -13,10 +13,13 @@ from headerlint import __version__
 from headerlint.cli.exits import exit_code_of, flush_streams, prepare_process
 from headerlint.errors import TargetError
 
-_COMMANDS = (
-    *("check", "diff", "vendor", "why", "repro"),
-    *("init", "explain", "rules", "configs", "doctor", "cache"),
-)
+_COMMANDS = {
+    **dict.fromkeys(("check", "diff", "vendor"), "checking"),
+    **{name: name for name in ("why", "repro", "init")},
+    **dict.fromkeys(("explain", "rules", "configs"), "catalog"),
+    **dict.fromkeys(("doctor", "cache"), "machine"),
+}
+"""The module of each command, in the order of the help."""
 _OWN_OPTIONS = ("-h", "--help", "-V", "--version")
 
 
@@ -27,7 +30,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        command: click.Command = vars(import_module(f"{__name__}.{_COMMANDS[cmd_name]}"))[cmd_name]
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

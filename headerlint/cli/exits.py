@@ -59,8 +59,6 @@ def exit_code_of(command: Callable[[], object]) -> int:
     except click.UsageError as error:
         usage = f"Try '{error.ctx.command_path} --help'." if error.ctx else None
         return _fail(BAD_INPUT, error.format_message(), usage)
-    except click.ClickException as error:
-        return _fail(BAD_INPUT, error.format_message())
     except KeyboardInterrupt:
         say("Interrupted.")
         return _SIGNAL_BASE + signal.SIGINT

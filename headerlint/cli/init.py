@@ -13,7 +13,7 @@ from headerlint.output.escape import for_terminal
 from headerlint.settings.loading import FILE_NAME, find_settings
 
 
-@click.command("init")
+@click.command()
 @click.argument("target", required=False)
 @click.option("--package", metavar="NAME", help="An installed Python distribution as TARGET.")
 @click.option("--device", metavar="NAME", help="Describe your own device, under this name.")
@@ -26,7 +26,7 @@ from headerlint.settings.loading import FILE_NAME, find_settings
     help=f"Where to write, or - for standard output. [default: {FILE_NAME}]",
 )
 @click.option("--force", is_flag=True, help="Replace existing settings.")
-def command(
+def init(
     target: str | None, package: str | None, device: str | None, output: Path, force: bool
 ) -> None:
     """Write a commented settings file from what is found in TARGET.

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import timedelta
 from threading import Lock
 from time import monotonic
@@ -21,22 +21,16 @@ _SECONDS_BEFORE_ESTIMATE = 1.0
 @contextmanager
 def progress_bar(console: "Console | None" = None) -> Iterator[Progress]:
     """Shows a run's phase and the time left in it, on a terminal only, and leaves no trace."""
-    if console is None:
-        # rich would also draw into a CI log that sets FORCE_COLOR.
-        if not sys.stderr.isatty():
-            yield silent
-            return
+    # rich would also draw into a CI log that sets FORCE_COLOR.
+    if console is None and sys.stderr.isatty():
         from rich.console import Console
 
         console = Console(stderr=True)
-    if not console.is_interactive:
+    if console is None or not console.is_interactive:
         yield silent
         return
-    bar = _Bar(console)
-    try:
+    with closing(_Bar(console)) as bar:
         yield bar.update
-    finally:
-        bar.close()
 
 
 def time_left(elapsed: float, gained: float, remaining: float) -> str:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from headerlint.cli.exits import say
+from headerlint.cli.progress import progress_bar
 from headerlint.commands.files import check_writable, write_file
 from headerlint.errors import SettingsError, suggest
 from headerlint.model.report import Report
@@ -38,33 +39,26 @@ class Output:
     """None for standard output."""
 
 
-@dataclass(frozen=True)
-class Reporter:
-    outputs: tuple[Output, ...]
-    verbose: bool
+def _write(report: Report, outputs: Sequence[Output], verbose: bool) -> None:
+    def document(format: str) -> bytes:
+        return render(report, format, verbose=verbose).encode(errors="backslashreplace")
 
-    def write(self, report: Report) -> int:
-        """Writes the report in every format asked for, and returns the run's exit code."""
-        # Files first: they must not depend on whoever reads standard output.
-        for output in sorted(self.outputs, key=lambda output: output.file is None):
-            if output.file:
-                write_file(output.file, self._document(report, output.format))
-            elif output.format == "text":
-                from headerlint.output.text import print_report
+    # Files first: they must not depend on whoever reads standard output.
+    for output in sorted(outputs, key=lambda output: output.file is None):
+        if output.file:
+            write_file(output.file, document(output.format))
+        elif output.format == "text":
+            from headerlint.output.text import print_report
 
-                with terminal() as console:
-                    print_report(report, console, self.verbose)
-            else:
-                with _unless_reader_left():
-                    sys.stdout.buffer.write(self._document(report, output.format))
-        if all(output.file for output in self.outputs):
-            # A CI log would otherwise show a failed step and no word of why.
-            files = ", ".join(str(output.file) for output in self.outputs)
-            say(f"{outcome(report)}: {totals(report).rstrip('.')}. Wrote {files}.")
-        return report.exit_code
-
-    def _document(self, report: Report, format: str) -> bytes:
-        return render(report, format, verbose=self.verbose).encode(errors="backslashreplace")
+            with terminal() as console:
+                print_report(report, console, verbose)
+        else:
+            with _unless_reader_left():
+                sys.stdout.buffer.write(document(output.format))
+    if all(output.file for output in outputs):
+        # A CI log would otherwise show a failed step and no word of why.
+        files = ", ".join(str(output.file) for output in outputs)
+        say(f"{outcome(report)}: {totals(report).rstrip('.')}. Wrote {files}.")
 
 
 @contextmanager
@@ -120,8 +114,8 @@ def plan_outputs(formats: Sequence[str], files: Sequence[str]) -> tuple[Output, 
     return tuple(dict.fromkeys(outputs)) or (Output("text"),)
 
 
-def with_reporter(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Gives a command the options about reports, and passes it `reporter` in their place."""
+def reported(command: Callable[..., Report]) -> Callable[..., Any]:
+    """Gives a command the options about reports and a `progress` bar, and writes its report."""
 
     @click.option(
         "--format",
@@ -140,6 +134,9 @@ def with_reporter(command: Callable[..., Any]) -> Callable[..., Any]:
         for output in outputs:
             if output.file:
                 check_writable(output.file)
-        return command(reporter=Reporter(outputs, verbose), **rest)
+        with progress_bar() as progress:
+            report = command(progress=progress, **rest)
+        _write(report, outputs, verbose)
+        return report.exit_code
 
     return invoke

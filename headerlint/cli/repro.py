@@ -12,7 +12,7 @@ from headerlint.output.escape import for_terminal
 from headerlint.settings import Settings
 
 
-@click.command("repro")
+@click.command()
 @click.argument("target", required=False)
 @click.argument("header", required=False)
 @options.with_settings(options.PACKAGE, options.COMPILER, options.LAYOUT, options.ENGINE)
@@ -23,13 +23,13 @@ from headerlint.settings import Settings
     type=options.PATH,
     help="Where to leave an archive's headers. [default: a new temporary folder]",
 )
-def command(
+def repro(
     target: str | None,
     header: str | None,
     settings: Settings,
     compiler: str | None,
     unpack_to: Path | None,
-) -> int:
+) -> None:
     """Print a plain compiler command that compiles HEADER of TARGET as a check does.
 
     One line for each config. Run it, or pipe it to sh, to see the compiler's own errors.
@@ -40,20 +40,14 @@ def command(
         target, header = None, target
     if header is None:
         raise click.UsageError("Give TARGET and HEADER.")
-    result = repro(target, header, settings, compiler=compiler, unpack_to=unpack_to)
-    if result.unpacked:
-        click.echo(for_terminal(f"The headers are unpacked in {result.unpacked}."), err=True)
-    for config, words in result.commands.items():
-        if len(result.commands) > 1:
+    commands, unpacked = repro(target, header, settings, compiler=compiler, unpack_to=unpack_to)
+    if unpacked:
+        click.echo(for_terminal(f"The headers are unpacked in {unpacked}."), err=True)
+    for config, words in commands.items():
+        if len(commands) > 1:
             click.echo(f"# {for_terminal(config)}")
-        click.echo(os.fsencode(_line(words)))
-    return 0
-
-
-def _line(words: tuple[str, ...]) -> str:
-    if os.name == "nt":
-        return subprocess.list2cmdline(words)
-    return " ".join(map(_quote, words))
+        line = subprocess.list2cmdline(words) if os.name == "nt" else " ".join(map(_quote, words))
+        click.echo(os.fsencode(line))
 
 
 def _quote(word: str) -> str:

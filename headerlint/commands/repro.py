@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -19,14 +19,6 @@ from headerlint.toolchain.driver import clang_command
 _ONLY_CXX = re.compile(r"^\s*(?:namespace|template|class)\b", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Repro:
-    commands: dict[str, tuple[str, ...]]
-    """By config."""
-    unpacked: Path | None
-    """Where an archive's headers were left for the commands to read."""
-
-
 def repro(
     source: Source,
     header: str,
@@ -34,7 +26,8 @@ def repro(
     *,
     compiler: str | None = None,
     unpack_to: Path | None = None,
-) -> Repro:
+) -> tuple[dict[str, tuple[str, ...]], Path | None]:
+    """The command of each config, and where an archive's headers were left for them to read."""
     with open_run(source, replace(settings, only=(), exclude=(), link=False)) as run:
         header = _find(header, run.target)
         kept = _keep(run.target, unpack_to) if run.target.temporary else None
@@ -53,7 +46,7 @@ def repro(
                 )
                 setup = replace(setup, search=tuple(search))
             commands[setup.name] = clang_command(setup, file, language, compiler)
-        return Repro(commands, kept)
+        return commands, kept
 
 
 def _find(header: str, target: Target) -> str:
@@ -83,13 +76,8 @@ def _language(run: Run, setup: Setup, header: str) -> Language:
     return run.engine.record(setup, [header]).outcomes[header].language
 
 
-def _outermost(target: Target) -> list[Path]:
-    roots = target.roots
-    return [root for root in roots if not any(other in root.parents for other in roots)]
-
-
 def _moved(path: Path, target: Target, kept: Path) -> Path:
-    roots = _outermost(target)
+    roots = [root for root in target.roots if set(target.roots).isdisjoint(root.parents)]
     number = next(n for n, root in enumerate(roots) if path.is_relative_to(root))
     return kept / f"include{number + 1 if number else ''}" / path.relative_to(roots[number])
 

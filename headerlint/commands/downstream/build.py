@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from headerlint.commands.downstream.database import Flags, SourceUnit
@@ -27,7 +27,7 @@ class VendorBuild:
         self._run = run
         self._config = config
         self._copies = LibraryCopies(run.context)
-        self._setups: dict[Flags, Setup] = {}
+        self.setup_for = cache(self._resolve)
 
     @cached_property
     def units(self) -> list[SourceUnit]:
@@ -52,11 +52,6 @@ class VendorBuild:
             arguments=tuple(a for a in first.arguments if all(a in f.arguments for f in others)),
         )
         return self.setup_for(shared)
-
-    def setup_for(self, flags: Flags) -> Setup:
-        if flags not in self._setups:
-            self._setups[flags] = self._resolve(flags)
-        return self._setups[flags]
 
     def _resolve(self, flags: Flags) -> Setup:
         run = self._run

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 from headerlint.analysis.target_context import TargetContext
@@ -26,7 +27,7 @@ class LibraryCopies:
         self._sample = own[:: max(1, len(own) // _SAMPLE)]
         self._tops = {path.partition("/")[0] for path in target.files}
         self._marks = context.profile.detect
-        self._roots: dict[Path, Path | None] = {}
+        self._root_above = cache(self._find_root)
 
     def root_of(self, folder: Path, name: str = "") -> Path | None:
         """The include root of the copy that holds the folder, or the file `name` in it."""
@@ -35,11 +36,9 @@ class LibraryCopies:
         # Beside the library, a prefix's include folder or a checkout holds other things too.
         return root if not inside or inside[0] in self._tops else None
 
-    def _root_above(self, folder: Path) -> Path | None:
-        if folder not in self._roots:
-            above = self._root_above(folder.parent) if folder.parent != folder else None
-            self._roots[folder] = above or (folder if self._is_root(folder) else None)
-        return self._roots[folder]
+    def _find_root(self, folder: Path) -> Path | None:
+        above = self._root_above(folder.parent) if folder.parent != folder else None
+        return above or (folder if self._is_root(folder) else None)
 
     def _is_root(self, folder: Path) -> bool:
         if self._marks:

@@ -42,11 +42,19 @@ def judge_headers(
         by_header[use.resolved or ""].append(use)
     for finding in findings:
         placed = _with_uses(finding, by_header, working, facts.setup)
-        supplied = finding.rule == "external-include" and (
+        if finding.rule == "external-include" and (
             _package(finding.subject) in brought
             or context.is_dependency(finding.subject, facts.setup)
-        )
-        yield _as_supplied(placed) if supplied else placed
+        ):
+            # This machine lacks the file, but the vendor's build has it.
+            placed = replace(
+                placed,
+                severity=Severity.WARNING,
+                message=f"includes `{finding.subject}`, which is not on the include path",
+                help="Pass its folder with `-I` to check the code that uses it.",
+                remarks=(_SUPPLIED,),
+            )
+        yield placed
     for row in rows:
         failing = [use for use in by_header[row.path] if use.place not in working]
         if row.status is Status.FRAGMENT:
@@ -87,17 +95,6 @@ def _with_uses(
 
 def _package(written: str) -> str:
     return dirname(written) or written
-
-
-def _as_supplied(finding: Finding) -> Finding:
-    """Lowers a finding about a file that this machine lacks but the vendor's build has."""
-    return replace(
-        finding,
-        severity=Severity.WARNING,
-        message=f"includes `{finding.subject}`, which is not on the include path",
-        help="Pass its folder with `-I` to check the code that uses it.",
-        remarks=(_SUPPLIED,),
-    )
 
 
 def _backend_header(

@@ -92,9 +92,9 @@ def _try_whole_units(
     left = dict(failing)
     for header, alike in failing.items():
         alone = facts.outcomes[header]
-        whole = dict.fromkeys(use.trace for use in alike if not use.trace.missing)
-        for trace in whole:
-            if alone.missing or not _may_declare(trace, alone, project):
+        for trace in dict.fromkeys(use.trace for use in alike):
+            is_whole = all(step.include.resolved is not None for step in trace.steps)
+            if alone.missing or not is_whole or not _may_declare(trace, alone, project):
                 continue
             (outcome,) = run.engine.compile(trace.setup, [Probe(source=trace.source)])
             if not outcome.compiles:

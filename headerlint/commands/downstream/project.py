@@ -18,7 +18,7 @@ from headerlint.model.globs import matches
 from headerlint.model.report import Notice
 
 HOST_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C")
-_DEVICE_SUFFIXES = (".cu", ".hip", ".mu", ".mlu", ".sycl", ".cce", ".asc")
+_UNIT_SUFFIXES = (*HOST_SUFFIXES, ".cu", ".hip", ".mu", ".mlu", ".sycl", ".cce", ".asc")
 _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".muh")
 _PART_SUFFIXES = (".inc", ".inl", ".ipp", ".tpp", ".tcc", ".def")
 _NOT_SOURCES = ("CMakeFiles", "__pycache__", "node_modules", "site-packages", "dist-packages")
@@ -97,9 +97,7 @@ def open_project(sources: Path, database: Path | None, skip: Sequence[str]) -> P
     chosen = [file for file in files if not matches(file.relative_to(root).as_posix(), skip)]
     project = Project(
         root=root,
-        units=tuple(
-            SourceUnit(f) for f in chosen if f.suffix in (*HOST_SUFFIXES, *_DEVICE_SUFFIXES)
-        ),
+        units=tuple(SourceUnit(file) for file in chosen if file.suffix in _UNIT_SUFFIXES),
         headers=tuple(file for file in chosen if file.suffix in _HEADER_SUFFIXES),
         includable=tuple(files),
         skip=tuple(skip),
@@ -113,7 +111,7 @@ def open_project(sources: Path, database: Path | None, skip: Sequence[str]) -> P
 def _built(
     root: Path, wanted: Path, database: Path, units: list[SourceUnit], skip: Sequence[str]
 ) -> Project:
-    suffixes = (*HOST_SUFFIXES, *_DEVICE_SUFFIXES, *_HEADER_SUFFIXES)
+    suffixes = (*_UNIT_SUFFIXES, *_HEADER_SUFFIXES)
     listed = [
         unit
         for unit in units
@@ -144,7 +142,7 @@ def _walk(root: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise TargetError(f"Cannot read {error.filename}: {error.strerror}.") from error
 
-    suffixes = (*HOST_SUFFIXES, *_DEVICE_SUFFIXES, *_HEADER_SUFFIXES, *_PART_SUFFIXES)
+    suffixes = (*_UNIT_SUFFIXES, *_HEADER_SUFFIXES, *_PART_SUFFIXES)
     for folder, folders, names in os.walk(root, onerror=refuse):
         folders[:] = [
             name

@@ -1,7 +1,7 @@
 """Finds the includes that are active in a vendor's code."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -32,10 +32,6 @@ class Trace:
     unit: SourceUnit
     setup: Setup
     steps: tuple[TraceStep, ...]
-
-    @property
-    def missing(self) -> list[TraceStep]:
-        return [step for step in self.steps if step.include.resolved is None]
 
     @property
     def source(self) -> str:
@@ -70,15 +66,14 @@ def _trace(units: Sequence[SourceUnit], build: VendorBuild, engine: Engine) -> I
     for flags, alike in by_flags.items():
         setup = build.setup_for(flags)
         files = list(dict.fromkeys(file for unit in alike for file in _files(unit)))
-        lists = list(engine.includes_of(setup, list(map(str, files))).values())
-        steps = dict(zip(files, _steps(lists, setup, build), strict=True))
+        step = _step_maker(setup, build)
+        lists = engine.includes_of(setup, list(map(str, files))).values()
+        steps = {f: list(filter(None, map(step, i))) for f, i in zip(files, lists, strict=True)}
         for unit in alike:
             yield Trace(unit, setup, tuple(step for file in _files(unit) for step in steps[file]))
 
 
-def _steps(
-    lists: Sequence[Sequence[Include]], setup: Setup, build: VendorBuild
-) -> list[list[TraceStep]]:
+def _step_maker(setup: Setup, build: VendorBuild) -> Callable[[Include], TraceStep | None]:
     find = cache(lambda recorded: file_of(recorded, setup))
     name_of = cache(build.project.name)
 
@@ -90,4 +85,4 @@ def _steps(
         place = Place(name, include.line) if name else None
         return TraceStep(include, file, place, find(include.resolved or ""))
 
-    return [list(filter(None, map(step, includes))) for includes in lists]
+    return step

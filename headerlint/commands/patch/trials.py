@@ -1,5 +1,6 @@
 """Compiles patched headers, and keeps only the fixes that do good and no harm."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -115,10 +116,7 @@ class Trials:
         for fix in fixes:
             if not fix.fault.breaks_header and not trial.complete:
                 refused[fix.fault] = "the compiler gave no answer"
-            changes = [
-                _progress(self._run.facts[config].outcomes[fix.header], facts.outcomes[fix.header])
-                for config, facts in trial.facts.items()
-            ]
+            changes = self._changes(trial, fix.header)
             if min(changes) < 0 or (fix.fault.breaks_header and max(changes) == 0):
                 no_better[fix.header].append(fix)
         for header, tried in no_better.items():
@@ -145,28 +143,25 @@ class Trials:
         """Of a header's fixes that fail together, those that do nothing for it alone."""
         if len(fixes) == 1:
             return fixes
-        idle = [fix for fix in fixes if max(self._changes([fix], header)) <= 0]
+        idle = [fix for fix in fixes if max(self._effect([fix], header)) <= 0]
         return idle or fixes
 
     def _culprits(self, suspects: Sequence[Fix], header: str) -> Sequence[Fix]:
         """Bisects for one fix that breaks the header, given those before it."""
-        harmless, harmful = 0, len(suspects)
-        while harmful - harmless > 1:
-            middle = (harmless + harmful) // 2
-            trial = self._try(suspects[:middle], [header], judged=False)
-            if any(
-                _breaks(self._run.facts[config].outcomes[header], facts.outcomes[header])
-                for config, facts in trial.facts.items()
-            ):
-                harmful = middle
-            else:
-                harmless = middle
-        return suspects[harmless:harmful]
 
-    def _changes(self, fixes: Sequence[Fix], header: str) -> list[int]:
+        def is_harmless(dropped: int) -> bool:
+            return min(self._effect(suspects[:-dropped], header)) >= 0
+
+        dropped = bisect_left(range(len(suspects)), True, lo=1, key=is_harmless)
+        return suspects[-dropped:][:1]
+
+    def _effect(self, fixes: Sequence[Fix], header: str) -> list[int]:
+        return self._changes(self._try(fixes, [header], judged=False), header)
+
+    def _changes(self, trial: _Trial, header: str) -> list[int]:
         return [
             _progress(self._run.facts[config].outcomes[header], facts.outcomes[header])
-            for config, facts in self._try(fixes, [header], judged=False).facts.items()
+            for config, facts in trial.facts.items()
         ]
 
     def _newly_compiling(self, trial: _Trial) -> set[str]:

@@ -1,4 +1,4 @@
-"""`headerlint doctor`."""
+"""The commands about this machine: `doctor` and `cache`."""
 
 import platform
 
@@ -11,11 +11,12 @@ from headerlint.output.escape import for_terminal
 from headerlint.settings import Settings
 
 _STYLES = {"ok": "green", "absent": "yellow", "broken": "bold red"}
+_MB = 1 << 20
 
 
-@click.command("doctor")
+@click.command()
 @options.with_settings(options.COMPILER)
-def command(settings: Settings) -> int:
+def doctor(settings: Settings) -> int:
     """Show what this machine gives a check, and try the configs. Exits 2 if one is broken."""
     from rich.table import Table
     from rich.text import Text
@@ -38,3 +39,29 @@ def command(settings: Settings) -> int:
         console.print(f"headerlint {__version__}, Python {platform.python_version()}, {machine}\n")
         console.print(table)
     return 2 if any(diagnosis.health is Health.BROKEN for diagnosis in diagnoses) else 0
+
+
+@click.command()
+@click.argument("action", type=click.Choice(["show", "clear", "dir"]), default="show")
+@click.option("--clear", is_flag=True, help="The same as the action 'clear'.")
+@options.with_settings(options.CACHE_DIR)
+def cache(action: str, clear: bool, settings: Settings) -> None:
+    """Show the result cache, clear it, or print its folder."""
+    from headerlint.engine.cache.store import Cache
+
+    cache = Cache(settings.cache_dir)
+    folder = for_terminal(str(cache.folder))
+    if clear or action == "clear":
+        size = cache.size()
+        cache.clear()
+        lines = [f"Cleared {size / _MB:,.1f} MB from {folder}."]
+    elif action == "dir":
+        lines = [folder]
+    else:
+        lines = [
+            f"folder   {folder}",
+            f"entries  {cache.entries():,}",
+            f"size     {cache.size() / _MB:,.1f} MB of at most {settings.cache_limit_mb:,} MB",
+        ]
+    with terminal() as console:
+        console.out("\n".join(lines))

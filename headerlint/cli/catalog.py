@@ -1,20 +1,52 @@
-"""`headerlint configs`."""
+"""The commands that show the catalog: `explain`, `rules` and `configs`."""
 
 import json
 from dataclasses import asdict
 
 import click
 
+from headerlint.catalog.rules import get_rule, load_rules
 from headerlint.cli import options
 from headerlint.cli.reporting import terminal
 from headerlint.output.escape import for_terminal
 from headerlint.settings import Settings
 
 
-@click.command("configs")
+@click.command()
+@click.argument("rule")
+def explain(rule: str) -> None:
+    """Say what a rule finds, why it matters, and how to fix it."""
+    page = get_rule(rule).page
+    with terminal() as console:
+        if console.is_terminal:
+            from rich.markdown import Markdown
+
+            console.print(Markdown(page, code_theme="ansi_dark"), width=min(console.width, 100))
+        else:
+            console.out(page, end="")
+
+
+@click.command()
+def rules() -> None:
+    """List the rules."""
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for title in ("rule", "severity", "default"):
+        table.add_column(title, no_wrap=True)
+    table.add_column("finds", overflow="fold")
+    for rule in load_rules().values():
+        table.add_row(rule.name, rule.severity, "on" if rule.default else "off", Text(rule.summary))
+    with terminal() as console:
+        console.print(table)
+        console.print("\n'headerlint explain RULE' says more. --select RULE switches one on.")
+
+
+@click.command()
 @options.with_settings()
 @click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text")
-def command(settings: Settings, format_name: str) -> int:
+def configs(settings: Settings, format_name: str) -> None:
     """List the configs, your own among them."""
     from rich.table import Table
     from rich.text import Text
@@ -24,7 +56,7 @@ def command(settings: Settings, format_name: str) -> int:
     configs = list_configs(settings)
     if format_name == "json":
         click.echo(json.dumps([asdict(config) for config in configs], indent=2))
-        return 0
+        return
     table = Table(box=None, pad_edge=False, header_style="dim")
     table.add_column("config", style="bold", no_wrap=True)
     table.add_column("platform or flags", overflow="fold")
@@ -42,4 +74,3 @@ def command(settings: Settings, format_name: str) -> int:
             "\nCompose them with +, as in thirdparty+aarch64+cxx20. "
             "With no platform named, a wheel's own is taken."
         )
-    return 0

@@ -1,0 +1,74 @@
+"""The commands that write a report: `check`, `diff` and `vendor`."""
+
+from typing import Any
+
+import click
+
+from headerlint.cli import options
+from headerlint.cli.reporting import reported
+from headerlint.model.progress import Progress
+from headerlint.model.report import Report
+from headerlint.settings import Settings
+
+
+@click.command()
+@click.argument("target", required=False)
+@options.with_settings(options.PACKAGE, options.RUN, options.BASELINE)
+@click.option(
+    "--suggest-patch",
+    metavar="FILE",
+    type=options.PATH,
+    help="Write a unified diff that mends the mechanical faults.",
+)
+@reported
+def check(target: str | None, settings: Settings, progress: Progress) -> Report:
+    """Check every header and library of TARGET.
+
+    TARGET is an include directory, a package folder or install prefix, or a .whl, .zip or .tar.*
+    archive. Nothing in it is run or changed.
+    """
+    from headerlint.commands.check import check
+
+    return check(target, settings, progress=progress)
+
+
+@click.command()
+@click.argument("old")
+@click.argument("new")
+@options.with_settings(options.RUN, options.BASELINE)
+@reported
+def diff(old: str, new: str, settings: Settings, progress: Progress) -> Report:
+    """List what the release NEW breaks, removes and mends since OLD.
+
+    Each is a target, as for check, or a report saved with --format json. Exits 1 on a regression.
+    """
+    from headerlint.commands.diff import diff
+
+    return diff(old, new, settings, progress=progress)
+
+
+@click.command()
+@click.argument("sources")
+@click.option(
+    "--against", metavar="TARGET", multiple=True, help="A release of the library. Repeatable."
+)
+@click.option("--compile", is_flag=True, help="Compile your own files too.")
+@click.option(
+    "--compile-commands",
+    metavar="FILE",
+    type=options.PATH,
+    help="[default: compile_commands.json in SOURCES or its build folder, if there is one]",
+)
+@click.option("--skip", metavar="GLOB", multiple=True, help="Leave out these files of SOURCES.")
+@options.with_settings(options.PACKAGE, options.RUN, options.BASELINE)
+@reported
+def vendor(sources: str, against: tuple[str, ...], settings: Settings, **keywords: Any) -> Report:
+    """Tell whether your code in SOURCES still builds against a release.
+
+    Checks the library's headers that SOURCES include, under `thirdparty` or the device of your
+    settings. It needs neither your SDK nor a build. --lib names your built plugin, whose imports
+    are checked against the release's exports. --package NAME adds an installed release.
+    """
+    from headerlint.commands.downstream import vendor
+
+    return vendor(sources, [*against, None] if settings.package else against, settings, **keywords)
