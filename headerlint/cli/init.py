@@ -41,18 +41,14 @@ def init(
         text = starting_settings(target, package, device, Path.cwd())
     else:
         folder = Path(os.path.abspath(output)).parent
+        hint = "Add --force to write it all the same, or '--output -' to see what would be written."
         if not force:
-            _refuse_to_replace(output, folder)
+            if os.path.lexists(output):
+                raise SettingsError(f"{output} already exists.", hint)
+            if output.name == FILE_NAME and find_settings(folder) == folder / "pyproject.toml":
+                raise SettingsError(f"{output} would hide the settings in pyproject.toml.", hint)
         check_writable(output)
         write_file(output, starting_settings(target, package, device, folder).encode())
         text = for_terminal(f"Wrote {output}. Read it through, then run headerlint.") + "\n"
     with terminal() as console:
         console.out(text, end="")
-
-
-def _refuse_to_replace(output: Path, folder: Path) -> None:
-    hint = "Add --force to write it all the same, or '--output -' to see what would be written."
-    if os.path.lexists(output):
-        raise SettingsError(f"{output} already exists.", hint)
-    if output.name == FILE_NAME and find_settings(folder) == folder / "pyproject.toml":
-        raise SettingsError(f"{output} would hide the settings in pyproject.toml.", hint)

@@ -66,7 +66,11 @@ def _parts(settings: Settings) -> Iterator[Checkup]:
         yield Checkup("bundled headers", Health.OK, str(bundle_folder()))
     except ToolchainError as error:
         yield Checkup("bundled headers", Health.BROKEN, _told(error))
-    yield _optional("libstdc++", *_libstdcxx(settings))
+    instead = "The bundled libc++ stands in, and rules that compare mangled names cannot run."
+    host = find_libstdcxx(any_release=settings.libclang is not None)
+    if not host and (newer := find_libstdcxx(any_release=True)):
+        instead = f"Release {newer.release} needs a newer `libclang` setting. {instead}"
+    yield _optional("libstdc++", host and f"release {host.release}, {host.folder}", instead)
     yield _optional(
         "Python headers",
         find_python_headers(),
@@ -80,16 +84,6 @@ def _parts(settings: Settings) -> Iterator[Checkup]:
     yield _optional("g++", shutil.which("g++"), "Only --confirm-with needs it.")
     if leaks():
         yield Checkup("environment", Health.OK, f"{', '.join(leaks())}: set, and ignored")
-
-
-def _libstdcxx(settings: Settings) -> tuple[str | None, str]:
-    """What was found, and what it means if nothing was."""
-    instead = "The bundled libc++ stands in, and rules that compare mangled names cannot run."
-    if host := find_libstdcxx(any_release=settings.libclang is not None):
-        return f"release {host.release}, {host.folder}", instead
-    if newer := find_libstdcxx(any_release=True):
-        return None, f"Release {newer.release} needs a newer `libclang` setting. {instead}"
-    return None, instead
 
 
 def _optional(subject: str, found: object, otherwise: str) -> Checkup:

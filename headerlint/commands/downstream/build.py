@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
-from headerlint.commands.downstream.database import Flags, SourceUnit
+from headerlint.commands.downstream.database import Flags
 from headerlint.commands.downstream.folders import LibraryCopies, infer_include_dirs
 from headerlint.commands.downstream.project import Project
 from headerlint.context.choices import choose_setups
@@ -27,15 +27,9 @@ class VendorBuild:
         self._run = run
         self._config = config
         self._copies = LibraryCopies(run.context)
+        self.units = [unit for unit in project.units if self._is_own(unit.file)]
+        self.headers = list(filter(self._is_own, project.headers))
         self.setup_for = cache(self._resolve)
-
-    @cached_property
-    def units(self) -> list[SourceUnit]:
-        return [unit for unit in self.project.units if self._is_own(unit.file)]
-
-    @cached_property
-    def headers(self) -> list[Path]:
-        return list(filter(self._is_own, self.project.headers))
 
     @cached_property
     def common(self) -> Setup:
