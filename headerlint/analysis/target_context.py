@@ -5,10 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from packaging.utils import canonicalize_name
+
 from headerlint.catalog.backends import Backend
 from headerlint.catalog.profiles import Profile
 from headerlint.model.globs import matches
 from headerlint.model.names import NameIndex
+from headerlint.model.report import Related
 from headerlint.model.setup import Setup
 from headerlint.model.target import Target
 
@@ -31,6 +34,10 @@ class TargetContext:
     backends: Mapping[str, Backend]
     names: NameIndex
 
+    def related(self, path: str, line: int, message: str) -> Related:
+        """A secondary location of a finding, with that line's text."""
+        return Related(path, line, message, self.names.source_line(path, line))
+
     def is_vendored(self, path: str) -> bool:
         return matches(path, self.profile.vendored) or _VENDORED.search(path) is not None
 
@@ -52,7 +59,7 @@ class TargetContext:
             if part in self.profile.configs:
                 globs += self.profile.configs[part].dependencies
         project = re.split(r"[/.]", written)[0]
-        return matches(written, globs) or _normal(project) in self._required
+        return matches(written, globs) or canonicalize_name(project) in self._required
 
     def absent_backends(self, setup: Setup) -> tuple[Backend, ...]:
         return tuple(
@@ -110,13 +117,9 @@ class TargetContext:
 
     @cached_property
     def _required(self) -> frozenset[str]:
-        return frozenset(_normal(re.split(r"[^\w.-]", name)[0]) for name in self.target.requires)
+        return frozenset(map(canonicalize_name, self.target.requires))
 
 
 def _is_indirect(macro: str) -> bool:
     """A device compiler's own macro, a version or an opt-out: no switch for host code."""
     return re.search(r"^__|VERSION|MAJOR|MINOR|(?:^|_)(?:NO|DISABLE|WITHOUT)_", macro) is not None
-
-
-def _normal(distribution: str) -> str:
-    return re.sub(r"[-_.]+", "_", distribution).lower()

@@ -19,9 +19,10 @@ _SCRIPT = re.compile(r"\s*(?:INPUT|GROUP|OUTPUT_FORMAT|OUTPUT_ARCH|SEARCH_DIR|TA
 _SCRIPT_INPUTS = re.compile(r"\b(?:INPUT|GROUP)\s*\(((?:[^()]|\([^()]*\))*)\)")
 _LINK_TEXT = re.compile(r"[\w./+-]+\.(?:so(?:\.\w+)*|dylib)")
 
+lief.logging.disable()
+
 
 def read_contents(path: Path) -> Contents:
-    lief.logging.disable()
     try:
         with path.open("rb") as file:
             head = file.read(_HEAD_SIZE)
@@ -35,7 +36,6 @@ def read_contents(path: Path) -> Contents:
 
 
 def read_local_symbols(path: Path) -> LocalSymbols:
-    lief.logging.disable()
     with path.open("rb") as file:
         head = file.read(4)
     if head == elf.MAGIC:

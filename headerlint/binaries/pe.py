@@ -55,14 +55,14 @@ def object_architecture(head: bytes) -> str | None:
 def imported_from(data: bytes) -> str | None:
     """The DLL that a member of an import library stands for."""
     if data.startswith(_SHORT_IMPORT):
-        return data[_SHORT_IMPORT_SIZE:].split(b"\0")[1].decode(errors="replace")
+        return text(data[_SHORT_IMPORT_SIZE:].split(b"\0")[1])
     if b".idata$7" not in data or b"_iname" not in data:
         return None
     # GNU tools write ordinary objects, and the name in the one that ends the library.
     coff = parsed(COFF.parse(data), "COFF")
     for section in coff.sections:
         if section.name == ".idata$7" and (name := bytes(section.content).split(b"\0")[0]):
-            return name.decode(errors="replace")
+            return text(name)
     return None
 
 

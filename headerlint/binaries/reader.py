@@ -13,6 +13,7 @@ from typing import Self, TypeVar
 import msgspec
 
 from headerlint.model.binaries import Contents, LocalSymbols
+from headerlint.model.framing import frame, read_frame
 
 T = TypeVar("T")
 
@@ -73,11 +74,10 @@ class Reader:
         timer = threading.Timer(self._timeout, stop)
         timer.start()
         try:
-            process.stdin.write(json.dumps([what, str(path)]).encode() + b"\n")
+            process.stdin.write(frame(json.dumps([what, str(path)]).encode()))
             process.stdin.flush()
-            size = int.from_bytes(process.stdout.read(8))
-            return msgspec.msgpack.decode(process.stdout.read(size), type=kind)
-        except (OSError, msgspec.DecodeError) as error:
+            return msgspec.msgpack.decode(read_frame(process.stdout.read), type=kind)
+        except (OSError, EOFError, msgspec.DecodeError) as error:
             self.close()
             if late.is_set():
                 raise ReaderLostError(f"reading it took over {self._timeout:g} s") from error

@@ -1,4 +1,4 @@
-"""The process that parses libraries: one request a line, one length-prefixed answer each."""
+"""The process that parses libraries. It answers one request at a time."""
 
 import json
 import os
@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 
 from headerlint.binaries.formats import read_contents, read_local_symbols
+from headerlint.model.framing import frame, read_frame
 
 _BASE_MEMORY = 4 << 30
 
@@ -27,13 +28,13 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent ends this process.
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What native code prints must not land among the answers.
-    for line in sys.stdin.buffer:
-        what, name = json.loads(line)
-        _limit_memory(Path(name))
-        read = read_contents if what == "contents" else read_local_symbols
-        answer = msgspec.msgpack.encode(read(Path(name)))
-        answers.write(len(answer).to_bytes(8) + answer)
-        answers.flush()
+    with suppress(EOFError):
+        while True:
+            what, name = json.loads(read_frame(sys.stdin.buffer.read))
+            _limit_memory(Path(name))
+            read = read_contents if what == "contents" else read_local_symbols
+            answers.write(frame(msgspec.msgpack.encode(read(Path(name)))))
+            answers.flush()
 
 
 if __name__ == "__main__":

@@ -3,9 +3,8 @@
 import hashlib
 import os
 import posixpath
-import re
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -17,12 +16,12 @@ from headerlint.analysis.link.loading import search_locations
 from headerlint.binaries import Reader, ReaderLostError
 from headerlint.context.run import Run
 from headerlint.errors import TargetError
-from headerlint.model.binaries import Contents, LocalSymbols
+from headerlint.model.binaries import Contents, LocalSymbols, has_library_suffix
 from headerlint.model.report import Notice
 
 T = TypeVar("T")
 
-_LIBRARY_NAME = re.compile(r"\.(?:so(?:\.\d[\w.]*)?|dylib|dll|pyd|a|lib)$", re.IGNORECASE)
+_SHA1 = partial(hashlib.sha1, usedforsecurity=False)
 _SLOW_TO_HASH = 16 << 20
 _SETTLED_SECONDS = 2
 _SHORTEST_TIMEOUT = 60
@@ -57,7 +56,7 @@ def named_files(paths: Iterable[Path], inside: Path | None = None) -> dict[str, 
         files = [path]
         if path.is_dir():
             files = sorted(
-                f for f in path.rglob("*") if _LIBRARY_NAME.search(f.name) and not f.is_dir()
+                f for f in path.rglob("*") if has_library_suffix(f.name) and not f.is_dir()
             )
         if not files:
             raise TargetError(
@@ -152,23 +151,20 @@ class LibraryReader:
             shipped.libraries.append(library)
 
     def _locals(self, digest: str, on_disk: Path) -> LocalSymbols:
+        read = partial(self._reader.local_symbols, on_disk)
         try:
-            return self._remember(
-                digest, LocalSymbols, partial(self._reader.local_symbols, on_disk)
-            )
+            return self._remember(digest, LocalSymbols, read)
         except ReaderLostError:
-            return (
-                LocalSymbols()
-            )  # As for a stripped library, a finding then says "hidden or absent".
+            return LocalSymbols()  # Findings then say "hidden or absent", as if it were stripped.
 
-    def _remember(self, digest: str, kind: type[T], read: "partial[T]") -> T:
-        def patiently() -> T:
+    def _remember(self, digest: str, kind: type[T], read: Callable[[], T]) -> T:
+        def with_retry() -> T:
             try:
                 return read()
             except ReaderLostError:
                 return read()
 
-        value: T = self._run.engine.remember(f"library-{kind.__name__}", digest, kind, patiently)
+        value: T = self._run.engine.remember(f"library-{kind.__name__}", digest, kind, with_retry)
         return value
 
     def digest(self, path: Path) -> str:
@@ -176,9 +172,7 @@ class LibraryReader:
 
         def compute() -> str:
             with path.open("rb") as file:
-                return hashlib.file_digest(
-                    file, partial(hashlib.sha1, usedforsecurity=False)
-                ).hexdigest()
+                return hashlib.file_digest(file, _SHA1).hexdigest()
 
         status = path.stat()
         if not path.is_file():
@@ -186,13 +180,7 @@ class LibraryReader:
         # A file that has only just been written may change again with the same time stamp.
         if status.st_size < _SLOW_TO_HASH or time.time() - status.st_ctime < _SETTLED_SECONDS:
             return compute()
-        stamp = (
-            status.st_dev,
-            status.st_ino,
-            status.st_size,
-            status.st_mtime_ns,
-            status.st_ctime_ns,
-        )
+        stamp = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
         digest: str = self._run.engine.remember("library-digest", f"{path!r}{stamp}", str, compute)
         return digest
 

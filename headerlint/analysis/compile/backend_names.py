@@ -9,6 +9,7 @@ from headerlint.analysis.compile.messages import Wanted
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.backends import Backend
 from headerlint.cxx.partial_conditions import Value, evaluate, macros_in
+from headerlint.model.defines import macros_of
 from headerlint.model.facts import Facts
 from headerlint.model.names import Conditions, Declaration, Kind
 
@@ -31,11 +32,8 @@ class BackendNames:
         self.absent = context.absent_backends(facts.setup)
         self._context = context
         self._facts = facts
-        self._defined = {
-            word[2:].partition("=")[0]
-            for word in facts.setup.arguments
-            if word.startswith("-D") and not word.endswith("=0")
-        }
+        macros = macros_of(facts.setup.arguments)
+        self._defined = {name for name, value in macros.items() if value not in (None, "0")}
         self._needs: dict[str, Backend | None] = {}
         self.marks = cache(self._marks)
         self.sdks_with = cache(self._sdks_with)

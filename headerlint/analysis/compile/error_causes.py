@@ -24,7 +24,6 @@ from headerlint.catalog.backends import Backend
 from headerlint.catalog.standard_names import load_standard_names
 from headerlint.model.facts import Diagnostic, Facts, Include, Position, is_outside
 from headerlint.model.names import Declaration, Kind
-from headerlint.model.report import Related
 from headerlint.model.setup import Language
 
 _MACRO_OR_KEYWORD = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w:.])(__\w+|[A-Z][A-Z0-9_]{2,})\b')
@@ -51,6 +50,7 @@ class ErrorCauses:
         includes: IncludeCauses,
     ) -> None:
         self._names = context.names
+        self._related = context.related
         self._facts = facts
         self._owners = owners
         self._reach = reach
@@ -96,9 +96,7 @@ class ErrorCauses:
             return False
         if load_standard_names().find(wanted.written, Language.C, exact=True):
             return False
-        if self._owners.sdks_with(wanted):
-            return False
-        return self._names.is_everyday(wanted.written)
+        return not self._owners.sdks_with(wanted) and self._names.is_everyday(wanted.written)
 
     def is_sdk_name(self, error: Diagnostic, backends: Container[Backend]) -> bool:
         wanted = self.wanted(error)
@@ -119,13 +117,9 @@ class ErrorCauses:
             return True
         scope = self._names.surroundings(at.path, at.line).scope
         written = f"{wanted.written}::"
-        return (
-            any(
-                "::".join((*scope[:depth], written)).startswith(f"{declaration.qualified}::")
-                for depth in range(len(scope) + 1)
-            )
-            and not declaration.hidden_scope
-        )
+        lookups = ("::".join((*scope[:depth], written)) for depth in range(len(scope) + 1))
+        prefix = f"{declaration.qualified}::"
+        return not declaration.hidden_scope and any(name.startswith(prefix) for name in lookups)
 
     def about_macro(self, header: str, error: Diagnostic, language: Language) -> Cause | None:
         """An undefined macro or a backend's keyword, which clang reports as bad syntax."""
@@ -222,7 +216,7 @@ class ErrorCauses:
             cause = replace(cause, at=replace(at, column=start + 1) if start >= 0 else at)
         for body in macro_bodies(error)[-1:] if cause else ():
             if cause and wanted.parts[0] in self._names.source_line(body.path, body.line):
-                related = self._related(body, "used by this macro")
+                related = self._related(body.path, body.line, "used by this macro")
                 cause = replace(cause, related=(*cause.related, related))
         return cause
 
@@ -233,7 +227,9 @@ class ErrorCauses:
         notes = [(note.position, note.message) for note in error.notes if note.position != at]
         if (error.position.path, error.position.line) != (at.path, at.line):
             notes.insert(0, (error.position, "the error shows here"))
-        related = [self._related(*note) for note in notes if not is_outside(note[0].path)]
+        related = [
+            self._related(p.path, p.line, text) for p, text in notes if not is_outside(p.path)
+        ]
         if wanted is None or wanted.member:
             advice = "Mend this line; `headerlint repro` prints a command that shows the error."
         elif wanted.definition:
@@ -297,10 +293,6 @@ class ErrorCauses:
             text = self._names.source_line(body.path, body.line)
             suspects += [(word, at) for word in _MACRO_OR_KEYWORD.findall(text) if word]
         return suspects
-
-    def _related(self, position: Position, message: str) -> Related:
-        source = self._names.source_line(position.path, position.line)
-        return Related(position.path, position.line, message, source)
 
     def _find_system_includes(self, header: str) -> Sequence[Include]:
         return sorted(

@@ -57,34 +57,28 @@ def include_families(written: Sequence[str]) -> Mapping[str, tuple[str, ...]]:
     return families | {name: (name,) for name in written if name not in gathered}
 
 
-class Families:
-    def __init__(self, context: TargetContext) -> None:
-        self._context = context
+def family_members(paths: Sequence[str], word: str, context: TargetContext) -> set[str]:
+    """Of the headers that have the same fault about the name `word`, those that are in a family.
 
-    def among(self, paths: Sequence[str], word: str) -> set[str]:
-        """Which of the headers that have one fault, about `word`, stand in a family.
+    Siblings that were not checked count too, so that a header checked alone is still in its
+    family and its finding keeps the same fingerprint.
+    """
+    members = _members(paths)
+    rest = set(paths) - members
+    return members | {p for p in rest if context.is_generated(p) or _has_twins(p, word, context)}
 
-        The tree is asked as well as the failures, so that a header is in its family even when it
-        is checked alone, and its finding keeps one identity.
-        """
-        members = _members(paths)
-        return members | {
-            path
-            for path in set(paths) - members
-            if self._context.is_generated(path) or self._has_twins(path, word)
-        }
 
-    def _has_twins(self, path: str, word: str) -> bool:
-        """Siblings that use the word and include the same files fail in the same way."""
-        names = self._context.names
-        written = [line.written for line in names.includes(path)]
-        twins = [
-            other
-            for other in names.mentioning(word, posixpath.dirname(path))
-            if all(name in names.text(other) for name in written)
-            if [line.written for line in names.includes(other)] == written
-        ]
-        return path in _members(twins)
+def _has_twins(path: str, word: str, context: TargetContext) -> bool:
+    """Siblings that use the word and include the same files fail in the same way."""
+    names = context.names
+    written = [line.written for line in names.includes(path)]
+    twins = [
+        other
+        for other in names.mentioning(word, posixpath.dirname(path))
+        if all(name in names.text(other) for name in written)
+        if [line.written for line in names.includes(other)] == written
+    ]
+    return path in _members(twins)
 
 
 def _members(paths: Sequence[str]) -> set[str]:

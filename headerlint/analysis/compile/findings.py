@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from headerlint.analysis.compile.cause import Cause, CompileRule
-from headerlint.analysis.compile.families import Families
+from headerlint.analysis.compile.families import family_members
 from headerlint.analysis.compile.reach import Reach
 from headerlint.analysis.target_context import TargetContext
+from headerlint.catalog.rules import get_rule
 from headerlint.model.report import Finding, NeededInclude, Place, Related, Severity
 
 # Shipping or declaring the file mends every header that includes it.
@@ -33,21 +34,20 @@ def gather(
             site = alike[cause.rule, cause.subject].setdefault(cause.at.path, _Site(cause))
             site.affected.add(header)
             site.cause = min(site.cause, cause, key=lambda c: (c.doubt is not None, c.at))
-    families = Families(context)
     return [
         _finding(sites, grouped, config, context, reach)
         for (rule, subject), by_path in alike.items()
-        for sites, grouped in _split(rule, subject, by_path, families)
+        for sites, grouped in _split(rule, subject, by_path, context)
     ]
 
 
 def _split(
-    rule: CompileRule, subject: str, sites: Mapping[str, _Site], families: Families
+    rule: CompileRule, subject: str, sites: Mapping[str, _Site], context: TargetContext
 ) -> Iterator[tuple[list[_Site], bool]]:
     if rule in _ONE_FOR_ALL:
         family = set(sites)
     elif subject:
-        family = families.among(sorted(sites), subject.rpartition("::")[2])
+        family = family_members(sorted(sites), subject.rpartition("::")[2], context)
     else:
         family = set()
     if family:
@@ -105,7 +105,12 @@ def _severity(
         vendored = all(map(context.is_vendored, affected))
         why = "It breaks only vendored headers." if vendored else "It breaks no public header."
         return Severity.NOTE, (why,)
-    return (Severity.ERROR, ()) if cause.doubt is None else (Severity.WARNING, (cause.doubt,))
+    if cause.doubt is not None:
+        return Severity.WARNING, (cause.doubt,)
+    # That rule's page gives the severity of a spelling that still compiles. This one does not.
+    if cause.rule is CompileRule.INCLUDE_CASE:
+        return Severity.ERROR, ()
+    return get_rule(cause.rule).severity, ()
 
 
 def _chain(site: _Site, context: TargetContext, reach: Reach) -> tuple[Place, ...]:

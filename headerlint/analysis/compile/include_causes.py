@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from headerlint.analysis.compile.advice import under_guard
 from headerlint.analysis.compile.backend_names import BackendNames
@@ -39,21 +39,20 @@ class IncludeCauses:
                 by_file[include.path].append(include)
         return [cause for lines in by_file.values() for cause in self._of_file(tuple(lines))]
 
-    def crossing(self, include: Include, backend: Backend, need: Cause | None = None) -> Cause:
+    def crossing(
+        self, include: Include, backend: Backend, need: Cause | None = None, family: str = ""
+    ) -> Cause:
         """Neutral code includes an SDK's header, or a backend header that fails at `need`."""
-        related: tuple[Related, ...] = ()
-        if need is not None:
-            source = self._context.names.source_line(need.at.path, need.at.line)
-            related = (Related(need.at.path, need.at.line, f"needs {backend.title} here", source),)
-        guard = under_guard(self._context, backend)
+        what, needs = (family, "need") if family else (f"`{include.written}`", "needs")
+        guard, here = under_guard(self._context, backend), f"needs {backend.title} here"
         return Cause(
             rule=CompileRule.BACKEND_INCLUDE,
             subject=include.written,
             at=self.position(include),
             backend=backend.name,
-            message=f"neutral header includes `{include.written}`, which needs {backend.title}",
+            message=f"neutral header includes {what}, which {needs} {backend.title}",
             help=f"Put the include and its uses {guard}, or in a header for {backend.title}.",
-            related=related,
+            related=(self._context.related(need.at.path, need.at.line, here),) if need else (),
         )
 
     def position(self, include: Include) -> Position:
@@ -83,19 +82,16 @@ class IncludeCauses:
             lines = sorted(by_written[written] for written in members)
             each = [self._explain(include) for include in lines]
             # A few of a generated family bear a backend's name by chance, like `cudnn_conv_meta.h`.
-            typical = next((cause for cause in each if cause.backend is None), each[0])
-            if len(each) == 1 or typical.rule is CompileRule.INCLUDE_CASE:
+            typical = next((n for n, cause in enumerate(each) if cause.backend is None), 0)
+            if len(each) == 1 or each[typical].rule is CompileRule.INCLUDE_CASE:
                 causes += each
             else:
-                many = f"{len(members):,} files `{glob}`"
-                message = typical.message.replace(f"`{typical.subject}`", many)
-                message = message.replace("which is", "which are").replace("needs", "need")
-                causes.append(
-                    replace(typical, subject=glob, at=each[0].at, message=message, members=members)
-                )
+                cause = self._explain(lines[typical], f"{len(members):,} files `{glob}`")
+                causes.append(replace(cause, subject=glob, at=each[0].at, members=members))
         return sorted(causes, key=lambda cause: cause.at)
 
-    def _explain(self, include: Include) -> Cause:
+    def _explain(self, include: Include, family: str = "") -> Cause:
+        """`family`, such as "12 files `ops/*.h`", takes the include's place in the message."""
         written, at = include.written, self.position(include)
         if spelling := self._true_spelling(include):
             return Cause(
@@ -106,7 +102,7 @@ class IncludeCauses:
                 help=f"Write `{spelling}`.",
             )
         if backend := self._owners.of_include(written):
-            return self.crossing(include, backend)
+            return self.crossing(include, backend, family=family)
         if load_standard_names().has_header(written):
             return Cause(
                 rule=CompileRule.COMPILE_ERROR,
@@ -115,43 +111,40 @@ class IncludeCauses:
                 message=f"`<{written}>` is not part of this platform's standard library",
                 help=f"Test for it with `__has_include(<{written}>)`, or pass another `--stdlib`.",
             )
-        namesake = self._namesake(written)
-        declared = self._context.is_dependency(written, self._setup)
-        if not declared and (namesake or self._is_own(include)):
-            return self._unshipped(written, at, namesake)
-        project = written.partition("/")[0]
-        cause = Cause(
-            rule=CompileRule.EXTERNAL_INCLUDE,
-            subject=written,
-            at=at,
-            message=f"includes `{written}`, which is neither shipped nor declared as a dependency",
-            help=f"Keep it out of installed headers, ship it, or declare it: "
-            f'`dependencies = ["{project}"]`.',
-        )
-        if not declared:
-            return cause
-        return replace(
-            cause,
-            message=f"includes `{written}`, which is not on the include path",
-            help="Pass its folder with `-I` to check the code that uses it.",
-            excuse="It is a declared dependency.",
-        )
+        start = f"includes {family}, which are" if family else f"includes `{written}`, which is"
+        return self._not_shipped(include, at, start)
 
-    def _unshipped(self, written: str, at: Position, namesake: str | None) -> Cause:
-        cause = Cause(
-            rule=CompileRule.UNSHIPPED_INCLUDE,
-            subject=written,
-            at=at,
-            message=f"includes `{written}`, which is not installed",
-            help="Install what it includes, remove the include, or stop installing this header.",
-        )
-        if namesake is None:
-            return cause
-        return replace(
-            cause,
-            message=f"includes `{written}`, which is not installed under that path",
-            help=f"If `{namesake}` is meant, write `<{self._context.names.spelling(namesake)}>`.",
-            related=(Related(namesake, 1, "installed here"),),
+    def _not_shipped(self, include: Include, at: Position, start: str) -> Cause:
+        """Tells a dependency's header from one of the library's own. `start` opens the message."""
+        written = include.written
+        cause = partial(Cause, subject=written, at=at)
+        if self._context.is_dependency(written, self._setup):
+            return cause(
+                rule=CompileRule.EXTERNAL_INCLUDE,
+                message=f"{start} not on the include path",
+                help="Pass its folder with `-I` to check the code that uses it.",
+                excuse="It is a declared dependency.",
+            )
+        if namesake := self._namesake(written):
+            spelling = self._context.names.spelling(namesake)
+            return cause(
+                rule=CompileRule.UNSHIPPED_INCLUDE,
+                message=f"{start} not installed under that path",
+                help=f"If `{namesake}` is meant, write `<{spelling}>`.",
+                related=(Related(namesake, 1, "installed here"),),
+            )
+        if self._is_own(include):
+            return cause(
+                rule=CompileRule.UNSHIPPED_INCLUDE,
+                message=f"{start} not installed",
+                help="Install what it includes, remove the include, "
+                "or stop installing this header.",
+            )
+        return cause(
+            rule=CompileRule.EXTERNAL_INCLUDE,
+            message=f"{start} neither shipped nor declared as a dependency",
+            help="Keep it out of installed headers, ship it, or declare it: "
+            f'`dependencies = ["{written.partition("/")[0]}"]`.',
         )
 
     def _true_spelling(self, include: Include) -> str | None:

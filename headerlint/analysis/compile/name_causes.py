@@ -90,10 +90,9 @@ class NameCauses:
 
     def _is_in_std(self, wanted: Wanted, at: Position) -> bool:
         """The name is a standard one, written bare inside `namespace std`."""
-        known = load_standard_names().find(f"std::{wanted.written}", Language.CXX, exact=True)
-        return known is not None and self._names.surroundings(at.path, at.line).scope[:1] == (
-            "std",
-        )
+        if load_standard_names().find(f"std::{wanted.written}", Language.CXX, exact=True) is None:
+            return False
+        return self._names.surroundings(at.path, at.line).scope[:1] == ("std",)
 
     def _standard(
         self, wanted: Wanted, at: Position, language: Language, exact: bool
@@ -234,8 +233,7 @@ class NameCauses:
     def _declared_here(self, declaration: Declaration | None) -> tuple[Related, ...]:
         if declaration is None:
             return ()
-        path, line = declaration.path, declaration.line
-        return (Related(path, line, "declared here", self._names.source_line(path, line)),)
+        return (self._context.related(declaration.path, declaration.line, "declared here"),)
 
 
 def _needs_include(name: str, include: str, at: Position) -> Cause:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from headerlint.model.facts import Facts, Include
 from headerlint.model.report import Place
@@ -11,8 +11,8 @@ from headerlint.model.report import Place
 class Reach:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
-        self._below: dict[str, frozenset[str]] = {}
-        self._above: dict[str, frozenset[str]] = {}
+        self._read_by = cache(lambda start: _walk(start, self._children))
+        self._readers_of = cache(lambda path: _walk(path, self._parents))
 
     def includes(self, path: str) -> Sequence[Include]:
         return self._facts.graph.includes.get(path, ())
@@ -23,15 +23,11 @@ class Reach:
             return True
         if start in self._facts.outcomes:
             return self._facts.graph.reaches(start, path)
-        if start not in self._below:
-            self._below[start] = _walk(start, self._children)
-        return path in self._below[start]
+        return path in self._read_by(start)
 
     def leading_to(self, path: str) -> frozenset[str]:
         """The files that read `path`, itself among them."""
-        if path not in self._above:
-            self._above[path] = _walk(path, self._parents)
-        return self._above[path]
+        return self._readers_of(path)
 
     def chain(self, start: str, path: str) -> tuple[Place, ...]:
         """The fewest include lines that lead from `start` to `path`."""

@@ -14,7 +14,7 @@ from headerlint.analysis.target_context import TargetContext
 from headerlint.cxx.partial_conditions import macros_in
 from headerlint.model.facts import Facts, Include
 from headerlint.model.globs import matches
-from headerlint.model.report import Finding, HeaderRow, Related, Status
+from headerlint.model.report import Finding, HeaderRow, Status
 from headerlint.model.setup import Setup
 
 _PARENTS_TRIED = 3
@@ -56,6 +56,7 @@ class _Judge:
         self._context = context
         self._record = record
         self._diagnosis = Diagnosis(facts, context)
+        self._reach = self._diagnosis.reach
         self._unselected: dict[str, Diagnosis] = {}
         self._causes: dict[str, Sequence[Cause]] = {}
         self._headers = frozenset(context.target.headers)
@@ -74,7 +75,7 @@ class _Judge:
                 language=outcome.language.value,
             )
             rows.append(row)
-        findings = gather(self._causes, setup.name, self._context, self._diagnosis.reach)
+        findings = gather(self._causes, setup.name, self._context, self._reach)
         return Verdicts(tuple(rows), tuple(findings))
 
     def _status(self, header: str) -> tuple[Status, str | None]:
@@ -172,7 +173,7 @@ class _Judge:
         if path == header or cause.rule not in _MAY_BE_MISPLACED:
             return cause
         if macro := self._refused_by(path, cause.at.line):
-            chain = self._diagnosis.reach.chain(header, path)
+            chain = self._reach.chain(header, path)
             inside = [step for step in chain if matches(step.path, self._facts.setup.api)]
             problem = f"stops with `#error` under `{macro}`"
             advice = "Include only headers of the same API here."
@@ -182,19 +183,15 @@ class _Judge:
         fragment = self._fragment(path) if is_known else None
         if fragment is None or not fragment.parents:
             return cause
-        chain, parent = self._diagnosis.reach.chain(header, path), fragment.parents[0].path
-        if not chain or any(
-            self._diagnosis.reach.reaches(header, p.path) for p in fragment.parents
-        ):
+        chain, parent = self._reach.chain(header, path), fragment.parents[0].path
+        if not chain or any(self._reach.reaches(header, p.path) for p in fragment.parents):
             return cause
         advice = f"Include `<{self._context.names.spelling(parent)}>` instead."
-        return self._moved(
-            cause, chain[-1].path, chain[-1].line, f"is a part of `{parent}`", advice
-        )
+        last = chain[-1]
+        return self._moved(cause, last.path, last.line, f"is a part of `{parent}`", advice)
 
     def _moved(self, cause: Cause, path: str, line: int, problem: str, advice: str) -> Cause:
-        include = next(i for i in self._diagnosis.reach.includes(path) if i.line == line)
-        source = self._context.names.source_line(cause.at.path, cause.at.line)
+        include = next(i for i in self._reach.includes(path) if i.line == line)
         return replace(
             cause,
             rule=CompileRule.COMPILE_ERROR,
@@ -202,6 +199,6 @@ class _Judge:
             at=self._diagnosis.includes.position(include),
             message=f"includes `{include.written}`, which {problem}",
             help=advice,
-            related=(Related(cause.at.path, cause.at.line, "fails here", source),),
+            related=(self._context.related(cause.at.path, cause.at.line, "fails here"),),
             include=None,
         )

@@ -7,9 +7,11 @@ from headerlint.analysis.link.exports import State
 from headerlint.analysis.link.gaps import Gap
 from headerlint.analysis.link.libraries import Library
 from headerlint.analysis.link.wording import some
+from headerlint.catalog.rules import get_rule
 from headerlint.model.binaries import Format
+from headerlint.model.defines import macros_of
 from headerlint.model.mangling import demangle
-from headerlint.model.report import Finding, Related, Severity
+from headerlint.model.report import Finding, Related
 from headerlint.model.setup import Setup
 from headerlint.model.target import Target
 
@@ -21,12 +23,8 @@ _STANDARD = re.compile(r"_Z(?:T[VIS]|GV)?Z?N?K?(?:S[tsabiod]|9__gnu_cxx)")
 
 def declared_abi(setup: Setup) -> int | None:
     """The macro's value under a config, if anything sets it."""
-    value = None
-    for argument in setup.arguments:
-        name, _, given = argument[2:].partition("=")
-        if name == MACRO and argument.startswith(("-D", "-U")):
-            value = int(given != "0") if argument.startswith("-D") else None
-    return value
+    value = macros_of(setup.arguments).get(MACRO)
+    return None if value is None else int(value != "0")
 
 
 def _shows(library: Library, abi: int) -> bool:
@@ -55,9 +53,10 @@ def abi_mismatch(
     place = target.declared_at.get(MACRO)
     said = f"`{MACRO}={abi}`" + (", the default," if declared is None else ",")
     who = some([library.name for library in others])
+    severities = [gap.severity for gap in twins] or [get_rule(RULE).severity]
     return Finding(
         rule=RULE,
-        severity=min((g.severity for g in twins), key=lambda s: s.rank, default=Severity.ERROR),
+        severity=min(severities, key=lambda severity: severity.rank),
         path=others[0].path,
         subject=MACRO,
         message=(

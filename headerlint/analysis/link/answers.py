@@ -20,7 +20,6 @@ from headerlint.model.facts import Outcome
 from headerlint.model.mangling import Signature, demangle, key_of, signature
 from headerlint.model.names import Declaration as Spelled
 from headerlint.model.names import Kind as Spelling
-from headerlint.model.report import Related
 from headerlint.model.symbols import Declaration, Kind, Need
 
 _MOST_HEADERS = 6
@@ -37,11 +36,8 @@ def _is_named(qualified: str, asked: str) -> bool:
 
 def _is_asked(name: Signature, declaration: Declaration, asked: Signature) -> bool:
     if asked.special:
-        return (
-            name.special in asked.special
-            and bool(name.special)
-            and _is_named(name.name, asked.name)
-        )
+        same_kind = bool(name.special) and name.special in asked.special
+        return same_kind and _is_named(name.name, asked.name)
     # The name of a class stands for its members.
     is_member = asked.parameters is None and declaration.class_line and not declaration.private
     if is_member and _is_named(name.owner, asked.name):
@@ -54,11 +50,8 @@ def spelled_in_headers(question: Question, context: TargetContext) -> list[Spell
     asked = question.signature
     for name in filter(None, (asked.name, asked.name.removeprefix("_"), asked.scope)):
         candidates = context.names.declarations(_bare(name).rpartition("::")[2])
-        found = [
-            d
-            for d in candidates
-            if _is_named(d.qualified, name) and d.kind is not Spelling.NAMESPACE
-        ]
+        found = [d for d in candidates if _is_named(d.qualified, name)]
+        found = [d for d in found if d.kind is not Spelling.NAMESPACE]
         if found := [d for d in found if d.kind is not Spelling.FORWARD] or found:
             return found
     return []
@@ -72,8 +65,7 @@ def headers_for(question: Question, context: TargetContext) -> list[str]:
         words = re.findall(r"\w+", " ".join((asked.leaf, *(asked.parameters or ()))))
         words = [word for word in words if word not in ("operator", "const", "std")][:4]
         mentions = [set(context.names.mentioning(word)) for word in words]
-        rarest = sorted(filter(None, mentions), key=lambda files: len(files))[:1]
-        paths = [path for files in rarest for path in sorted(files)]
+        paths = sorted(min(filter(None, mentions), key=len, default=set[str]()))
     known = set(context.target.headers)
     return [path for path in dict.fromkeys(paths) if path in known][:_MOST_HEADERS]
 
@@ -81,20 +73,14 @@ def headers_for(question: Question, context: TargetContext) -> list[str]:
 def link_option(library: Library) -> str:
     folder = library.path.rpartition("/")[0] or "."
     if library.binary.format is Format.PE:
-        return (
-            f"the import library of `{library.name}`"
-            if library.binary.role is Role.SHARED
-            else f"`{library.path}`"
-        )
+        is_dll = library.binary.role is Role.SHARED
+        return f"the import library of `{library.name}`" if is_dll else f"`{library.path}`"
     names = (location.rpartition("/")[2] for location in library.locations)
     for name in names:
         if plain := re.fullmatch(r"lib(.+)\.(?:so|a|dylib)", name):
             return f"`-L{folder} -l{plain[1]}`"
-    return (
-        f"`-L{folder} -l:{library.name}`"
-        if library.binary.format is Format.ELF
-        else f"`{library.path}`"
-    )
+    is_elf = library.binary.format is Format.ELF
+    return f"`-L{folder} -l:{library.name}`" if is_elf else f"`{library.path}`"
 
 
 class Answerer:
@@ -143,9 +129,6 @@ class Answerer:
             return len(asked.parameters) == len(name.parameters)
         return name.shape[1:] == asked.shape[1:]
 
-    def _place(self, path: str, line: int, message: str) -> Related:
-        return Related(path, line, message, self._context.names.source_line(path, line))
-
     def _need(self, declaration: Declaration) -> tuple[str, Need] | None:
         for header, symbols in self._extract.items():
             for need in symbols.needs:
@@ -155,7 +138,7 @@ class Answerer:
 
     def _declared(self, question: Question, header: str, declaration: Declaration) -> Answer:
         exports, name = self._exports, str(self._exports.signature(declaration))
-        places = [self._place(declaration.path, declaration.line, "declared here")]
+        places = [self._context.related(declaration.path, declaration.line, "declared here")]
         if providers := exports.providers(declaration):
             found = self._exported(question, name, providers, exports.spell(declaration.symbol))
             return replace(found, declared=tuple(places))
@@ -171,7 +154,7 @@ class Answerer:
         user, need = self._need(declaration) or (header, None)
         if need:
             text = user_of(need, exports)
-            places.append(self._place(user, need.line, f"{text} needs it"))
+            places.append(self._context.related(user, need.line, f"{text} needs it"))
         marked = self._judge.marks.is_for_export(declaration)
         gap = self._judge.gap(NOT_EXPORTED if marked else INLINE_NEEDS, user, declaration, need)
         mark = f"with `{gap.macro}`" if gap.macro else "for export"
@@ -217,25 +200,16 @@ class Answerer:
         help_ = f"Link with {link_option(library)}{order}."
         return Answer(name=name, links=True, reason=reason, help=help_, libraries=paths)
 
-    def _in_libraries(self, asked: Signature) -> list[tuple[Library, str]]:
-        return [
-            (library, symbol)
-            for library in self._exports.libraries
-            for symbol in library.by_key.get(asked.key, ())
-        ]
-
     def _undeclared(self, question: Question, overloads: Sequence[Declaration]) -> Answer:
         """No header promises a symbol of this name and signature."""
         asked = question.signature
-        spelled = [
-            d
-            for d in spelled_in_headers(question, self._context)
-            if _is_named(d.qualified, asked.name)
-        ]
+        candidates = spelled_in_headers(question, self._context)
+        spelled = [d for d in candidates if _is_named(d.qualified, asked.name)]
         lines = [(d.path, d.line) for d in overloads] or [(d.path, d.line) for d in spelled]
-        places = tuple(self._place(*line, "declared here") for line in lines[:3])
+        places = tuple(self._context.related(p, n, "declared here") for p, n in lines[:3])
         unlinked = Answer(name=str(asked), links=False, reason="", declared=places)
-        twins = self._in_libraries(asked)
+        libraries = self._exports.libraries
+        twins = [(lib, symbol) for lib in libraries for symbol in lib.by_key.get(asked.key, ())]
         any_overload = asked.parameters is None and not question.from_linker
         same = [
             (library, symbol)
@@ -256,7 +230,7 @@ class Answerer:
                 help_ = "Use one of those, or include the header that defines the template."
             paths = tuple(dict.fromkeys(library.path for library, _ in twins))
             return replace(unlinked, reason=reason, help=help_, libraries=paths)
-        for library in self._exports.libraries if not asked.scope or question.is_mangled else ():
+        for library in libraries if not asked.scope or question.is_mangled else ():
             if question.text in library.locals:
                 reason = f"`{library.name}` keeps it hidden."
                 return replace(unlinked, reason=reason, libraries=(library.path,))

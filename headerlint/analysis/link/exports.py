@@ -184,9 +184,7 @@ class Exports:
             if key == name.key or other == key
         ]
         for library, other in others:
-            if signature(other).shape == name.shape and ("cxx11" in other) != (
-                "cxx11" in symbols[0]
-            ):
+            if is_abi_twin(other, symbols[0], name):
                 return Absence(State.OTHER_ABI, library, other)
         home = self.home(declaration)
         shared = [library for library in self.libraries if not library.is_module]
@@ -229,6 +227,11 @@ _SAMPLE = 50
 @lru_cache(maxsize=1 << 12)
 def _table(of_class: str, kind: Kind) -> Signature:
     return replace(parse_signature(of_class), special=kind.value)
+
+
+def is_abi_twin(export: str, symbol: str, name: Signature) -> bool:
+    """Whether `export` is `symbol`, whose signature is `name`, under the other libstdc++ ABI."""
+    return ("cxx11" in export) != ("cxx11" in symbol) and signature(export).shape == name.shape
 
 
 def _is_copy(export: Signature) -> bool:

@@ -180,28 +180,21 @@ def _mark_it(gap: Gap, absence: Absence, them: str, library: str) -> str:
 
 
 def _related(family: Family, context: TargetContext, exports: Exports) -> tuple[Related, ...]:
-    first, names = family.gaps[0], context.names
+    first = family.gaps[0]
     found = []
     if first.rule == IN_BACKEND_LIBRARY:
         found.append(Related(first.declaration.path, first.declaration.line, "declared here"))
     elif needed := next((gap for gap in family.gaps if gap.need), None):
         assert needed.need
         user = user_of(needed.need, exports)
-        source = names.source_line(needed.header, needed.need.line)
         text = f"{user} needs `{needed.signature.title}`"
         if (needed.header, needed.need.line) != (first.declaration.path, first.declaration.line):
-            found.append(Related(needed.header, needed.need.line, text, source))
+            found.append(context.related(needed.header, needed.need.line, text))
     if first.rule != IN_BACKEND_LIBRARY and len(family.gaps) > 1:
         usual = _main_absence(family).state
-        found += [
-            Related(
-                gap.declaration.path,
-                gap.declaration.line,
-                f"`{gap.signature.leaf}`: {fate(gap.absence)}",
-            )
-            if gap.absence.state is not usual
-            else Related(gap.declaration.path, gap.declaration.line, f"`{gap.signature.leaf}` too")
-            for gap in family.gaps
-            if not gap.signature.special and (gap is not first or gap.absence.state is not usual)
-        ]
+        for gap in family.gaps:
+            differs = gap.absence.state is not usual
+            if not gap.signature.special and (gap is not first or differs):
+                text = f"`{gap.signature.leaf}`" + (f": {fate(gap.absence)}" if differs else " too")
+                found.append(Related(gap.declaration.path, gap.declaration.line, text))
     return tuple(dict.fromkeys(found))[:_MOST_RELATED]

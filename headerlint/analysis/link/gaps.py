@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from headerlint.analysis.link.exports import Absence, Exports, State
 from headerlint.analysis.link.libraries import Library
@@ -11,6 +11,7 @@ from headerlint.analysis.link.marks import Marks
 from headerlint.analysis.link.undefined import CLibrary
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.backends import Backend
+from headerlint.catalog.rules import get_rule
 from headerlint.model.facts import Outcome, is_outside
 from headerlint.model.mangling import Signature
 from headerlint.model.report import Severity
@@ -38,15 +39,12 @@ class Gap:
     need: Need | None = None
     macro: str = ""
     backend: Backend | None = None
-    severity: Severity = Severity.ERROR
+    severity: Severity
     remark: str = ""
 
     def lowered(self, severity: Severity, remark: str) -> "Gap":
-        return (
-            replace(self, severity=severity, remark=remark)
-            if severity.rank > self.severity.rank
-            else self
-        )
+        is_lower = severity.rank > self.severity.rank
+        return replace(self, severity=severity, remark=remark) if is_lower else self
 
 
 def declarations_by_file(outcomes: Mapping[str, Outcome]) -> dict[str, list[Declaration]]:
@@ -80,7 +78,7 @@ class Judge:
         self._absent = context.absent_backends(setup)
         self._extract = {h: o.symbols for h, o in sorted(outcomes.items()) if o.symbols}
         self._defined = defined_in_headers(outcomes)
-        self._marked: dict[str, Backend | None] = {"": None}
+        self._backend_of = cache(self._find_backend)
 
     def gaps(self) -> list[Gap]:
         by_symbol: dict[tuple[Kind, str], Gap] = {}
@@ -122,15 +120,15 @@ class Judge:
         names, path = self._context.names, declaration.path
         if not self.exports.by_name or not _TOOLCHAIN_MACRO.search(names.text(path)):
             return False
-        return any(
-            map(_TOOLCHAIN_MACRO.search, names.surroundings(path, declaration.line).conditions)
-        )
+        conditions = names.surroundings(path, declaration.line).conditions
+        return any(map(_TOOLCHAIN_MACRO.search, conditions))
 
     def gap(
         self, rule: str, header: str, declaration: Declaration, need: Need | None = None
     ) -> Gap:
         gap = Gap(
             rule=rule,
+            severity=get_rule(rule).severity,
             declaration=declaration,
             signature=self.exports.signature(declaration),
             absence=self.exports.why_not(declaration),
@@ -145,12 +143,10 @@ class Judge:
         if not context.is_public(gap.header):
             what = "vendored" if context.is_vendored(gap.header) else "not public"
             gap = gap.lowered(Severity.NOTE, f"The header is {what}.")
-        if backend := self._unbuilt_backend(gap.header):
+        if backend := self._unbuilt(gap.header):
             remark = f"The header is named for {backend.title}, which this build lacks."
             gap = replace(gap, backend=backend).lowered(Severity.NOTE, remark)
-        elif backend := self._unbuilt_backend(gap.signature.name) or self._unbuilt_backend(
-            gap.macro
-        ):
+        elif backend := self._unbuilt(gap.signature.name) or self._unbuilt(gap.macro):
             gap = replace(gap, backend=backend)
             if not need:
                 remark = f"It is named for {backend.title}, which this build lacks."
@@ -173,7 +169,7 @@ class Judge:
         unmarked = []
         for header, declaration in self.unlinked():
             if self.marks.is_for_export(declaration):
-                if not self._unbuilt_backend(self.marks.macro(declaration)):
+                if not self._unbuilt(self.marks.macro(declaration)):
                     yield self.gap(NOT_EXPORTED, header, declaration)
             elif declaration.mark is Mark.NONE:
                 unmarked.append((header, declaration))
@@ -210,7 +206,7 @@ class Judge:
                 not declaration.private
                 and not need.template
                 and self.marks.is_for_export(declaration)
-                and not self._unbuilt_backend(self.marks.macro(declaration))
+                and not self._unbuilt(self.marks.macro(declaration))
             )
             yield self.gap(NOT_EXPORTED if promised else INLINE_NEEDS, header, declaration, need)
 
@@ -227,6 +223,7 @@ class Judge:
             if providers and all(library in self.backend_libraries for library in providers):
                 gap = Gap(
                     rule=IN_BACKEND_LIBRARY,
+                    severity=get_rule(IN_BACKEND_LIBRARY).severity,
                     declaration=declaration,
                     signature=self.exports.signature(declaration),
                     absence=Absence(State.ABSENT, providers[0]),
@@ -238,32 +235,28 @@ class Judge:
     @cached_property
     def backend_libraries(self) -> dict[Library, Backend]:
         """The shipped libraries that are named for a backend which the config lacks."""
-        named = {
-            library: backend
-            for library in self.exports.libraries
-            for backend in self._absent
-            if backend.is_marked(library.name.removeprefix("lib").partition(".")[0])
-        }
+        libraries = self.exports.libraries
+        named = {lib: b for lib in libraries for b in self._absent if _is_named_for(lib, b)}
         # If there is no other, the name is the product's own: libcuda_tools has no neutral part.
-        neutral = [lib for lib in self.exports.libraries if lib not in named and not lib.is_module]
+        neutral = [lib for lib in libraries if lib not in named and not lib.is_module]
         return named if neutral else {}
 
-    def _backend_of(self, text: str) -> Backend | None:
-        if text not in self._marked:
-            self._marked[text] = next(iter(self._context.marks(text, self._absent)), None)
-        return self._marked[text]
+    def _find_backend(self, text: str) -> Backend | None:
+        return next(iter(self._context.marks(text, self._absent)), None) if text else None
 
-    def _unbuilt_backend(self, text: str) -> Backend | None:
+    def _unbuilt(self, text: str) -> Backend | None:
         """The backend that a path, a name or a macro is marked for, if no library is."""
         backend = self._backend_of(text)
         return None if backend is None or backend.name in self._built else backend
 
     @cached_property
     def _built(self) -> set[str]:
-        names = [library.name.removeprefix("lib") for library in self.exports.libraries]
-        return {
-            b.name for b in self._absent if any(b.is_marked(n.partition(".")[0]) for n in names)
-        }
+        libraries = self.exports.libraries
+        return {b.name for b in self._absent if any(_is_named_for(lib, b) for lib in libraries)}
+
+
+def _is_named_for(library: Library, backend: Backend) -> bool:
+    return backend.is_marked(library.name.removeprefix("lib").partition(".")[0])
 
 
 def _identity(declaration: Declaration) -> tuple[Kind, str]:

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cache
 
 from headerlint.analysis.link.libraries import Library
 from headerlint.catalog.platforms import Policy, Provider, distribution_names, known_provider
@@ -73,8 +74,8 @@ class Loader:
     ) -> None:
         self.libraries = libraries
         self.policy = policy
-        self._packages = {re.split(r"-", name)[0] for name in distribution_names(requires)}
-        self._closures: dict[Library, Closure] = {}
+        self._packages = {name.partition("-")[0] for name in distribution_names(requires)}
+        self.closure = cache(self._load)
         self._at: dict[str, Library] = {}
         self._named: dict[str, Library] = {}
         for library in libraries:
@@ -92,11 +93,6 @@ class Loader:
 
     def _base(self, path: str, library: Library) -> str:
         return self._fold(path, library).rpartition("/")[2]
-
-    def closure(self, root: Library) -> Closure:
-        if root not in self._closures:
-            self._closures[root] = self._load(root)
-        return self._closures[root]
 
     def loaders_of(self, library: Library) -> list[Closure]:
         """The closures through which users get this library without naming it."""

@@ -5,6 +5,7 @@ many macros expand to nothing for users, or in a static build.
 """
 
 import re
+from functools import cache
 
 from headerlint.model.names import NameIndex
 from headerlint.model.symbols import Declaration, Mark
@@ -22,7 +23,7 @@ _MOST_LINES_BACK = 4
 class Marks:
     def __init__(self, names: NameIndex) -> None:
         self._names = names
-        self._lines: dict[str, list[str]] = {}
+        self._lines_of = cache(lambda path: names.text(path).split("\n"))
         self._class_macros: dict[tuple[str, int], str] = {}
 
     def macro(self, declaration: Declaration) -> str:
@@ -39,11 +40,6 @@ class Marks:
         if declaration.mark is not Mark.NONE:
             return declaration.mark is Mark.EXPORT
         return bool(self.macro(declaration)) or self._under_pragma(declaration)
-
-    def _lines_of(self, path: str) -> list[str]:
-        if path not in self._lines:
-            self._lines[path] = self._names.text(path).split("\n")
-        return self._lines[path]
 
     def _lead(self, path: str, line: int, column: int = 0) -> str:
         """The text of a declaration up to a column, or else to the end of that line."""

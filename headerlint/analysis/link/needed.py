@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from headerlint.analysis.link.libraries import Library
 from headerlint.analysis.link.loading import Loader, Resolution, Source
 from headerlint.analysis.link.wording import some
+from headerlint.catalog.rules import get_rule
 from headerlint.model.binaries import Format, Role
 from headerlint.model.report import Finding, Related, Severity
 
@@ -21,8 +22,12 @@ class _Miss:
     library: Library
     needed: str
     found: Resolution
-    severity: Severity = Severity.ERROR
     remark: str = ""
+    """Why only some users are affected, which makes it a warning."""
+
+    @property
+    def severity(self) -> Severity:
+        return Severity.WARNING if self.remark else get_rule(RULE).severity
 
 
 def missing_libraries(loader: Loader, roots: Sequence[Library]) -> Iterator[Finding]:
@@ -42,7 +47,7 @@ def _judge(loader: Loader, library: Library, needed: str, found: Resolution) -> 
     if found.source is Source.OUTSIDE:
         if found.provider and found.provider.with_compiler and loader.policy.is_wheel:
             remark = "Only users who have the same compiler have it."
-            return _Miss(library, needed, found, Severity.WARNING, remark)
+            return _Miss(library, needed, found, remark)
         return None
     if found.source is Source.ABSENT:
         return _Miss(library, needed, found)
@@ -53,13 +58,11 @@ def _judge(loader: Loader, library: Library, needed: str, found: Resolution) -> 
         if library.is_module or library.binary.role is Role.IMPORT or found.library.is_bundled:
             return None
         remark = "It loads if the program puts that folder on its DLL search path."
-        return _Miss(library, needed, found, Severity.WARNING, remark)
+        return _Miss(library, needed, found, remark)
     loaders = loader.loaders_of(library)
     if loaders and all(c.needs[library][needed].source is Source.SHIPPED for c in loaders):
         remark = "Each shipped library that loads it finds the file, so only direct use fails."
-        return (
-            None if library.is_bundled else _Miss(library, needed, found, Severity.WARNING, remark)
-        )
+        return None if library.is_bundled else _Miss(library, needed, found, remark)
     return _Miss(library, needed, found)
 
 
@@ -114,7 +117,7 @@ def _reach(library: Library, needed: str, shipped: Library) -> str:
 def missing_script_input(script: str, name: str) -> Finding:
     return Finding(
         rule=RULE,
-        severity=Severity.ERROR,
+        severity=get_rule(RULE).severity,
         path=script,
         subject=name,
         message=f"`{posixpath.basename(script)}` stands for `{name}`, which is absent",

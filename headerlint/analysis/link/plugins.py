@@ -5,15 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from headerlint.analysis.link import abi, undefined
+from headerlint.analysis.link.exports import is_abi_twin
 from headerlint.analysis.link.gaps import EXPORT_REMOVED
 from headerlint.analysis.link.libraries import Library
 from headerlint.analysis.link.loading import Loader, Source
-from headerlint.analysis.link.undefined import CLibrary, Unmet, gather, is_runtime
+from headerlint.analysis.link.undefined import CLibrary, Unmet, gather, holds, is_runtime
 from headerlint.analysis.link.wording import some
 from headerlint.analysis.target_context import TargetContext
+from headerlint.catalog.rules import get_rule
 from headerlint.model.binaries import Format, Import
 from headerlint.model.mangling import Signature, signature
-from headerlint.model.report import Finding, Place, Related, Severity
+from headerlint.model.report import Finding, Place, Related
 
 
 def plugin_findings(
@@ -34,14 +36,14 @@ def plugin_findings(
         name = signature(wanted.symbol)
         if wanted.symbol in platform:
             continue
-        if _has_abi_twin(wanted.symbol, release):
+        namesakes = (symbol for lib in release for symbol in lib.by_key.get(name.key, ()))
+        if any(is_abi_twin(export, wanted.symbol, name) for export in namesakes):
             other_abi.append(name)
         elif wanted.library in needs or _is_releases(name, release, context):
-            removed.append(Unmet(plugin, wanted))
+            removed.append(Unmet(plugin, wanted, rule=EXPORT_REMOVED))
         elif name.owner and name.owner.partition("::")[0] in namespaces:
             remark = "One of the plugin's own libraries, which were not given, may hold it."
-            doubtful = Unmet(plugin, wanted, Severity.WARNING, remark)
-            removed.append(doubtful if has_sdk else Unmet(plugin, wanted))
+            removed.append(Unmet(plugin, wanted, remark if has_sdk else "", EXPORT_REMOVED))
     if other_abi:
         yield _abi_finding(plugin, other_abi)
     for family, items in gather(removed, release):
@@ -57,24 +59,12 @@ def plugin_findings(
 
 
 def _is_met(wanted: Import, plugin: Library, release: Sequence[Library], loader: Loader) -> bool:
-    named = loader.closure(plugin).needs[plugin].get(wanted.library)
+    closure = loader.closure(plugin)
+    named = closure.needs[plugin].get(wanted.library)
     if named and (named.library not in release or plugin.binary.format is not Format.ELF):
-        return named.library not in release or undefined.is_met(
-            plugin, wanted, loader.closure(plugin)
-        )
+        return named.library not in release or undefined.is_met(plugin, wanted, closure)
     # The host has loaded its libraries before any plugin, whichever of them the plugin names.
-    return is_runtime(wanted.symbol) or any(
-        undefined.holds(lib, wanted) for lib in loader.libraries
-    )
-
-
-def _has_abi_twin(symbol: str, release: Sequence[Library]) -> bool:
-    name = signature(symbol)
-    return any(
-        ("cxx11" in twin) != ("cxx11" in symbol) and signature(twin).shape == name.shape
-        for library in release
-        for twin in library.by_key.get(name.key, ())
-    )
+    return is_runtime(wanted.symbol) or any(holds(lib, wanted) for lib in loader.libraries)
 
 
 def _is_releases(name: Signature, release: Sequence[Library], context: TargetContext) -> bool:
@@ -84,12 +74,8 @@ def _is_releases(name: Signature, release: Sequence[Library], context: TargetCon
     if any(declared.scope == () for declared in context.names.declarations(name.leaf)):
         return True
     prefix = re.match(r"[A-Za-z0-9]+_", name.leaf)
-    return bool(prefix) and any(
-        symbol.startswith(prefix[0])
-        for library in release
-        for symbol in library.binary.exports
-        if prefix
-    )
+    exports = (symbol for library in release for symbol in library.binary.exports)
+    return prefix is not None and any(symbol.startswith(prefix[0]) for symbol in exports)
 
 
 def _finding(
@@ -126,7 +112,7 @@ def _abi_finding(plugin: Library, names: Sequence[Signature]) -> Finding:
     new = any("cxx11" in wanted.symbol for wanted in plugin.binary.imports)
     return Finding(
         rule=abi.RULE,
-        severity=Severity.ERROR,
+        severity=get_rule(abi.RULE).severity,
         path=plugin.path,
         subject=abi.MACRO,
         message=(

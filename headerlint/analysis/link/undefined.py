@@ -8,6 +8,7 @@ from headerlint.analysis.link.libraries import Library, home_of, preferred
 from headerlint.analysis.link.loading import Closure, Loader, Source
 from headerlint.analysis.link.wording import some
 from headerlint.catalog.platforms import is_ambient, load_platform
+from headerlint.catalog.rules import get_rule
 from headerlint.model.binaries import Format, Import, Role
 from headerlint.model.mangling import Signature, demangle, signature
 from headerlint.model.report import Finding, Severity
@@ -26,8 +27,13 @@ _MANY = 6
 class Unmet:
     library: Library
     wanted: Import
-    severity: Severity = Severity.ERROR
     remark: str = ""
+    """Why only some users are affected, which makes it a warning."""
+    rule: str = RULE
+
+    @property
+    def severity(self) -> Severity:
+        return Severity.WARNING if self.remark else get_rule(self.rule).severity
 
     @property
     def signature(self) -> Signature:
@@ -93,17 +99,16 @@ def unmet_imports(loader: Loader, library: Library, c_library: CLibrary) -> list
         if wanted.symbol in platform or (brought and library.is_bundled):
             continue
         if wanted.library:
-            found.append(Unmet(library, wanted))
+            remark = ""
         elif brought:
             remark = (
                 "Each shipped library that loads it brings the symbol, so only direct use fails."
             )
-            found.append(Unmet(library, wanted, Severity.WARNING, remark))
         elif library.is_module and any(holds(other, wanted) for other in loader.libraries):
             remark = "It imports if the package first loads that library with RTLD_GLOBAL."
-            found.append(Unmet(library, wanted, Severity.WARNING, remark))
         else:
-            found.append(Unmet(library, wanted))
+            remark = ""
+        found.append(Unmet(library, wanted, remark))
     return found
 
 
@@ -121,7 +126,7 @@ def _unmet_in_archive(archive: Library, libraries: Sequence[Library]) -> list[Un
             found.append(Unmet(archive, wanted))
         elif archive.scopes[name.scope.partition("::")[0]]:
             remark = "Another static library of the same project may hold it."
-            found.append(Unmet(archive, wanted, Severity.WARNING, remark))
+            found.append(Unmet(archive, wanted, remark))
     return found
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from headerlint.model.wording import listing
+
 
 def some(names: Sequence[str], most: int = 2) -> str:
-    """`a`, `b` and 3 more."""
-    shown = [f"`{name}`" for name in names[: most + (len(names) == most + 1)]]
-    if len(names) > len(shown):
-        shown.append(f"{len(names) - len(shown):,} more")
-    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
+    """Such as "`a`, `b` and `c`", or "`a`, `b` and 3 more"."""
+    quoted = [f"`{name}`" for name in names]
+    if 1 < len(quoted) <= most + 1:
+        return f"{listing(quoted[:-1], None)} and {quoted[-1]}"
+    return listing(quoted, most)
