@@ -8,7 +8,7 @@ from headerlint.analysis.compile.lookup import Lookup
 from headerlint.analysis.compile.messages import Wanted
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.backends import Backend
-from headerlint.cxx.partial_conditions import Value, evaluate, macros_in
+from headerlint.cxx.conditions import Value, evaluate_partly, macros_in
 from headerlint.model.defines import macros_of
 from headerlint.model.facts import Facts
 from headerlint.model.names import Conditions, Declaration, Kind
@@ -119,7 +119,7 @@ class BackendNames:
         """The absent backend, and the condition, that switch a line off."""
         for condition in conditions:
             backend = self.tested_in((condition,))
-            if backend is not None and evaluate(condition, self._value) == 0:
+            if backend is not None and evaluate_partly(condition, self._value) is False:
                 return backend, condition
         return None
 

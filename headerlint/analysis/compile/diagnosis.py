@@ -13,7 +13,7 @@ from headerlint.analysis.compile.include_causes import IncludeCauses
 from headerlint.analysis.compile.reach import Reach
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.backends import Backend
-from headerlint.cxx.partial_conditions import macros_in
+from headerlint.cxx.conditions import macros_in
 from headerlint.model.facts import Diagnostic, Facts, Outcome, Position, is_outside
 from headerlint.model.names import IncludeLine
 from headerlint.model.setup import Language

@@ -11,7 +11,7 @@ from headerlint.analysis.compile.diagnosis import Diagnosis
 from headerlint.analysis.compile.findings import gather
 from headerlint.analysis.compile.fragments import Fragment, recognise
 from headerlint.analysis.target_context import TargetContext
-from headerlint.cxx.partial_conditions import macros_in
+from headerlint.cxx.conditions import macros_in
 from headerlint.model.facts import Facts, Include
 from headerlint.model.globs import matches
 from headerlint.model.report import Finding, HeaderRow, Status
