@@ -12,7 +12,7 @@ ReadText = Callable[[str], str]
 _ALIKE_TEXT = 0.6
 _ALIKE_TEXT_UNDER_SAME_NAME = 0.3
 _ALIKE_NAME = 0.85
-_SHORTEST_TELLING_LINE = 8
+_SHORTEST_DISTINCTIVE_LINE = 8
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,14 @@ class Moves:
             reverse=True,
         )
         if self._read_old and self._read_new:
-            lines = _telling_lines(self._read_old(path))
+            lines = _distinctive_lines(self._read_old(path))
             if lines:
                 return self._by_text(lines, namesakes, self._read_new)
         return self._by_name(path, namesakes)
 
     def _by_text(self, lines: set[str], namesakes: list[str], read: ReadText) -> Move | None:
         for other in namesakes:
-            theirs = _telling_lines(read(other))
+            theirs = _distinctive_lines(read(other))
             if _likeness(len(lines & theirs), lines, theirs) >= _ALIKE_TEXT_UNDER_SAME_NAME:
                 return Move(other, "same file name, " + _describe(lines, theirs))
         shared = Counter(other for line in lines for other in self._holders.get(line, ()))
@@ -100,7 +100,7 @@ class Moves:
     @cached_property
     def _added_lines(self) -> dict[str, set[str]]:
         read = self._read_new
-        return {path: _telling_lines(read(path)) for path in self._added} if read else {}
+        return {path: _distinctive_lines(read(path)) for path in self._added} if read else {}
 
     @cached_property
     def _holders(self) -> dict[str, list[str]]:
@@ -125,13 +125,13 @@ def _closeness(path: str, other: str) -> tuple[int, int]:
     return tail, len(set(ours) & set(theirs))
 
 
-def _telling_lines(text: str) -> set[str]:
-    """The lines that set a header apart: not its includes, conditionals, licence or namespaces."""
+def _distinctive_lines(text: str) -> set[str]:
+    """The lines that identify a header: not its includes, conditionals, licence or namespaces."""
     lines = (" ".join(line.split()) for line in text.splitlines())
     return {
         line
         for line in lines
-        if len(line) >= _SHORTEST_TELLING_LINE
+        if len(line) >= _SHORTEST_DISTINCTIVE_LINE
         and (
             line.startswith("#define")
             or not line.startswith(("#", "//", "/*", "*", "}", "namespace "))

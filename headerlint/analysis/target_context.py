@@ -59,7 +59,7 @@ class TargetContext:
             if part in self.profile.configs:
                 globs += self.profile.configs[part].dependencies
         project = re.split(r"[/.]", written)[0]
-        return matches(written, globs) or canonicalize_name(project) in self._required
+        return matches(written, globs) or canonicalize_name(project) in self.target.requires
 
     def absent_backends(self, setup: Setup) -> tuple[Backend, ...]:
         return tuple(
@@ -69,7 +69,7 @@ class TargetContext:
         )
 
     def marks(self, path: str, among: Sequence[Backend] | None = None) -> tuple[Backend, ...]:
-        """The backends whose mark a path bears. It belongs to one only if it also needs it."""
+        """The backends that a path is named for. A header belongs to one only if it needs it."""
         paths = self.profile.backend_paths
         may_be_marked = self._any_mark.search(path.lower())
         return tuple(
@@ -115,11 +115,7 @@ class TargetContext:
     def _guards(self) -> dict[str, str]:
         return {}
 
-    @cached_property
-    def _required(self) -> frozenset[str]:
-        return frozenset(map(canonicalize_name, self.target.requires))
-
 
 def _is_indirect(macro: str) -> bool:
-    """A device compiler's own macro, a version or an opt-out: no switch for host code."""
+    """Whether it is a compiler's macro, a version or an opt-out, and so no guard to suggest."""
     return re.search(r"^__|VERSION|MAJOR|MINOR|(?:^|_)(?:NO|DISABLE|WITHOUT)_", macro) is not None

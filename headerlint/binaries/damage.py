@@ -1,4 +1,4 @@
-"""What the readers of all formats do about a file that is not whole."""
+"""Error handling for truncated and damaged files, shared by the readers of all formats."""
 
 from collections.abc import Iterable
 from typing import TypeVar

@@ -40,7 +40,7 @@ class Shipped:
 
 
 @dataclass(frozen=True)
-class _File:
+class _LibraryFile:
     path: str
     location: str
     on_disk: Path
@@ -82,7 +82,7 @@ class LibraryReader:
         target = self._run.target
         folder = Path(os.path.abspath(target.folder))
         own = [
-            _File(path, posixpath.normpath(f"{folder.as_posix()}/{path}"), on_disk)
+            _LibraryFile(path, posixpath.normpath(f"{folder.as_posix()}/{path}"), on_disk)
             for path, on_disk in sorted(target.libraries.items())
         ]
         return self._read(own, {} if own_only else named_files(self._run.settings.libs, folder))
@@ -90,11 +90,11 @@ class LibraryReader:
     def files(self, named: Mapping[str, Path]) -> Shipped:
         return self._read([], named)
 
-    def _read(self, own: Sequence[_File], named: Mapping[str, Path]) -> Shipped:
+    def _read(self, own: Sequence[_LibraryFile], named: Mapping[str, Path]) -> Shipped:
         files = {file.location: file for file in own}
         given = {path.as_posix() for path in named.values()}
         for name, path in named.items():
-            files.setdefault(path.as_posix(), _File(name, path.as_posix(), path))
+            files.setdefault(path.as_posix(), _LibraryFile(name, path.as_posix(), path))
         shipped = self._read_all(list(files.values()))
         # A library that is named alone still has its neighbours, where its search path leads.
         while neighbours := {
@@ -109,9 +109,9 @@ class LibraryReader:
             shipped = self._read_all(list(files.values()))
         return shipped
 
-    def _read_all(self, files: Sequence[_File]) -> Shipped:
+    def _read_all(self, files: Sequence[_LibraryFile]) -> Shipped:
         shipped = Shipped()
-        copies: dict[tuple[str, str], list[_File]] = {}
+        copies: dict[tuple[str, str], list[_LibraryFile]] = {}
         for file in files:
             try:
                 # A link or a copy in another folder has another $ORIGIN.
@@ -127,7 +127,7 @@ class LibraryReader:
         self._run.progress(_PHASE, len(copies), len(copies))
         return shipped
 
-    def _add(self, shipped: Shipped, digest: str, same: list[_File]) -> None:
+    def _add(self, shipped: Shipped, digest: str, same: list[_LibraryFile]) -> None:
         on_disk = same[0].on_disk
         try:
             contents = self._remember(digest, Contents, partial(self._reader.contents, on_disk))
@@ -168,7 +168,7 @@ class LibraryReader:
         return value
 
     def digest(self, path: Path) -> str:
-        """Of a library's content."""
+        """A hash of the library's content, cached for a large file that has not changed."""
 
         def compute() -> str:
             with path.open("rb") as file:
@@ -185,7 +185,7 @@ class LibraryReader:
         return digest
 
 
-def _neighbours(library: Library) -> Iterator[_File]:
+def _neighbours(library: Library) -> Iterator[_LibraryFile]:
     binary = library.binary
     fixed = tuple(path for path in (*binary.rpath, *binary.runpath) if path.startswith("/"))
     for needed in binary.needed:
@@ -195,7 +195,7 @@ def _neighbours(library: Library) -> Iterator[_File]:
             if relative and not location.startswith((*fixed, needed)) and os.path.isfile(location):
                 step = posixpath.relpath(location, library.folder)
                 path = posixpath.normpath(posixpath.join(posixpath.dirname(library.path), step))
-                yield _File(path, location, Path(location))
+                yield _LibraryFile(path, location, Path(location))
                 break
 
 
@@ -205,6 +205,6 @@ def _unreadable(path: str, problem: str) -> Notice:
 
 @contextmanager
 def open_reader(run: Run) -> Iterator[LibraryReader]:
-    """Libraries read their own symbols when first asked, so they are of use only in the block."""
+    """A `Library` reads its local symbols on demand, so use it only inside the block."""
     with Reader(max(run.settings.timeout, _SHORTEST_TIMEOUT)) as reader:
         yield LibraryReader(run, reader)

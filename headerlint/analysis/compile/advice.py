@@ -1,11 +1,11 @@
-"""Words that several rules use to tell a fix."""
+"""Phrases that several rules use in their advice."""
 
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.backends import Backend
 
 
 def under_guard(context: TargetContext, backend: Backend, condition: str | None = None) -> str:
-    """Such as "under `#ifdef USE_CUDA`". A declaration's own condition beats the usual guard."""
+    """Such as "under `#ifdef USE_CUDA`". `condition` overrides the library's usual guard."""
     guard = context.guard(backend) if condition is None else as_directive(condition)
     return f"under `{guard}`" if guard else f"under a macro that only {backend.title} builds define"
 

@@ -23,7 +23,7 @@ class Owner:
     declaration: Declaration | None = None
     """None if it is the SDK that declares the name."""
     guard: str | None = None
-    """The condition that keeps the declaration out, if one does."""
+    """The `#if` condition that disables the declaration, if there is one."""
 
 
 class BackendNames:
@@ -41,7 +41,7 @@ class BackendNames:
         self._guard_owner = cache(self._find_guard_owner)
 
     def owner(self, name: str, path: str, line: int) -> Owner | None:
-        """Whose name this is, as used at that line; None unless only a backend declares it."""
+        """The backend that declares a name used at that line; None if neutral code does too."""
         wanted = Wanted(tuple(part for part in name.split("::") if part))
         return self.owner_of(wanted, self.lookup.find(wanted, path, line), path)
 
@@ -49,7 +49,7 @@ class BackendNames:
         owners = [self.confines(declaration, user) for declaration in found]
         neutral = [d for d, owner in zip(found, owners, strict=True) if owner is None]
         sdk = next(iter(self.sdks_with(wanted)), None)
-        # A stand-in for an SDK's name, kept under some condition, does not make it the library's.
+        # A conditional fallback for an SDK's name does not make the name the library's own.
         if sdk is not None and not any(self._is_plain(declaration) for declaration in neutral):
             return Owner(sdk, wanted.written)
         return None if neutral else next(filter(None, owners), None)
@@ -82,7 +82,7 @@ class BackendNames:
         return self._needs[path]
 
     def tested_in(self, conditions: Conditions) -> Backend | None:
-        """An absent backend that the conditions ask about, either way."""
+        """An absent backend whose guard macro the conditions test, negated or not."""
         macros = (macro for condition in conditions for macro in macros_in(condition))
         return next(filter(None, map(self._guard_owner, macros)), None)
 
@@ -94,7 +94,7 @@ class BackendNames:
 
     def _find_need(self, path: str) -> Backend | None:
         marks, names = self.marks(path), self._context.names
-        # The text is the judge of files that were not compiled, as in a run on a few headers.
+        # A file that was not compiled, as in a run on a few headers, is judged by its text.
         outcome = self._facts.outcomes.get(path)
         if outcome is not None and outcome.compiles:
             return None
@@ -142,7 +142,7 @@ class BackendNames:
         return backend
 
     def _is_plain(self, declaration: Declaration) -> bool:
-        """It stands under no condition but those around the whole of its file."""
+        """Whether it is unconditional, apart from conditions that enclose its whole file."""
         if declaration.kind is not Kind.MACRO and declaration.scope:
             return True
         others = self._context.names.declared_in(declaration.path)

@@ -1,4 +1,4 @@
-"""Tells the errors that only follow from an earlier one."""
+"""Recognises follow-on errors, which would vanish once an earlier error is fixed."""
 
 import re
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ _KEYWORD = re.compile(
 )
 _BAD_SYNTAX = re.compile(r"expected |extraneous |a type specifier is required|unknown type name")
 # What clang says of code that is sound, once a declaration that it relies on has been dropped.
-_ECHO = re.compile(
+_FOLLOW_ON = re.compile(
     r"no (?:matching|viable|member|type|template) |marked 'override'|only virtual member"
     r"|out-of-line de|does not name a|incomplete|abstract class|deleted|constant expression"
     r"|cannot (?:initialize|convert|be overloaded)|invalid operands|not a (?:direct|class|function)"
@@ -26,13 +26,13 @@ _ECHO = re.compile(
 
 
 class Cascade:
-    """What the errors of one compile have spoiled so far."""
+    """Tracks the lines and names that the errors of one compile have invalidated so far."""
 
     def __init__(self, names: NameIndex) -> None:
         self._names = names
         self._errors: list[Position] = []
         self._counted = 0
-        self._spoiled: set[str] = set()
+        self._invalid: set[str] = set()
         self._lacks_name = False
         self._derailed = False
         self._named_lines: set[tuple[str, int]] = set()
@@ -40,8 +40,8 @@ class Cascade:
         self._first_macro: dict[str, int] = {}
         self._missing_macros: set[str] = set()
 
-    def foresee(self, causes: Iterable[Cause]) -> None:
-        """Clang may report a missing name only after the errors that it brings about."""
+    def note_missing(self, causes: Iterable[Cause]) -> None:
+        """Records the missing names first: clang may report one after its follow-on errors."""
         for cause in causes:
             at = cause.at
             self._named_lines.add((at.path, at.line))
@@ -50,20 +50,20 @@ class Cascade:
                 self._missing_macros.add(cause.subject)
                 self._first_macro[at.path] = min(at.line, self._first_macro.get(at.path, at.line))
 
-    def is_foreseen(self, at: Position) -> bool:
+    def uses_missing(self, at: Position) -> bool:
         after_macro = at.line >= self._first_macro.get(at.path, at.line + 1)
         if after_macro or (at.path, at.line) in self._named_lines:
             return True
         return not self._missing_words.isdisjoint(self._words(at))
 
     def is_macro_argument(self, at: Position) -> bool:
-        """Whether it stands in the arguments of a missing macro, which may never use them."""
+        """Whether `at` is in the arguments of an undefined macro, which may discard them."""
         if not self._missing_macros:
             return False
         return any(word in self._missing_macros for word, _ in callees(at, self._names))
 
     def add(self, error: Diagnostic, at: Position, cause: Cause | None) -> None:
-        """Takes note of an error, and of its cause unless it was one that followed."""
+        """Records an error. `cause` is None for a follow-on error."""
         self._errors.append(at)
         if cause is None:
             return
@@ -77,7 +77,7 @@ class Cascade:
             self._derailed = True
 
     def derail(self) -> None:
-        """Nothing that the compiler says from here on can be trusted by itself."""
+        """Treats all later errors as follow-on errors, since the parser has lost its place."""
         self._derailed = True
 
     def explains(self, error: Diagnostic, at: Position) -> bool:
@@ -88,23 +88,23 @@ class Cascade:
             return False
         if _BAD_SYNTAX.match(error.message) and not error.message.startswith("unknown"):
             return True
-        if self._lacks_name and _ECHO.search(error.message):
+        if self._lacks_name and _FOLLOW_ON.search(error.message):
             return True
         lines = {(position.path, position.line) for position in self._errors}
         places = (at, *(note.position for note in error.notes))
         if any((place.path, place.line) in lines for place in places):
             return True
         quoted = " ".join(_QUOTED.findall(error.message))
-        return not self._spoiled_names().isdisjoint(self._words(at) | set(_NAME.findall(quoted)))
+        return not self._invalid_names().isdisjoint(self._words(at) | set(_NAME.findall(quoted)))
 
-    def _spoiled_names(self) -> set[str]:
+    def _invalid_names(self) -> set[str]:
         for at in self._errors[self._counted :]:
-            self._spoiled |= self._words(at)
+            self._invalid |= self._words(at)
             for declaration in self._names.declared_around(at.path, at.line):
-                self._spoiled.add(declaration.name)
-                self._spoiled.update(declaration.scope[-1:] if declaration.member else ())
+                self._invalid.add(declaration.name)
+                self._invalid.update(declaration.scope[-1:] if declaration.member else ())
         self._counted = len(self._errors)
-        return self._spoiled
+        return self._invalid
 
     def _words(self, at: Position) -> set[str]:
         code = self._names.code(at.path)

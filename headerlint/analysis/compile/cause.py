@@ -19,7 +19,7 @@ class CompileRule(StrEnum):
 
 
 ERROR_DIRECTIVE = "#error"
-"""The subject of a header's own refusal to be compiled."""
+"""The subject of a cause that is an `#error` directive."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,12 +35,12 @@ class Cause:
     related: tuple[Related, ...] = ()
     members: tuple[str, ...] = ()
     include: str | None = None
-    """The include that mends it, with its brackets."""
+    """The include that fixes it, with its brackets."""
     declaration: Declaration | None = None
     doubt: str | None = None
-    """Why the evidence is weaker than an error needs."""
+    """Why the cause is uncertain, which lowers it to a warning."""
     excuse: str | None = None
-    """Why it is only worth a note."""
+    """Why the cause is harmless, which lowers it to a note."""
 
     @property
     def identity(self) -> tuple[CompileRule, str, str]:

@@ -10,7 +10,7 @@ from headerlint.analysis.compile.cascade import Cascade
 from headerlint.analysis.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule
 from headerlint.analysis.compile.error_causes import ErrorCauses
 from headerlint.analysis.compile.include_causes import IncludeCauses
-from headerlint.analysis.compile.reach import Reach
+from headerlint.analysis.compile.reach import Reachability
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.backends import Backend
 from headerlint.cxx.conditions import macros_in
@@ -19,29 +19,29 @@ from headerlint.model.names import IncludeLine
 from headerlint.model.setup import Language
 
 
-class Diagnosis:
+class Diagnoser:
     """The causes of the headers that failed under one config."""
 
     def __init__(self, facts: Facts, context: TargetContext) -> None:
         self.facts = facts
-        self.reach = Reach(facts)
+        self.reach = Reachability(facts)
         self.owners = BackendNames(context, facts)
         self.includes = IncludeCauses(context, facts.setup, self.owners)
         self._errors = ErrorCauses(context, facts, self.owners, self.reach, self.includes)
         self._context = context
         self.causes = cache(self._causes)
-        self._is_common = cache(self._is_included_by_neutral)
+        self._is_shared = cache(self._is_included_by_neutral)
 
     def backend_of(self, header: str) -> tuple[Backend, str] | None:
         """The backend that a failed header belongs to, and the evidence that it needs it."""
         marks = {backend.name: backend for backend in self.owners.marks(header)}
         if not marks:
             return self._beyond_config(header)
-        # Most have an SDK among their missing files, which spares reading their errors.
+        # Most backend headers lack an SDK header, so their errors need not be analysed.
         for missing in self.facts.outcomes[header].missing:
             if backend := self.owners.of_include(missing.written, marks.values()):
                 return backend, f"it needs `{missing.written}`"
-        for cause in self._telling_first(header, marks.values()):
+        for cause in self._sdk_names_first(header, marks.values()):
             if cause.backend in marks:
                 stops = cause.subject == ERROR_DIRECTIVE
                 need = "stops with `#error` without it" if stops else f"needs `{cause.subject}`"
@@ -50,8 +50,8 @@ class Diagnosis:
             return backend, "its code uses that backend's names"
         return self._beyond_config(header)
 
-    def _telling_first(self, header: str, marks: Collection[Backend]) -> Iterator[Cause]:
-        """The causes. An SDK's name settles most headers, and spares looking up all the others."""
+    def _sdk_names_first(self, header: str, marks: Collection[Backend]) -> Iterator[Cause]:
+        """The causes, SDK names first: one settles most headers with no further name lookup."""
         outcome = self.facts.outcomes[header]
         for error in outcome.errors:
             if self._errors.is_sdk_name(error, marks):
@@ -77,9 +77,9 @@ class Diagnosis:
         return None
 
     def neutral_causes(self, header: str) -> list[Cause]:
-        """The causes, with all that lies in backend headers moved to the lines that lead there."""
+        """The causes, each one inside a backend header moved to the include that leads there."""
         causes = self.causes(header)
-        needs = [c for c in causes if c.backend is not None and not self._is_common(c.at.path)]
+        needs = [c for c in causes if c.backend is not None and not self._is_shared(c.at.path)]
         if all(cause.at.path == header for cause in needs):
             return list(causes)
         leading = {path: self.reach.leading_to(path) for path in {c.at.path for c in causes}}
@@ -101,7 +101,7 @@ class Diagnosis:
         return [*crossings, *kept] or list(causes)
 
     def _is_included_by_neutral(self, path: str) -> bool:
-        """Its leak is then its own, and no fault of whoever meets it behind a backend's header."""
+        """Whether neutral code includes this neutral file, so that a leak in it is its own."""
         if is_outside(path) or self.owners.marks(path) or self._context.is_vendored(path):
             return False
         lines = self._context.names.includers(path)
@@ -119,7 +119,7 @@ class Diagnosis:
         found = self._of_errors(header, outcome)
         found += missing
         has_gap = self.gap_of(header) is not None
-        found += [] if has_gap else self._behind_missing(outcome, found)
+        found += [] if has_gap else self._after_missing(outcome, found)
         unique: dict[object, Cause] = {}
         for cause in found:
             unique.setdefault(cause.identity, cause)
@@ -129,14 +129,14 @@ class Diagnosis:
         causes: list[Cause] = []
         cascade = Cascade(self._context.names)
         system_headers: set[str] = set()
-        errors = list(self._until_refusal(outcome.errors))
+        errors = list(self._until_error_directive(outcome.errors))
         named = [
             None
             if index and self._errors.is_everyday(error)
             else self._named(header, error, outcome.language)
             for index, error in enumerate(errors)
         ]
-        cascade.foresee(filter(None, named))
+        cascade.note_missing(filter(None, named))
         for error, cause in zip(errors, named, strict=True):
             at = self._errors.site(error)
             if at is None:
@@ -149,7 +149,7 @@ class Diagnosis:
                 cause = None
             elif cause is None:
                 follows = not self._errors.is_directive(error) and (
-                    cascade.is_foreseen(at)
+                    cascade.uses_missing(at)
                     or (bool(causes) and self._errors.is_everyday(error))
                     or cascade.explains(error, at)
                 )
@@ -161,8 +161,8 @@ class Diagnosis:
             cascade.add(error, at, cause)
         return causes
 
-    def _until_refusal(self, errors: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
-        """A file that stops with `#error` has said that the rest of it cannot work here."""
+    def _until_error_directive(self, errors: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
+        """Drops each file's errors after its `#error`, which already says that it cannot work."""
         stopped: set[str] = set()
         for error in errors:
             if self._errors.is_directive(error):
@@ -182,14 +182,14 @@ class Diagnosis:
         cause = cause or self._errors.about_type(error, language)
         return cause or self._errors.about_macro(header, error, language)
 
-    def _behind_missing(self, outcome: Outcome, known: list[Cause]) -> list[Cause]:
-        """Keeps the names that are known to be declared somewhere else than in a missing file."""
+    def _after_missing(self, outcome: Outcome, known: list[Cause]) -> list[Cause]:
+        """The causes after a missing include, for names that are known to come from elsewhere."""
         causes: list[Cause] = []
         if any(cause.rule is CompileRule.INCLUDE_CASE for cause in known):
-            # That file is there, and its names would all look as if they had been forgotten.
+            # The miscased file does ship, so its names would wrongly look like forgotten includes.
             return causes
         unshipped = [cause for cause in known if cause.rule is CompileRule.UNSHIPPED_INCLUDE]
-        for error in filter(self._may_stand, outcome.later_errors):
+        for error in filter(self._may_be_real, outcome.later_errors):
             cause = self._errors.about_name(error, outcome.language)
             if cause is None or cause.rule is CompileRule.COMPILE_ERROR:
                 continue
@@ -203,9 +203,9 @@ class Diagnosis:
                 causes.append(_doubted(cause, unshipped[0].subject) if unshipped else cause)
         return causes
 
-    def _may_stand(self, error: Diagnostic) -> bool:
-        """Whether an error behind a missing file is worth looking its name up."""
-        # Another project's file means its own names, which the missing file may well hold.
+    def _may_be_real(self, error: Diagnostic) -> bool:
+        """Whether an error after a missing include may be real, and so merits a name lookup."""
+        # A vendored file uses its own project's names, which the missing file may declare.
         if self._context.is_vendored(error.position.path) or self._errors.has_lost_qualifier(error):
             wanted = self._errors.wanted(error)
             is_standard = wanted is not None and wanted.written.startswith("std::")
@@ -217,7 +217,7 @@ class Diagnosis:
             return False
         path = cause.declaration.path
         absent = {line.written for line in outcome.missing}
-        # A file that needs the same missing one most likely passes a name of it on.
+        # A file that includes the same missing file probably just re-exports its name.
         if any(line.written in absent for line in self._context.names.includes(path)):
             return True
         # One third party's header includes another's, and a misplaced file declares its names.
@@ -229,7 +229,7 @@ class Diagnosis:
 
 
 def _is_covered(cause: Cause, known: Iterable[Cause]) -> bool:
-    """An SDK's name is missing because its header is, and one guard mends both."""
+    """Whether an SDK name is undeclared only because of an SDK include that is already a cause."""
     return (
         cause.rule is CompileRule.BACKEND_TYPE
         and cause.declaration is None

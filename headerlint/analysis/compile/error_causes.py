@@ -18,7 +18,7 @@ from headerlint.analysis.compile.messages import (
     wanted_stream,
 )
 from headerlint.analysis.compile.name_causes import NameCauses
-from headerlint.analysis.compile.reach import Reach
+from headerlint.analysis.compile.reach import Reachability
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.backends import Backend
 from headerlint.catalog.standard_names import load_standard_names
@@ -27,7 +27,7 @@ from headerlint.model.names import Declaration, Kind
 from headerlint.model.setup import Language
 
 _MACRO_OR_KEYWORD = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w:.])(__\w+|[A-Z][A-Z0-9_]{2,})\b')
-# Libraries define these for the compilers that lack them, which clang does not.
+# clang has these built in; libraries define them only for other compilers.
 _COMPILERS_OWN = re.compile(
     r"__builtin_\w+|__(?:attribute|asm|restrict|inline|func|FILE|LINE|(?:PRETTY_)?FUNCTION)(?:__)?"
 )
@@ -35,7 +35,7 @@ _MACRO = re.compile(r"[A-Z][A-Z0-9_]{2,}")
 _MACRO_CALL = re.compile(r"\((?:(?<=[A-Z0-9_]{3}\()|(?<=[A-Z0-9_]{3} \())")
 _ERROR_DIRECTIVE = re.compile(r"\s*#\s*error\b")
 _LONGEST_STATEMENT = 6
-"""How many lines above an error are searched for the macro that derailed the parser."""
+"""How many lines above a syntax error are searched for an undefined macro."""
 _NOTES_SHOWN = 2
 _PLAIN_WORD = re.compile(r"[a-z]+|[A-Z]")
 
@@ -46,7 +46,7 @@ class ErrorCauses:
         context: TargetContext,
         facts: Facts,
         owners: BackendNames,
-        reach: Reach,
+        reach: Reachability,
         includes: IncludeCauses,
     ) -> None:
         self._names = context.names
@@ -90,7 +90,7 @@ class ErrorCauses:
         return any(word in words for words in self._names.words(path).values())
 
     def is_everyday(self, error: Diagnostic) -> bool:
-        """It lacks a word like `value`, which after another error is a spoiled local name."""
+        """Whether the undeclared name is a common word like `value`, so probably a local."""
         wanted = self.wanted(error)
         if wanted is None or wanted.namespace or not _PLAIN_WORD.fullmatch(wanted.written):
             return False
@@ -127,7 +127,7 @@ class ErrorCauses:
         return self._undefined(self._suspects(at, error), header, at, language) if at else None
 
     def about_callee(self, header: str, error: Diagnostic, language: Language) -> Cause | None:
-        """An undefined macro, of which clang says nothing once an argument of it is unknown."""
+        """An undefined macro, which clang does not report if an argument is undeclared too."""
         at = self.site(error) if self.wanted(error) else None
         if at is None or not self._calls_macro(at.path):
             return None
@@ -240,7 +240,7 @@ class ErrorCauses:
             advice = "No installed header declares it. Declare it, or install the header that does."
         return Cause(
             rule=CompileRule.COMPILE_ERROR,
-            subject=wanted.written if wanted else self._holder(at),
+            subject=wanted.written if wanted else self._enclosing(at),
             at=at,
             message=error.message,
             help=advice,
@@ -265,7 +265,7 @@ class ErrorCauses:
         at = error.position
         return _ERROR_DIRECTIVE.match(self._names.source_line(at.path, at.line)) is not None
 
-    def _holder(self, at: Position) -> str:
+    def _enclosing(self, at: Position) -> str:
         """Names the declaration around a line, which tells one file's errors apart."""
         for declaration in self._names.declared_around(at.path, at.line):
             if declaration.kind is not Kind.NAMESPACE:

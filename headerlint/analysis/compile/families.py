@@ -1,4 +1,4 @@
-"""Tells a family of headers, made from one pattern, from headers that merely share a fault."""
+"""Recognises families: sibling headers that were generated or copied from one pattern."""
 
 import posixpath
 import re
@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from headerlint.analysis.target_context import TargetContext
 
 _WITH_PATTERN = 3
-"""So many siblings make a family if their names follow one pattern."""
+"""The fewest siblings that make a family if their names follow one pattern."""
 _WITHOUT_PATTERN = 5
 
 _SUFFIX = re.compile(r"(?:[-_][A-Za-z]+|(?<=[a-z])[A-Z][a-z]+)\.[\w.]+$")

@@ -1,4 +1,4 @@
-"""Gathers the causes of all headers into findings: one for each thing to mend."""
+"""Groups the causes of all headers into findings, one for each thing to fix."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from headerlint.analysis.compile.cause import Cause, CompileRule
 from headerlint.analysis.compile.families import family_members
-from headerlint.analysis.compile.reach import Reach
+from headerlint.analysis.compile.reach import Reachability
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.rules import get_rule
 from headerlint.model.report import Finding, NeededInclude, Place, Related, Severity
@@ -24,10 +24,10 @@ class _Site:
     affected: set[str] = field(default_factory=set)
 
 
-def gather(
-    causes: Mapping[str, Sequence[Cause]], config: str, context: TargetContext, reach: Reach
+def group_causes(
+    causes: Mapping[str, Sequence[Cause]], config: str, context: TargetContext, reach: Reachability
 ) -> list[Finding]:
-    """`causes` holds those of each header that fails."""
+    """`causes` maps each failing header to its causes."""
     alike: dict[tuple[CompileRule, str], dict[str, _Site]] = defaultdict(dict)
     for header, found in causes.items():
         for cause in found:
@@ -57,7 +57,7 @@ def _split(
 
 
 def _finding(
-    sites: list[_Site], grouped: bool, config: str, context: TargetContext, reach: Reach
+    sites: list[_Site], grouped: bool, config: str, context: TargetContext, reach: Reachability
 ) -> Finding:
     sites.sort(key=lambda s: (s.cause.doubt is not None, context.is_vendored(s.cause.at.path)))
     cause, at = sites[0].cause, sites[0].cause.at
@@ -113,8 +113,8 @@ def _severity(
     return get_rule(cause.rule).severity, ()
 
 
-def _chain(site: _Site, context: TargetContext, reach: Reach) -> tuple[Place, ...]:
-    """From the affected header that users most likely include: a public one near the top."""
+def _chain(site: _Site, context: TargetContext, reach: Reachability) -> tuple[Place, ...]:
+    """The include chain from the affected header that users most likely include."""
     path = site.cause.at.path
     start = min(
         site.affected - {path},

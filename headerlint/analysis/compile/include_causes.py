@@ -81,7 +81,7 @@ class IncludeCauses:
         for glob, members in include_families(sorted(by_written)).items():
             lines = sorted(by_written[written] for written in members)
             each = [self._explain(include) for include in lines]
-            # A few of a generated family bear a backend's name by chance, like `cudnn_conv_meta.h`.
+            # Some files of a generated family are named for a backend by chance, as cuDNN ops are.
             typical = next((n for n, cause in enumerate(each) if cause.backend is None), 0)
             if len(each) == 1 or each[typical].rule is CompileRule.INCLUDE_CASE:
                 causes += each

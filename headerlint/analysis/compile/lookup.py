@@ -7,7 +7,7 @@ from functools import cache
 from headerlint.analysis.compile.messages import Wanted
 from headerlint.model.names import Declaration, Kind, NameIndex, Surroundings
 
-Scope = tuple[str, ...]
+ScopePath = tuple[str, ...]
 
 # What stands before a name that is being declared: `T x`, `T* x`, `T &x` or `T<U> x`.
 _ENDS_TYPE = re.compile(r"(?:\w[*&]*\s+|[\w>] [*&]+|\S>[*&]*\s+)$")
@@ -21,7 +21,7 @@ class Lookup:
     def __init__(self, names: NameIndex) -> None:
         self._names = names
         self._has_local = cache(self._find_local)
-        self._found: dict[tuple[Wanted, Scope, bool, str | None], Sequence[Declaration]] = {}
+        self._found: dict[tuple[Wanted, ScopePath, bool, str | None], Sequence[Declaration]] = {}
 
     def find(self, wanted: Wanted, path: str, line: int) -> Sequence[Declaration]:
         """The declarations of one name; forward declarations only if it has no other."""
@@ -49,7 +49,7 @@ class Lookup:
         ]
 
     def _is_local(self, wanted: Wanted, path: str) -> bool:
-        """The file has a variable, function or parameter of that name, which an error spoiled."""
+        """Whether the file itself declares the name, in a declaration that an error dropped."""
         is_bare = len(wanted.parts) == 1 and not wanted.definition
         return is_bare and self._has_local(wanted.parts[0], path)
 
@@ -93,8 +93,8 @@ class Lookup:
                 return _defining(found)
         return ()
 
-    def _named(self, wanted: Wanted, length: int, starts: Sequence[Scope]) -> list[Declaration]:
-        """What the first so many parts of a name may end in, in whichever scope."""
+    def _named(self, wanted: Wanted, length: int, starts: Sequence[ScopePath]) -> list[Declaration]:
+        """The declarations, in any scope, that the first `length` parts of a name may mean."""
         name, is_whole = wanted.parts[length - 1], length == len(wanted.parts)
         named = [
             declaration
@@ -107,7 +107,7 @@ class Lookup:
             named += self._names.namespaces(name)
         return named
 
-    def _members(self, owner: Scope, name: str) -> Sequence[Declaration]:
+    def _members(self, owner: ScopePath, name: str) -> Sequence[Declaration]:
         """`owner` may lack the namespaces around the class, as messages do."""
         types = self._names.declarations(owner[-1]) if owner else ()
         return [
@@ -118,7 +118,7 @@ class Lookup:
         ]
 
     def _visible(
-        self, named: Sequence[Declaration], starts: Sequence[Scope], qualifier: Scope
+        self, named: Sequence[Declaration], starts: Sequence[ScopePath], qualifier: ScopePath
     ) -> Sequence[Declaration]:
         if not named:
             return ()
@@ -144,19 +144,19 @@ class Lookup:
         ]
 
     def _is_in_opened_scope(self, declaration: Declaration, around: Surroundings) -> bool:
-        """A macro opens its outer namespace, and the inner ones that it does show fit the use."""
+        """Whether a macro opens its outer namespace, and its inner ones enclose the use too."""
         return declaration.hidden_scope and (
             not around.scope or set(declaration.scope) <= set(around.scope)
         )
 
-    def _with_used(self, scopes: Iterable[Scope]) -> set[Scope]:
+    def _with_used(self, scopes: Iterable[ScopePath]) -> set[ScopePath]:
         """The scopes, and all that using-directives bring into them."""
         directives = self._names.using_directives()
         found = set(scopes)
         pending = list(found)
         while pending:
             scope = pending.pop()
-            # The standard's names are known apart, and what a library adds to `std` is not meant.
+            # Standard names come from the catalog; a library's additions to `std` are ignored.
             for used in {each.namespace for each in directives.get(scope, ())} - {("std",)}:
                 meanings = _meanings(scope, used) - found
                 found |= meanings
@@ -164,7 +164,7 @@ class Lookup:
         return found
 
 
-def _meanings(scope: Scope, namespace: Scope) -> set[Scope]:
+def _meanings(scope: ScopePath, namespace: ScopePath) -> set[ScopePath]:
     return {(*scope[:depth], *namespace) for depth in range(len(scope) + 1)}
 
 

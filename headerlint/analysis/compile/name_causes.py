@@ -10,7 +10,7 @@ from headerlint.analysis.compile.advice import as_directive, under_guard
 from headerlint.analysis.compile.backend_names import BackendNames, Owner
 from headerlint.analysis.compile.cause import Cause, CompileRule
 from headerlint.analysis.compile.messages import Wanted
-from headerlint.analysis.compile.reach import Reach
+from headerlint.analysis.compile.reach import Reachability
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.standard_names import load_standard_names
 from headerlint.model.facts import Include, Position, is_outside
@@ -18,13 +18,13 @@ from headerlint.model.names import Declaration, Kind
 from headerlint.model.report import Related
 from headerlint.model.setup import Language, Setup
 
-# These stand in most files, so looking for a namesake in the library would cost the most.
+# Most files use these, so searching the library for its own declaration would be slow.
 _SURELY_STANDARD = re.compile(r"std::|(?:u?int\d+|size)_t$")
 
 
 class NameCauses:
     def __init__(
-        self, context: TargetContext, setup: Setup, owners: BackendNames, reach: Reach
+        self, context: TargetContext, setup: Setup, owners: BackendNames, reach: Reachability
     ) -> None:
         self._context = context
         self._names = context.names
@@ -35,7 +35,7 @@ class NameCauses:
         self._not_found: dict[tuple[Wanted, str], Cause] = {}
 
     def explain(self, wanted: Wanted, at: Position, language: Language) -> Cause | None:
-        """None if nothing is known of the name, or nothing stands between it and this line."""
+        """None if the name is unknown, or if nothing explains why this line does not see it."""
         # A qualified name means the same all through a file, and may stand there many times.
         if known := self._not_found.get((wanted, at.path)):
             return replace(known, at=at)
@@ -157,7 +157,7 @@ class NameCauses:
         return replace(cause, related=self._declared_here(declaration), declaration=declaration)
 
     def _is_reached_by_chance(self, reached: Sequence[Declaration], at: Position) -> bool:
-        """Only an include further down leads to the name, and that through other files."""
+        """Whether the name arrives only indirectly, through an include below its use."""
         return all(
             d.path != at.path
             and all(way.line > at.line and way.resolved != d.path for way in self._ways(d, at))
@@ -173,7 +173,7 @@ class NameCauses:
         ]
 
     def _hidden(self, reached: Sequence[Declaration], at: Position) -> Cause | None:
-        """The file does read a declaration of the name, and yet did not see it."""
+        """Explains why a declaration that the file does include was not visible at the use."""
         declaration = min(reached, key=lambda d: (d.path != at.path, len(d.conditions), d.line))
         name, path = declaration.qualified, declaration.path
         ways = self._ways(declaration, at)

@@ -8,7 +8,7 @@ from headerlint.model.facts import Facts, Include
 from headerlint.model.report import Place
 
 
-class Reach:
+class Reachability:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
         self._read_by = cache(lambda start: _walk(start, self._children))

@@ -7,8 +7,8 @@ from functools import cache
 from headerlint.analysis.compile.advice import as_directive
 from headerlint.analysis.compile.backend_names import claimed_backends
 from headerlint.analysis.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule
-from headerlint.analysis.compile.diagnosis import Diagnosis
-from headerlint.analysis.compile.findings import gather
+from headerlint.analysis.compile.diagnosis import Diagnoser
+from headerlint.analysis.compile.findings import group_causes
 from headerlint.analysis.compile.fragments import Fragment, recognise
 from headerlint.analysis.target_context import TargetContext
 from headerlint.cxx.conditions import macros_in
@@ -31,7 +31,7 @@ def judge(
     facts: Facts, context: TargetContext, record: Callable[[Sequence[str]], Facts] | None = None
 ) -> Verdicts:
     """`record` compiles further headers: a fragment's parent need not be among those selected."""
-    return _Judge(facts, context, record).verdicts()
+    return _Classifier(facts, context, record).verdicts()
 
 
 def sdk_bound(context: TargetContext, setup: Setup) -> Callable[[str, Sequence[Include]], bool]:
@@ -48,16 +48,16 @@ def sdk_bound(context: TargetContext, setup: Setup) -> Callable[[str, Sequence[I
     return is_bound
 
 
-class _Judge:
+class _Classifier:
     def __init__(
         self, facts: Facts, context: TargetContext, record: Callable[[Sequence[str]], Facts] | None
     ) -> None:
         self._facts = facts
         self._context = context
         self._record = record
-        self._diagnosis = Diagnosis(facts, context)
+        self._diagnosis = Diagnoser(facts, context)
         self._reach = self._diagnosis.reach
-        self._unselected: dict[str, Diagnosis] = {}
+        self._unselected: dict[str, Diagnoser] = {}
         self._causes: dict[str, Sequence[Cause]] = {}
         self._headers = frozenset(context.target.headers)
         self._fragment = cache(self._recognise)
@@ -75,7 +75,7 @@ class _Judge:
                 language=outcome.language.value,
             )
             rows.append(row)
-        findings = gather(self._causes, setup.name, self._context, self._reach)
+        findings = group_causes(self._causes, setup.name, self._context, self._reach)
         return Verdicts(tuple(rows), tuple(findings))
 
     def _status(self, header: str) -> tuple[Status, str | None]:
@@ -113,13 +113,13 @@ class _Judge:
         tested = (macro for condition in conditions for macro in macros_in(condition))
         return next((macro for macro in tested if macro in self._facts.setup.refusals), None)
 
-    def _diagnosis_of(self, header: str) -> Diagnosis | None:
+    def _diagnosis_of(self, header: str) -> Diagnoser | None:
         if header in self._facts.outcomes:
             return self._diagnosis
         if self._record is None or header not in self._headers:
             return None
         if header not in self._unselected:
-            self._unselected[header] = Diagnosis(self._record([header]), self._context)
+            self._unselected[header] = Diagnoser(self._record([header]), self._context)
         return self._unselected[header]
 
     def _recognise(self, header: str) -> Fragment | None:

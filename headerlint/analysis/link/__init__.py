@@ -1,1 +1,1 @@
-"""The link rules: what headers promise and libraries need, against what is shipped."""
+"""What the link rules share: the symbols that are needed, against those that are shipped."""

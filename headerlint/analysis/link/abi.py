@@ -1,4 +1,4 @@
-"""abi-mismatch."""
+"""Detects libraries built with another `_GLIBCXX_USE_CXX11_ABI` than their users get."""
 
 import re
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ def declared_abi(setup: Setup) -> int | None:
 
 
 def _shows(library: Library, abi: int) -> bool:
-    """Whether its own interface has a string of that ABI in it."""
+    """Whether a symbol of the library's own takes a `std::string` of that ABI."""
     own = (symbol for symbol in library.binary.exports if not _STANDARD.match(symbol))
     if abi:
         return any("cxx11" in symbol for symbol in own)
@@ -38,7 +38,7 @@ def _shows(library: Library, abi: int) -> bool:
 def abi_mismatch(
     libraries: Sequence[Library], gaps: Sequence[Gap], setup: Setup, target: Target
 ) -> Finding | None:
-    """`gaps` are the declarations that do not link; those that show the fault go into this one."""
+    """One finding for all those `gaps` that the libraries export under the other ABI."""
     declared = declared_abi(setup)
     abi = 1 if declared is None else declared
     twins = [gap for gap in gaps if gap.absence.state is State.OTHER_ABI]

@@ -1,4 +1,4 @@
-"""Why one symbol links or does not."""
+"""Explains why one symbol links or does not, for `headerlint why`."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from headerlint.analysis.link import abi
 from headerlint.analysis.link.exports import State
-from headerlint.analysis.link.families import Family, Tie
-from headerlint.analysis.link.findings import advice, fate, user_of
+from headerlint.analysis.link.families import GapFamily, Grouping
+from headerlint.analysis.link.findings import absence_clause, advice, user_of
 from headerlint.analysis.link.gaps import INLINE_NEEDS, NOT_EXPORTED, Judge, defined_in_headers
 from headerlint.analysis.link.libraries import Library
 from headerlint.analysis.link.questions import Question
@@ -87,10 +87,10 @@ class Answerer:
     def __init__(
         self, judge: Judge, outcomes: Mapping[str, Outcome], context: TargetContext
     ) -> None:
-        self._judge = judge
+        self._as_miss = judge
         self._exports = judge.exports
         self._context = context
-        self._extract = {h: o.symbols for h, o in outcomes.items() if o.symbols}
+        self._symbols = {h: o.symbols for h, o in outcomes.items() if o.symbols}
         self._defined = defined_in_headers(outcomes)
 
     def answers(self, question: Question) -> list[Answer]:
@@ -108,7 +108,7 @@ class Answerer:
 
     def _named(self, question: Question) -> Iterator[tuple[str, Declaration]]:
         asked, seen = question.signature, set()
-        for header, symbols in self._extract.items():
+        for header, symbols in self._symbols.items():
             for declaration in (*symbols.declarations, *(n.declaration for n in symbols.needs)):
                 if asked.special and declaration.kind is Kind.VTABLE:
                     kind = Kind.TYPEINFO if "typeinfo" in asked.special else Kind.VTABLE
@@ -130,7 +130,7 @@ class Answerer:
         return name.shape[1:] == asked.shape[1:]
 
     def _need(self, declaration: Declaration) -> tuple[str, Need] | None:
-        for header, symbols in self._extract.items():
+        for header, symbols in self._symbols.items():
             for need in symbols.needs:
                 if need.declaration.symbol == declaration.symbol:
                     return header, need
@@ -143,7 +143,7 @@ class Answerer:
             found = self._exported(question, name, providers, exports.spell(declaration.symbol))
             return replace(found, declared=tuple(places))
         if declaration.symbol in self._defined:
-            definer = next(h for h, s in self._extract.items() if declaration.symbol in s.defines)
+            definer = next(h for h, s in self._symbols.items() if declaration.symbol in s.defines)
             return Answer(
                 name=name,
                 links=True,
@@ -155,12 +155,12 @@ class Answerer:
         if need:
             text = user_of(need, exports)
             places.append(self._context.related(user, need.line, f"{text} needs it"))
-        marked = self._judge.marks.is_for_export(declaration)
-        gap = self._judge.gap(NOT_EXPORTED if marked else INLINE_NEEDS, user, declaration, need)
+        marked = self._as_miss.marks.is_for_export(declaration)
+        gap = self._as_miss.gap(NOT_EXPORTED if marked else INLINE_NEEDS, user, declaration, need)
         mark = f"with `{gap.macro}`" if gap.macro else "for export"
         start = f"It is declared {mark}, but" if marked else "It is not marked for export, and"
-        reason = f"{start} {fate(gap.absence)}."
-        help_ = advice(Family(Tie.NAME, name, (gap,)), self._context, 1)
+        reason = f"{start} {absence_clause(gap.absence)}."
+        help_ = advice(GapFamily(Grouping.NAME, name, (gap,)), self._context, 1)
         if gap.backend and gap.absence.state is not State.HIDDEN:
             reason += f" It belongs to {gap.backend.title}."
             help_ = f"Use a build of the library that has {gap.backend.title}."
@@ -194,7 +194,7 @@ class Answerer:
                     name=name, links=False, reason=reason, help=help_.format(value), libraries=paths
                 )
         reason = f"`{library.name}` exports it."
-        if backend := self._judge.backend_libraries.get(library):
+        if backend := self._as_miss.backend_libraries.get(library):
             reason += f" Only a build with {backend.title} has that library."
         order = ", after the objects that use it" if library.binary.format is Format.ELF else ""
         help_ = f"Link with {link_option(library)}{order}."

@@ -8,7 +8,7 @@ from headerlint.model.names import NameIndex
 
 _INLINE = re.compile(r"\b(?:inline|constexpr|template|\w*INLINE\w*)\b[^;{}()]*\Z")
 _DEFINITION = r"(?=\s*(?:<[^;{}]*>)?\s*(?:\([^;]*?\{|=|\{))"
-_LONGEST_LEAD = 600
+_LONGEST_PREFIX = 600
 
 
 def possible_definers(gaps: Iterable[Gap], names: NameIndex, among: Set[str]) -> set[str]:
@@ -49,5 +49,5 @@ def _defining(
 
 
 def _follows_inline(text: str, start: int) -> bool:
-    lead = text[max(0, start - _LONGEST_LEAD) : start]
+    lead = text[max(0, start - _LONGEST_PREFIX) : start]
     return not re.match(r"\w", lead[-1:]) and bool(_INLINE.search(lead))

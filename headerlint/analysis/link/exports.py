@@ -36,7 +36,7 @@ class Absence:
 
 
 class Exports:
-    """The libraries of one platform, as the declarations of one config see them."""
+    """The exported symbols of one platform, matched with the declarations of one config."""
 
     def __init__(
         self,
@@ -56,14 +56,16 @@ class Exports:
         self._shapes: dict[str, set[tuple[str, ...]]] = {}
         self._homes: dict[str, Library | None] = {}
         # Users link against the import library, so the DLL behind it offers them nothing more.
-        stand_ins = {
+        import_libraries = {
             name.lower(): library
             for library in libraries
             if library.binary.role is Role.IMPORT
             for name in library.binary.needed
         }
         dlls = {lib.name.lower(): lib for lib in libraries if lib.binary.role is Role.SHARED}
-        self._behind = {stand_ins[name]: dlls[name] for name in stand_ins.keys() & dlls.keys()}
+        self._behind = {
+            import_libraries[name]: dlls[name] for name in import_libraries.keys() & dlls.keys()
+        }
         hidden = set(self._behind.values())
         self._linked = [library for library in self.libraries if library not in hidden]
 
@@ -81,7 +83,7 @@ class Exports:
 
     @cached_property
     def _all(self) -> frozenset[str]:
-        """Most look-ups end here."""
+        """Every linkable symbol, in one set, which answers most lookups."""
         sets = [
             lib.exports & self._behind[lib].exports if lib in self._behind else lib.exports
             for lib in self._linked
@@ -169,9 +171,9 @@ class Exports:
 
     def why_not(self, declaration: Declaration) -> Absence:
         name = self.signature(declaration)
-        for stand_in, dll in self._behind.items():
+        for import_library, dll in self._behind.items():
             if self.holds(dll, declaration):
-                return Absence(State.NOT_IN_IMPORT_LIBRARY, stand_in)
+                return Absence(State.NOT_IN_IMPORT_LIBRARY, import_library)
         symbols = [self.spell(s) for s in (declaration.symbol, *declaration.variants)]
         # A function with C linkage loses its namespace.
         keys = [name.key, name.leaf] if declaration.kind is Kind.FUNCTION else [name.key]
@@ -220,7 +222,7 @@ class Exports:
 
 
 _SPELLED = (Kind.FUNCTION, Kind.VARIABLE, Kind.MEMBER)
-"""The kinds whose `symbol` is their own."""
+"""The kinds whose `symbol` is the mangled name to link, not one that stands for a class."""
 _SAMPLE = 50
 
 

@@ -11,11 +11,11 @@ from headerlint.analysis.link.gaps import IN_BACKEND_LIBRARY, NOT_EXPORTED, Gap
 from headerlint.analysis.target_context import TargetContext
 
 _MANY = 8
-"""From this many classes or functions on, they share a cause."""
+"""The fewest classes or functions that are reported as one finding."""
 _MANY_GENERATED = 3
 
 
-class Tie(Enum):
+class Grouping(Enum):
     """What the members of a family have in common."""
 
     NAME = auto()
@@ -27,8 +27,8 @@ class Tie(Enum):
 
 
 @dataclass(frozen=True)
-class Family:
-    tie: Tie
+class GapFamily:
+    tie: Grouping
     subject: str
     gaps: tuple[Gap, ...]
     """The most severe first."""
@@ -40,13 +40,13 @@ def path_of(gap: Gap) -> str:
     return gap.header if gap.rule == IN_BACKEND_LIBRARY else gap.declaration.path
 
 
-def _family(tie: Tie, subject: str, gaps: Sequence[Gap], *, across: bool = False) -> Family:
+def _family(tie: Grouping, subject: str, gaps: Sequence[Gap], *, across: bool = False) -> GapFamily:
     def order(gap: Gap) -> tuple[object, ...]:
-        # A table is missing with its key function, which says more.
+        # A vtable is missing because its key function is, so that function is listed first.
         is_table = bool(gap.signature.special) and not gap.need
         return gap.severity.rank, path_of(gap), is_table, gap.declaration.line, str(gap.signature)
 
-    return Family(tie, subject, tuple(sorted(gaps, key=order)), across)
+    return GapFamily(tie, subject, tuple(sorted(gaps, key=order)), across)
 
 
 def _owner(gap: Gap) -> str:
@@ -55,23 +55,23 @@ def _owner(gap: Gap) -> str:
 
 def gather(
     gaps: Sequence[Gap], context: TargetContext, served: Collection[str]
-) -> Iterator[Family]:
+) -> Iterator[GapFamily]:
     """`served` are the headers that declare something which links."""
     small: dict[tuple[str, str, str], list[Gap]] = {}
     for gap in gaps:
         small.setdefault((gap.rule, path_of(gap), _owner(gap)), []).append(gap)
     places = {place for path in served for place in _places(path)}
-    large: dict[tuple[object, ...], list[Family]] = {}
+    large: dict[tuple[object, ...], list[GapFamily]] = {}
     for (_, path, owner), members in small.items():
         names = {gap.signature.name for gap in members if not gap.signature.special}
         single = len(names) == 1 and not any(g.signature.special and g.need for g in members)
         family = _family(
-            Tie.NAME if single else Tie.CLASS, names.pop() if single else owner, members
+            Grouping.NAME if single else Grouping.CLASS, names.pop() if single else owner, members
         )
         large.setdefault(_wider_cause(family, path, context, places), []).append(family)
     for (tie, subject, across, *_), families in large.items():
-        if isinstance(tie, Tie) and len(families) >= (
-            _MANY_GENERATED if tie is Tie.NAMESPACE and across else _MANY
+        if isinstance(tie, Grouping) and len(families) >= (
+            _MANY_GENERATED if tie is Grouping.NAMESPACE and across else _MANY
         ):
             members = [gap for family in families for gap in family.gaps]
             yield _family(tie, str(subject), members, across=bool(across))
@@ -85,14 +85,14 @@ def _places(path: str) -> list[str]:
 
 
 def _wider_cause(
-    family: Family, path: str, context: TargetContext, served: Collection[str]
+    family: GapFamily, path: str, context: TargetContext, served: Collection[str]
 ) -> tuple[object, ...]:
     gap = family.gaps[0]
     unserved = next((place for place in _places(path) if place not in served), None)
     absent = gap.absence.state in (State.ABSENT, State.UNEXPORTED)
     generated = context.is_generated(path)
     if gap.rule == NOT_EXPORTED and served and unserved and absent and not generated:
-        return Tie.PLACE, unserved, True, gap.severity
+        return Grouping.PLACE, unserved, True, gap.severity
     namespace = gap.signature.owner
     if gap.declaration.class_line:
         if not generated:
@@ -102,4 +102,4 @@ def _wider_cause(
     subject = f"{namespace}::*" if namespace else "*"
     place = posixpath.dirname(path) if generated else path
     subject += f" ({backend})" if backend else ""
-    return Tie.NAMESPACE, subject, generated, gap.rule, place, gap.severity
+    return Grouping.NAMESPACE, subject, generated, gap.rule, place, gap.severity

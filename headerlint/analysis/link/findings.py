@@ -3,7 +3,7 @@
 from collections import Counter
 
 from headerlint.analysis.link.exports import Absence, Exports, State
-from headerlint.analysis.link.families import Family, Tie, path_of
+from headerlint.analysis.link.families import GapFamily, Grouping, path_of
 from headerlint.analysis.link.gaps import EXPORT_REMOVED, IN_BACKEND_LIBRARY, INLINE_NEEDS, Gap
 from headerlint.analysis.target_context import TargetContext
 from headerlint.model.binaries import Format
@@ -16,7 +16,7 @@ _MOST_RELATED = 8
 """A finding that gathers more lists the rest under `members` only."""
 
 
-def finding(family: Family, context: TargetContext, exports: Exports, config: str) -> Finding:
+def finding(family: GapFamily, context: TargetContext, exports: Exports, config: str) -> Finding:
     first = family.gaps[0]
     declaration, path = first.declaration, path_of(first)
     line, column = declaration.line, declaration.column
@@ -47,14 +47,14 @@ def _spell(gap: Gap) -> str:
     return whole if len(whole) <= _LONGEST_NAME else f"{gap.signature.title}(...)"
 
 
-def _what(family: Family, count: int) -> str:
+def _what(family: GapFamily, count: int) -> str:
     if count == 1:
         return f"`{_spell(family.gaps[0])}`"
-    if family.tie is Tie.NAME and not any(gap.signature.special for gap in family.gaps):
+    if family.tie is Grouping.NAME and not any(gap.signature.special for gap in family.gaps):
         return f"{count} overloads of `{family.subject}`"
-    if family.tie is Tie.PLACE:
+    if family.tie is Grouping.PLACE:
         return f"{count:,} symbols in `{family.subject}`"
-    if family.tie is Tie.NAMESPACE:
+    if family.tie is Grouping.NAMESPACE:
         namespace = family.subject.partition("*")[0].removesuffix("::")
         backend = family.gaps[0].backend
         return f"{count:,} {backend.title + ' ' if backend else ''}symbols in " + (
@@ -70,7 +70,7 @@ def user_of(need: Need, exports: Exports) -> str:
     return f"inline `{signature(mangled).name}`"
 
 
-def fate(absence: Absence, them: str = "it") -> str:
+def absence_clause(absence: Absence, them: str = "it") -> str:
     """What the libraries have in its place, as a clause."""
     where = f"`{absence.library.name}`" if absence.library else ""
     is_ = "it is" if them == "it" else "they are"
@@ -97,8 +97,8 @@ def fate(absence: Absence, them: str = "it") -> str:
     return f"{where} does not export {them} (hidden or absent)"
 
 
-def _main_absence(family: Family) -> Absence:
-    if family.tie is Tie.PLACE:
+def _main_absence(family: GapFamily) -> Absence:
+    if family.tie is Grouping.PLACE:
         return Absence(State.UNEXPORTED, None)
     gaps = [gap for gap in family.gaps if not gap.signature.special] or family.gaps
     state, _ = Counter(gap.absence.state for gap in gaps).most_common(1)[0]
@@ -107,11 +107,11 @@ def _main_absence(family: Family) -> Absence:
     return Absence(State.UNEXPORTED, absence.library) if mixed else absence
 
 
-def _message(family: Family, count: int, exports: Exports) -> str:
+def _message(family: GapFamily, count: int, exports: Exports) -> str:
     first, what = family.gaps[0], _what(family, count)
     them, is_ = ("it", "is") if count == 1 else ("them", "are")
     absence = _main_absence(family)
-    outcome = fate(absence, them)
+    outcome = absence_clause(absence, them)
     if len({gap.absence.state for gap in family.gaps}) > 1:
         outcome = outcome.removesuffix(" (hidden or absent)")
     if first.rule == EXPORT_REMOVED:
@@ -129,11 +129,11 @@ def _message(family: Family, count: int, exports: Exports) -> str:
     return f"{what} {is_} declared{' for export' * bool(marked)}, but {outcome}"
 
 
-def advice(family: Family, context: TargetContext, count: int) -> str:
+def advice(family: GapFamily, context: TargetContext, count: int) -> str:
     first, absence = family.gaps[0], _main_absence(family)
     them = "it" if count == 1 else "them"
     library = f"`{absence.library.name}`" if absence.library else "the library"
-    if family.tie is Tie.PLACE:
+    if family.tie is Grouping.PLACE:
         return "Ship the library that defines them, or do not install their headers."
     if first.backend and (first.rule == IN_BACKEND_LIBRARY or absence.state is not State.HIDDEN):
         guard = context.guard(first.backend)
@@ -179,7 +179,7 @@ def _mark_it(gap: Gap, absence: Absence, them: str, library: str) -> str:
     return f"Mark {what} with the library's export macro{other_way}."
 
 
-def _related(family: Family, context: TargetContext, exports: Exports) -> tuple[Related, ...]:
+def _related(family: GapFamily, context: TargetContext, exports: Exports) -> tuple[Related, ...]:
     first = family.gaps[0]
     found = []
     if first.rule == IN_BACKEND_LIBRARY:
@@ -195,6 +195,8 @@ def _related(family: Family, context: TargetContext, exports: Exports) -> tuple[
         for gap in family.gaps:
             differs = gap.absence.state is not usual
             if not gap.signature.special and (gap is not first or differs):
-                text = f"`{gap.signature.leaf}`" + (f": {fate(gap.absence)}" if differs else " too")
+                text = f"`{gap.signature.leaf}`" + (
+                    f": {absence_clause(gap.absence)}" if differs else " too"
+                )
                 found.append(Related(gap.declaration.path, gap.declaration.line, text))
     return tuple(dict.fromkeys(found))[:_MOST_RELATED]

@@ -1,4 +1,4 @@
-"""Finds the declarations and the needs of inline code that no shipped library answers."""
+"""Finds the symbols that headers declare, or that inline code uses, and no library exports."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -28,7 +28,7 @@ _TOOLCHAIN_MACRO = re.compile(r"_LIBCPP_|GLIBCXX|__MINGW|__GNUC__|__clang__|_MSV
 
 @dataclass(frozen=True, kw_only=True)
 class Gap:
-    """One symbol that a user's object would refer to in vain."""
+    """One symbol that would be an undefined reference in a user's program."""
 
     rule: str
     declaration: Declaration
@@ -60,7 +60,7 @@ def defined_in_headers(outcomes: Mapping[str, Outcome]) -> set[str]:
 
 
 class Judge:
-    """For one config."""
+    """Checks the headers' symbols against the libraries' exports, under one config."""
 
     def __init__(
         self,
@@ -76,7 +76,7 @@ class Judge:
         self._context = context
         self._c_library = c_library
         self._absent = context.absent_backends(setup)
-        self._extract = {h: o.symbols for h, o in sorted(outcomes.items()) if o.symbols}
+        self._symbols = {h: o.symbols for h, o in sorted(outcomes.items()) if o.symbols}
         self._defined = defined_in_headers(outcomes)
         self._backend_of = cache(self._find_backend)
 
@@ -97,7 +97,7 @@ class Judge:
 
     def unlinked(self) -> Iterator[tuple[str, Declaration]]:
         """What users can name and cannot link, marked or not, with the header that shows it."""
-        for header, symbols in self._extract.items():
+        for header, symbols in self._symbols.items():
             for declaration in symbols.declarations:
                 if not declaration.private and self._is_missing(declaration, header):
                     yield header, declaration
@@ -116,7 +116,7 @@ class Judge:
         )
 
     def _is_for_our_toolchain(self, declaration: Declaration) -> bool:
-        """It is declared under a test that the libraries' own toolchain may answer otherwise."""
+        """Whether an `#if` on the toolchain guards it, which may differ for the libraries."""
         names, path = self._context.names, declaration.path
         if not self.exports.by_name or not _TOOLCHAIN_MACRO.search(names.text(path)):
             return False
@@ -136,9 +136,9 @@ class Judge:
             need=need,
             macro=self.marks.macro(declaration),
         )
-        return self._weigh(gap)
+        return self._lower(gap)
 
-    def _weigh(self, gap: Gap) -> Gap:
+    def _lower(self, gap: Gap) -> Gap:
         context, need = self._context, gap.need
         if not context.is_public(gap.header):
             what = "vendored" if context.is_vendored(gap.header) else "not public"
@@ -179,7 +179,7 @@ class Judge:
     @cached_property
     def marks_nothing(self) -> bool:
         """The library has no export marks at all, so they cannot tell its API from the rest."""
-        everything = [d for symbols in self._extract.values() for d in symbols.declarations]
+        everything = [d for symbols in self._symbols.values() for d in symbols.declarations]
         return (
             len(self._outcomes) == len(self._context.target.headers)
             and all(declaration.mark is Mark.NONE for declaration in everything)
@@ -194,7 +194,7 @@ class Judge:
             yield self.gap(NOT_EXPORTED, header, declaration).lowered(Severity.WARNING, remark)
 
     def _needs(self) -> Iterator[tuple[str, Need]]:
-        for header, symbols in self._extract.items():
+        for header, symbols in self._symbols.items():
             yield from ((header, need) for need in symbols.needs)
 
     def _needed(self) -> Iterator[Gap]:
@@ -230,7 +230,7 @@ class Judge:
                     header=header,
                     need=need,
                 )
-                yield replace(self._weigh(gap), backend=self.backend_libraries[providers[0]])
+                yield replace(self._lower(gap), backend=self.backend_libraries[providers[0]])
 
     @cached_property
     def backend_libraries(self) -> dict[Library, Backend]:

@@ -19,7 +19,7 @@ class Library:
     """Its absolute path with `/`, and then those of its copies and links."""
     binary: Binary
     read_locals: Callable[[], LocalSymbols] = LocalSymbols
-    """Slow for a large library, and asked only about a symbol that is missing."""
+    """Reading them is slow for a large library, so it is done only for a missing symbol."""
 
     @property
     def name(self) -> str:

@@ -9,13 +9,13 @@ from enum import Enum, auto
 from functools import cache
 
 from headerlint.analysis.link.libraries import Library
-from headerlint.catalog.platforms import Policy, Provider, distribution_names, known_provider
+from headerlint.catalog.platforms import Policy, Provider, known_provider
 from headerlint.model.binaries import Format, Role
 
 _ORIGIN = re.compile(r"\$ORIGIN\b|\$\{ORIGIN\}|^@loader_path")
 
 
-class Source(Enum):
+class Supply(Enum):
     SHIPPED = auto()
     OUTSIDE = auto()
     """The platform or a declared dependency has it."""
@@ -26,15 +26,15 @@ class Source(Enum):
 
 @dataclass(frozen=True)
 class Resolution:
-    source: Source
+    source: Supply
     library: Library | None = None
     provider: Provider | None = None
     """For one that is not shipped, what is known of its symbols."""
 
 
 @dataclass(frozen=True)
-class Closure:
-    """All that comes into a process with one library. What is off the path counts as loaded."""
+class LoadClosure:
+    """A library and all that it loads. A shipped file off the search path counts as loaded."""
 
     needs: Mapping[Library, Mapping[str, Resolution]]
     """For each loaded library, the root first, how each of its needs was met."""
@@ -67,14 +67,14 @@ def search_locations(needed: str, chain: Sequence[Library]) -> Iterator[str]:
 
 
 class Loader:
-    """For the shared libraries of one format and architecture."""
+    """Models the dynamic loader, for the shared libraries of one format and architecture."""
 
     def __init__(
         self, libraries: Sequence[Library], policy: Policy, requires: Sequence[str] = ()
     ) -> None:
         self.libraries = libraries
         self.policy = policy
-        self._packages = {name.partition("-")[0] for name in distribution_names(requires)}
+        self._packages = {name.partition("-")[0] for name in requires}
         self.closure = cache(self._load)
         self._at: dict[str, Library] = {}
         self._named: dict[str, Library] = {}
@@ -94,7 +94,7 @@ class Loader:
     def _base(self, path: str, library: Library) -> str:
         return self._fold(path, library).rpartition("/")[2]
 
-    def loaders_of(self, library: Library) -> list[Closure]:
+    def loaders_of(self, library: Library) -> list[LoadClosure]:
         """The closures through which users get this library without naming it."""
         closures = (
             self.closure(other)
@@ -106,7 +106,7 @@ class Loader:
         )
         return [closure for closure in closures if library in closure.needs]
 
-    def _load(self, root: Library) -> Closure:
+    def _load(self, root: Library) -> LoadClosure:
         needs: dict[Library, dict[str, Resolution]] = {root: {}}
         # A name that is already loaded is not searched for again.
         loaded = {self._fold(root.binary.soname or root.name, root): root}
@@ -116,35 +116,35 @@ class Loader:
             for needed in chain[0].binary.needed:
                 name = self._fold(needed, root)
                 if name in loaded and not needed.startswith("@loader_path"):
-                    found = Resolution(Source.SHIPPED, loaded[name])
+                    found = Resolution(Supply.SHIPPED, loaded[name])
                 else:
                     found = self._find(needed, chain)
                 needs[chain[0]][needed] = found
                 if library := found.library:
-                    if found.source is Source.SHIPPED:
+                    if found.source is Supply.SHIPPED:
                         loaded[name] = library
                     if library not in needs:
                         needs[library] = {}
                         queue.append((library, *chain))
-        return Closure(needs)
+        return LoadClosure(needs)
 
     def _find(self, needed: str, chain: Sequence[Library]) -> Resolution:
         library = chain[0]
         locations = list(search_locations(needed, chain))
         for location in locations:
             if found := self._at.get(self._fold(location, library)):
-                return Resolution(Source.SHIPPED, found)
+                return Resolution(Supply.SHIPPED, found)
         elsewhere = self._named.get(self._base(needed, library))
         if provider := self.policy.provider(needed):
-            # Only a library that the user vouches for can be the shipped one.
+            # The shipped file stands in only for a library that the settings list as external.
             shipped = elsewhere if provider.symbols == ("*",) else None
-            return Resolution(Source.OUTSIDE, shipped, provider)
+            return Resolution(Supply.OUTSIDE, shipped, provider)
         if elsewhere:
-            return Resolution(Source.OFF_PATH, elsewhere)
+            return Resolution(Supply.OFF_PATH, elsewhere)
         known = known_provider(needed)
         if not known and any(self._is_in_dependency(path, library) for path in locations):
-            return Resolution(Source.OUTSIDE)
-        return Resolution(Source.ABSENT, provider=known)
+            return Resolution(Supply.OUTSIDE)
+        return Resolution(Supply.ABSENT, provider=known)
 
     def _is_in_dependency(self, location: str, library: Library) -> bool:
         """A search path such as `$ORIGIN/../../nvidia/nccl/lib` leads into a required wheel."""

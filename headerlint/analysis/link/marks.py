@@ -1,6 +1,6 @@
 """The export macro of a declaration, read from its text.
 
-The compiler shows only the attribute. The macro's name tells which library owes the symbol, and
+The compiler shows only the attribute. The macro's name tells which library has the symbol, and
 many macros expand to nothing for users, or in a static build.
 """
 
@@ -29,10 +29,12 @@ class Marks:
     def macro(self, declaration: Declaration) -> str:
         """Its own export macro or its class's; empty if there is none."""
         path, class_line = declaration.path, declaration.class_line
-        if own := _export_macro(self._lead(path, declaration.line, declaration.column)):
+        if own := _export_macro(self._text_before(path, declaration.line, declaration.column)):
             return own
         if class_line and (path, class_line) not in self._class_macros:
-            head = re.findall(r"\b(?:class|struct|union)\b[^{:;]*", self._lead(path, class_line))
+            head = re.findall(
+                r"\b(?:class|struct|union)\b[^{:;]*", self._text_before(path, class_line)
+            )
             self._class_macros[path, class_line] = _export_macro(" ".join(head[:1]))
         return self._class_macros.get((path, class_line), "")
 
@@ -41,7 +43,7 @@ class Marks:
             return declaration.mark is Mark.EXPORT
         return bool(self.macro(declaration)) or self._under_pragma(declaration)
 
-    def _lead(self, path: str, line: int, column: int = 0) -> str:
+    def _text_before(self, path: str, line: int, column: int = 0) -> str:
         """The text of a declaration up to a column, or else to the end of that line."""
         lines = self._lines_of(path)
         if line > len(lines):

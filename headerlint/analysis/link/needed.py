@@ -1,11 +1,11 @@
-"""needed-library-missing."""
+"""Finds the dependencies of shipped libraries that the dynamic loader would not find."""
 
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from headerlint.analysis.link.libraries import Library
-from headerlint.analysis.link.loading import Loader, Resolution, Source
+from headerlint.analysis.link.loading import Loader, Resolution, Supply
 from headerlint.analysis.link.wording import some
 from headerlint.catalog.rules import get_rule
 from headerlint.model.binaries import Format, Role
@@ -34,7 +34,7 @@ def missing_libraries(loader: Loader, roots: Sequence[Library]) -> Iterator[Find
     by_name: dict[str, list[_Miss]] = {}
     for library in roots:
         for needed, found in loader.closure(library).needs[library].items():
-            if miss := _judge(loader, library, needed, found):
+            if miss := _as_miss(loader, library, needed, found):
                 by_name.setdefault(needed.rpartition("/")[2], []).append(miss)
     for name, misses in by_name.items():
         misses.sort(
@@ -43,15 +43,15 @@ def missing_libraries(loader: Loader, roots: Sequence[Library]) -> Iterator[Find
         yield _finding(name, misses, loader)
 
 
-def _judge(loader: Loader, library: Library, needed: str, found: Resolution) -> _Miss | None:
-    if found.source is Source.OUTSIDE:
+def _as_miss(loader: Loader, library: Library, needed: str, found: Resolution) -> _Miss | None:
+    if found.source is Supply.OUTSIDE:
         if found.provider and found.provider.with_compiler and loader.policy.is_wheel:
             remark = "Only users who have the same compiler have it."
             return _Miss(library, needed, found, remark)
         return None
-    if found.source is Source.ABSENT:
+    if found.source is Supply.ABSENT:
         return _Miss(library, needed, found)
-    if found.source is Source.SHIPPED or not found.library:
+    if found.source is Supply.SHIPPED or not found.library:
         return None
     if library.binary.format is Format.PE:
         # No DLL records a search path: a package adds its folders when it is imported.
@@ -60,7 +60,7 @@ def _judge(loader: Loader, library: Library, needed: str, found: Resolution) -> 
         remark = "It loads if the program puts that folder on its DLL search path."
         return _Miss(library, needed, found, remark)
     loaders = loader.loaders_of(library)
-    if loaders and all(c.needs[library][needed].source is Source.SHIPPED for c in loaders):
+    if loaders and all(c.needs[library][needed].source is Supply.SHIPPED for c in loaders):
         remark = "Each shipped library that loads it finds the file, so only direct use fails."
         return None if library.is_bundled else _Miss(library, needed, found, remark)
     return _Miss(library, needed, found)
@@ -71,7 +71,7 @@ def _finding(name: str, misses: Sequence[_Miss], loader: Loader) -> Finding:
     library, shipped = first.library, first.found.library
     who = some([miss.library.name for miss in misses])
     needs = f"{who} need{'s' * (len(misses) == 1)} `{first.needed}`"
-    if shipped and first.found.source is Source.OFF_PATH:
+    if shipped and first.found.source is Supply.OFF_PATH:
         message = f"{needs}, which is shipped as `{shipped.path}` but is off the search path"
         advice = _reach(library, first.needed, shipped)
     else:

@@ -1,4 +1,4 @@
-"""A vendor's built plugin against the exports of a release."""
+"""Checks the imports of a vendor's built plugin against the exports of a release."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,8 +8,8 @@ from headerlint.analysis.link import abi, undefined
 from headerlint.analysis.link.exports import is_abi_twin
 from headerlint.analysis.link.gaps import EXPORT_REMOVED
 from headerlint.analysis.link.libraries import Library
-from headerlint.analysis.link.loading import Loader, Source
-from headerlint.analysis.link.undefined import CLibrary, Unmet, gather, holds, is_runtime
+from headerlint.analysis.link.loading import Loader, Supply
+from headerlint.analysis.link.undefined import CLibrary, Unmet, group_imports, holds, is_runtime
 from headerlint.analysis.link.wording import some
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.rules import get_rule
@@ -29,7 +29,7 @@ def plugin_findings(
     needs = loader.closure(plugin).needs[plugin]
     unmet = [i for i in plugin.binary.imports if not _is_met(i, plugin, release, loader)]
     platform = c_library({wanted.symbol for wanted in unmet})
-    has_sdk = any(r.source is Source.ABSENT for r in loader.closure(plugin).outside)
+    has_sdk = any(r.source is Supply.ABSENT for r in loader.closure(plugin).outside)
     namespaces = {scope.partition("::")[0] for library in release for scope in library.scopes}
     removed, other_abi = [], []
     for wanted in unmet:
@@ -46,7 +46,7 @@ def plugin_findings(
             removed.append(Unmet(plugin, wanted, remark if has_sdk else "", EXPORT_REMOVED))
     if other_abi:
         yield _abi_finding(plugin, other_abi)
-    for family, items in gather(removed, release):
+    for family, items in group_imports(removed, release):
         yield _finding(family, items, release, context)
     told = {item.wanted for item in removed}
     rest = [

@@ -63,7 +63,7 @@ _TOOL_OUTPUT = re.compile(r"\n|\b(?:error|warning|ld)(?: \w+)?: ")
 
 def read_questions(text: str) -> list[Question]:
     """Empty if the text is a tool's output that names nothing which is missing."""
-    text = _ESCAPE.sub("", text).translate(_QUOTES).strip().removeprefix("\ufeff")
+    text = _ESCAPE.sub("", text).translate(_QUOTES).strip()
     found = []
     for line in text.splitlines():
         for topic, pattern in _PATTERNS:

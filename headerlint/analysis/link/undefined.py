@@ -1,11 +1,11 @@
-"""library-undefined-symbol."""
+"""Finds the symbols that a shipped library imports and that nothing it loads provides."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from headerlint.analysis.link.libraries import Library, home_of, preferred
-from headerlint.analysis.link.loading import Closure, Loader, Source
+from headerlint.analysis.link.loading import LoadClosure, Loader, Supply
 from headerlint.analysis.link.wording import some
 from headerlint.catalog.platforms import is_ambient, load_platform
 from headerlint.catalog.rules import get_rule
@@ -58,7 +58,7 @@ def holds(library: Library, wanted: Import) -> bool:
     return wanted.symbol in library.exports or wanted.symbol in binary.retired
 
 
-def is_met(library: Library, wanted: Import, closure: Closure) -> bool:
+def is_met(library: Library, wanted: Import, closure: LoadClosure) -> bool:
     """True also where it cannot be told, because the provider is not shipped."""
     named = closure.needs[library].get(wanted.library)
     if named and not named.library:
@@ -76,7 +76,7 @@ def is_met(library: Library, wanted: Import, closure: Closure) -> bool:
 
 
 def _holds_or_passes_on(
-    library: Library, wanted: Import, closure: Closure, seen: set[Library]
+    library: Library, wanted: Import, closure: LoadClosure, seen: set[Library]
 ) -> bool:
     seen.add(library)
     inner = (closure.needs[library][name].library for name in library.binary.reexported)
@@ -145,10 +145,10 @@ def _looks_like_class(name: Signature, libraries: Sequence[Library]) -> bool:
     )
 
 
-def gather(
+def group_imports(
     unmet: Sequence[Unmet], libraries: Sequence[Library]
 ) -> Iterator[tuple[str, list[Unmet]]]:
-    """By class, and by namespace or prefix where there are many. The subject is "" for a single."""
+    """Groups by class, or by namespace or prefix if many. A lone symbol's group name is ""."""
     families: dict[str, list[Unmet]] = {}
     for item in sorted(unmet, key=lambda item: (item.severity.rank, str(item.signature))):
         prefix = _FAMILY.match(item.signature.leaf)
@@ -175,7 +175,7 @@ def undefined_symbols(
 
 
 def findings_for(unmet: Sequence[Unmet], loader: Loader) -> Iterator[Finding]:
-    for family, items in gather(unmet, loader.libraries):
+    for family, items in group_imports(unmet, loader.libraries):
         library = items[0].library
         names = list(dict.fromkeys(map(_spell, items)))
         cause, advice = _explain(items, loader)
@@ -243,7 +243,7 @@ def _explain(items: Sequence[Unmet], loader: Loader) -> tuple[str, str]:
             f"Define and export {them} in `{home.name}`, and ship libraries from one build.",
         )
     check = "`-Wl,--no-undefined` makes the build itself fail on this."
-    absent = any(r.source is Source.ABSENT for r in closure.outside)
+    absent = any(r.source is Supply.ABSENT for r in closure.outside)
     return "", (
         f"Link `{library.name}` against the library that defines {them}, or compile that code in."
         + (f" {check}" if library.binary.format is Format.ELF and not absent else "")

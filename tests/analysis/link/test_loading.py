@@ -72,7 +72,7 @@ def test_the_platform_is_its_policy_and_not_this_machine() -> None:
 def test_a_required_wheel_supplies_its_libraries_and_their_symbols() -> None:
     module = lib("vision/_C.so", "libc10.so", imports=["_ZN3c101fEv"])
     assert judge(module) == {"libc10.so": "error"}
-    assert judge(module, requires=["torch>=2"]) == {}
+    assert judge(module, requires=["torch"]) == {}
     other = lib("a/liba.so", "libodd.so.1", runpath=("$ORIGIN/../strange/lib",))
     assert judge(other, requires=["strange-runtime"]) == {}
     assert judge(other, requires=["numpy"]) == {"libodd.so.1": "error"}
