@@ -4,8 +4,8 @@ It spells only names and types. Which overload that is, how it is mangled, and w
 are left to the compiler under test, so a fault in our extractor cannot cancel itself out.
 """
 
+from headerlint.cxx.name_index import NameIndex
 from headerlint.model.mangling import Signature, signature
-from headerlint.model.names import NameIndex
 from headerlint.model.symbols import Need
 
 PRELUDE = """

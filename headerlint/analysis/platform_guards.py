@@ -8,7 +8,8 @@ from headerlint.catalog.hygiene import SystemMacro
 from headerlint.cxx.branches import with_branches
 from headerlint.cxx.conditions import evaluate_partly
 from headerlint.cxx.lexer import Directive, lex
-from headerlint.model.names import Conditions, NameIndex
+from headerlint.cxx.name_index import NameIndex
+from headerlint.model.names import Conditions
 from headerlint.model.source_facts import Mention
 
 

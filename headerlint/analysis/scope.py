@@ -10,8 +10,8 @@ from typing import Any
 
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.rules import get_rule
+from headerlint.cxx.name_index import NameIndex
 from headerlint.model.facts import Facts
-from headerlint.model.names import NameIndex
 from headerlint.model.report import Finding, Related, Severity, Status
 
 FAMILY = 4

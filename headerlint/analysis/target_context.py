@@ -9,8 +9,8 @@ from packaging.utils import canonicalize_name
 
 from headerlint.catalog.backends import Backend
 from headerlint.catalog.profiles import Profile
+from headerlint.cxx.name_index import NameIndex
 from headerlint.model.globs import matches
-from headerlint.model.names import NameIndex
 from headerlint.model.report import Related
 from headerlint.model.setup import Setup
 from headerlint.model.target import Target

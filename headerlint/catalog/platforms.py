@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cache
 
-from packaging.utils import canonicalize_name
-
 from headerlint.catalog.tables import read_data
 from headerlint.errors import SettingsError
 from headerlint.model.binaries import Format
@@ -115,10 +113,6 @@ def is_ambient(symbol: str) -> bool:
     return _any_match(symbol, load_platform("any").ambient_symbols)
 
 
-def distribution_names(requires: Iterable[str]) -> list[str]:
-    return [canonicalize_name(re.split(r"[^\w.-]", text.strip())[0]) for text in requires]
-
-
 def _oldest_glibc(tags: Iterable[str]) -> tuple[Version, str] | None:
     """A wheel with several tags promises to run on all of them."""
     aliases = load_platform("manylinux").aliases
@@ -161,7 +155,7 @@ def policy_for(
         name, provides, limits = _linux(tags)
     common = load_platform("any")
     provides += common.provides
-    distributions = distribution_names(requires)
+    distributions = tuple(requires)
     provides += [
         k for k in common.known if any(_any_match(d, k.distributions) for d in distributions)
     ]

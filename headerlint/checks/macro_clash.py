@@ -27,7 +27,7 @@ _SYNTAX = re.compile(
 
 
 @dataclass(frozen=True)
-class _Batch:
+class _ClashBatch:
     macros: tuple[SystemMacro, ...]
     headers: tuple[str, ...]
     language: Language
@@ -80,7 +80,7 @@ def _mentions(context: ConfigContext) -> list[Mention]:
 
 def _plan(
     context: ConfigContext, macros: Sequence[SystemMacro], found: Sequence[Mention]
-) -> Iterator[_Batch]:
+) -> Iterator[_ClashBatch]:
     scope = context.scope
     names = {macro.name for macro in macros}
     paths = sorted({mention.path for mention in found if mention.name in names})
@@ -90,10 +90,12 @@ def _plan(
         groups[outcome.language, bool(outcome.compiles)].append(header)
     for (language, sound), headers in groups.items():
         for start in range(0, len(headers), _BATCH):
-            yield _Batch(tuple(macros), tuple(headers[start : start + _BATCH]), language, sound)
+            yield _ClashBatch(
+                tuple(macros), tuple(headers[start : start + _BATCH]), language, sound
+            )
 
 
-def _halves(batch: _Batch) -> list[_Batch]:
+def _halves(batch: _ClashBatch) -> list[_ClashBatch]:
     middle = len(batch.headers) // 2
     return [replace(batch, headers=h) for h in (batch.headers[:middle], batch.headers[middle:])]
 

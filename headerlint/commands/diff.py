@@ -18,7 +18,7 @@ from headerlint.commands.gate import check_gate, reader, settle
 from headerlint.context.choices import choose_rules, lay_over
 from headerlint.context.releases import OpenRelease, ReleasesContext
 from headerlint.context.run import Run, open_run, open_source
-from headerlint.cxx.name_index import TreeNames
+from headerlint.cxx.name_index import NameIndex
 from headerlint.errors import SettingsError, TargetError
 from headerlint.gate.diff import beside_removed_exports, changes, comparable
 from headerlint.gate.policy import apply_policy
@@ -116,7 +116,7 @@ def _without_run(release: Release, settings: Settings) -> OpenRelease:
     profile = get_profile(named) if named else detect_profile(release.shipped)
     target = Target(name="", folder=Path(), roots=(), files={}, headers=())
     library = TargetContext(
-        target=target, profile=lay_over(profile, settings), backends={}, names=TreeNames(target)
+        target=target, profile=lay_over(profile, settings), backends={}, names=NameIndex(target)
     )
     return OpenRelease(release, library)
 

@@ -14,7 +14,7 @@ from headerlint.catalog.profiles import Profile, get_profile
 from headerlint.context import choices
 from headerlint.context.memos import open_memos
 from headerlint.cxx.file_queries import Exchange
-from headerlint.cxx.name_index import TreeNames
+from headerlint.cxx.name_index import NameIndex
 from headerlint.engine import Engine, EngineOptions
 from headerlint.inputs import open_target
 from headerlint.model.facts import Extract, Facts
@@ -76,7 +76,7 @@ class Run:
             target=self.target,
             profile=self.profile,
             backends=self.backends,
-            names=TreeNames(self.target, self.memos),
+            names=NameIndex(self.target, self.memos),
         )
 
     @property

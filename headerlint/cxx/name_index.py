@@ -40,8 +40,8 @@ _LOOKS_DECLARED = (
 )
 
 
-class TreeNames:
-    """Implements `model.names.NameIndex`."""
+class NameIndex:
+    """The target's files as text. A path that it does not hold reads as an empty file."""
 
     def __init__(self, target: Target, exchange: Exchange | None = None) -> None:
         self._files = target.files
@@ -69,12 +69,15 @@ class TreeNames:
         return lines[line - 1] if 0 < line <= len(lines) else ""
 
     def column(self, path: str, line: int, compiler_column: int) -> int:
+        """Converts a compiler's column, which counts a byte-order mark, to one in `source_line`."""
         has_mark = line == 1 and self._read(path).startswith(codecs.BOM_UTF8)
         return max(compiler_column - len(codecs.BOM_UTF8), 1) if has_mark else compiler_column
 
     def _mentioning(
         self, word: str, folder: str | None = None, enough: int | None = None
     ) -> Sequence[str]:
+        """The files whose text holds this identifier, sorted; only those right in `folder`."""
+
         def holds(path: str) -> bool:
             is_inside = folder is None or path.rpartition("/")[0] == folder
             return is_inside and whole_word(word).search(self.text(path)) is not None
@@ -85,6 +88,7 @@ class TreeNames:
         return list(self._queries.ask(lambda memo: memo.mentions, question, word, holds, enough))
 
     def _is_everyday(self, word: str) -> bool:
+        """Whether so many files hold the word that it points to none of them."""
         return len(self._mentioning(word, enough=_EVERYDAY_FILES + 1)) > _EVERYDAY_FILES
 
     def _namespaces(self, name: str) -> Sequence[TextDeclaration]:
@@ -97,23 +101,28 @@ class TreeNames:
         return self._outline(path).declarations
 
     def declared_as(self, path: str, name: str) -> Sequence[TextDeclaration]:
+        """A file's declarations of one name, which cost far less than all of them."""
         return self._outline(path).named(name)
 
     def declared_around(self, path: str, line: int) -> Sequence[TextDeclaration]:
+        """The declarations that a line is part of."""
         return self._outline(path).around(line)
 
     def surroundings(self, path: str, line: int) -> Surroundings:
         return self._outline(path).surroundings(line)
 
     def includers(self, path: str) -> Sequence[IncludeLine]:
+        """The lines of other files that include this one."""
         lines = self._includes_of_name(posixpath.basename(path)).get(path, ())
         return [line for line in lines if line.path != path]
 
     def spelling(self, path: str) -> str:
+        """The shortest way to name a file in `#include <...>`."""
         names = [path.removeprefix(prefix) for prefix in self._prefixes if path.startswith(prefix)]
         return min((n for n in names if self._find(n) == path), key=len, default=path)
 
     def ignoring_case(self, includer: str, written: str) -> str | None:
+        """The file that an include would find if case did not matter."""
         folders = (posixpath.dirname(includer), *self._prefixes)
         places = include_candidates(written.replace("\\", "/"), folders)
         found = (self._folded.get(place.casefold()) for place in places)
@@ -131,9 +140,11 @@ class TreeNames:
         return decode(self._read(path))
 
     def _code(self, path: str) -> Sequence[str]:
+        """A file's lines without their comments."""
         return strip_comments(self.text(path)).split("\n")
 
     def _words(self, path: str) -> Mapping[Conditions, frozenset[str]]:
+        """The identifiers in a file's code, by the conditions that they stand under."""
         words: dict[Conditions, frozenset[str]] = defaultdict(frozenset)
         for piece, branch in self._pieces(path):
             if isinstance(piece, Code):
@@ -175,6 +186,7 @@ class TreeNames:
         return resolve_include(written, (*first, *self._prefixes), self._files)
 
     def _declarations(self, name: str) -> Sequence[TextDeclaration]:
+        """Every declaration of an unqualified name, except namespaces and local names."""
         found = self._declared(name, name, _LOOKS_DECLARED, _may_declare)
         return [declaration for declaration in found if declaration.kind is not NameKind.NAMESPACE]
 
@@ -191,6 +203,8 @@ class TreeNames:
         return list(chain.from_iterable(found.values()))
 
     def _using_directives(self) -> Mapping[tuple[str, ...], Sequence[UsedNamespace]]:
+        """By the namespace that they stand in."""
+
         def directives(path: str) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
             has_one = _USING_NAMESPACE.search(self.text(path))
             return list(self._outline(path).used_namespaces()) if has_one else []
@@ -203,6 +217,7 @@ class TreeNames:
         return dict(used)
 
     def _tested_macros(self) -> Mapping[str, int]:
+        """For each macro that an `#if`, `#ifdef` or `#elif` tests, in how many files."""
         counts: Counter[str] = Counter()
         for path in self._files:
             counts.update(set(_WORD.findall(" ".join(_TESTS.findall(self.text(path))))))

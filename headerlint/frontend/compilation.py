@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from headerlint.frontend.libclang import Parsed
 from headerlint.frontend.naming import Naming
-from headerlint.frontend.protocol import WALL_TIME_FACTOR, Answer, Request, Unit
+from headerlint.frontend.protocol import WALL_TIME_FACTOR, Request, Unit, UnitAnswer
 from headerlint.frontend.recording import Recorder
 from headerlint.model.facts import MAIN_FILE
 
@@ -41,10 +41,10 @@ class Compilation:
             return [*words, "-fpch-instantiate-templates", "-x", f"{request.language}-header"]
         return [*words, "-x", request.language]
 
-    def answer(self, parsed: Parsed, unit: Unit, entered: Iterable[str]) -> Answer:
+    def answer(self, parsed: Parsed, unit: Unit, entered: Iterable[str]) -> UnitAnswer:
         outcome = self._recorder.outcome(parsed, unit, self.main, self._request.language)
         names = frozenset(map(self._name_of, filter(self._is_real, entered)))
-        return Answer(outcome, names - {MAIN_FILE})
+        return UnitAnswer(outcome, names - {MAIN_FILE})
 
     def end_if_orphaned(self) -> None:
         """Sets an alarm that ends this process if the parent that enforces the timeout is gone."""

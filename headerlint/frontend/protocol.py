@@ -26,7 +26,7 @@ class Unit:
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """Units that share a command line. Each gets one `Answer`, in order."""
+    """Units that share a command line. Each gets one `UnitAnswer`, in order."""
 
     arguments: tuple[str, ...]
     search: tuple[SearchDir, ...]
@@ -56,7 +56,7 @@ class Started:
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class UnitAnswer:
     outcome: Outcome
     entered: frozenset[str] = frozenset()
     """The files that the compiler read, apart from those in the base."""

@@ -10,15 +10,15 @@ from headerlint.cxx import name_index as names_module
 from headerlint.cxx.branches import with_branches
 from headerlint.cxx.file_queries import Exchange, Memo
 from headerlint.cxx.lexer import lex
-from headerlint.cxx.name_index import TreeNames
+from headerlint.cxx.name_index import NameIndex
 from headerlint.cxx.outline import Outline
 from headerlint.model.target import Target
 
 
-def index(root: Path, *nested: str, exchange: Exchange | None = None) -> TreeNames:
+def index(root: Path, *nested: str, exchange: Exchange | None = None) -> NameIndex:
     files = {p.relative_to(root).as_posix(): p for p in root.rglob("*") if p.is_file()}
     roots = (root, *(root / folder for folder in nested))
-    return TreeNames(Target(name="t", folder=root, roots=roots, files=files, headers=()), exchange)
+    return NameIndex(Target(name="t", folder=root, roots=roots, files=files, headers=()), exchange)
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,7 @@ def remembering() -> Exchange:
     return exchange
 
 
-def answers(names: TreeNames) -> object:
+def answers(names: NameIndex) -> object:
     return (
         (names.declarations("Name"), names.namespaces("Name"), names.using_directives()),
         (names.mentioning("Name"), names.is_everyday("Name"), names.includers("a.h")),

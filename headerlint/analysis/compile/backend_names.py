@@ -11,7 +11,7 @@ from headerlint.catalog.backends import Backend
 from headerlint.cxx.conditions import Value, evaluate_partly, macros_in
 from headerlint.model.defines import macros_of
 from headerlint.model.facts import Facts
-from headerlint.model.names import Conditions, Declaration, Kind
+from headerlint.model.names import Conditions, NameKind, TextDeclaration
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +20,7 @@ class Owner:
 
     backend: Backend
     qualified: str
-    declaration: Declaration | None = None
+    declaration: TextDeclaration | None = None
     """None if it is the SDK that declares the name."""
     guard: str | None = None
     """The `#if` condition that disables the declaration, if there is one."""
@@ -45,7 +45,7 @@ class BackendNames:
         wanted = Wanted(tuple(part for part in name.split("::") if part))
         return self.owner_of(wanted, self.lookup.find(wanted, path, line), path)
 
-    def owner_of(self, wanted: Wanted, found: Sequence[Declaration], user: str) -> Owner | None:
+    def owner_of(self, wanted: Wanted, found: Sequence[TextDeclaration], user: str) -> Owner | None:
         owners = [self.confines(declaration, user) for declaration in found]
         neutral = [d for d, owner in zip(found, owners, strict=True) if owner is None]
         sdk = next(iter(self.sdks_with(wanted)), None)
@@ -54,7 +54,7 @@ class BackendNames:
             return Owner(sdk, wanted.written)
         return None if neutral else next(filter(None, owners), None)
 
-    def confines(self, declaration: Declaration, user: str) -> Owner | None:
+    def confines(self, declaration: TextDeclaration, user: str) -> Owner | None:
         """The backend without which the file `user` cannot have this declaration."""
         path = declaration.path
         if guarded := self.guarded_by(declaration.conditions):
@@ -141,9 +141,9 @@ class BackendNames:
                     return None
         return backend
 
-    def _is_plain(self, declaration: Declaration) -> bool:
+    def _is_plain(self, declaration: TextDeclaration) -> bool:
         """Whether it is unconditional, apart from conditions that enclose its whole file."""
-        if declaration.kind is not Kind.MACRO and declaration.scope:
+        if declaration.kind is not NameKind.MACRO and declaration.scope:
             return True
         others = self._context.names.declared_in(declaration.path)
         return all(set(declaration.conditions) <= set(other.conditions) for other in others) and (

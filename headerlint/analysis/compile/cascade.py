@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 from headerlint.analysis.compile.cause import Cause, CompileRule
 from headerlint.analysis.compile.messages import callees
+from headerlint.cxx.name_index import NameIndex
 from headerlint.model.facts import Diagnostic, Position
-from headerlint.model.names import Kind, NameIndex
+from headerlint.model.names import NameKind
 
 _NAME = re.compile(r"\b[A-Za-z_]\w*\b(?!\s*::)")
 _QUOTED = re.compile(r"'[^']*'")
@@ -113,4 +114,4 @@ class Cascade:
 
 
 def _is_macro(cause: Cause) -> bool:
-    return cause.declaration is not None and cause.declaration.kind is Kind.MACRO
+    return cause.declaration is not None and cause.declaration.kind is NameKind.MACRO

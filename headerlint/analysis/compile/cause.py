@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from headerlint.model.facts import Position
-from headerlint.model.names import Declaration
+from headerlint.model.names import TextDeclaration
 from headerlint.model.report import Related
 
 
@@ -36,7 +36,7 @@ class Cause:
     members: tuple[str, ...] = ()
     include: str | None = None
     """The include that fixes it, with its brackets."""
-    declaration: Declaration | None = None
+    declaration: TextDeclaration | None = None
     doubt: str | None = None
     """Why the cause is uncertain, which lowers it to a warning."""
     excuse: str | None = None

@@ -23,7 +23,7 @@ from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.backends import Backend
 from headerlint.catalog.standard_names import load_standard_names
 from headerlint.model.facts import Diagnostic, Facts, Include, Position, is_outside
-from headerlint.model.names import Declaration, Kind
+from headerlint.model.names import NameKind, TextDeclaration
 from headerlint.model.setup import Language
 
 _MACRO_OR_KEYWORD = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w:.])(__\w+|[A-Z][A-Z0-9_]{2,})\b')
@@ -108,12 +108,12 @@ class ErrorCauses:
         before = self._names.source_line(at.path, at.line)[: at.column - 1]
         return wanted is not None and not wanted.namespace and before.endswith("::")
 
-    def is_certain(self, error: Diagnostic, declaration: Declaration) -> bool:
+    def is_certain(self, error: Diagnostic, declaration: TextDeclaration) -> bool:
         """Whether the line can mean nothing but this declaration, whatever else is missing."""
         wanted, at = self.wanted(error), self.site(error)
-        if wanted is None or at is None or declaration.kind is Kind.FORWARD:
+        if wanted is None or at is None or declaration.kind is NameKind.FORWARD:
             return False
-        if wanted.namespace or declaration.kind is Kind.MACRO:
+        if wanted.namespace or declaration.kind is NameKind.MACRO:
             return True
         scope = self._names.surroundings(at.path, at.line).scope
         written = f"{wanted.written}::"
@@ -145,7 +145,7 @@ class ErrorCauses:
                 cause = self._name_causes.explain(Wanted((word,)), position, language)
                 if cause is not None and cause.backend is not None:
                     return cause
-            elif declarations and all(d.kind is Kind.MACRO for d in declarations):
+            elif declarations and all(d.kind is NameKind.MACRO for d in declarations):
                 cause = self._name_causes.explain(Wanted((word,)), position, language)
                 if not any(self._reach.reaches(header, d.path) for d in declarations):
                     return cause
@@ -161,7 +161,7 @@ class ErrorCauses:
         cause = self._as_written(error.position, language) if is_syntax else None
         if cause is None or cause.rule is CompileRule.COMPILE_ERROR:
             return None
-        return cause if cause.declaration and cause.declaration.kind is Kind.TYPE else None
+        return cause if cause.declaration and cause.declaration.kind is NameKind.TYPE else None
 
     def _as_written(self, at: Position, language: Language) -> Cause | None:
         """The cause, if the library declares the name that is written at this position."""
@@ -210,7 +210,7 @@ class ErrorCauses:
         if cause is None and wanted.namespace and not wanted.member:
             # Lacking the `detail` that is meant, clang looks in another namespace of that name.
             cause = self._as_written(at, language)
-        if cause and cause.declaration and cause.declaration.kind is Kind.MACRO:
+        if cause and cause.declaration and cause.declaration.kind is NameKind.MACRO:
             # In `class API Name`, clang points at the word after the macro.
             start = self._names.source_line(at.path, at.line).find(cause.subject)
             cause = replace(cause, at=replace(at, column=start + 1) if start >= 0 else at)
@@ -268,7 +268,7 @@ class ErrorCauses:
     def _enclosing(self, at: Position) -> str:
         """Names the declaration around a line, which tells one file's errors apart."""
         for declaration in self._names.declared_around(at.path, at.line):
-            if declaration.kind is not Kind.NAMESPACE:
+            if declaration.kind is not NameKind.NAMESPACE:
                 return declaration.qualified
         return "::".join(self._names.surroundings(at.path, at.line).scope)
 

@@ -9,7 +9,7 @@ from headerlint.analysis.compile.cause import ERROR_DIRECTIVE, Cause, CompileRul
 from headerlint.analysis.target_context import TargetContext
 from headerlint.model.facts import Preprocessed
 from headerlint.model.globs import matches
-from headerlint.model.names import IncludeLine, Kind
+from headerlint.model.names import IncludeLine, NameKind
 
 _PART = re.compile(
     r"(?P<stem>.*?)(?:(?:[-_.](?:inl|inc|def|tpp|ipp|(?P<weak>impl|inlines?))|Inlines?)\.\w+"
@@ -65,7 +65,9 @@ def _refuses(header: str, causes: Sequence[Cause], context: TargetContext) -> Fr
             continue
         at = cause.at
         # Several fragments may share their check, in a file that holds nothing else.
-        if at.path != header and any(d.kind is not Kind.MACRO for d in names.declared_in(at.path)):
+        if at.path != header and any(
+            d.kind is not NameKind.MACRO for d in names.declared_in(at.path)
+        ):
             continue
         tested = set(re.findall(r"\w+", " ".join(names.surroundings(at.path, at.line).conditions)))
         includers = names.includers(header)
@@ -98,9 +100,9 @@ def _relies_on_includer(
 ) -> Fragment | None:
     for cause in causes:
         declaration = cause.declaration
-        if declaration is None or cause.at.path != header or declaration.kind is Kind.NAMESPACE:
+        if declaration is None or cause.at.path != header or declaration.kind is NameKind.NAMESPACE:
             continue
-        if declaration.path == header or declaration.kind is Kind.FORWARD:
+        if declaration.path == header or declaration.kind is NameKind.FORWARD:
             continue
         lines = tuple(
             line

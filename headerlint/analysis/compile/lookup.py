@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from headerlint.analysis.compile.messages import Wanted
-from headerlint.model.names import Declaration, Kind, NameIndex, Surroundings
+from headerlint.cxx.name_index import NameIndex
+from headerlint.model.names import NameKind, Surroundings, TextDeclaration
 
 ScopePath = tuple[str, ...]
 
@@ -21,9 +22,11 @@ class Lookup:
     def __init__(self, names: NameIndex) -> None:
         self._names = names
         self._has_local = cache(self._find_local)
-        self._found: dict[tuple[Wanted, ScopePath, bool, str | None], Sequence[Declaration]] = {}
+        self._found: dict[
+            tuple[Wanted, ScopePath, bool, str | None], Sequence[TextDeclaration]
+        ] = {}
 
-    def find(self, wanted: Wanted, path: str, line: int) -> Sequence[Declaration]:
+    def find(self, wanted: Wanted, path: str, line: int) -> Sequence[TextDeclaration]:
         """The declarations of one name; forward declarations only if it has no other."""
         qualified = wanted.namespace is not None
         if not qualified and self._is_local(wanted, path):
@@ -35,7 +38,9 @@ class Lookup:
             self._found[key] = self._find(wanted, around, project)
         return self._found[key]
 
-    def by_directive(self, wanted: Wanted, path: str, line: int) -> list[tuple[str, Declaration]]:
+    def by_directive(
+        self, wanted: Wanted, path: str, line: int
+    ) -> list[tuple[str, TextDeclaration]]:
         """Each file whose using-directive would bring the name in here, with what it would mean."""
         scope = wanted.namespace or self._names.surroundings(path, line).scope
         depths = [len(scope)] if wanted.namespace else range(len(scope), 0, -1)
@@ -45,7 +50,7 @@ class Lookup:
             for directive in self._names.using_directives().get(start, ())
             for scopes in [self._with_used(_meanings(start, directive.namespace))]
             for declaration in self._names.declarations(wanted.parts[0])
-            if declaration.scope in scopes and declaration.kind is not Kind.FORWARD
+            if declaration.scope in scopes and declaration.kind is not NameKind.FORWARD
         ]
 
     def _is_local(self, wanted: Wanted, path: str) -> bool:
@@ -68,7 +73,7 @@ class Lookup:
 
     def _find(
         self, wanted: Wanted, around: Surroundings, project: str | None
-    ) -> Sequence[Declaration]:
+    ) -> Sequence[TextDeclaration]:
         if wanted.member:
             return self._members(wanted.namespace or (), wanted.parts[0])
         if wanted.namespace is not None:
@@ -88,43 +93,45 @@ class Lookup:
             found = self._visible(named, starts, wanted.parts[: length - 1])
             found = found or self._in_hidden_scope(named, around, project)
             if wanted.definition:
-                return [d for d in found if d.kind in (Kind.TYPE, Kind.MACRO)]
+                return [d for d in found if d.kind in (NameKind.TYPE, NameKind.MACRO)]
             if found:
                 return _defining(found)
         return ()
 
-    def _named(self, wanted: Wanted, length: int, starts: Sequence[ScopePath]) -> list[Declaration]:
+    def _named(
+        self, wanted: Wanted, length: int, starts: Sequence[ScopePath]
+    ) -> list[TextDeclaration]:
         """The declarations, in any scope, that the first `length` parts of a name may mean."""
         name, is_whole = wanted.parts[length - 1], length == len(wanted.parts)
         named = [
             declaration
             for declaration in self._names.declarations(name)
             if wanted.definition or not declaration.member or declaration.scope in starts
-            if declaration.kind is not Kind.MACRO or length == 1
-            if declaration.kind is not Kind.VALUE or is_whole
+            if declaration.kind is not NameKind.MACRO or length == 1
+            if declaration.kind is not NameKind.VALUE or is_whole
         ]
         if wanted.may_be_namespace and is_whole:
             named += self._names.namespaces(name)
         return named
 
-    def _members(self, owner: ScopePath, name: str) -> Sequence[Declaration]:
+    def _members(self, owner: ScopePath, name: str) -> Sequence[TextDeclaration]:
         """`owner` may lack the namespaces around the class, as messages do."""
         types = self._names.declarations(owner[-1]) if owner else ()
         return [
             member
-            for path in sorted({d.path for d in types if d.kind is Kind.TYPE})
+            for path in sorted({d.path for d in types if d.kind is NameKind.TYPE})
             for member in self._names.declared_as(path, name)
             if member.scope[-len(owner) :] == owner
         ]
 
     def _visible(
-        self, named: Sequence[Declaration], starts: Sequence[ScopePath], qualifier: ScopePath
-    ) -> Sequence[Declaration]:
+        self, named: Sequence[TextDeclaration], starts: Sequence[ScopePath], qualifier: ScopePath
+    ) -> Sequence[TextDeclaration]:
         if not named:
             return ()
         for start in starts:
             found = [d for d in named if d.scope == (*start, *qualifier)]
-            if any(d.kind is not Kind.FORWARD for d in found):
+            if any(d.kind is not NameKind.FORWARD for d in found):
                 return found
         scopes = self._with_used(starts)
         for part in qualifier:
@@ -132,18 +139,18 @@ class Lookup:
         return [d for d in named if d.scope in scopes]
 
     def _in_hidden_scope(
-        self, named: Sequence[Declaration], around: Surroundings, project: str | None
-    ) -> Sequence[Declaration]:
+        self, named: Sequence[TextDeclaration], around: Surroundings, project: str | None
+    ) -> Sequence[TextDeclaration]:
         """Where a macro opens the namespace, a bare name is taken to be of the same project."""
         return [
             d
             for d in named
-            if d.kind is not Kind.MACRO and not d.member
+            if d.kind is not NameKind.MACRO and not d.member
             if project is None or "/" not in d.path or d.path.startswith(f"{project}/")
             if around.hidden_scope or self._is_in_opened_scope(d, around)
         ]
 
-    def _is_in_opened_scope(self, declaration: Declaration, around: Surroundings) -> bool:
+    def _is_in_opened_scope(self, declaration: TextDeclaration, around: Surroundings) -> bool:
         """Whether a macro opens its outer namespace, and its inner ones enclose the use too."""
         return declaration.hidden_scope and (
             not around.scope or set(declaration.scope) <= set(around.scope)
@@ -168,5 +175,5 @@ def _meanings(scope: ScopePath, namespace: ScopePath) -> set[ScopePath]:
     return {(*scope[:depth], *namespace) for depth in range(len(scope) + 1)}
 
 
-def _defining(found: Sequence[Declaration]) -> Sequence[Declaration]:
-    return [d for d in found if d.kind is not Kind.FORWARD] or found
+def _defining(found: Sequence[TextDeclaration]) -> Sequence[TextDeclaration]:
+    return [d for d in found if d.kind is not NameKind.FORWARD] or found

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
+from headerlint.cxx.name_index import NameIndex
 from headerlint.model.facts import Diagnostic, Position, is_outside
-from headerlint.model.names import NameIndex
 
 _UNDECLARED = re.compile(
     r"(?:unknown (?:type|template|class) name|use of undeclared (?:identifier|template)"

@@ -14,7 +14,7 @@ from headerlint.analysis.compile.reach import Reachability
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.standard_names import load_standard_names
 from headerlint.model.facts import Include, Position, is_outside
-from headerlint.model.names import Declaration, Kind
+from headerlint.model.names import NameKind, TextDeclaration
 from headerlint.model.report import Related
 from headerlint.model.setup import Language, Setup
 
@@ -52,7 +52,7 @@ class NameCauses:
         if wanted.member:
             owners = [self._owners.confines(declaration, at.path) for declaration in found]
             return self._leak(owners[0], at) if owners and owners[0] and all(owners) else None
-        is_own = any(d.scope and d.kind is not Kind.USING for d in found)
+        is_own = any(d.scope and d.kind is not NameKind.USING for d in found)
         if not is_own and (cause := self._standard(wanted, at, language, exact=bool(found))):
             return cause
         if owner := self._owners.owner_of(wanted, found, at.path):
@@ -64,7 +64,7 @@ class NameCauses:
             return self._not_included(wanted, self._best(reached, at), at)
         if reached and not (others and all(d.conditions for d in reached)):
             return self._hidden(reached, at) or self._lacks_directive(wanted, at)
-        if others and all(d.kind is Kind.USING for d in others):
+        if others and all(d.kind is NameKind.USING for d in others):
             best = self._not_included(wanted, self._best(others, at), at)
             cause = self._lacks_directive(wanted, at)
             return replace(cause, subject=best.subject, message=best.message) if cause else best
@@ -142,21 +142,21 @@ class NameCauses:
             declaration=declaration,
         )
 
-    def _not_included(self, wanted: Wanted, declaration: Declaration, at: Position) -> Cause:
+    def _not_included(self, wanted: Wanted, declaration: TextDeclaration, at: Position) -> Cause:
         include = f"<{self._names.spelling(declaration.path)}>"
         cause = _needs_include(declaration.qualified, include, at)
-        if wanted.definition and declaration.kind is not Kind.MACRO:
+        if wanted.definition and declaration.kind is not NameKind.MACRO:
             message = f"`{cause.subject}` is only forward-declared where its definition is needed"
             cause = replace(cause, message=message)
             if self._reach.reaches(declaration.path, at.path):
                 advice = f"Move this code out of line, since `{include}` includes this file."
                 cause = replace(cause, help=advice, include=None)
-        elif declaration.kind is Kind.TYPE and self._reach.reaches(declaration.path, at.path):
+        elif declaration.kind is NameKind.TYPE and self._reach.reaches(declaration.path, at.path):
             advice = f"Forward-declare it, or move it out of `{include}`, which includes this file."
             cause = replace(cause, help=advice)
         return replace(cause, related=self._declared_here(declaration), declaration=declaration)
 
-    def _is_reached_by_chance(self, reached: Sequence[Declaration], at: Position) -> bool:
+    def _is_reached_by_chance(self, reached: Sequence[TextDeclaration], at: Position) -> bool:
         """Whether the name arrives only indirectly, through an include below its use."""
         return all(
             d.path != at.path
@@ -164,7 +164,7 @@ class NameCauses:
             for d in reached
         )
 
-    def _ways(self, declaration: Declaration, at: Position) -> list[Include]:
+    def _ways(self, declaration: TextDeclaration, at: Position) -> list[Include]:
         return [
             include
             for include in self._reach.includes(at.path)
@@ -172,7 +172,7 @@ class NameCauses:
             if self._reach.reaches(include.resolved, declaration.path)
         ]
 
-    def _hidden(self, reached: Sequence[Declaration], at: Position) -> Cause | None:
+    def _hidden(self, reached: Sequence[TextDeclaration], at: Position) -> Cause | None:
         """Explains why a declaration that the file does include was not visible at the use."""
         declaration = min(reached, key=lambda d: (d.path != at.path, len(d.conditions), d.line))
         name, path = declaration.qualified, declaration.path
@@ -206,18 +206,20 @@ class NameCauses:
             declaration=declaration,
         )
 
-    def _best(self, declarations: Sequence[Declaration], at: Position) -> Declaration:
+    def _best(self, declarations: Sequence[TextDeclaration], at: Position) -> TextDeclaration:
         if len(declarations) == 1:
             return declarations[0]
         folder, is_vendored = posixpath.dirname(at.path), self._context.is_vendored(at.path)
         return min(declarations, key=lambda each: self._preference(each, folder, is_vendored))
 
-    def _rank(self, declaration: Declaration, folder: str, is_vendored: bool) -> tuple[object, ...]:
+    def _rank(
+        self, declaration: TextDeclaration, folder: str, is_vendored: bool
+    ) -> tuple[object, ...]:
         """Orders the headers that declare a name: first the one to include from `folder`."""
         path = declaration.path
         stem = posixpath.splitext(posixpath.basename(path))[0]
         return (
-            declaration.kind is Kind.USING,
+            declaration.kind is NameKind.USING,
             # A copy of another project keeps to its own headers, and so does the library.
             self._context.is_vendored(path) != is_vendored,
             stem.replace("_", "").lower() != declaration.name.replace("_", "").lower(),
@@ -230,7 +232,7 @@ class NameCauses:
             declaration.line,
         )
 
-    def _declared_here(self, declaration: Declaration | None) -> tuple[Related, ...]:
+    def _declared_here(self, declaration: TextDeclaration | None) -> tuple[Related, ...]:
         if declaration is None:
             return ()
         return (self._context.related(declaration.path, declaration.line, "declared here"),)

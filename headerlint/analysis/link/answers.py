@@ -18,8 +18,7 @@ from headerlint.model.answer import Answer
 from headerlint.model.binaries import Format, Role
 from headerlint.model.facts import Outcome
 from headerlint.model.mangling import Signature, demangle, key_of, signature
-from headerlint.model.names import Declaration as Spelled
-from headerlint.model.names import Kind as Spelling
+from headerlint.model.names import NameKind, TextDeclaration
 from headerlint.model.symbols import Declaration, Kind, Need
 
 _MOST_HEADERS = 6
@@ -45,14 +44,14 @@ def _is_asked(name: Signature, declaration: Declaration, asked: Signature) -> bo
     return not name.special and _is_named(name.name, asked.name)
 
 
-def spelled_in_headers(question: Question, context: TargetContext) -> list[Spelled]:
+def spelled_in_headers(question: Question, context: TargetContext) -> list[TextDeclaration]:
     """Where the text of the headers declares the name, or else its class."""
     asked = question.signature
     for name in filter(None, (asked.name, asked.name.removeprefix("_"), asked.scope)):
         candidates = context.names.declarations(_bare(name).rpartition("::")[2])
         found = [d for d in candidates if _is_named(d.qualified, name)]
-        found = [d for d in found if d.kind is not Spelling.NAMESPACE]
-        if found := [d for d in found if d.kind is not Spelling.FORWARD] or found:
+        found = [d for d in found if d.kind is not NameKind.NAMESPACE]
+        if found := [d for d in found if d.kind is not NameKind.FORWARD] or found:
             return found
     return []
 
@@ -64,8 +63,8 @@ def headers_for(question: Question, context: TargetContext) -> list[str]:
         asked = question.signature
         words = re.findall(r"\w+", " ".join((asked.leaf, *(asked.parameters or ()))))
         words = [word for word in words if word not in ("operator", "const", "std")][:4]
-        mentions = [set(context.names.mentioning(word)) for word in words]
-        paths = sorted(min(filter(None, mentions), key=len, default=set[str]()))
+        mentions = sorted(filter(None, map(context.names.mentioning, words)), key=len)
+        paths = list(mentions[0]) if mentions else []
     known = set(context.target.headers)
     return [path for path in dict.fromkeys(paths) if path in known][:_MOST_HEADERS]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Set
 
 from headerlint.analysis.link.gaps import Gap
-from headerlint.model.names import NameIndex
+from headerlint.cxx.name_index import NameIndex
 
 _INLINE = re.compile(r"\b(?:inline|constexpr|template|\w*INLINE\w*)\b[^;{}()]*\Z")
 _DEFINITION = r"(?=\s*(?:<[^;{}]*>)?\s*(?:\([^;]*?\{|=|\{))"

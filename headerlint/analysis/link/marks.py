@@ -7,7 +7,7 @@ many macros expand to nothing for users, or in a static build.
 import re
 from functools import cache
 
-from headerlint.model.names import NameIndex
+from headerlint.cxx.name_index import NameIndex
 from headerlint.model.symbols import Declaration, Mark
 
 _MACRO = re.compile(r"\b[A-Z][A-Z0-9_]{2,}\b")

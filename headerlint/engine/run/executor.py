@@ -17,7 +17,7 @@ from headerlint.engine.plan.errors import files_of
 from headerlint.engine.run.jobs import DISK_FULL, ClosedError, Job, JobResult, Layer, lost
 from headerlint.engine.run.live_layers import LiveLayers
 from headerlint.errors import HeaderlintError
-from headerlint.frontend.protocol import Answer, Request, Unit
+from headerlint.frontend.protocol import Request, Unit, UnitAnswer
 from headerlint.frontend.worker.process import CompilerProcess
 from headerlint.frontend.worker.watch import CompilerLostError, OverLimitError
 from headerlint.model.facts import MAIN_FILE, Outcome
@@ -99,7 +99,7 @@ class Executor:
     def _path(self, layer: str) -> Path:
         return self._folder / f"{layer}.pch"
 
-    def _build(self, job: Job, layer: Layer, base: Path | None) -> Answer | None:
+    def _build(self, job: Job, layer: Layer, base: Path | None) -> UnitAnswer | None:
         """Saves a layer; None if it exists. libclang renames the finished file into place."""
         path = self._path(layer.name)
         if path.exists():
@@ -113,8 +113,8 @@ class Executor:
             request = replace(job.request, units=(layer.unit,), base=below, output=str(path))
             return self._compile_once(job, request)
 
-    def _compile(self, job: Job, request: Request) -> list[Answer]:
-        answers: list[Answer] = []
+    def _compile(self, job: Job, request: Request) -> list[UnitAnswer]:
+        answers: list[UnitAnswer] = []
         while rest := request.units[len(answers) :]:
             try:
                 with self._process(job.libclang) as process:
@@ -124,12 +124,12 @@ class Executor:
                 answers.append(self._try_again(job, request.units[len(answers)], error))
         return answers
 
-    def _from_scratch(self, job: Job, unit: Unit, loss: CompilerLostError | None) -> Answer:
+    def _from_scratch(self, job: Job, unit: Unit, loss: CompilerLostError | None) -> UnitAnswer:
         if loss:
             return self._try_again(job, unit, loss)
         return self._compile(job, replace(job.request, units=(unit,)))[0]
 
-    def _try_again(self, job: Job, unit: Unit, loss: CompilerLostError) -> Answer:
+    def _try_again(self, job: Job, unit: Unit, loss: CompilerLostError) -> UnitAnswer:
         """Compiles a unit whose compiler died once more, from scratch in a fresh process."""
         _log.debug("lost %r: %s", unit.source, loss)
         # Going on behind a fatal error can take for ever where a plain compiler stops at once.
@@ -137,12 +137,12 @@ class Executor:
         request = replace(job.request, units=(unit,), keep_going=keep_going)
         return self._compile_once(job, request, fresh=True)
 
-    def _compile_once(self, job: Job, request: Request, *, fresh: bool = False) -> Answer:
+    def _compile_once(self, job: Job, request: Request, *, fresh: bool = False) -> UnitAnswer:
         try:
             with self._process(job.libclang, fresh=fresh) as process:
                 [answer] = process.answers(request, job.memory_limit)
         except CompilerLostError as error:
-            return Answer(Outcome(compiles=None, lost=str(error), language=request.language))
+            return UnitAnswer(Outcome(compiles=None, lost=str(error), language=request.language))
         return answer
 
     @contextmanager
@@ -161,7 +161,7 @@ class Executor:
             self._idle.append(process)
 
 
-def _warm_up_failed(answer: Answer) -> bool:
+def _warm_up_failed(answer: UnitAnswer) -> bool:
     """A library's macro can break the warm-up code, by redefining a name that it uses."""
     return any(MAIN_FILE in files_of(error) for error in answer.outcome.errors)
 

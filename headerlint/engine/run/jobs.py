@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from headerlint.frontend.protocol import Answer, Request, Unit
+from headerlint.frontend.protocol import Request, Unit, UnitAnswer
 from headerlint.model.facts import Outcome
 
 DISK_FULL = "the disk is nearly full"
@@ -33,9 +33,9 @@ class Job:
 
 @dataclass(frozen=True)
 class JobResult:
-    answers: tuple[Answer, ...] = ()
+    answers: tuple[UnitAnswer, ...] = ()
     """One for each unit."""
-    layer: Answer | None = None
+    layer: UnitAnswer | None = None
     """The answer of the last layer that had to be built."""
     layer_bytes: int = 0
 
@@ -44,5 +44,5 @@ class ClosedError(Exception):
     """The run is ending."""
 
 
-def lost(reason: object) -> Answer:
-    return Answer(Outcome(compiles=None, lost=str(reason)))
+def lost(reason: object) -> UnitAnswer:
+    return UnitAnswer(Outcome(compiles=None, lost=str(reason)))

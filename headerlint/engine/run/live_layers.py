@@ -10,7 +10,7 @@ from pathlib import Path
 from headerlint.engine.options import EngineOptions
 from headerlint.engine.run.jobs import ClosedError, Job, JobResult, Layer, lost
 from headerlint.engine.run.limits import has_room_for_live_layers
-from headerlint.frontend.protocol import Answer, Unit
+from headerlint.frontend.protocol import Unit, UnitAnswer
 from headerlint.frontend.worker.watch import CompilerLostError, Watch
 
 try:
@@ -59,12 +59,14 @@ class LiveLayers:
         self._running = 0
         self._closed = False
 
-    def run(self, job: Job, again: Callable[[Unit, CompilerLostError | None], Answer]) -> JobResult:
+    def run(
+        self, job: Job, again: Callable[[Unit, CompilerLostError | None], UnitAnswer]
+    ) -> JobResult:
         """`again` compiles a unit from scratch, if its compiler died or its layer is not built."""
         with self._lock:
             self._running += 1
         try:
-            answers: list[Answer] = []
+            answers: list[UnitAnswer] = []
             layer, built = self._reach(job, (_GROUND, *job.layers))
             while layer and (rest := job.request.units[len(answers) :]):
                 try:
@@ -96,7 +98,9 @@ class LiveLayers:
         for root in self._roots:
             root.stop(at_once=busy)
 
-    def _reach(self, job: Job, chain: tuple[Layer, ...]) -> tuple[LiveLayer | None, Answer | None]:
+    def _reach(
+        self, job: Job, chain: tuple[Layer, ...]
+    ) -> tuple[LiveLayer | None, UnitAnswer | None]:
         """The chain's last layer, and the answer of the last that had to be built."""
         name, command = chain[-1].name, _command(job)
         with self._lock:
@@ -112,7 +116,9 @@ class LiveLayers:
                     self._layers.setdefault(name, {})[command] = layer
             return layer, answer
 
-    def _build(self, job: Job, chain: tuple[Layer, ...]) -> tuple[Answer | None, LiveLayer | None]:
+    def _build(
+        self, job: Job, chain: tuple[Layer, ...]
+    ) -> tuple[UnitAnswer | None, LiveLayer | None]:
         while True:
             base, answer = self._reach(job, chain[:-1])
             if base is None:
@@ -124,7 +130,7 @@ class LiveLayers:
             except CompilerLostError as error:
                 return lost(error), None
 
-    def _start(self, job: Job) -> tuple[Answer, LiveLayer | None]:
+    def _start(self, job: Job) -> tuple[UnitAnswer, LiveLayer | None]:
         with self._lock:
             if self._closed:
                 raise ClosedError

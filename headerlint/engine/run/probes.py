@@ -9,7 +9,7 @@ from headerlint.engine.cache.versions import digest, setup_digest
 from headerlint.engine.run.queue import OnProgress, TaskQueue
 from headerlint.engine.run.workers import Workers
 from headerlint.engine.scan.sources import Source, Sources, text_source
-from headerlint.frontend.protocol import Answer, Unit
+from headerlint.frontend.protocol import Unit, UnitAnswer
 from headerlint.model.facts import MAIN_FILE, Outcome, Probe
 from headerlint.model.setup import Language, Setup
 from headerlint.model.target import Target
@@ -19,9 +19,9 @@ def compile_units(
     units: Sequence[tuple[Unit, Sources, tuple[str, ...]]],
     workers: Workers,
     report: OnProgress = lambda *_: None,
-) -> list[Answer]:
+) -> list[UnitAnswer]:
     """Compiles from scratch, in parallel. Each unit has its include search and extra flags."""
-    answers: dict[int, Answer] = {}
+    answers: dict[int, UnitAnswer] = {}
     tasks = TaskQueue(report)
 
     def compile_one(index: int) -> None:

@@ -30,7 +30,7 @@ from headerlint.engine.run.workers import Workers
 from headerlint.engine.scan.scan import Scan
 from headerlint.engine.scan.scanner import Visit
 from headerlint.engine.scan.sources import Source
-from headerlint.frontend.protocol import Answer, Unit
+from headerlint.frontend.protocol import Unit, UnitAnswer
 from headerlint.model.bits import members, without
 from headerlint.model.facts import MAIN_FILE, Diagnostic, Extract, Outcome
 
@@ -154,7 +154,7 @@ class Rounds:
         steps = self._sharing.preloaded(self._steps[member], node.readings)
         return tuple(step.relies_on for step in steps if step.relies_on)
 
-    def _checked(self, stage: BuildStage, answers: Sequence[tuple[Candidate, Answer]]) -> None:
+    def _checked(self, stage: BuildStage, answers: Sequence[tuple[Candidate, UnitAnswer]]) -> None:
         node = stage.node
         for member, answer in answers:
             source, outcome = member.visit.source, answer.outcome

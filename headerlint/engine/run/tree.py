@@ -16,7 +16,7 @@ from headerlint.engine.run.queue import TaskQueue
 from headerlint.engine.scan.scan import Scan
 from headerlint.engine.scan.sources import Source
 from headerlint.errors import HeaderlintError
-from headerlint.frontend.protocol import Answer, Unit
+from headerlint.frontend.protocol import Unit, UnitAnswer
 from headerlint.model.bits import members, without
 
 _log = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ class Tree:
         tasks: TaskQueue,
         unit_for: Callable[[Candidate], Unit],
         run: Callable[[Sequence[Candidate], BuildStage | None, tuple[str, ...]], JobResult],
-        checked: Callable[[BuildStage, Sequence[tuple[Candidate, Answer]]], None],
+        checked: Callable[[BuildStage, Sequence[tuple[Candidate, UnitAnswer]]], None],
     ) -> None:
         self._scan = scan
         self._planner = planner
@@ -175,7 +175,7 @@ class Tree:
                 self._planner.banned.update(self._culprits(stage, answer))
                 self._place(stage.base, stage.everyone())
 
-    def _is_sound(self, stage: BuildStage, answer: Answer) -> bool:
+    def _is_sound(self, stage: BuildStage, answer: UnitAnswer) -> bool:
         outcome, readings = answer.outcome, stage.node.readings
         if not self._scan.predicted(answer, stage.added, readings, self._scan.missing_in(readings)):
             return False
@@ -187,7 +187,7 @@ class Tree:
         # A saved layer may lie on any machine of a cluster, so each job is told of them all.
         return self._pool.dropped(forget=self._prices.live)
 
-    def _culprits(self, stage: BuildStage, answer: Answer | None) -> list[Source]:
+    def _culprits(self, stage: BuildStage, answer: UnitAnswer | None) -> list[Source]:
         """The include through which the first error came; all of them if that is unknown."""
         readings = self._scan.scanner.readings
         errors = answer.outcome.errors if answer else ()

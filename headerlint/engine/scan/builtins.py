@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from headerlint.cxx.conditions import literal
 from headerlint.cxx.expansion import Macro, PreprocessorError, parse_definition
-from headerlint.frontend.protocol import Answer
+from headerlint.frontend.protocol import UnitAnswer
 
 _FEATURE_TESTS = (
     "__has_attribute",
@@ -36,7 +36,7 @@ _ECHO = re.compile(r"echo (\d+) (.*)")
 
 
 class Builtins:
-    def __init__(self, preprocess: Callable[[str, bool], Answer]) -> None:
+    def __init__(self, preprocess: Callable[[str, bool], UnitAnswer]) -> None:
         """`preprocess` compiles a source, and gives its warnings and, if asked, its macros."""
         self._preprocess = preprocess
         self._values: dict[tuple[str, str], int] = {}
@@ -78,5 +78,5 @@ class Builtins:
                 self._values[function, argument] = 0
 
 
-def _echoes(answer: Answer) -> dict[int, str]:
+def _echoes(answer: UnitAnswer) -> dict[int, str]:
     return {int(echo[1]): echo[2] for echo in map(_ECHO.fullmatch, answer.warnings) if echo}

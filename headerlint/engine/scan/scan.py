@@ -9,7 +9,7 @@ from headerlint.engine.scan.builtins import Builtins
 from headerlint.engine.scan.scanner import Scanner, TooMuchWorkError, UnforeseenFileError, Visit
 from headerlint.engine.scan.sources import Query, Source, Sources
 from headerlint.errors import TargetError, ToolchainError
-from headerlint.frontend.protocol import Answer, Unit
+from headerlint.frontend.protocol import Unit, UnitAnswer
 from headerlint.model.bits import from_members, members
 from headerlint.model.facts import (
     MAIN_FILE,
@@ -25,7 +25,7 @@ from headerlint.model.setup import Language, Setup
 def ask_builtins(workers: Workers, setup: Setup, language: Language) -> Builtins:
     bare = replace(setup, arguments=_split_forced_includes(setup.arguments)[0])
 
-    def preprocess(source: str, macros: bool) -> Answer:
+    def preprocess(source: str, macros: bool) -> UnitAnswer:
         job = workers.job(Sources(bare, language), (Unit(source),))
         request = replace(job.request, macros=macros, warnings=True)
         [answer] = workers.local.run(workers.relax_limits(replace(job, request=request))).answers
@@ -124,7 +124,7 @@ class Scan:
         return [line for reading in failing for line in reading.includes if line.resolved is None]
 
     def predicted(
-        self, answer: Answer, new: int, readings: int, missing: Sequence[Include] = ()
+        self, answer: UnitAnswer, new: int, readings: int, missing: Sequence[Include] = ()
     ) -> bool:
         """Whether the compiler agrees with the scan: it read all of `new`, and only `readings`."""
         if {each.written for each in answer.outcome.missing} != {each.written for each in missing}:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from headerlint.frontend.forkserver.channel import Channel
-from headerlint.frontend.protocol import Answer, Request, Unit
+from headerlint.frontend.protocol import Request, Unit, UnitAnswer
 from headerlint.frontend.worker.process import start_compiler
 from headerlint.frontend.worker.watch import CompilerLostError, Watch
 
@@ -29,11 +29,11 @@ class LiveLayer:
     private_bytes: int
     """The memory that it does not share with the layer below."""
 
-    def extend(self, unit: Unit, watch: Watch) -> "tuple[Answer, LiveLayer | None]":
+    def extend(self, unit: Unit, watch: Watch) -> "tuple[UnitAnswer, LiveLayer | None]":
         """Compiles a unit on this layer, and keeps that parse as a new layer even if it failed."""
         return _hold(self._ask(unit), watch)
 
-    def answers(self, units: tuple[Unit, ...], watch: Watch) -> Iterator[Answer]:
+    def answers(self, units: tuple[Unit, ...], watch: Watch) -> Iterator[UnitAnswer]:
         with closing(self._ask(units)) as channel:
             for _ in units:
                 yield watch.next_answer(channel, _kill)
@@ -61,7 +61,7 @@ class LiveRoot:
             )
         self._channel = Channel(ours)
 
-    def start(self, request: Request, watch: Watch) -> tuple[Answer, LiveLayer | None]:
+    def start(self, request: Request, watch: Watch) -> tuple[UnitAnswer, LiveLayer | None]:
         """Parses the request's one unit, and pauses after it as the first layer."""
         with suppress(OSError):
             self._channel.send(request)
@@ -78,7 +78,7 @@ class LiveRoot:
         self._process.wait()
 
 
-def _hold(channel: Channel, watch: Watch) -> tuple[Answer, LiveLayer | None]:
+def _hold(channel: Channel, watch: Watch) -> tuple[UnitAnswer, LiveLayer | None]:
     try:
         answer = watch.next_answer(channel, _kill)
     except BaseException:

@@ -12,7 +12,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
-from headerlint.frontend.protocol import Answer, Request
+from headerlint.frontend.protocol import Request, UnitAnswer
 from headerlint.frontend.worker.messages import receive, send
 from headerlint.frontend.worker.watch import Watch
 
@@ -75,7 +75,7 @@ class CompilerProcess:
         self._stopping = threading.Lock()
         threading.Thread(target=self._read, daemon=True).start()
 
-    def answers(self, request: Request, memory_limit: int) -> Iterator[Answer]:
+    def answers(self, request: Request, memory_limit: int) -> Iterator[UnitAnswer]:
         """One answer for each unit. After `CompilerLostError` the process is of no further use."""
         assert self._process.stdin
         # If the process has died, the wait for its answer reports why.

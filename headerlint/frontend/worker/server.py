@@ -18,7 +18,7 @@ from typing import IO
 from headerlint.frontend.bindings import bind_all
 from headerlint.frontend.compilation import Compilation, die
 from headerlint.frontend.libclang import Libclang, ParseError
-from headerlint.frontend.protocol import Answer, Broken, Request, Started, Unit
+from headerlint.frontend.protocol import Broken, Request, Started, Unit, UnitAnswer
 from headerlint.frontend.worker.messages import receive, send
 from headerlint.model.facts import MAIN_FILE, Diagnostic, Outcome, Position
 
@@ -60,7 +60,7 @@ class _Batch:
             if request.base:
                 raise
             refusal = Diagnostic(Position(MAIN_FILE, 0, 0), str(error))
-            send(self._answers, Answer(Outcome(compiles=False, errors=(refusal,))))
+            send(self._answers, UnitAnswer(Outcome(compiles=False, errors=(refusal,))))
             return
         answer = compilation.answer(parsed, unit, parsed.entered())
         if request.macros:
@@ -68,7 +68,7 @@ class _Batch:
         if request.warnings:
             answer = replace(answer, warnings=parsed.warnings())
         if request.output and answer.outcome.compiles and not parsed.save(request.output):
-            answer = Answer(Outcome(compiles=None, lost="a precompiled header was not written"))
+            answer = UnitAnswer(Outcome(compiles=None, lost="a precompiled header was not written"))
         send(self._answers, answer)
 
     def _compile_all_on_base(self) -> None:

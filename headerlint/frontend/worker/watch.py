@@ -11,7 +11,7 @@ from typing import Protocol
 import psutil
 
 from headerlint.errors import ToolchainError
-from headerlint.frontend.protocol import WALL_TIME_FACTOR, Answer, Broken, Started
+from headerlint.frontend.protocol import WALL_TIME_FACTOR, Broken, Started, UnitAnswer
 
 _POLL_SECONDS = 0.1
 
@@ -36,7 +36,7 @@ class Watch:
     log: Path
     """Where the compiler's standard error goes."""
 
-    def next_answer(self, messages: Messages, stop: Callable[[int], None]) -> Answer:
+    def next_answer(self, messages: Messages, stop: Callable[[int], None]) -> UnitAnswer:
         """Waits for an answer. A process that goes over a limit has its id passed to `stop`."""
         worker, start = None, 0.0
         while True:
@@ -48,7 +48,7 @@ class Watch:
                     raise OverLimitError(excess) from None
                 continue
             match message:
-                case Answer():
+                case UnitAnswer():
                     return message
                 case Started(pid):
                     worker, start = pid, time.monotonic()
