@@ -19,7 +19,7 @@ from pathlib import Path
 from corpus.linker_uses import PRELUDE, use_of, use_of_inline
 from corpus.wheels import fetch
 from headerlint.analysis.link.families import gather
-from headerlint.analysis.link.gaps import Gap, Judge
+from headerlint.analysis.link.gaps import Gap, LinkChecker
 from headerlint.checks.registry import run_rules
 from headerlint.context.link import EXTRACT, DeclarationsContext, open_link
 from headerlint.context.run import Run, open_run
@@ -62,7 +62,9 @@ class Tally:
         return self.agreed + len(self.disagreed)
 
 
-def _failing_cases(gaps: Sequence[Gap], judge: Judge, run: Run, dice: random.Random) -> list[Case]:
+def _failing_cases(
+    gaps: Sequence[Gap], judge: LinkChecker, run: Run, dice: random.Random
+) -> list[Case]:
     cases, names = [], run.context.names
     for family in gather(gaps, run.context, judge.exports.served()):
         if errors := [gap for gap in family.gaps if gap.severity is Severity.ERROR]:
@@ -77,7 +79,7 @@ def _failing_cases(gaps: Sequence[Gap], judge: Judge, run: Run, dice: random.Ran
 
 
 def _passing_cases(
-    gaps: Sequence[Gap], judge: Judge, run: Run, facts: Facts
+    gaps: Sequence[Gap], judge: LinkChecker, run: Run, facts: Facts
 ) -> list[tuple[str, Declaration]]:
     reported = {gap.declaration.symbol for gap in gaps}
     absent = run.context.absent_backends(facts.setup)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from headerlint.analysis.link.libraries import Library
 from headerlint.analysis.link.loading import Loader
-from headerlint.analysis.link.wording import some
+from headerlint.analysis.link.wording import quoted_names
 from headerlint.catalog.platforms import Limit, Version, split_version
 from headerlint.catalog.rules import get_rule
 from headerlint.context.link import LinkContext
@@ -16,10 +16,10 @@ RULE = "symbol-version-too-new"
 
 def check(context: LinkContext) -> Iterator[Finding]:
     for loader in context.loaders:
-        yield from _too_new(loader)
+        yield from too_new_versions(loader)
 
 
-def _too_new(loader: Loader) -> Iterator[Finding]:
+def too_new_versions(loader: Loader) -> Iterator[Finding]:
     """One finding for the newest version of each family: one toolchain is the cause of them all."""
     over: dict[tuple[str, Limit], list[tuple[Library, set[str]]]] = {}
     for library in loader.libraries:
@@ -56,7 +56,7 @@ def _finding(version: str, limit: Limit, users: list[tuple[Library, set[str]]]) 
         for wanted in library.binary.imports
         if wanted.version in versions
     }
-    who = some([library.name for library, _ in users])
+    who = quoted_names([library.name for library, _ in users])
     older = "glibc" if limit.name.startswith("GLIBC_") else "C++ runtime"
     return Finding(
         rule=RULE,

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from headerlint.analysis.link.answers import Answerer, headers_for
+from headerlint.analysis.link.gaps import NOT_EXPORTED
 from headerlint.analysis.link.questions import Question, Topic, read_questions
-from headerlint.analysis.link.wording import some
+from headerlint.analysis.link.wording import quoted_names
 from headerlint.catalog.rules import load_rules
 from headerlint.checks.registry import run_rules
 from headerlint.context.choices import choose_setups
@@ -67,7 +68,9 @@ def why(
             if outcome.compiles is None
         ]
         judge = link.judge(setup, outcomes)
-        missing = [judge.gap("", header, declared) for header, declared in judge.unlinked()]
+        missing = [
+            judge.gap(NOT_EXPORTED, header, declared) for header, declared in judge.unlinked()
+        ]
         names = {question.signature.leaf for question in symbols}
         missing = [gap for gap in missing if gap.signature.leaf in names]
         outcomes |= link.definers(missing, setup, set(run.target.headers) - set(headers))
@@ -132,4 +135,4 @@ def _about_library(question: Question, findings: Sequence[Finding], link: LinkCo
         help_ = "Your C or C++ runtime is older: use a newer one, or a build for an older platform."
     else:
         help_ = "The platform or a declared dependency is expected to have it: install it."
-    return replace(answer, reason=f"It is needed by {some(users)}.", help=help_)
+    return replace(answer, reason=f"It is needed by {quoted_names(users)}.", help=help_)

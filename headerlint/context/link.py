@@ -8,9 +8,9 @@ from functools import cached_property
 from headerlint.analysis.link.abi import abi_mismatch
 from headerlint.analysis.link.definers import possible_definers
 from headerlint.analysis.link.exports import Exports, State
-from headerlint.analysis.link.families import gather
+from headerlint.analysis.link.families import group_gaps
 from headerlint.analysis.link.findings import finding
-from headerlint.analysis.link.gaps import Gap, Judge, declarations_by_file, defined_in_headers
+from headerlint.analysis.link.gaps import Gap, LinkChecker, declarations_by_file, defined_in_headers
 from headerlint.analysis.link.libraries import Library
 from headerlint.analysis.link.loading import Loader
 from headerlint.catalog.platforms import Policy, load_platform, policy_for
@@ -93,9 +93,9 @@ class LinkContext(RuleContext):
             format_=format_,
         )
 
-    def judge(self, setup: Setup, outcomes: Mapping[str, Outcome]) -> Judge:
+    def judge(self, setup: Setup, outcomes: Mapping[str, Outcome]) -> LinkChecker:
         exports = self.exports(setup, outcomes)
-        return Judge(outcomes, setup, exports, self.run.context, self.c_library)
+        return LinkChecker(outcomes, setup, exports, self.run.context, self.c_library)
 
     def notice(self, setup: Setup) -> Notice | None:
         """Why the rules about declarations do not run under a config, or not in full."""
@@ -186,7 +186,7 @@ class DeclarationsContext(RuleContext):
         self.facts = facts
 
     @cached_property
-    def judge(self) -> Judge:
+    def judge(self) -> LinkChecker:
         return self.link.judge(self.facts.setup, self.facts.outcomes)
 
     def symbol_findings(self, rule: str) -> list[Finding]:
@@ -211,7 +211,7 @@ class DeclarationsContext(RuleContext):
 
     def findings_for(self, gaps: Sequence[Gap]) -> list[Finding]:
         library, exports = self.link.run.context, self.judge.exports
-        families = gather(gaps, library, exports.served() if gaps else ())
+        families = group_gaps(gaps, library, exports.served() if gaps else ())
         return [finding(family, library, exports, self.facts.setup.name) for family in families]
 
     @cached_property

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from headerlint.analysis.link.exports import State
 from headerlint.analysis.link.gaps import Gap
 from headerlint.analysis.link.libraries import Library
-from headerlint.analysis.link.wording import some
+from headerlint.analysis.link.wording import quoted_names
 from headerlint.catalog.rules import get_rule
 from headerlint.model.binaries import Format
 from headerlint.model.defines import macros_of
@@ -52,7 +52,7 @@ def abi_mismatch(
     others = sorted(set(others), key=lambda library: library.path)
     place = target.declared_at.get(MACRO)
     said = f"`{MACRO}={abi}`" + (", the default," if declared is None else ",")
-    who = some([library.name for library in others])
+    who = quoted_names([library.name for library in others])
     severities = [gap.severity for gap in twins] or [get_rule(RULE).severity]
     return Finding(
         rule=RULE,

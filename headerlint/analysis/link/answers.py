@@ -8,11 +8,16 @@ from headerlint.analysis.link import abi
 from headerlint.analysis.link.exports import State
 from headerlint.analysis.link.families import GapFamily, Grouping
 from headerlint.analysis.link.findings import absence_clause, advice, user_of
-from headerlint.analysis.link.gaps import INLINE_NEEDS, NOT_EXPORTED, Judge, defined_in_headers
+from headerlint.analysis.link.gaps import (
+    INLINE_NEEDS,
+    NOT_EXPORTED,
+    LinkChecker,
+    defined_in_headers,
+)
 from headerlint.analysis.link.libraries import Library
 from headerlint.analysis.link.questions import Question
 from headerlint.analysis.link.undefined import is_runtime
-from headerlint.analysis.link.wording import some
+from headerlint.analysis.link.wording import quoted_names
 from headerlint.analysis.target_context import TargetContext
 from headerlint.model.answer import Answer
 from headerlint.model.binaries import Format, Role
@@ -84,7 +89,7 @@ def link_option(library: Library) -> str:
 
 class Answerer:
     def __init__(
-        self, judge: Judge, outcomes: Mapping[str, Outcome], context: TargetContext
+        self, judge: LinkChecker, outcomes: Mapping[str, Outcome], context: TargetContext
     ) -> None:
         self._as_miss = judge
         self._exports = judge.exports
@@ -222,10 +227,14 @@ class Answerer:
         if overloads or twins:
             others = {str(self._exports.signature(d)) for d in overloads}
             others = others or {str(signature(symbol)) for _, symbol in twins}
-            reason = f"The target has that name with another signature: {some(sorted(others))}."
+            reason = (
+                f"The target has that name with another signature: {quoted_names(sorted(others))}."
+            )
             help_ = "Recompile against this release's headers: the object was built from others."
             if "<" in asked.name:
-                reason = f"The target has only other instances of it: {some(sorted(others))}."
+                reason = (
+                    f"The target has only other instances of it: {quoted_names(sorted(others))}."
+                )
                 help_ = "Use one of those, or include the header that defines the template."
             paths = tuple(dict.fromkeys(library.path for library, _ in twins))
             return replace(unlinked, reason=reason, help=help_, libraries=paths)
@@ -252,7 +261,7 @@ class Answerer:
         ]
         if importers:
             return (
-                f"No shipped library exports it, and it is imported by {some(importers)}.",
+                f"No shipped library exports it, and it is imported by {quoted_names(importers)}.",
                 "Link with the library that defines it; `headerlint check` shows a missing one.",
             )
         if is_spelled:

@@ -53,7 +53,7 @@ def _owner(gap: Gap) -> str:
     return gap.signature.owner if gap.declaration.class_line else gap.signature.name
 
 
-def gather(
+def group_gaps(
     gaps: Sequence[Gap], context: TargetContext, served: Collection[str]
 ) -> Iterator[GapFamily]:
     """`served` are the headers that declare something which links."""

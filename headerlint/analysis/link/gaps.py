@@ -59,7 +59,7 @@ def defined_in_headers(outcomes: Mapping[str, Outcome]) -> set[str]:
     return {name for o in outcomes.values() if o.symbols for name in o.symbols.defines}
 
 
-class Judge:
+class LinkChecker:
     """Checks the headers' symbols against the libraries' exports, under one config."""
 
     def __init__(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from headerlint.analysis.link.libraries import Library
 from headerlint.analysis.link.loading import Loader, Resolution, Supply
-from headerlint.analysis.link.wording import some
+from headerlint.analysis.link.wording import quoted_names
 from headerlint.catalog.rules import get_rule
 from headerlint.model.binaries import Format, Role
 from headerlint.model.report import Finding, Related, Severity
@@ -69,7 +69,7 @@ def _as_miss(loader: Loader, library: Library, needed: str, found: Resolution) -
 def _finding(name: str, misses: Sequence[_Miss], loader: Loader) -> Finding:
     first = misses[0]
     library, shipped = first.library, first.found.library
-    who = some([miss.library.name for miss in misses])
+    who = quoted_names([miss.library.name for miss in misses])
     needs = f"{who} need{'s' * (len(misses) == 1)} `{first.needed}`"
     if shipped and first.found.source is Supply.OFF_PATH:
         message = f"{needs}, which is shipped as `{shipped.path}` but is off the search path"

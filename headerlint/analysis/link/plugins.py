@@ -10,7 +10,7 @@ from headerlint.analysis.link.gaps import EXPORT_REMOVED
 from headerlint.analysis.link.libraries import Library
 from headerlint.analysis.link.loading import Loader, Supply
 from headerlint.analysis.link.undefined import CLibrary, Unmet, group_imports, holds, is_runtime
-from headerlint.analysis.link.wording import some
+from headerlint.analysis.link.wording import quoted_names
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.rules import get_rule
 from headerlint.model.binaries import Format, Import
@@ -89,7 +89,10 @@ def _finding(
     if hiding:
         detail = f": `{hiding.name}` keeps `{name.title}` hidden"
     elif twins:
-        detail, advice = f": it has {some(twins, 1)}", "Rebuild the plugin against this release."
+        detail, advice = (
+            f": it has {quoted_names(twins, 1)}",
+            "Rebuild the plugin against this release.",
+        )
     else:
         detail, advice = "", "Rebuild the plugin against this release, without what it has dropped."
     what = f"{len(members)} symbols of `{family}`" if family else f"`{members[0]}`"

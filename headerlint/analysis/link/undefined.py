@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from headerlint.analysis.link.libraries import Library, home_of, preferred
 from headerlint.analysis.link.loading import LoadClosure, Loader, Supply
-from headerlint.analysis.link.wording import some
+from headerlint.analysis.link.wording import quoted_names
 from headerlint.catalog.platforms import is_ambient, load_platform
 from headerlint.catalog.rules import get_rule
 from headerlint.model.binaries import Format, Import, Role
@@ -225,7 +225,7 @@ def _explain(items: Sequence[Unmet], loader: Loader) -> tuple[str, str]:
     named = closure.needs[library].get(wanted.library)
     for other in loaded:
         if twins := other.by_key.get(name.key):
-            spelled = some(sorted({str(signature(twin)) for twin in twins}), 1)
+            spelled = quoted_names(sorted({str(signature(twin)) for twin in twins}), 1)
             abi = any(signature(twin).shape == name.shape for twin in twins)
             differs = "another C++ ABI" if abi else f"another signature, {spelled}"
             return (

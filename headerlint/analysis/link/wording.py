@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from headerlint.model.wording import listing
 
 
-def some(names: Sequence[str], most: int = 2) -> str:
+def quoted_names(names: Sequence[str], most: int = 2) -> str:
     """Such as "`a`, `b` and `c`", or "`a`, `b` and 3 more"."""
     quoted = [f"`{name}`" for name in names]
     if 1 < len(quoted) <= most + 1:

@@ -34,7 +34,7 @@ def judge(*libraries: Library, **policy) -> dict[str, str]:
     findings = [
         *missing_libraries(loader, libraries),
         *undefined_symbols(loader, libraries, lambda names: {"cos"} & set(names)),
-        *too_new_versions(loader, libraries),
+        *too_new_versions(loader),
     ]
     return {finding.subject: finding.severity for finding in findings}
 
