@@ -1,10 +1,14 @@
 """What a config's headers declare for the code that includes them, as the compiler saw it."""
 
+import re
+
 from headerlint.context.config import ConfigContext
 from headerlint.cxx.triage import may_pollute
 from headerlint.model.facts import Extract, Outcome, Probe
 from headerlint.model.hygiene import Hygiene
 from headerlint.model.report import Status
+
+_IN_STD = re.compile(r"\bnamespace\s+std\b|\b(?:struct|class|bool)\s+(?:::)?std::\w+\s*<")
 
 HeaderHygiene = tuple[str, Outcome, Hygiene]
 """A header, its compile, and what was extracted from it or from a fragment that it includes."""
@@ -33,9 +37,11 @@ def _hygiene_of_parts(context: ConfigContext) -> list[HeaderHygiene]:
     if not parts:
         return []
     text = scope.names.text
-    suspects = context.remember(
-        "parts", parts, list[str], lambda: [part for part in parts if may_pollute(text(part))]
-    )
+
+    def triage() -> list[str]:
+        return [part for part in parts if may_pollute(text(part)) or _IN_STD.search(text(part))]
+
+    suspects = context.remember("parts", parts, list[str], triage)
     questions = [
         (
             parent,

@@ -69,6 +69,16 @@ class Layout:
 
 
 @dataclass(frozen=True, slots=True)
+class Specialization:
+    """An explicit or partial specialization of a class or variable template in `std`."""
+
+    template: str
+    """Qualified, without arguments."""
+    site: Site
+
+
+@dataclass(frozen=True, slots=True)
 class Hygiene:
     definitions: tuple[Definition, ...] = ()
+    specializations: tuple[Specialization, ...] = ()
     usings: tuple[UsingDirective, ...] = ()

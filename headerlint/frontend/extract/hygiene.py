@@ -1,4 +1,4 @@
-"""Extracts a header's non-inline definitions and its global using-directives."""
+"""Extracts a header's non-inline definitions, global using-directives and `std` specializations."""
 
 import re
 from collections.abc import Sequence
@@ -7,29 +7,46 @@ from headerlint.cxx.lexer import decode, identifiers, strip_comments
 from headerlint.frontend import cursor
 from headerlint.frontend.cursor import Cursor, clang
 from headerlint.frontend.source_manager import SourceManager
-from headerlint.model.hygiene import Definition, Entity, Hygiene, Site, UsingDirective
+from headerlint.model.hygiene import (
+    Definition,
+    Entity,
+    Hygiene,
+    Site,
+    Specialization,
+    UsingDirective,
+)
 
 _KINDS = cursor.FUNCTIONS | {cursor.VARIABLE, cursor.UNEXPOSED_DECL, cursor.USING_DIRECTIVE}
+_CLASSES = cursor.RECORDS | {cursor.PARTIAL_SPECIALIZATION}
 _INLINE = frozenset({"inline", "__inline", "__inline__"})
 # Words that libclang leaves out, or spells another way, when it prints a declaration.
 _UNPRINTED = frozenset({"const", "constinit", "extern", "int", "signed", "template"})
 _MERGED_BY_LINKER = re.compile(r"(?:__attribute__\(\(|__declspec\(|gnu::)(?:weak|selectany|common)")
+_INSTANTIATION = re.compile(r"(?:extern\s+)?template\s+\w")
 _SPECIALIZATION = re.compile(r"template\s*<\s*>")
 
 
 def extract_hygiene(top_level: Sequence[Cursor], sources: SourceManager) -> Hygiene:
     """Classes are not entered, because what a class defines in its body is inline."""
     found = _HygieneCollector(sources)
-    for node in cursor.at_namespace_scope(top_level, _KINDS):
+    for node in cursor.at_namespace_scope(top_level, _KINDS | _CLASSES):
         if node.kind in cursor.FUNCTIONS:
             found.function(node)
         elif node.kind == cursor.VARIABLE:
             found.variable(node, top_level)
         elif node.kind == cursor.UNEXPOSED_DECL:
             found.variable_template(node)
+            found.specialization(node)
+        elif node.kind in _CLASSES:
+            if clang.getSpecializedCursorTemplate(node):
+                found.specialization(node)
         else:
             found.using(node)
-    return Hygiene(tuple(found.definitions), tuple(found.usings))
+    return Hygiene(
+        definitions=tuple(found.definitions),
+        specializations=tuple(found.specializations),
+        usings=tuple(found.usings),
+    )
 
 
 class _HygieneCollector:
@@ -37,6 +54,13 @@ class _HygieneCollector:
         self._sources = sources
         self.definitions: list[Definition] = []
         self.usings: list[UsingDirective] = []
+        self.specializations: list[Specialization] = []
+
+    def specialization(self, node: Cursor) -> None:
+        name = cursor.qualified_name(node)
+        # An explicit instantiation names a specialization too, but starts with a bare `template`.
+        if name.startswith("std::") and not _INSTANTIATION.match(self._specifiers(node)):
+            self.specializations.append(Specialization(name, Site(*self._sources.position(node))))
 
     def using(self, node: Cursor) -> None:
         # The names of an inline or unnamed namespace are visible in its parent.

@@ -1,0 +1,3 @@
+#pragma once
+#include <acme/half.h>
+#include <acme/traits.inc>
