@@ -30,5 +30,14 @@ def _join(findings: Sequence[Finding]) -> Finding:
         members=tuple(sorted({name for f in findings for name in f.members})),
         used_at=tuple(sorted({place for f in findings for place in f.used_at})),
         releases=tuple(dict.fromkeys(chain.from_iterable(f.releases for f in findings))),
+        compilers=_compilers(findings),
+        changes=tuple(dict.fromkeys(chain.from_iterable(f.changes for f in findings))),
         needs=tuple(sorted({need for f in findings for need in f.needs})),
     )
+
+
+def _compilers(findings: Sequence[Finding]) -> tuple[str, ...]:
+    """A finding that libclang shows too is not limited to any compiler."""
+    if not all(finding.compilers for finding in findings):
+        return ()
+    return tuple(dict.fromkeys(chain.from_iterable(f.compilers for f in findings)))

@@ -51,6 +51,8 @@ class Profile:
     defines: tuple[str, ...] = ()
     """Macros that the library's users define, beside `Target.defines`."""
     clues: tuple[Clue, ...] = ()
+    entry_points: tuple[str, ...] = ()
+    """Globs for the headers that users start from. If empty, they are inferred."""
     public: tuple[str, ...] = ()
     """The headers that users may include. Empty: all of them."""
     private: tuple[str, ...] = ()

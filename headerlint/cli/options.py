@@ -56,6 +56,13 @@ COMPILER: Options = (
         help="Repeatable, or comma-separated; a+b composes two. [default: nocuda]",
     ),
     _many("-I", "include_dirs", metavar="DIR", type=PATH, help="Add an include folder."),
+    _many(
+        "--with",
+        "with_targets",
+        metavar="TARGET",
+        type=PATH,
+        help="A prefix, package or wheel that supplies dependencies. It is not checked.",
+    ),
     _many("-D", "defines", metavar="NAME[=VALUE]", help="Define a macro."),
     _many("-U", "undefines", metavar="NAME", help="Undefine a macro."),
     click.option("--std", "-std", metavar="STD", help="The language standard, such as c++20."),
@@ -70,6 +77,12 @@ RULES: Options = (
         "--fail-on",
         type=click.Choice([severity.value for severity in Severity]),
         help="The lowest severity that fails the run. [default: error]",
+    ),
+    _many(
+        "--compiler",
+        "compilers",
+        metavar="COMMAND",
+        help="Every header must compile with this compiler too, such as g++.",
     ),
     click.option(
         "--confirm-with", metavar="COMPILER", help="Run each failure through this compiler too."
@@ -90,12 +103,16 @@ LINK: Options = (
         help="Such as GLIBCXX_3.4.19. [default: from the wheel's tag]",
     ),
 )
+API: Options = (
+    _flag("--with-api", help="Put the API in the JSON report, for a later diff or vendor."),
+)
 CACHE_DIR: Options = (
     _file("--cache-dir", metavar="DIR", help="[default: the user's cache folder]"),
 )
 ENGINE: Options = (
     click.option("-j", "--jobs", metavar="N", type=int, help="[default: as CPUs and memory allow]"),
     _flag("--exact", help="Compile every header from scratch, sharing nothing."),
+    _flag("--quick", help="Compile alone only what one pass over all headers suspects."),
     *CACHE_DIR,
     _flag("--cache/--no-cache", help="Keep and reuse results. [default: cache]"),
     click.option("--timeout", metavar="SECONDS", type=float, help="Per header. [default: 300]"),

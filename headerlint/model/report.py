@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from headerlint.model.source_map import SourceMap
+from headerlint.model.surface import SurfaceRow
 
 
 class Command(StrEnum):
@@ -63,6 +65,17 @@ class NeededInclude:
     """With its brackets, such as `<vector>`."""
 
 
+@dataclass(frozen=True, slots=True)
+class ApiChange:
+    """One declaration as two releases have it."""
+
+    name: str
+    before: str
+    """Empty if it is new."""
+    after: str
+    """Empty if it is gone."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Finding:
     """One cause, standing where its fix goes."""
@@ -95,6 +108,9 @@ class Finding:
     """Where a vendor's sources lead to it."""
     releases: tuple[str, ...] = ()
     """Which of the report's `releases` have it."""
+    compilers: tuple[str, ...] = ()
+    """The real compilers that show it, such as `g++ 15`, if libclang does not."""
+    changes: tuple[ApiChange, ...] = ()
     remarks: tuple[str, ...] = ()
     """Said under the message: why it is new, why its severity is lower, what g++ made of it."""
     confirmed: bool | None = None
@@ -130,6 +146,17 @@ class ConfigRow:
 
 
 @dataclass(frozen=True, kw_only=True)
+class CompilerRow:
+    """What one `--compiler` made of the headers that libclang compiles under one config."""
+
+    name: str
+    """Such as `g++ 15`."""
+    config: str
+    checked: int
+    failed: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Notice:
     """Something about the run itself that the reader must know."""
 
@@ -151,6 +178,8 @@ class Report:
     findings: tuple[Finding, ...]
     fixed: tuple[Finding, ...] = ()
     """In a diff, what the old release had and the new one does not."""
+    unchanged: tuple[Finding, ...] = ()
+    """In a diff, what both releases have."""
     ignored: tuple[Finding, ...] = ()
     """Silenced by a setting or a comment. The reason is among their remarks."""
     stale: tuple[Finding, ...] = ()
@@ -162,9 +191,18 @@ class Report:
     """Only some of the target's headers were selected."""
     only: tuple[str, ...] = ()
     """The globs that selected them."""
+    quick: bool = False
+    """Only the suspects of one pass over all headers were compiled alone."""
+    compilers: tuple[CompilerRow, ...] = ()
+    surface: tuple[SurfaceRow, ...] = ()
+    """The selected headers whose role is not that of an ordinary public header."""
+    api: Any = field(default=None, compare=False, repr=False)
+    """With `--with-api`, the release's API as JSON values."""
     fail_on: Severity = Severity.ERROR
     timings: dict[str, float] = field(default_factory=dict, compare=False)
     """Seconds by phase. Not part of any stored format, which must not vary between runs."""
+    wrote_baseline: bool = field(default=False, compare=False)
+    """The run has just accepted its findings into a baseline."""
     layers: str = field(default="", compare=False)
     """Which kind of layers the engine used, and why. Not stored, as it depends on the machine."""
     on_disk: Mapping[str, Path] = field(default_factory=dict, compare=False, repr=False)

@@ -2,9 +2,35 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 
 from headerlint.model.report import Notice, Place
+
+
+class TargetKind(StrEnum):
+    """The kind of tree, which decides where its libraries are looked for."""
+
+    WHEEL = "wheel"
+    """A wheel, or an installed Python distribution."""
+    SYSTEM = "system"
+    """A distribution's package, or a `/usr`."""
+    CONDA = "conda"
+    """A conda package or environment."""
+    PREFIX = "prefix"
+    """Any other folder or archive, such as what `cmake --install` writes."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dependency:
+    """Another package that the target declares it needs."""
+
+    name: str
+    """As declared: `fmt`, `libssl-dev`, `ZLIB`, `-lz`."""
+    place: Place
+    """The line of the package file or metadata, relative to the target's folder."""
+    private: bool = False
+    """Only its libraries need it, as with `Libs.private` or a run-time package."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +49,10 @@ class Target:
     """The files that are checked alone, sorted."""
     libraries: Mapping[str, Path] = field(default_factory=dict)
     """Shared, static and import libraries and extension modules, by their path."""
+    kind: TargetKind = TargetKind.PREFIX
+    dependencies: tuple[Dependency, ...] = ()
+    supplied: tuple["Target", ...] = ()
+    """Dependencies at hand. Their headers, flags and libraries are used, and not checked."""
     platform_tags: tuple[str, ...] = ()
     """A wheel's platform tags, such as `manylinux_2_28_aarch64`."""
     requires: tuple[str, ...] = ()

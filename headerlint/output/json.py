@@ -31,6 +31,7 @@ def render_json(report: Report) -> str:
         "releases": json.dumps(report.releases),
         "partial": json.dumps(report.partial),
         "only": json.dumps(report.only),
+        "quick": json.dumps(report.quick),
         "fail_on": json.dumps(report.fail_on),
         "rules": json.dumps(report.rules),
         "notices": _array(
@@ -38,12 +39,19 @@ def render_json(report: Report) -> str:
             for notice in report.notices
         ),
         "configs": _array(map(asdict, report.configs)),
+        "compilers": _array(map(asdict, report.compilers)),
+        "surface": _array(
+            asdict(row) | {"reason": well_formed(row.reason)} for row in report.surface
+        ),
         "headers": _array(map(_header, report.headers)),
         "findings": _array(map(_finding, report.findings), indent=2),
         "fixed": _array(map(_finding, report.fixed), indent=2),
+        "unchanged": _array(map(_finding, report.unchanged), indent=2),
         "ignored": _array(map(_finding, report.ignored), indent=2),
         "stale": _array(map(_finding, report.stale), indent=2),
     }
+    if report.api is not None:
+        fields["api"] = json.dumps(report.api, separators=(",", ":"))
     body = ",\n".join(f'  "{name}": {value}' for name, value in fields.items())
     return inert_json(f"{{\n{body}\n}}\n")
 
@@ -128,6 +136,8 @@ def _finding(finding: Finding) -> dict[str, object]:
         "source": well_formed(finding.source),
         "configs": finding.configs,
         "releases": finding.releases,
+        "compilers": finding.compilers,
+        "changes": [{k: well_formed(v) for k, v in asdict(c).items()} for c in finding.changes],
         "affected": finding.affected,
         "related": [_related(related) for related in finding.related],
         "chain": [asdict(place) for place in finding.chain],

@@ -60,6 +60,10 @@ class Settings:
     configs: tuple[str, ...] = field(default=(), metadata=key("config"))
     """If this is empty, the target's default config is used."""
     include_dirs: tuple[Path, ...] = ()
+    with_targets: tuple[Path, ...] = field(default=(), metadata=key("with"))
+    """Prefixes, packages or wheels that supply dependencies."""
+    compilers: tuple[str, ...] = field(default=(), metadata=key("compiler"))
+    """Commands of real compilers, with which every header must compile too."""
     defines: tuple[str, ...] = ()
     undefines: tuple[str, ...] = ()
     std: str | None = None
@@ -78,6 +82,7 @@ class Settings:
 
     # What is known about the library. These add to the profile's fields of the same names.
     profile: str | None = None
+    entry_points: tuple[str, ...] = ()
     public: tuple[str, ...] = ()
     private: tuple[str, ...] = ()
     vendored: tuple[str, ...] = ()
@@ -103,6 +108,7 @@ class Settings:
     prune_baseline: bool = field(default=False, metadata=key(None))
     confirm_with: str | None = None
     suggest_patch: Path | None = field(default=None, metadata=key(None))
+    with_api: bool = False
 
     # Link rules
     link: bool = True
@@ -112,6 +118,7 @@ class Settings:
     # The engine
     jobs: int | None = None
     exact: bool = False
+    quick: bool = False
     cache: bool = True
     cache_dir: Path | None = None
     cache_limit_mb: int = 1024
