@@ -72,6 +72,7 @@ def assemble(
         files=found.files,
         headers=tuple(found.headers),
         libraries={p: folder / p for p in shipment.files if libraries and is_library(p)},
+        kind=shipment.kind,
         platform_tags=shipment.platform_tags,
         requires=shipment.requires,
         defines=(*usage.defines.values(), *(name for clue in guesses for name in clue.defines)),

@@ -9,6 +9,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from headerlint.inputs.walk import walk
+from headerlint.model.target import TargetKind
 from headerlint.model.text import read_text
 
 
@@ -28,6 +29,25 @@ class Shipment:
     """The folder is the top of a wheel, or the `site-packages` that one was installed in."""
     temporary: bool = False
     unreadable: tuple[str, ...] = ()
+
+    @property
+    def kind(self) -> TargetKind:
+        if self.packaged or self.distribution:
+            return TargetKind.WHEEL
+        return kind_of_prefix(prefix_around(self.folder))
+
+
+def prefix_around(folder: Path) -> Path:
+    """The prefix of which `folder` is `include` or a folder just below it; else `folder` itself."""
+    return next((f.parent for f in (folder, *folder.parents[:2]) if f.name == "include"), folder)
+
+
+def kind_of_prefix(prefix: Path) -> TargetKind:
+    if os.path.isdir(prefix / "conda-meta") or os.path.isfile(prefix / "info/index.json"):
+        return TargetKind.CONDA
+    if prefix.name == "usr" or os.path.isdir(prefix / "usr/include"):
+        return TargetKind.SYSTEM
+    return TargetKind.PREFIX
 
 
 def list_folder(folder: Path, name: str) -> Shipment:

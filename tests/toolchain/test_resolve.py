@@ -87,3 +87,12 @@ def test_another_libclang_brings_its_own_builtin_headers(resolve, tree):
     alone = tree({"libclang.so": ""}, under="alone/deep")
     with pytest.raises(ToolchainError, match="no builtin headers"):
         resolve("nocuda", libclang=alone / "libclang.so")
+
+
+def test_what_gcc_and_newer_clangs_do_unasked_is_on(check):
+    text = """
+        #include <new>
+        static_assert(__cpp_concepts >= 202002L);
+        inline void release(int* p) { ::operator delete(p, sizeof *p); }
+        """
+    assert not check({"a.h": "#pragma once" + text}, std="c++20").findings

@@ -1,0 +1,72 @@
+"""Tells which declared dependency a header belongs to, by their names."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cache
+
+from headerlint.catalog.tables import read_data
+from headerlint.model.globs import matches
+from headerlint.model.target import Dependency, Target
+
+_DECORATION = re.compile(r"^(?:-l|lib)|-(?:dev|devel|headers|static)$")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Known:
+    families: frozenset[str]
+    headers: Mapping[str, tuple[str, ...]]
+
+
+@cache
+def _known() -> _Known:
+    return read_data(_Known, "dependencies.toml")
+
+
+def missing_dependency(target: Target, written: str) -> Dependency | None:
+    """For an include that was not found: the declared, unsupplied dependency that would bring it.
+
+    None if the target or a supplied package has that part of the include path, since the file is
+    then missing from a package that is at hand.
+    """
+    for dependency in target.dependencies:
+        part = None if dependency.private else claimed_part(dependency.name, written)
+        if part and not any(_has(each, part) for each in (target, *target.supplied)):
+            return dependency
+    return None
+
+
+def claimed_part(package: str, written: str) -> str | None:
+    """The start of the path `written` that belongs to the package, such as `google/protobuf`."""
+    globs, stems = _marks(package)
+    parts = written.split("/")
+    if not _stems(parts[0].removesuffix(".h").removesuffix(".hpp")).isdisjoint(stems):
+        return parts[0]
+    if len(parts) > 2 and _letters(parts[1]) in stems:
+        return "/".join(parts[:2])
+    starts = ("/".join(parts[:end]) for end in range(1, len(parts) + 1))
+    return next((start for start in starts if matches(start, globs)), None)
+
+
+@cache
+def _marks(package: str) -> tuple[tuple[str, ...], frozenset[str]]:
+    name = _DECORATION.sub("", package.lower())
+    listed = _known().headers.items()
+    return tuple(g for key, globs in listed if fnmatchcase(name, key) for g in globs), _stems(name)
+
+
+def _stems(name: str) -> frozenset[str]:
+    """The whole name and its first word, without versions: `yamlcpp` and `yaml`."""
+    name = name.lower().removeprefix("lib")
+    return frozenset(
+        {_letters(name), _letters(re.split("[-_]", name)[0])} - _known().families - {""}
+    )
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[^a-z]", "", name.lower().replace("++", "pp"))
+
+
+def _has(target: Target, part: str) -> bool:
+    return any((root / part).exists() for root in target.roots)
