@@ -62,6 +62,11 @@ class Declaration:
     """The other symbols of a constructor or destructor."""
     class_line: int = 0
     """Where a member's class is named."""
+    protected: bool = False
+    overrides: bool = False
+    """It overrides a virtual function, so callers can reach it through the vtable."""
+    inline: bool = False
+    """It is declared `inline`, and its header brings no definition."""
 
 
 @dataclass(frozen=True, slots=True)

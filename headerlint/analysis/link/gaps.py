@@ -99,6 +99,8 @@ class LinkChecker:
         """What users can name and cannot link, marked or not, with the header that shows it."""
         for header, symbols in self._symbols.items():
             for declaration in symbols.declarations:
+                if declaration.inline:
+                    continue
                 if not declaration.private and self._is_missing(declaration, header):
                     yield header, declaration
 

@@ -78,7 +78,7 @@ class _SymbolCollector:
         if defined:
             self._note_definition(node)
         elif not scope.in_template:
-            self._declare(self._table.specialization(node))
+            self._declare(self._table.specialization(node) or self._table.bodiless_inline(node))
         if clang.isInvalidDeclaration(node):
             return
         constructor = cursor.CONSTRUCTOR in (node.kind, clang.getTemplateCursorKind(node))

@@ -9,6 +9,8 @@ from headerlint.frontend.source_manager import SourceManager
 from headerlint.model.facts import is_outside
 from headerlint.model.symbols import Declaration, Kind, Mark
 
+_PROTECTED = 2
+
 
 @dataclass(frozen=True, slots=True)
 class UndefinedSymbol:
@@ -125,15 +127,17 @@ class SymbolTable:
         if not symbol:
             return None
         kind = Kind.VARIABLE if node.kind == cursor.VARIABLE else Kind.FUNCTION
-        private = scope.class_line and clang.getCXXAccessSpecifier(node) == cursor.PRIVATE
+        access = clang.getCXXAccessSpecifier(node) if scope.class_line else None
         declaration = Declaration(
             Kind.MEMBER if scope.class_line else kind,
             symbol,
             *self.sources.position(node),
             mark=_own_mark(node)[0] or scope.mark,
-            private=scope.private or bool(private),
+            private=scope.private or access == cursor.PRIVATE,
             variants=tuple(variants),
             class_line=scope.class_line,
+            protected=access == _PROTECTED,
+            overrides=node.kind == cursor.METHOD and bool(cursor.overridden(node)),
         )
         return UndefinedSymbol(
             declaration, "" if pattern is node else cursor.qualified_name(pattern)
@@ -149,6 +153,22 @@ class SymbolTable:
             return None
         self._symbols[node.address] = found = self._describe(node, node)
         return found
+
+    def bodiless_inline(self, node: Cursor) -> UndefinedSymbol | None:
+        """A function that is declared `inline` and never defined in this translation unit."""
+        is_promise = (
+            node.kind in cursor.FUNCTIONS
+            and clang.Cursor_isFunctionInlined(node)
+            and not clang.getCursorDefinition(node)
+            # A `constexpr` function is inline too, and often has no body on purpose.
+            and b"inline" in self.sources.text_before_name(node).split()
+            and cursor.has_external_linkage(node)
+            and not clang.isInvalidDeclaration(node)
+            and not cursor.printed(node).endswith(("= default", "= delete", "= 0"))
+        )
+        if not is_promise or not (found := self._describe(node, node)):
+            return None
+        return UndefinedSymbol(replace(found.declaration, inline=True))
 
     def is_hidden(self, node: Cursor) -> bool:
         return (_own_mark(node)[0] or self.scope_of(node).mark) is Mark.HIDDEN
