@@ -1,11 +1,13 @@
 """not-self-contained: a header uses a name without including the header that declares it."""
 
+import os
+import posixpath
 from collections.abc import Iterator, Sequence
 
 from headerlint.analysis import placement
 from headerlint.analysis.fixes import Fault, Fix
 from headerlint.context.config import ConfigContext
-from headerlint.model.report import Finding, Status
+from headerlint.model.report import Finding, NeededInclude, Status
 
 RULE = "not-self-contained"
 
@@ -19,9 +21,21 @@ def fix(context: ConfigContext, findings: Sequence[Finding]) -> Iterator[Fix]:
         for need in finding.needs:
             if header := _failing_header(context, need.path, finding):
                 text = context.names.text(need.path)
-                edit = placement.add_include(text, need.include, need.line)
+                edit = placement.add_include(text, _as_written_in(context, need), need.line)
                 fault = Fault(need.path, RULE, need.include)
                 yield Fix(fault, (edit,), header, f"include {need.include}")
+
+
+def _as_written_in(context: ConfigContext, need: NeededInclude) -> str:
+    """A header of the library goes in quotes where the file writes its like that way."""
+    names, written = context.names, need.include[1:-1]
+    own = [line.quoted for line in names.includes(need.path) if line.resolved]
+    # In quotes, a file beside the includer would be found first.
+    beside = posixpath.join(posixpath.dirname(need.path), written)
+    is_own = any(os.path.isfile(root / written) for root in context.run.target.roots)
+    is_shadowed = beside != written and beside in context.run.target.files
+    quoted = is_own and not is_shadowed and 2 * sum(own) > len(own)
+    return f'"{written}"' if quoted else need.include
 
 
 def _failing_header(context: ConfigContext, path: str, finding: Finding) -> str | None:

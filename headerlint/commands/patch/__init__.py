@@ -1,19 +1,23 @@
 """`--suggest-patch`: a unified diff of the mechanical fixes, each proved by a compile."""
 
+import os
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from headerlint.analysis.edits import unified_diff
+from headerlint.analysis.edits import Edit, apply_edits, unified_diff
 from headerlint.analysis.fixes import Fix
 from headerlint.checks.registry import propose_fixes
 from headerlint.commands.patch.copy import Copy
-from headerlint.commands.patch.trials import Trials, patched_files
+from headerlint.commands.patch.trials import Trials, edits_by_file
 from headerlint.context.config import config_contexts
 from headerlint.context.run import Run
 from headerlint.errors import HeaderlintError
 from headerlint.model.report import Report
+from headerlint.model.source_map import SourceMap
+from headerlint.model.wording import listing
 from headerlint.output.escape import for_terminal
 
 
@@ -49,16 +53,38 @@ def suggest_patch(report: Report, run: Run) -> str:
         except OSError as error:
             hint = "Fixes are tried on a copy of the headers. Set TMPDIR to a folder with room."
             raise HeaderlintError(f"Cannot try the fixes: {error}.", hint) from error
-        comments = [*_summary(run, offered, trials), *_refusals(tried, trials), *comments]
-        diff = b"".join(
-            unified_diff(path, run.target.files[path].read_bytes(), data)
-            for path, data in patched_files(run, offered).items()
-        )
+        edits = edits_by_file(offered)
+        source_map = _source_map(run, edits)
+        summary = _summary(run, offered, trials, in_repository=source_map != SourceMap())
+        comments = [*summary, *_refusals(tried, trials), *comments]
+        diff = b"".join(_diff(run, path, edits[path], source_map) for path in sorted(edits))
     preamble = "".join(f"# {for_terminal(line)}".rstrip() + "\n" for line in comments)
     return preamble + diff.decode(errors="surrogateescape")
 
 
-def _summary(run: Run, offered: Sequence[Fix], trials: Trials) -> Iterator[str]:
+def _source_map(run: Run, paths: Iterable[str]) -> SourceMap:
+    """A profile's map holds only in that library's checkout; the user's own always does."""
+    settings, source_map = run.settings, run.source_map
+    is_asked_for = settings.source_map or settings.source_line_offset
+    is_checkout = source_map.prefixes and all(os.path.isfile(source_map.path(p)) for p in paths)
+    return source_map if is_asked_for or is_checkout else SourceMap()
+
+
+def _diff(run: Run, path: str, edits: Iterable[Edit], source_map: SourceMap) -> bytes:
+    """The edits of an installed file, as a diff of its source."""
+    installed, source = run.target.files[path].read_bytes(), source_map.path(path)
+    old = b"".join(installed.splitlines(keepends=True)[source_map.line_offset :])
+    # Installing may have added lines at the end too, which must not become a hunk's context.
+    if source_map.line_offset and os.path.isfile(source):
+        original = Path(source).read_bytes()
+        old = original if old.startswith(original) else old
+    moved = [replace(edit, line=source_map.line(edit.line)) for edit in edits]
+    return unified_diff(source, old, apply_edits(old, moved))
+
+
+def _summary(
+    run: Run, offered: Sequence[Fix], trials: Trials, in_repository: bool
+) -> Iterator[str]:
     if not offered:
         yield "No fix held up when the patched headers were compiled."
         return
@@ -68,7 +94,8 @@ def _summary(run: Run, offered: Sequence[Fix], trials: Trials) -> Iterator[str]:
     yield f"Headers that failed and now compile: {len(trials.mended)}."
     scope = "every selected header" if run.partial else "every header"
     yield f"Compiled again under {configs}, with {scope} that includes a changed file."
-    yield "Apply in the include root, with `patch -p1` or `git apply`."
+    where = "repository's root" if in_repository else "include root"
+    yield f"Apply in the {where}, with `patch -p1` or `git apply`."
 
 
 def _refusals(tried: Iterable[Fix], trials: Trials) -> Iterator[str]:
@@ -85,6 +112,5 @@ def _for_generators(fixes: Sequence[Fix]) -> Iterator[str]:
         paths[fix.summary].append(fix.fault.path)
     if paths:
         yield from ("", "These headers are generated, so each fix belongs in its generator:")
-    for summary, (first, *others) in paths.items():
-        more = f" and {len(others)} more" if others else ""
-        yield f"  {first}{more}: {summary}"
+    for summary, generated in paths.items():
+        yield f"  {listing(generated, 1)}: {summary}"

@@ -33,7 +33,7 @@ def edits_by_file(fixes: Iterable[Fix]) -> dict[str, set[Edit]]:
     return dict(edits)
 
 
-def patched_files(run: Run, fixes: Iterable[Fix]) -> dict[str, bytes]:
+def _patched_files(run: Run, fixes: Iterable[Fix]) -> dict[str, bytes]:
     return {
         path: apply_edits(run.target.files[path].read_bytes(), edits)
         for path, edits in sorted(edits_by_file(fixes).items())
@@ -79,7 +79,7 @@ class Trials:
         return list(fixes)
 
     def _try(self, fixes: Sequence[Fix], headers: Collection[str], judged: bool = True) -> _Trial:
-        with self._copy.run_on(patched_files(self._run, fixes), sorted(headers)) as run:
+        with self._copy.run_on(_patched_files(self._run, fixes), sorted(headers)) as run:
             # With the main run's extracts, whatever the patch leaves alone comes from the cache.
             facts = run.record(needed_extracts(self._run))
             if not judged:

@@ -154,3 +154,23 @@ def test_a_generated_header_is_pointed_to_its_generator(suggest):
 
 def test_nothing_to_fix_gives_an_empty_patch(suggest):
     assert suggest(SHAPE)[1].read_bytes() == b""
+
+
+def test_with_a_source_map_the_patch_applies_to_the_repository(suggest, isolated):
+    source = isolated / "src" / "make.h"
+    source.parent.mkdir()
+    source.write_text("#pragma once\nnamespace acme { Shape make(); }\n")
+    installed = {path: f"#if 1\n{text}#endif\n" for path, text in SHAPE.items()}
+    installed["acme/make.h"] = f"#if 1\n{source.read_text()}#endif\n"
+    _, patch = suggest(installed, source_map={"acme/": "src/"}, source_line_offset=1)
+    apply(isolated, patch, "git")
+    assert source.read_text().splitlines()[:2] == ["#pragma once", "#include <acme/shape.h>"]
+    assert "Apply in the repository's root" in patch.read_text()
+
+
+def test_an_include_is_quoted_as_its_neighbours_are(suggest):
+    user = '#pragma once\n#include "acme/base.h"\nnamespace acme { std::vector<Shape> all(); }\n'
+    include, patch = suggest(SHAPE | {"acme/base.h": "#pragma once\n", "acme/user.h": user})
+    apply(include, patch)
+    lines = (include / "acme/user.h").read_text().splitlines()
+    assert {'#include "acme/shape.h"', "#include <vector>"} <= set(lines)
