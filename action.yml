@@ -41,6 +41,10 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        # The job's own Python stays on PATH, so ours has to be told where its shared library is.
+        libraries="$(dirname "$(dirname "$PYTHON")")/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        echo "libraries=$libraries" >> "$GITHUB_OUTPUT"
+        export LD_LIBRARY_PATH=$libraries
         "$PYTHON" -m venv "$RUNNER_TEMP/headerlint-venv"
         programs="$RUNNER_TEMP/headerlint-venv/bin"
         [ -d "$programs" ] || programs="$RUNNER_TEMP/headerlint-venv/Scripts"
@@ -61,6 +65,7 @@ runs:
       shell: bash
       env:
         HEADERLINT: ${{ steps.install.outputs.headerlint }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         TARGET: ${{ inputs.target }}
         CONFIG: ${{ inputs.config }}
         BASELINE: ${{ inputs.baseline }}

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from headerlint.commands.downstream import vendor
     from headerlint.commands.why import why
     from headerlint.errors import HeaderlintError, SettingsError, TargetError, ToolchainError
+    from headerlint.model.answer import Answer, Answers
     from headerlint.model.report import Finding, HeaderRow, Report, Severity, Status
     from headerlint.output import render
     from headerlint.output.json import read_report
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "Answer",
+    "Answers",
     "Finding",
     "HeaderRow",
     "HeaderlintError",
@@ -47,6 +50,7 @@ _HOMES = {
     "commands.downstream": ("vendor",),
     "commands.why": ("why",),
     "errors": ("HeaderlintError", "SettingsError", "TargetError", "ToolchainError"),
+    "model.answer": ("Answer", "Answers"),
     "model.report": ("Finding", "HeaderRow", "Report", "Severity", "Status"),
     "output": ("render",),
     "output.json": ("read_report",),

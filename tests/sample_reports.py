@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from headerlint.model.report import (
+    ApiChange,
     Command,
     ConfigRow,
     Finding,
@@ -15,6 +16,7 @@ from headerlint.model.report import (
     Severity,
     Status,
 )
+from headerlint.model.surface import Role, SurfaceRow
 
 CONFIGS = ("nocuda", "aarch64")
 
@@ -65,6 +67,22 @@ LIBRARY = Finding(
     subject="acme::Store",
     message="nothing provides `acme::Store`",
     members=tuple(f"acme::Store::method{n}()" for n in range(6)),
+)
+CHANGE = Finding(
+    rule="api-changed",
+    severity=Severity.WARNING,
+    path="acme/log.h",
+    line=9,
+    subject="acme::add",
+    message="`acme::add` takes a further argument",
+    changes=(ApiChange("acme::add", "int add(int a)", "int add(int a, int b)"),),
+)
+SURFACE = (
+    *(
+        SurfaceRow(f"acme/{name}.h", Role.ENTRY_POINT, "set")
+        for name in ("all", "log", "math/simd")
+    ),
+    SurfaceRow("acme/ops-inl.h", Role.PART, "only log.h includes it"),
 )
 
 
@@ -159,6 +177,8 @@ def report_saying(text):
         chain=(place,),
         members=(text, text),
         remarks=(text,),
+        compilers=(text,),
+        changes=(ApiChange(text, text, text),),
     )
     findings = (
         finding,
@@ -178,5 +198,6 @@ def report_saying(text):
         ignored=(finding,),
         stale=(finding,),
         only=(text,),
+        surface=(SurfaceRow(text, Role.ENTRY_POINT, text),),
         notices=(Notice(message=text), Notice(message=text, incomplete=True)),
     )

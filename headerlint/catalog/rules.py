@@ -67,6 +67,8 @@ class Rule:
     traits: frozenset[Trait]
     rank: int | None
     """Within a severity, reports list the rules that have a rank first, the lowest on top."""
+    heading: str
+    """The heading under which release notes list its findings, if they are API changes."""
     summary: str
     page: str
     """The page as Markdown, with its severity and default in words."""
@@ -107,6 +109,7 @@ def _read_page(path: Path) -> Rule:
         stage=Stage(front["stage"]),
         traits=frozenset(map(Trait, front.get("traits", ()))),
         rank=front.get("rank"),
+        heading=front.get("heading", ""),
         summary=" ".join(page["summary"].split()),
         page=f"{page['head']}{status}\n\n{page['rest']}",
     )

@@ -10,7 +10,7 @@ from headerlint.model.source_map import SourceMap
 FORMATS = ("text", "json", "sarif", "junit", "github", "gitlab", "markdown", "html")
 """Each is a module of this package with a function `render_NAME`."""
 
-_SHORTENED = ("text", "markdown")
+_SHORTENED = ("text", "markdown", "sarif")
 
 
 def render(

@@ -9,7 +9,7 @@ from headerlint.output.escape import inert_json, visible, well_formed
 from headerlint.output.places import anchor, source_place, with_unique_keys
 from headerlint.output.selection import by_importance
 from headerlint.output.tables import column_name
-from headerlint.output.wording import headline, sentences, unchecked
+from headerlint.output.wording import headline, limitations, sentences, unchecked, verdict
 
 _SEVERITIES = {Severity.ERROR: "major", Severity.WARNING: "minor", Severity.NOTE: "info"}
 
@@ -17,6 +17,9 @@ _SEVERITIES = {Severity.ERROR: "major", Severity.WARNING: "minor", Severity.NOTE
 def render_gitlab(report: Report) -> str:
     """An issue for each finding outside the baseline, and for each gap in the run."""
     issues = list(_gaps(report))
+    if limitations(report):
+        key = sha256(b"verdict").hexdigest()[:24]
+        issues.append(_issue("verdict", "info", verdict(report), Place(report.target, 1), key))
     for finding, key in with_unique_keys(by_importance(report.findings)):
         if not finding.baselined:
             description = sentences(headline(finding, report), finding.help, *finding.remarks)

@@ -1,6 +1,7 @@
 """The JSON report: how it is written, and how a saved one is read back."""
 
 import json
+import os
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
@@ -11,10 +12,13 @@ import msgspec
 from headerlint.errors import SettingsError
 from headerlint.model.report import Finding, HeaderRow, Related, Report
 from headerlint.output.escape import inert_json, well_formed
+from headerlint.output.wording import verdict
 
 SCHEMA_VERSION = 1
 SCHEMA_PATH = Path(__file__).with_name("report.schema.json")
 
+_LONGEST_SOURCE = 4000
+"""Characters. A generated header may be one line of megabytes."""
 _WRITE_AGAIN = "Write it again with `headerlint TARGET --format json --output FILE`."
 _NEVER_STORED: dict[str, object] = {"timings": {}, "layers": "", "on_disk": {}, "source_map": {}}
 
@@ -24,6 +28,7 @@ def render_json(report: Report) -> str:
     fields = {
         "schema_version": json.dumps(SCHEMA_VERSION),
         "complete": json.dumps(report.complete),
+        "verdict": json.dumps(well_formed(verdict(report))),
         "command": json.dumps(report.command),
         # A folder is named by its path, and a report must not change when its tree moves.
         "target": json.dumps("" if report.on_disk else report.target),
@@ -56,8 +61,9 @@ def render_json(report: Report) -> str:
     return inert_json(f"{{\n{body}\n}}\n")
 
 
-def read_report(path: Path) -> Report:
+def read_report(path: str | os.PathLike[str]) -> Report:
     """A report saved by this or any earlier release."""
+    path = Path(path)
     document = _load(path)
     try:
         name = {"target": document.get("target") or path.name}
@@ -133,7 +139,7 @@ def _finding(finding: Finding) -> dict[str, object]:
         "message": well_formed(finding.message),
         "help": well_formed(finding.help),
         "remarks": [well_formed(remark) for remark in finding.remarks],
-        "source": well_formed(finding.source),
+        "source": well_formed(finding.source[:_LONGEST_SOURCE]),
         "configs": finding.configs,
         "releases": finding.releases,
         "compilers": finding.compilers,
@@ -153,4 +159,6 @@ def _finding(finding: Finding) -> dict[str, object]:
 
 def _related(related: Related) -> dict[str, object]:
     fields = {"path": related.path, "line": related.line, "message": well_formed(related.message)}
-    return fields | ({"source": well_formed(related.source)} if related.source else {})
+    return fields | (
+        {"source": well_formed(related.source[:_LONGEST_SOURCE])} if related.source else {}
+    )

@@ -13,7 +13,7 @@ from headerlint.output.escape import for_terminal, visible
 from headerlint.output.places import anchor
 from headerlint.output.selection import by_importance
 from headerlint.output.tables import column_name
-from headerlint.output.wording import headline, paragraph, where
+from headerlint.output.wording import headline, limitations, paragraph, verdict, where
 
 _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
@@ -34,9 +34,12 @@ def render_junit(report: Report) -> str:
 
 
 def _add_notices(root: Element, report: Report) -> None:
-    if not report.notices:
+    limits = limitations(report)
+    if not report.notices and not limits:
         return
     suite = SubElement(root, "testsuite", name="run")
+    if limits:
+        SubElement(_case(suite, "run", "whole check"), "skipped", message=visible(verdict(report)))
     for notice in report.notices:
         case = _case(suite, "run", notice.message)
         if notice.incomplete:

@@ -2,16 +2,31 @@
 
 import html
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 
+from headerlint.catalog.rules import load_rules
 from headerlint.model.report import Command, Finding, Report, Status
 from headerlint.model.wording import count
-from headerlint.output import tables
+from headerlint.output import overview, tables
 from headerlint.output.escape import visible, without_leading_commands
 from headerlint.output.excerpt import excerpt
 from headerlint.output.places import source_place
 from headerlint.output.selection import Section, by_importance, sections
-from headerlint.output.wording import details, headline, outcome, split_code, title, totals, where
+from headerlint.output.wording import (
+    declarations,
+    details,
+    headline,
+    outcome,
+    sentences,
+    split_code,
+    title,
+    totals,
+    where,
+)
 
 SIZE_LIMIT = 1_000_000
 """Bytes. GitHub drops a step's summary above 1 MiB."""
@@ -40,10 +55,17 @@ def _blocks(report: Report, verbose: bool) -> Iterator[str]:
     limit = None if verbose else _LINES_IN_A_LIST
     yield f"## headerlint: {_code(title(report))}"
     yield f"**{outcome(report)}**: {totals(report)}."
+    if answer := overview.answer(report):
+        yield _bullets((f"**{label}:** {_prose(text)}" for label, text in answer), 0)
     for notice in report.notices:
         label = "Incomplete" if notice.incomplete else "Notice"
         yield f"> **{label}:** {_prose(notice.message)}"
-    summaries = (tables.release_table, tables.status_table, tables.rule_table)
+    summaries = (
+        tables.release_table,
+        tables.status_table,
+        overview.folder_table,
+        tables.rule_table,
+    )
     yield from (_table(table) for summary in summaries if (table := summary(report)).rows)
     unchecked = [
         f"{_code(row.path)} under {_code(row.config)}: {_prose(row.reason or '')}"
@@ -51,9 +73,13 @@ def _blocks(report: Report, verbose: bool) -> Iterator[str]:
         if row.status is Status.UNCHECKED
     ]
     yield from _list("Could not be checked", unchecked, limit)
-    found = sections(report, verbose)
+    # Release notes must list every change, so these are never cut.
+    changes = [f for f in report.findings if f.changes and report.command is Command.DIFF]
+    others = tuple(f for f in report.findings if not (changes and f.changes))
+    found = sections(replace(report, findings=others), verbose)
     for section in found:
         yield from _section(section, report)
+    yield from _release_notes(changes)
     yield from _list("Fixed", _lines(report.fixed, report), limit)
     yield from _list("In the baseline, but no longer found", _lines(report.stale, report), limit)
     if verbose:
@@ -74,12 +100,35 @@ def _section(section: Section, report: Report) -> Iterator[str]:
         if source := excerpt(finding):
             before, marked, after = map(_text, (source.before, source.marked, source.after))
             yield f"<pre>{before}{f'<b>{marked}</b>' if marked else ''}{after}</pre>"
-        if lines := [f"**{d.label}:** {_prose(d.text)}" for d in details(finding)]:
+        lines = [f"**{label}:** {_code(text)}" for label, text in declarations(finding)]
+        if lines := lines + [f"**{d.label}:** {_prose(d.text)}" for d in details(finding)]:
             yield _bullets(lines, 0)
     if section.brief or section.left_out:
         if section.full:
             yield "Also:"
         yield _bullets((_line(finding, report) for finding in section.brief), section.left_out)
+
+
+def _release_notes(changes: Sequence[Finding]) -> Iterator[str]:
+    """The API's changes under each header, for a reader who has never heard of headerlint."""
+    rules = load_rules()
+    by_heading = defaultdict(list)
+    for finding in sorted(changes, key=lambda f: (f.severity.rank, f.path, f.line)):
+        rule = rules.get(finding.rule)
+        by_heading[(rule and rule.heading) or finding.rule].append(finding)
+    for heading, findings in by_heading.items():
+        yield f"## {_escape(heading)}"
+        for path, group in groupby(sorted(findings, key=attrgetter("path")), attrgetter("path")):
+            yield f"### {_code(path)}"
+            yield from map(_change, group)
+
+
+def _change(finding: Finding) -> str:
+    message = _prose(sentences(finding.message, *finding.remarks))
+    signs = {"was": "-", "now": "+"}
+    # Each line starts with a sign, so no declaration can close the fence.
+    code = [f"  {signs[label]} {visible(text)}" for label, text in declarations(finding, None)]
+    return "\n".join([f"- {message}", "  ```diff", *code, "  ```"])
 
 
 def _line(finding: Finding, report: Report) -> str:

@@ -1,5 +1,6 @@
 """Where a finding stands in the repository, and what identifies it there, for CI systems."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -24,7 +25,13 @@ def anchor_column(finding: Finding) -> int:
 
 
 def source_place(path: str, line: int, report: Report) -> Place:
-    return Place(report.source_map.path(path), report.source_map.line(line))
+    """By the source map; else the checked file itself, if that lies in the repository."""
+    mapped = report.source_map.path(path)
+    here = from_working_directory(path, report)
+    # A copy that was installed under the checkout gives way to the source that it came from.
+    if here and mapped == path and not os.path.isfile(path):
+        return Place(here, line)
+    return Place(mapped, report.source_map.line(line))
 
 
 def vendor_place(place: Place, report: Report) -> Place:

@@ -4,6 +4,7 @@ import gzip
 import json
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib import metadata
 from pathlib import PurePath
 from typing import Any
@@ -23,7 +24,7 @@ from headerlint.output.places import (
     with_unique_keys,
 )
 from headerlint.output.selection import by_importance
-from headerlint.output.wording import paragraph, sentences, unchecked
+from headerlint.output.wording import limitations, paragraph, sentences, unchecked, verdict
 
 RESULT_LIMIT = 25_000
 GZIPPED_LIMIT = 10_000_000
@@ -38,8 +39,13 @@ _LONGEST_SNIPPET = 500
 Json = dict[str, Any]
 
 
-def render_sarif(report: Report) -> str:
+def render_sarif(report: Report, verbose: bool = False) -> str:
     """Over a limit, the least important results are left out, and a notification says so."""
+    line = verdict(report) if limitations(report) else ""
+    if not verbose:
+        # GitHub ignores SARIF's suppressions, and would open an alert for each of these.
+        fresh = tuple(finding for finding in report.findings if not finding.baselined)
+        report = replace(report, findings=fresh, ignored=())
     findings = [*by_importance(report.findings), *by_importance(report.ignored)][:RESULT_LIMIT]
     rules = sorted({*report.rules, *(finding.rule for finding in findings)})
     results = [
@@ -48,14 +54,14 @@ def render_sarif(report: Report) -> str:
         for index, (finding, key) in enumerate(with_unique_keys(findings))
     ]
     while True:
-        document = inert_json(json.dumps(_log(report, rules, results), indent=1)) + "\n"
+        document = inert_json(json.dumps(_log(report, rules, results, line), indent=1)) + "\n"
         small = not results or len(document) <= GZIPPED_LIMIT
         if small or len(gzip.compress(document.encode(), compresslevel=1)) <= GZIPPED_LIMIT:
             return document
         del results[len(results) * 2 // 3 :]
 
 
-def _log(report: Report, rules: Sequence[str], results: Sequence[Json]) -> Json:
+def _log(report: Report, rules: Sequence[str], results: Sequence[Json], line: str) -> Json:
     left_out = len(report.findings) + len(report.ignored) - len(results)
     run = {
         "tool": {"driver": {"name": "headerlint", **_version(), "rules": list(map(_rule, rules))}},
@@ -65,7 +71,7 @@ def _log(report: Report, rules: Sequence[str], results: Sequence[Json]) -> Json:
             {
                 "executionSuccessful": report.complete,
                 "exitCode": report.exit_code,
-                "toolExecutionNotifications": list(_notifications(report, left_out)),
+                "toolExecutionNotifications": list(_notifications(report, left_out, line)),
             }
         ],
         "results": results,
@@ -77,6 +83,9 @@ def _category(report: Report) -> str:
     """The run's category. It omits the version, as only the same category can close an alert."""
     folders = [name for name in PurePath(report.target).parts if name != "include"] or ["include"]
     library = re.split(r"[-_ ]v?\d", folders[-1], maxsplit=1)[0]
+    # The wheels of one release are uploaded together, and GitHub refuses a category twice.
+    if wheel := re.search(r"-([^-]+-[^-]+-(?!any\.)[^-]+)\.whl$", folders[-1]):
+        library += f"/{wheel[1]}"
     configs = ",".join(config.name for config in report.configs)
     return visible(f"headerlint/{report.command}/{library}/{configs}/")
 
@@ -104,7 +113,9 @@ def _rule(name: str) -> Json:
     }
 
 
-def _notifications(report: Report, left_out: int) -> Iterator[Json]:
+def _notifications(report: Report, left_out: int, line: str) -> Iterator[Json]:
+    if line:
+        yield {"level": "note", "message": _message(line)}
     for notice in report.notices:
         level = "error" if notice.incomplete else "note"
         yield {"level": level, "message": _message(notice.message)}

@@ -38,8 +38,22 @@ class Section:
 
 
 def by_importance(findings: Iterable[Finding]) -> list[Finding]:
-    """New before known, severe before mild, backend leaks first, then what breaks most."""
-    return sorted(findings, key=_importance)
+    """New before known, severe before mild, backend leaks first, then what does most harm.
+
+    The findings of one rule stay together, so a rule ranks by its most harmful finding.
+    """
+    findings = list(findings)
+    worst: Counter[tuple[str, Severity]] = Counter()
+    for finding in findings:
+        key = finding.rule, finding.severity
+        worst[key] = max(worst[key], harm(finding))
+    return sorted(findings, key=lambda f: _importance(f, worst[f.rule, f.severity]))
+
+
+def harm(finding: Finding) -> int:
+    """How many headers it breaks, or how many files or symbols it lacks."""
+    # Names that one include mends do the harm of one, however many a header uses.
+    return max(len(finding.affected), 0 if finding.needs else len(finding.members), 1)
 
 
 def sections(report: Report, verbose: bool = False) -> list[Section]:
@@ -57,7 +71,7 @@ def sections(report: Report, verbose: bool = False) -> list[Section]:
     ]
 
 
-def _importance(finding: Finding) -> tuple[object, ...]:
+def _importance(finding: Finding, harm_of_rule: int) -> tuple[object, ...]:
     # A report saved by a later release may name a rule that this one lacks.
     rule = load_rules().get(finding.rule)
     return (
@@ -65,7 +79,9 @@ def _importance(finding: Finding) -> tuple[object, ...]:
         finding.severity.rank,
         rule.rank if rule and rule.rank else inf,
         has_trait(finding.rule, Trait.REMOVAL),
+        -harm_of_rule,
         finding.rule,
+        -harm(finding),
         -len(finding.affected),
         -len(finding.members),
         finding.path,

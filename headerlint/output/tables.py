@@ -1,10 +1,10 @@
 """The summary tables, as cells that any format can lay out."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
-from headerlint.model.report import Report, Severity, Status
+from headerlint.model.report import HeaderRow, Report, Severity, Status
 from headerlint.output.selection import by_importance
 from headerlint.output.wording import by_severity, unchecked
 
@@ -20,22 +20,51 @@ class Table:
     rows: tuple[Row, ...]
 
 
+@dataclass(frozen=True)
+class Column:
+    """The headers' verdicts, by path, under one config."""
+
+    name: str
+    config: str
+    release: str
+    compiler: str
+    rows: Mapping[str, HeaderRow]
+
+
 def column_name(config: str, release: str) -> str:
     """What to call the headers of one release under one config."""
     return f"{release} / {config}" if release else config
 
 
-def status_table(report: Report) -> Table:
-    """How many headers have each status under each config."""
-    counts: dict[str, Counter[Status]] = {
-        column_name(config.name, release): Counter()
+def columns(report: Report) -> list[Column]:
+    """A column for each release and config, and behind it one for each real compiler."""
+    rows: dict[tuple[str, str], dict[str, HeaderRow]] = {
+        (config.name, release): {}
         for release in report.releases or ("",)
         for config in report.configs
     }
-    for (config, release, status), number in Counter(
-        (row.config, row.release, row.status) for row in report.headers
-    ).items():
-        counts.setdefault(column_name(config, release), Counter())[status] = number
+    for row in report.headers:
+        rows.setdefault((row.config, row.release), {})[row.path] = row
+    found = []
+    for (config, release), own in rows.items():
+        name = column_name(config, release)
+        found.append(Column(name, config, release, "", own))
+        for compiler in (each for each in report.compilers if each.config == config):
+            # A real compiler is given only the headers that libclang compiles.
+            tried = {path: row for path, row in own.items() if row.status is Status.CLEAN}
+            for path in tried.keys() & compiler.failed:
+                tried[path] = replace(tried[path], status=Status.FAILED, compiles=False)
+            if compiler.checked < len(tried):
+                tried = {path: tried[path] for path in tried.keys() & compiler.failed}
+            found.append(
+                Column(f"{name} with {compiler.name}", config, release, compiler.name, tried)
+            )
+    return [column for column in found if column.rows]
+
+
+def status_table(report: Report) -> Table:
+    """How many headers have each status under each config."""
+    counts = {c.name: Counter(row.status for row in c.rows.values()) for c in columns(report)}
     statuses = [
         status
         for status in Status
@@ -44,23 +73,31 @@ def status_table(report: Report) -> Table:
     rows: Iterator[Row] = (
         (name, tally.total(), *(tally[status] for status in statuses))
         for name, tally in counts.items()
-        if tally
     )
     return Table(("config", "headers", *statuses), tuple(rows))
 
 
 def rule_table(report: Report) -> Table:
-    """How many findings outside the baseline each rule has, and how many headers they break."""
+    """How many new or newly accepted findings each rule has, and how many headers they break."""
     counts: dict[str, Counter[Severity]] = {}
     broken: dict[str, set[str]] = {}
-    for finding in by_importance(f for f in report.findings if not f.baselined):
+    for finding in by_importance(
+        f for f in report.findings if report.wrote_baseline or not f.baselined
+    ):
         counts.setdefault(finding.rule, Counter())[finding.severity] += 1
         broken.setdefault(finding.rule, set()).update(finding.affected)
     rows: Iterator[Row] = (
         (rule, *(tally[severity] for severity in Severity), len(broken[rule]))
         for rule, tally in counts.items()
     )
-    return Table(("rule", *(f"{severity}s" for severity in Severity), "breaks"), tuple(rows))
+    return Table(
+        (
+            "accepted" if report.wrote_baseline else "rule",
+            *(f"{severity}s" for severity in Severity),
+            "breaks",
+        ),
+        tuple(rows),
+    )
 
 
 def release_table(report: Report) -> Table:
@@ -86,4 +123,7 @@ def _release_cell(report: Report, release: str, config: str) -> str:
     if any((row.release, row.config) == (release, config) for row in unchecked(report)):
         return f"incomplete, {found}" if found else "incomplete"
     # A notice does not say which release it is about, so it leaves every one in doubt.
-    return found or ("none found" if any(n.incomplete for n in report.notices) else "ok")
+    if found or any(notice.incomplete for notice in report.notices):
+        return found or "none found"
+    # The first release has no earlier one to be compared with, so only its includes were checked.
+    return "includes ok" if release == report.releases[0] else "ok"

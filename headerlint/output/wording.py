@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from headerlint.catalog.rules import Stage, load_rules
 from headerlint.model.report import Command, Finding, HeaderRow, Report, Severity, Status
 from headerlint.model.wording import count, listing
 
@@ -49,6 +50,8 @@ def scope(finding: Finding, report: Report) -> str:
         limits.append(f"in {', '.join(finding.releases)}")
     if finding.configs and {config.name for config in report.configs} - set(finding.configs):
         limits.append(f"under {', '.join(finding.configs)}")
+    if finding.compilers:
+        limits.append(f"with {', '.join(finding.compilers)}")
     return f"only {' '.join(limits)}" if limits else ""
 
 
@@ -84,11 +87,19 @@ def details(finding: Finding, limit: int | None = 3) -> Iterator[Detail]:
         yield Detail("help", finding.help)
 
 
+def declarations(finding: Finding, limit: int | None = 3) -> Iterator[tuple[str, str]]:
+    """The old and the new declarations of an API change, each under "was" or "now"."""
+    for change in finding.changes[:limit]:
+        sides = (("was", change.before), ("now", change.after))
+        yield from ((label, text) for label, text in sides if text)
+
+
 def paragraph(finding: Finding, report: Report) -> list[str]:
     """The finding as plain lines, for formats that carry the location in a separate field."""
     lines = [headline(finding, report)]
     if report.command is Command.VENDOR and finding.used_at:
         lines.append(f"cause: {where(finding.path, finding.line, finding.column)}")
+    lines += [f"{label}: {text}" for label, text in declarations(finding)]
     return lines + [f"{detail.label}: {detail.text}" for detail in details(finding)]
 
 
@@ -138,7 +149,25 @@ def totals(report: Report) -> str:
         parts.append(f"{len(report.ignored):,} ignored")
     if not report.complete:
         parts.insert(0, gaps(report)[0] if unchecked(report) else "part of the check could not run")
-    return "; ".join(parts)
+    return "; ".join([*parts, *limitations(report)])
+
+
+def limitations(report: Report) -> list[str]:
+    """What the run left out by request or for lack of input, which a pass says nothing about."""
+    limits = []
+    excluded = {row.path for row in report.headers if row.status is Status.EXCLUDED}
+    if report.partial:
+        selected = {row.path for row in report.headers} - excluded
+        limits.append(f"partial run of {count(len(selected), 'header')}")
+    if excluded:
+        limits.append(f"{count(len(excluded), 'header')} excluded and not checked")
+    if report.quick:
+        limits.append("quick run")
+    stages = {rule.stage for name, rule in load_rules().items() if name in report.rules}
+    if stages and report.command is not Command.VENDOR and Stage.DECLARATIONS not in stages:
+        partly = " on the headers" if Stage.LIBRARIES in stages else ""
+        limits.append(f"link rules did not run{partly}")
+    return limits
 
 
 def verdict(report: Report) -> str:

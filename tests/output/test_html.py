@@ -7,9 +7,11 @@ from dataclasses import replace
 import pytest
 from sample_reports import (
     ARM_ONLY,
+    CHANGE,
     LEAK,
     LIBRARY,
     MACRO,
+    SURFACE,
     diff_report,
     many,
     report_of,
@@ -19,7 +21,7 @@ from sample_reports import (
     with_unchecked,
 )
 
-from headerlint.model.report import Status
+from headerlint.model.report import CompilerRow, Status
 from headerlint.output import render
 
 ACME = report_of(MACRO, ARM_ONLY, LEAK, LIBRARY)
@@ -62,11 +64,11 @@ def show(tab, tmp_path):
         "request": lambda r: r.url.startswith(path.as_uri()) or trouble.append(r.url),
     }
 
-    def show(report, width=1400, scheme="light"):
+    def show(report, width=1400, scheme="light", address=""):
         path.write_text(render(report, "html"), encoding="utf-8")
         tab.set_viewport_size({"width": width, "height": 1000})
         tab.emulate_media(color_scheme=scheme)
-        tab.goto(path.as_uri())
+        tab.goto(path.as_uri() + address)
         return tab
 
     for event, listener in listeners.items():
@@ -163,7 +165,12 @@ def test_known_and_fixed_findings_are_apart_from_new_ones(show):
 
 def test_a_vendor_gets_releases_by_configs(show):
     page = show(vendor_report())
-    assert page.locator("#releases td").all_text_contents() == ["ok", "ok", "ok", "1 error"]
+    assert page.locator("#releases td").all_text_contents() == [
+        "includes ok",
+        "includes ok",
+        "ok",
+        "1 error",
+    ]
     assert "ops/add.cpp:7" in page.inner_text(".finding")
 
 
@@ -200,8 +207,130 @@ def test_a_large_tree_makes_a_small_document_in_which_all_can_be_found(show):
     page = show(report_of(*many(LEAK, 2000), headers=rows))
     assert page.locator("*").count() < 3000
     labels = page.locator(".tile").evaluate_all("tiles => tiles.map(tile => tile.ariaLabel)")
-    assert sum(int(w.replace(",", "")) for t in labels for w in t.split()[1::2]) == 9400
+    assert (
+        sum(int(w.replace(",", "")) for t in labels for w in t.split(": ")[1].split()[::2]) == 9400
+    )
     page.click("#more-findings")
     assert len(rules(page)) == 50
     page.fill("#search", "op9399")
     assert headers(page) == ["lib/5/39/op9399.h"]
+
+
+def test_back_returns_to_the_view_before(show):
+    page = show(ACME)
+    page.select_option("#rule", MACRO.rule)
+    page.click("#clear")
+    page.go_back()
+    assert rules(page) == [MACRO.rule]
+    page.go_back()
+    page.locator(".names").get_by_role("button", name="acme/all.h").click()
+    assert rules(page) == [LEAK.rule]
+    page.go_back()
+    assert len(rules(page)) == 4
+    page.locator("#search").press_sequentially("simd")
+    page.go_back()
+    assert (page.input_value("#search"), len(rules(page))) == ("", 4)
+
+
+def test_a_partial_run_says_so(show):
+    page = show(report_of(partial=True, only=("acme/*.h",)))
+    assert page.inner_text("#verdict") == "Passed no findings; partial run of 6 headers"
+    assert "Partial run: only acme/*.h." in page.inner_text("#answer")
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        report_of(replace(LEAK, baselined=True)),
+        replace(diff_report(), findings=(), unchanged=(LEAK,)),
+    ],
+    ids=["baseline", "diff"],
+)
+def test_a_failed_header_shows_its_known_finding(show, report):
+    page = show(report)
+    assert rules(page) == []
+    page.locator("#matrix").get_by_role("button", name="trace.h").click()
+    assert rules(page) == [LEAK.rule]
+
+
+def test_a_header_that_compiles_with_an_error_stands_out(show):
+    page = show(report_of(replace(LIBRARY, path="acme/log.h")))
+    cells = page.get_by_role("row").filter(has_text="log.h").get_by_role("cell")
+    assert cells.all_text_contents() == ["flawed", "flawed", "1"]
+    assert (
+        len({page.locator(f"#glossary .{s}").evaluate(COLOUR_OF) for s in ("flawed", "clean")}) == 2
+    )
+    page.click("#glossary summary")
+    assert set(page.locator("#glossary dt").all_inner_texts()) == {*Status, "flawed"}
+    assert all(page.locator("#glossary dd").all_inner_texts())
+
+
+def test_an_exact_path_comes_first(show):
+    users = tuple(f"acme/user{n}.h" for n in range(80))
+    rows = (row("acme/log.h", Status.CLEAN), *(row(path, Status.FAILED) for path in users))
+    page = show(report_of(replace(MACRO, affected=users), headers=rows))
+    page.fill("#search", "acme/log.h")
+    assert (headers(page)[0], page.inner_text("#matrix-count")) == ("acme/log.h", "81")
+
+
+def test_the_header_that_breaks_most_leads_the_table(show):
+    schemas = [replace(ARM_ONLY, path="acme/all.h", subject=f"S{n}", affected=()) for n in range(9)]
+    assert headers(show(report_of(*schemas, LEAK)))[0] == LEAK.path
+
+
+def test_leaks_are_filtered_by_backend(show):
+    page = show(report_of(LEAK, MACRO, replace(ARM_ONLY, backend="x86")))
+    page.select_option("#backend", "cuda")
+    assert (rules(page), sorted(headers(page))) == ([LEAK.rule], ["acme/all.h", "acme/trace.h"])
+
+
+@pytest.mark.parametrize(
+    ("label", "number"), [("lib (rest)", 45), ("(the rest)", 20), ("lib/ops", 900)]
+)
+def test_a_tile_opens_what_it_counted(show, label, number):
+    sizes = {"lib/ops/": 900, "lib/": 45, "": 20}
+    rows = tuple(row(f"{f}h{n}.h", Status.CLEAN) for f, size in sizes.items() for n in range(size))
+    page = show(report_of(headers=rows))
+    page.get_by_role("button", name=f"{label}: {number} clean").click(position={"x": 12, "y": 8})
+    assert page.inner_text("#matrix-count") == f"{number} of 965"
+
+
+def test_a_shared_link_shows_its_header_in_a_narrow_window(show):
+    page = show(ACME, width=360, address="#header=acme/trace.h")
+    page.set_viewport_size({"width": 360, "height": 500})
+    page.reload()
+    box = page.locator("#chosen").bounding_box()
+    assert -1 <= box["y"] < 500 - box["height"]
+
+
+def test_the_first_tab_skips_to_the_findings(show):
+    page = show(ACME)
+    for key in ("Tab", "Enter", "Tab"):
+        page.keyboard.press(key)
+    assert LEAK.rule in page.inner_text(":focus")
+
+
+def test_fixed_findings_look_fixed(show):
+    page = show(diff_report())
+    ink = "node => getComputedStyle(node).color"
+    error = page.locator(".severity").first.evaluate(ink)
+    page.select_option("#state", "fixed")
+    assert page.text_content(".severity") == "fixed"
+    assert page.locator(".severity").evaluate(ink) != error
+
+
+def test_roles_compilers_and_api_changes_are_shown(show):
+    gcc = CompilerRow(name="g++ 15", config="nocuda", checked=2, failed=("acme/log.h",))
+    page = show(report_of(CHANGE, surface=SURFACE, compilers=(gcc,)))
+    assert page.locator(".config b").all_inner_texts() == [
+        "nocuda",
+        "nocuda with g++ 15",
+        "aarch64",
+    ]
+    before, after = (
+        page.locator(f".changes .{side}").bounding_box() for side in ("before", "after")
+    )
+    assert before["y"] == after["y"] and before["x"] < after["x"]
+    page.select_option("#role", "part")
+    page.locator("#matrix").get_by_role("button", name="ops-inl.h").click()
+    assert "part: only log.h includes it" in page.inner_text("#chosen")

@@ -37,8 +37,8 @@ def validator():
     return jsonschema.Draft4Validator(json.loads(path.read_bytes()))
 
 
-def run_of(report):
-    return json.loads(render(report, "sarif"))["runs"][0]
+def run_of(report, verbose=False):
+    return json.loads(render(report, "sarif", verbose=verbose))["runs"][0]
 
 
 def place(location):
@@ -111,7 +111,7 @@ def test_a_message_holds_no_placeholder_and_no_link():
 
 def test_known_and_ignored_findings_are_suppressed():
     ignored = replace(LIBRARY, remarks=("Ignored: ours",))
-    run = run_of(report_of(replace(LEAK, baselined=True), MACRO, ignored=(ignored,)))
+    run = run_of(report_of(replace(LEAK, baselined=True), MACRO, ignored=(ignored,)), verbose=True)
     assert [[s["justification"] for s in r.get("suppressions", [])] for r in run["results"]] == [
         [],
         ["Known from the baseline."],

@@ -183,14 +183,14 @@ def test_a_diff_has_new_removed_and_fixed():
 def test_a_vendor_sees_their_own_lines_and_releases_by_configs():
     text = render(vendor_report(), "text")
     assert "= only in 2.0 under aarch64\n   = used at: ops/add.cpp:7, ops/mul.cpp:9\n" in text
-    assert "release  nocuda  aarch64\n1.0      ok      ok\n2.0      ok      1 error\n" in text
+    assert "\n1.0      includes ok  includes ok\n2.0      ok           1 error\n" in text
 
 
 def test_a_release_that_was_not_fully_checked_is_not_ok():
     lost = row("acme/bomb.h", Status.UNCHECKED, reason="crashed", release="1.0")
     report = vendor_report()
     text = render(replace(report, headers=(*report.headers, lost)), "text")
-    assert "1.0      incomplete  ok\n" in text
+    assert "1.0      incomplete  includes ok\n" in text
     assert " ok" not in render(with_unreadable_library(report), "text")
 
 

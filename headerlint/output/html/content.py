@@ -5,23 +5,26 @@ from dataclasses import astuple, replace
 from typing import TypeVar
 
 from headerlint.catalog.rules import load_rules
-from headerlint.model.report import Finding, Report, Status
-from headerlint.output import tables
+from headerlint.model.report import Finding, Report, Severity, Status
+from headerlint.output import overview, tables
 from headerlint.output.escape import visible
 from headerlint.output.excerpt import excerpt
-from headerlint.output.selection import by_importance
+from headerlint.output.selection import by_importance, harm
 from headerlint.output.wording import details, scope, where
 
 T = TypeVar("T")
 
-_WORST_FIRST = (
-    Status.UNCHECKED,
-    Status.FAILED,
-    Status.BACKEND,
-    Status.FRAGMENT,
-    Status.EXCLUDED,
-    Status.CLEAN,
-)
+_FLAWED = "flawed"
+_MEANINGS = {
+    Status.UNCHECKED: "The compiler gave no answer, so nothing is known of it.",
+    Status.FAILED: "It does not compile when it is included alone.",
+    _FLAWED: "It compiles alone, but an error stands in it, such as a symbol that does not link.",
+    Status.BACKEND: "It belongs to a backend that this config lacks, so it need not compile.",
+    Status.FRAGMENT: "Another header is meant to include it, and it was checked through that one.",
+    Status.EXCLUDED: "It was left out on purpose, and was not checked.",
+    Status.CLEAN: "It compiles alone, and no error stands in it.",
+}
+"""The page's statuses, worst first."""
 
 
 def content(report: Report) -> dict[str, object]:
@@ -30,33 +33,35 @@ def content(report: Report) -> dict[str, object]:
     findings = list(_with_states(report))
     others = {path for f, _ in findings for path in f.affected}.difference(headers)
     paths = _numbered([*headers, *sorted(others)])
-    columns = _numbered((row.config, row.release) for row in report.headers)
-    verdicts = _numbered((row.status, row.reason) for row in report.headers)
-    cells = [[-1] * len(headers) for _ in columns]
-    for row in report.headers:
-        cells[columns[row.config, row.release]][paths[row.path]] = verdicts[row.status, row.reason]
-    configs = {config.name: config for config in report.configs}
-    rules = load_rules()
+    columns = tables.columns(report)
+    shown = [_verdicts(column, report) for column in columns]
+    verdicts = _numbered(verdict for column in shown for verdict in column.values())
+    about = {c.name: f"{c.target} {c.stdlib}".strip() for c in report.configs}
+    roles = {paths[r.path]: [r.role, visible(r.reason)] for r in report.surface if r.path in paths}
     releases = tables.release_table(report)
+    answer = overview.answer(report)
+    if report.only:
+        answer.insert(0, ("Partial run", f"only {', '.join(f'`{g}`' for g in report.only)}."))
     return {
-        "statuses": _WORST_FIRST,
+        "statuses": list(_MEANINGS),
+        "meanings": _MEANINGS,
+        "answer": [[label, visible(text)] for label, text in answer],
         "paths": [visible(path) for path in paths],
         "headerCount": len(headers),
-        "verdicts": [
-            {"status": status, "reason": visible(reason or "")} for status, reason in verdicts
-        ],
+        "roles": roles,
+        "hasRoles": bool(roles),
+        "verdicts": [{"status": status, "reason": visible(reason)} for status, reason in verdicts],
         "columns": [
             {
-                "name": visible(tables.column_name(config, release)),
-                "about": visible(f"{configs[config].target} {configs[config].stdlib}".strip())
-                if config in configs
-                else "",
-                "cells": cells[index],
+                "name": visible(column.name),
+                "compiler": bool(column.compiler),
+                "about": "" if column.compiler else visible(about.get(column.config, "")),
+                "cells": [verdicts[cells[path]] if path in cells else -1 for path in headers],
             }
-            for (config, release), index in columns.items()
+            for column, cells in zip(columns, shown, strict=True)
         ],
         "findings": [_finding(f, state, report, paths, columns) for f, state in findings],
-        "rules": {name: rule.summary for name, rule in rules.items()},
+        "rules": {name: rule.summary for name, rule in load_rules().items()},
         "notices": [
             {"message": visible(notice.message), "incomplete": notice.incomplete}
             for notice in report.notices
@@ -74,7 +79,12 @@ def _numbered(items: Iterable[T]) -> dict[T, int]:
 def _with_states(report: Report) -> Iterator[tuple[Finding, str]]:
     for finding in by_importance(report.findings):
         yield finding, "known" if finding.baselined else "open"
-    others = {"fixed": report.fixed, "ignored": report.ignored, "stale": report.stale}
+    others = {
+        "unchanged": report.unchanged,
+        "fixed": report.fixed,
+        "ignored": report.ignored,
+        "stale": report.stale,
+    }
     for state, findings in others.items():
         yield from ((finding, state) for finding in by_importance(findings))
 
@@ -84,7 +94,7 @@ def _finding(
     state: str,
     report: Report,
     paths: Mapping[str, int],
-    columns: Iterable[tuple[str, str]],
+    columns: Iterable[tables.Column],
 ) -> dict[str, object]:
     source = excerpt(finding)
     # The page draws the chain, and lists the headers and the names in full.
@@ -105,10 +115,28 @@ def _finding(
         "chain": [[visible(place.path), place.line] for place in finding.chain],
         "affected": [paths[path] for path in finding.affected],
         "members": [visible(name) for name in finding.members],
-        "columns": [
-            index
-            for index, (config, release) in enumerate(columns)
-            if config in (finding.configs or (config,))
-            and release in (finding.releases or (release,))
-        ],
+        "changes": [[visible(c.before), visible(c.after)] for c in finding.changes],
+        "harm": harm(finding) if finding.severity is Severity.ERROR else 0,
+        "columns": [index for index, column in enumerate(columns) if _holds(finding, column)],
+    }
+
+
+def _holds(finding: Finding, column: tables.Column) -> bool:
+    return (
+        column.config in (finding.configs or (column.config,))
+        and column.release in (finding.releases or (column.release,))
+        and column.compiler in (finding.compilers or ("",))
+    )
+
+
+def _verdicts(column: tables.Column, report: Report) -> dict[str, tuple[str, str]]:
+    """Each header's status and reason. One that compiles is not shown clean if it has an error."""
+    errors = (f for f in report.findings if f.severity is Severity.ERROR and not f.baselined)
+    flawed = {finding.path for finding in errors if _holds(finding, column)}
+    return {
+        path: (
+            _FLAWED if row.status is Status.CLEAN and path in flawed else row.status,
+            row.reason or "",
+        )
+        for path, row in column.rows.items()
     }

@@ -21,6 +21,20 @@ function includeChain(finding) {
   );
 }
 
+/** The declarations of the old and the new release, side by side. */
+function changeTable(changes) {
+  const cell = (text, side) =>
+    element("td", text ? { class: side } : { class: "muted" }, text ? element("code", {}, text) : "none");
+  const row = ([before, after]) => element("tr", {}, cell(before, "before"), cell(after, "after"));
+  const head = ["before", "after"].map((name) => element("th", { scope: "col" }, name));
+  return element(
+    "table",
+    { class: "changes" },
+    element("thead", {}, element("tr", {}, head)),
+    element("tbody", {}, changes.map(row)),
+  );
+}
+
 function nameList(heading, names, build) {
   const [list, more] = [element("ul", {}), element("button", { class: "more", type: "button" })];
   const node = element("details", { class: "names" }, element("summary", {}, heading), list, more);
@@ -34,7 +48,7 @@ function nameList(heading, names, build) {
 function findingBody(finding, setFilters) {
   const { affected, members } = finding;
   const headerLink = (path) =>
-    button({ class: "link" }, () => setFilters({ header: path, folder: "", search: "" }), path);
+    button({ class: "link" }, () => setFilters({ header: path, folder: "", without: "", search: "" }), path);
   const details = finding.details.map(([label, text, source]) => element(
     "p",
     { class: label === "help" ? "help" : "detail" },
@@ -45,6 +59,7 @@ function findingBody(finding, setFilters) {
     "div",
     { class: "body" },
     finding.source && sourceLine(finding),
+    finding.changes.length && changeTable(finding.changes),
     finding.chain.length && includeChain(finding),
     details,
     members.length &&
@@ -54,9 +69,11 @@ function findingBody(finding, setFilters) {
   );
 }
 
+const isGone = ({ state }) => state === "fixed" || state === "stale";
+
 function findingCard(finding, open, setFilters) {
   const tags = [
-    finding.state !== "open" && finding.state,
+    finding.state !== "open" && (isGone(finding) ? `was: ${finding.severity}` : finding.state),
     finding.backend,
     finding.scope,
     finding.affected.length > 1 && `breaks ${figure(finding.affected.length)}`,
@@ -68,28 +85,29 @@ function findingCard(finding, open, setFilters) {
     element(
       "span",
       { class: "tags" },
-      element("span", { class: "severity" }, finding.severity),
+      element("span", { class: "severity" }, isGone(finding) ? "fixed" : finding.severity),
       element("b", { title: about }, finding.rule),
       tags.map((tag) => tag && element("span", { class: "tag" }, tag)),
     ),
     element("span", { class: "message" }, prose(finding.message)),
     pathLabel(finding.where),
   );
-  const card = element("details", { class: `finding ${finding.severity}` }, summary);
+  const card = element("details", { class: `finding ${finding.severity} ${finding.state}` }, summary);
   card.append(findingBody(finding, setFilters));
   card.open = open;
   return card;
 }
 
 function drawChosenHeader(path, setFilters) {
-  const verdicts = headerByPath.get(path)?.verdicts ?? [];
+  const { verdicts = [], role, roleReason } = headerByPath.get(path) ?? {};
   const lines = verdicts.map((verdict, column) => verdict && element(
     "p",
     {},
     swatch(verdict.status),
     `${verdict.status} under ${report.columns[column].name}`,
-    verdict.reason && [": ", ...prose(verdict.reason)],
+    [": ", ...prose(verdict.reason || report.meanings[verdict.status])],
   ));
+  if (roleReason) lines.push(element("p", {}, element("b", {}, role), ": ", prose(roleReason)));
   const close = button({ class: "link" }, () => setFilters({ header: "" }), "Show all findings");
   byId("chosen").hidden = !path;
   byId("chosen").replaceChildren(element("h3", {}, pathLabel(path)), ...lines.filter(Boolean), close);
@@ -97,8 +115,8 @@ function drawChosenHeader(path, setFilters) {
 
 function drawFindings({ findings }, filters, setFilters) {
   const all = report.findings.filter(({ state }) => state === (filters.state || "open")).length;
-  const shown = findings.length === all ? "" : `${figure(findings.length)} of `;
-  byId("findings-count").textContent = shown + figure(all);
+  const whole = filters.header || findings.length === all ? "" : ` of ${figure(all)}`;
+  byId("findings-count").textContent = figure(findings.length) + whole;
   drawChosenHeader(filters.header, setFilters);
   const openAtFirst = new Set(findings.slice(0, findings.length <= 5 ? 5 : 2));
   showPaged(byId("findings"), byId("more-findings"), findings, FINDINGS_PER_PAGE, (finding) =>

@@ -84,13 +84,15 @@ function showTip(event, ...lines) {
 }
 
 /** A click on a header's cell chooses the header; elsewhere, or by keyboard, it opens the folder. */
-function tileButton(tile, folder, setFilters) {
+function tileButton(tile, { folder, without }, setFilters) {
+  const leftOut = [...(tile.path === folder && without ? [without] : []), ...tile.without].join("/");
   const summary = describeTally(tally(tile.entries.map((entry) => entry.status)));
-  const name = tile.path.slice(folder.length, -1) || folder.split("/").at(-2) || "(the rest)";
+  const ownName = tile.path.slice(folder.length, -1) || folder.split("/").at(-2);
+  const name = ownName && leftOut ? `${ownName} (rest)` : ownName || "(the rest)";
   const shortName = name.length * LABEL_CHARACTER_WIDTH > tile.width ? name.split("/").at(-1) : name;
   const onClick = (event) => {
     const entry = event.detail ? entryAt(tile, event) : undefined;
-    setFilters(entry ? { header: entry.header.path } : { folder: tile.path, header: "" });
+    setFilters(entry ? { header: entry.header.path } : { folder: tile.path, without: leftOut, header: "" });
   };
   const label = tile.grid.labelled && element("span", {}, shortName);
   const node = button({ class: "tile", "aria-label": `${name}: ${summary}` }, onClick, label);
@@ -115,17 +117,19 @@ function subfolderMenu(entries, folder, setFilters) {
   const menu = element(
     "select", { "aria-label": "Subfolder" }, element("option", { value: "" }, "open"), options,
   );
-  menu.addEventListener("change", () => setFilters({ folder: `${folder}${menu.value}/`, header: "" }));
+  menu.addEventListener("change", () => setFilters({ folder: `${folder}${menu.value}/`, without: "", header: "" }));
   return names.length ? [menu] : [];
 }
 
-function drawCrumbs(entries, folder, setFilters) {
+function drawCrumbs(entries, { folder, without }, setFilters) {
   const names = folder.split("/").slice(0, -1);
   const crumbs = ["all folders", ...names].map((name, depth) => {
     const path = names.slice(0, depth).map((part) => `${part}/`).join("");
-    const current = depth === names.length ? { "aria-current": "location" } : {};
-    return button({ class: "link", ...current }, () => setFilters({ folder: path, header: "" }), name);
+    const current = depth === names.length && !without ? { "aria-current": "location" } : {};
+    const open = () => setFilters({ folder: path, without: "", header: "" });
+    return button({ class: "link", ...current }, open, name);
   });
+  if (without) crumbs.push(element("span", { "aria-current": "location", tabindex: "-1" }, "(the rest)"));
   crumbs.push(...subfolderMenu(entries, folder, setFilters));
   byId("crumbs").replaceChildren(...crumbs.flatMap((crumb) => [" / ", crumb]).slice(1));
 }
@@ -138,13 +142,15 @@ function drawMap({ entries, column }, filters, setFilters) {
     tile.grid = cellGrid(tile);
   }
   paintTiles(tiles, width, height);
-  byId("tiles").replaceChildren(...tiles.map((tile) => tileButton(tile, filters.folder, setFilters)));
+  byId("tiles").replaceChildren(...tiles.map((tile) => tileButton(tile, filters, setFilters)));
   byId("tip").hidden = true;
-  drawCrumbs(entries, filters.folder, setFilters);
+  drawCrumbs(entries, filters, setFilters);
   const keys = tally(entries.map((entry) => entry.status));
   const worst = column < 0 && report.columns.length > 1 ? ", at its worst in any config" : "";
   byId("legend").replaceChildren(
-    ...keys.map(([status, n]) => element("span", {}, swatch(status), `${figure(n)} ${status}`)),
+    ...keys.map(([status, n]) => element(
+      "span", { title: report.meanings[status] }, swatch(status), `${figure(n)} ${status}`,
+    )),
     element("span", { class: "muted" }, `One cell is one header${worst}.`),
   );
 }

@@ -1,9 +1,9 @@
-// The table of headers by config, worst first.
+// The table of headers by config, most harmful first.
 
 const HEADERS_PER_PAGE = 60;
 
-function verdictCell(verdict) {
-  if (!verdict) return element("td", { class: "muted" }, "absent");
+function verdictCell(verdict, column) {
+  if (!verdict) return element("td", { class: "muted" }, report.columns[column].compiler ? "not tried" : "absent");
   const attributes = verdict.reason ? { title: verdict.reason } : {};
   return element("td", attributes, swatch(verdict.status), verdict.status);
 }
@@ -14,6 +14,7 @@ function headerRow({ header, findingCount }, filters, setFilters) {
     "tr",
     header.path === filters.header ? { "aria-current": "true" } : {},
     element("th", { scope: "row" }, button({ class: "plain" }, choose, pathLabel(header.path))),
+    report.hasRoles && element("td", { class: "muted", title: header.roleReason ?? "" }, header.role),
     header.verdicts.map(verdictCell),
     element("td", { class: "number" }, findingCount && figure(findingCount)),
   );
@@ -21,12 +22,20 @@ function headerRow({ header, findingCount }, filters, setFilters) {
 
 function drawMatrix({ entries }, filters, setFilters) {
   const rows = entries.filter((entry) => entry.passes);
-  rows.sort((a, b) => statusRank(a.status) - statusRank(b.status) || b.findingCount - a.findingCount);
+  const asked = filters.search.trim().toLowerCase();
+  const order = ({ header, status }) => [
+    header.searched === asked ? 0 : header.searched.endsWith(`/${asked}`) ? 1 : 2,
+    statusRank(status),
+    header.role === "entry-point" ? 0 : 1,
+    -header.harm,
+  ];
+  const keys = new Map(rows.map((row) => [row, order(row)]));
+  rows.sort((a, b) => keys.get(a).map((key, i) => key - keys.get(b)[i]).find(Boolean) ?? 0);
   const shown = rows.length === headers.length ? "" : `${figure(rows.length)} of `;
   byId("matrix-count").textContent = shown + figure(headers.length);
-  const names = ["header", ...report.columns.map((column) => column.name), "findings"];
+  const names = ["header", report.hasRoles && "role", ...report.columns.map(({ name }) => name), "findings"];
   const { tHead, tBodies } = byId("matrix");
-  tHead.replaceChildren(element("tr", {}, names.map((name) => element("th", { scope: "col" }, name))));
+  tHead.replaceChildren(element("tr", {}, names.filter(Boolean).map((name) => element("th", { scope: "col" }, name))));
   showPaged(tBodies[0], byId("more-headers"), rows, HEADERS_PER_PAGE, (row) =>
     headerRow(row, filters, setFilters),
   );

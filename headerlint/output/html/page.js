@@ -1,9 +1,10 @@
 // The summary and the controls. The filters live in the address, so that a view can be shared.
 
-const CONTROLS = ["search", "rule", "severity", "state", "status"];
+const CONTROLS = ["search", "rule", "severity", "backend", "state", "status", "role"];
 const SMALL_TREE = 40;
 const STATES = {
   known: "Known from the baseline",
+  unchanged: "In both releases",
   fixed: "Fixed",
   ignored: "Ignored",
   stale: "Stale in the baseline",
@@ -12,18 +13,25 @@ const STATES = {
 let filters = { ...NO_FILTERS };
 let view;
 
+history.scrollRestoration = "manual";
+
 function readAddress() {
   const given = new URLSearchParams(location.hash.slice(1));
   filters = Object.fromEntries(Object.keys(NO_FILTERS).map((name) => [name, given.get(name) ?? ""]));
   draw();
 }
 
+/** In a narrow window the findings lie below the map. */
+const showChosen = () => filters.header && byId("chosen").scrollIntoView({ block: innerWidth > 1050 ? "nearest" : "start" });
+
 function setFilters(changes) {
   const focused = document.activeElement;
+  // Each change is a step for the Back button, but a search is one step however many keys it took.
+  const goesOnTyping = filters.search && changes.search;
   filters = { ...filters, ...changes };
   const address = `#${new URLSearchParams(Object.entries(filters).filter(([, value]) => value))}`;
   try {
-    history["search" in changes ? "replaceState" : "pushState"](null, "", address);
+    history[goesOnTyping ? "replaceState" : "pushState"](null, "", address);
   } catch {
     // A sandboxed frame has no history, and the filters work without it.
   }
@@ -67,6 +75,12 @@ function drawSummary() {
     element("b", {}, incomplete ? "Incomplete: " : "Notice: "),
     prose(message),
   )));
+  byId("answer").append(...report.answer.map(([label, text]) =>
+    element("li", {}, element("b", {}, `${label}: `), prose(text)),
+  ));
+  byId("glossary").lastChild.append(...report.statuses.flatMap((status) => [
+    element("dt", {}, swatch(status), status), element("dd", {}, prose(report.meanings[status])),
+  ]));
   byId("map").classList.toggle("small", headers.length <= SMALL_TREE);
   byId("configs").append(...report.columns.map(configCard));
   const [names, ...rows] = report.releases;
@@ -97,11 +111,14 @@ function setUpControls() {
   const differs = report.columns.length > 1 ? [["differs", "differs between configs"]] : [];
   fillSelect("rule", "All rules", named(occurring("rule").sort()));
   fillSelect("severity", "All severities", named(occurring("severity")));
+  fillSelect("backend", "All backends", named(occurring("backend").filter(Boolean).sort()));
+  fillSelect("role", "All roles", named(report.hasRoles ? [...new Set(headers.map((h) => h.role))].sort() : []));
   fillSelect("state", "Open findings", states.map((state) => [state, STATES[state]]));
   fillSelect("status", "All headers", [...named(statuses), ...differs]);
   for (const name of CONTROLS) {
     byId(name).addEventListener("input", () => setFilters({ [name]: byId(name).value, header: "" }));
   }
+  byId("skip").addEventListener("click", () => byId("findings-title").focus());
   byId("clear").addEventListener("click", () => {
     setFilters(NO_FILTERS);
     byId("search").focus();
@@ -122,10 +139,14 @@ function setDark(dark) {
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 prefersDark.addEventListener("change", () => setDark(prefersDark.matches));
 byId("theme").addEventListener("click", () => setDark(document.documentElement.dataset.theme !== "dark"));
-window.addEventListener("popstate", readAddress);
+window.addEventListener("popstate", () => {
+  readAddress();
+  showChosen();
+});
 window.addEventListener("resize", () => drawMap(view, filters, setFilters));
 
 setDark(prefersDark.matches);
 drawSummary();
 setUpControls();
 readAddress();
+showChosen();

@@ -2,12 +2,17 @@
 
 const report = JSON.parse(byId("data").textContent);
 const NO_FILTERS = {
-  search: "", config: "", rule: "", severity: "", state: "", status: "", folder: "", header: "",
+  search: "", config: "", rule: "", severity: "", backend: "", state: "", status: "", role: "",
+  folder: "", without: "", header: "",
 };
 
 const headers = report.paths.slice(0, report.headerCount).map((path, index) => ({
   path,
   searched: path.toLowerCase(),
+  role: report.roles[index]?.[0] ?? "public",
+  roleReason: report.roles[index]?.[1],
+  /** How much the open errors that stand in it break or cover. */
+  harm: 0,
   /** By column; undefined where a release lacks the header. */
   verdicts: report.columns.map((column) => report.verdicts[column.cells[index]]),
 }));
@@ -20,6 +25,8 @@ for (const finding of report.findings) {
     finding.rule, finding.subject, finding.backend, finding.message, finding.where,
     ...finding.members, ...finding.details.map(([, text]) => text),
   ].join("\n").toLowerCase();
+  const header = headerByPath.get(finding.path);
+  if (header && finding.state === "open") header.harm = Math.max(header.harm, finding.harm);
 }
 
 const statusRank = (status) => report.statuses.indexOf(status);
@@ -47,12 +54,17 @@ function applyFilters(filters) {
   const column = report.columns.findIndex(({ name }) => name === filters.config);
   const words = filters.search.toLowerCase().split(/\s+/).filter(Boolean);
   const hasWords = (text) => words.every((word) => text.includes(word));
-  const inFolder = (path) => path.startsWith(filters.folder);
+  // A tile may hold a folder less the subfolders that have tiles of their own.
+  const leftOut = filters.without.split("/").filter(Boolean).map((name) => `${filters.folder}${name}/`);
+  const inFolder = (path) => path.startsWith(filters.folder) && !leftOut.some((s) => path.startsWith(s));
+  // A chosen header shows all that is known of it, such as the baseline's reason why it fails.
+  const hasState = (state) => (filters.state ? state === filters.state : state === "open" || filters.header);
 
   const findings = [];
   const findingCounts = new Map();
   for (const finding of report.findings) {
-    if (finding.state !== (filters.state || "open")) continue;
+    if (!hasState(finding.state)) continue;
+    if (filters.backend && finding.backend !== filters.backend) continue;
     if (filters.rule && finding.rule !== filters.rule) continue;
     if (filters.severity && finding.severity !== filters.severity) continue;
     if (column >= 0 && !finding.columns.includes(column)) continue;
@@ -60,25 +72,31 @@ function applyFilters(filters) {
     const paths = finding.paths.filter(
       (path) => inFolder(path) && missing.every((word) => path.toLowerCase().includes(word)),
     );
-    for (const path of paths) findingCounts.set(path, (findingCounts.get(path) ?? 0) + 1);
+    if (finding.state === (filters.state || "open")) {
+      for (const path of paths) findingCounts.set(path, (findingCounts.get(path) ?? 0) + 1);
+    }
     if (filters.header ? paths.includes(filters.header) : paths.length) findings.push(finding);
   }
 
-  const needsFinding = filters.rule || filters.severity || filters.state;
+  const needsFinding = filters.rule || filters.severity || filters.backend || filters.state;
   const entries = [];
   for (const header of headers) {
     const status = inFolder(header.path) && statusOf(header, column);
     if (!status) continue;
     const findingCount = findingCounts.get(header.path) ?? 0;
     const found = findingCount > 0 || (!needsFinding && hasWords(header.searched));
-    const passes = found && hasStatus(header, column, filters.status);
+    const hasRole = !filters.role || header.role === filters.role;
+    const passes = found && hasRole && hasStatus(header, column, filters.status);
     entries.push({ header, status, findingCount, passes });
   }
   return { column, findings, entries };
 }
 
 function hasStatus(header, column, wanted) {
-  if (wanted === "differs") return new Set(header.verdicts.map((v) => v?.status)).size > 1;
+  if (wanted === "differs") {
+    const ofConfigs = header.verdicts.filter((v, index) => v || !report.columns[index].compiler);
+    return new Set(ofConfigs.map((v) => v?.status)).size > 1;
+  }
   const verdicts = column >= 0 ? [header.verdicts[column]] : header.verdicts;
   return !wanted || verdicts.some((verdict) => verdict?.status === wanted);
 }

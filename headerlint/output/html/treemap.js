@@ -44,7 +44,8 @@ function partsOf(folder, area) {
   if (rest() < least && large.at(-1)?.weight < 2 * least) large.pop();
   const entries = [folder.own, ...children.slice(large.length).map((child) => child.entries)].flat();
   const weight = Math.max(rest(), least);
-  return [...large, { path: folder.path, entries, weight }].sort((a, b) => b.weight - a.weight);
+  const without = large.map((child) => child.path.slice(folder.path.length, -1));
+  return [...large, { path: folder.path, without, entries, weight }].sort((a, b) => b.weight - a.weight);
 }
 
 /** Cuts the box across its longer side, where the weights on both sides are most alike. */
@@ -52,7 +53,7 @@ function place(parts, box, tiles) {
   if (parts.length === 1) {
     const [part] = parts;
     if (part.children) place(partsOf(part, box.width * box.height), box, tiles);
-    else tiles.push({ path: part.path, entries: part.entries, ...box });
+    else tiles.push({ path: part.path, without: part.without ?? [], entries: part.entries, ...box });
     return;
   }
   const total = totalWeight(parts);

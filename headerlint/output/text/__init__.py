@@ -7,8 +7,9 @@ from rich.console import Console
 from rich.style import Style
 
 from headerlint.model.report import Command, Finding, Report, Status
+from headerlint.model.surface import Role
 from headerlint.model.wording import count
-from headerlint.output import tables
+from headerlint.output import overview, tables
 from headerlint.output.selection import Section, by_importance, sections
 from headerlint.output.text import styles
 from headerlint.output.text.findings import add_in_full, add_on_one_line
@@ -42,6 +43,7 @@ def print_report(report: Report, console: Console, verbose: bool = False) -> Non
                 add_in_full(page, finding, report, verbose)
         for status, heading in _SET_ASIDE.items():
             _add_headers(page, report, status, heading, limit=None)
+        _add_surface(page, report)
     _add_headers(page, report, Status.UNCHECKED, "Could not be checked", limit)
     _add_notices(page, report)
     _add_summary(page, found, report)
@@ -118,6 +120,14 @@ def _add_headers(
     _add_rest(page, len(configs) - len(shown))
 
 
+def _add_surface(page: Page, report: Report) -> None:
+    for role in Role:
+        if rows := [row for row in report.surface if row.role is role]:
+            _add_heading(page, f"Role: {role}", len(rows))
+            for row in rows:
+                page.wrapped(Span(f"  {row.path}: "), *prose(row.reason), indent=6)
+
+
 def _add_notices(page: Page, report: Report) -> None:
     page.blank()
     for notice in report.notices:
@@ -132,10 +142,17 @@ def _add_summary(page: Page, found: Sequence[Section], report: Report) -> None:
     page.blank()
     part = " (selected headers only)" if report.partial and report.command is Command.CHECK else ""
     page.wrapped(Span(title(report), styles.BOLD), Span(part), indent=2)
-    if sum(section.size for section in found) > _FINDINGS_BEFORE_RULE_TABLE:
+    if (
+        report.wrote_baseline
+        or sum(section.size for section in found) > _FINDINGS_BEFORE_RULE_TABLE
+    ):
         add_table(page, tables.rule_table(report))
+    add_table(page, overview.folder_table(report))
     add_table(page, tables.status_table(report))
     add_table(page, tables.release_table(report))
+    page.blank()
+    for label, text in overview.answer(report):
+        page.wrapped(Span(f"{label}: ", styles.BOLD), *prose(text), indent=2)
     page.blank()
 
 

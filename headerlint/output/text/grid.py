@@ -34,7 +34,7 @@ def add_table(page: Page, table: Table) -> None:
                 spans += [Span(padding), text, Span(_GAP)]
             else:
                 spans += [text, Span(padding + _GAP)]
-        page.line(*spans[:-1])
+        page.line(*spans[: -1 if row[-1][0].text else -3])
 
 
 def _entry(page: Page, column: str, cell: Cell) -> tuple[Span, bool]:
