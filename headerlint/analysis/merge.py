@@ -28,6 +28,7 @@ def _join(findings: Sequence[Finding]) -> Finding:
         configs=tuple(dict.fromkeys(chain.from_iterable(f.configs for f in findings))),
         affected=tuple(sorted({path for f in findings for path in f.affected})),
         members=tuple(sorted({name for f in findings for name in f.members})),
+        occurrences=tuple(sorted({each for f in findings for each in f.occurrences})),
         used_at=tuple(sorted({place for f in findings for place in f.used_at})),
         releases=tuple(dict.fromkeys(chain.from_iterable(f.releases for f in findings))),
         compilers=_compilers(findings),

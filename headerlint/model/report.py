@@ -65,6 +65,15 @@ class NeededInclude:
     """With its brackets, such as `<vector>`."""
 
 
+@dataclass(frozen=True, order=True, slots=True)
+class Occurrence:
+    """The first line of a file on which one of a finding's names is at fault."""
+
+    path: str
+    line: int
+    name: str
+
+
 @dataclass(frozen=True, slots=True)
 class ApiChange:
     """One declaration as two releases have it."""
@@ -102,6 +111,8 @@ class Finding:
     """The cause repeats in a family of headers, so `path` is no part of its identity."""
     members: tuple[str, ...] = ()
     """The names that it stands for, when it gathers several (the symbols of one class)."""
+    occurrences: tuple[Occurrence, ...] = field(default=(), compare=False, repr=False)
+    """Where each name of a compile finding stands, so that each can be ignored. Not stored."""
     needs: tuple[NeededInclude, ...] = ()
     """The include that mends it, for each file of a family."""
     used_at: tuple[Place, ...] = ()
