@@ -7,6 +7,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from headerlint.model.version import VERSION
+
 if TYPE_CHECKING:
     from headerlint.commands.check import check
     from headerlint.commands.diff import diff
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
     from headerlint.output.json import read_report
     from headerlint.settings import Settings, load_settings
 
-__version__ = "0.1.0"
+__version__ = VERSION
 
 __all__ = [
     "Answer",

@@ -9,6 +9,7 @@ from typing import Any
 
 from headerlint.model.source_map import SourceMap
 from headerlint.model.surface import SurfaceRow
+from headerlint.model.version import VERSION
 
 
 class Command(StrEnum):
@@ -209,6 +210,8 @@ class Report:
     """The selected headers whose role is not that of an ordinary public header."""
     api: Any = field(default=None, compare=False, repr=False)
     """With `--with-api`, the release's API as JSON values."""
+    written_by: str = VERSION
+    """The release of headerlint that made it. Another one may name the same faults otherwise."""
     fail_on: Severity = Severity.ERROR
     timings: dict[str, float] = field(default_factory=dict, compare=False)
     """Seconds by phase. Not part of any stored format, which must not vary between runs."""

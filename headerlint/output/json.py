@@ -20,6 +20,7 @@ SCHEMA_PATH = Path(__file__).with_name("report.schema.json")
 _LONGEST_SOURCE = 4000
 """Characters. A generated header may be one line of megabytes."""
 _WRITE_AGAIN = "Write it again with `headerlint TARGET --format json --output FILE`."
+_FIRST_RELEASE = {"written_by": "0.1.0"}
 _NEVER_STORED: dict[str, object] = {"timings": {}, "layers": "", "on_disk": {}, "source_map": {}}
 
 
@@ -27,6 +28,7 @@ def render_json(report: Report) -> str:
     """The whole report. Each header's row takes one line, so that grep and diff work on it."""
     fields = {
         "schema_version": json.dumps(SCHEMA_VERSION),
+        "written_by": json.dumps(report.written_by),
         "complete": json.dumps(report.complete),
         "verdict": json.dumps(well_formed(verdict(report))),
         "command": json.dumps(report.command),
@@ -67,7 +69,7 @@ def read_report(path: str | os.PathLike[str]) -> Report:
     document = _load(path)
     try:
         name = {"target": document.get("target") or path.name}
-        report = msgspec.convert(document | name | _NEVER_STORED, Report)
+        report = msgspec.convert(_FIRST_RELEASE | document | name | _NEVER_STORED, Report)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise SettingsError(f"The report {path} is damaged: {error}.", _WRITE_AGAIN) from error
     if contradiction := _contradiction(report, document.get("complete")):
