@@ -15,7 +15,17 @@ VERSION = 1
 
 # Options extend these lists instead of replacing them, as a second `-D` does.
 _CUMULATIVE = frozenset(
-    {"defines", "undefines", "exclude", "select", "ignore", "ignores", "libs", "dependencies"}
+    {
+        "defines",
+        "undefines",
+        "exclude",
+        "select",
+        "ignore",
+        "ignores",
+        "libs",
+        "with_targets",
+        "dependencies",
+    }
 )
 
 
