@@ -24,7 +24,7 @@ class Expected:
     """The least number of affected headers."""
 
     def fits(self, finding: Finding) -> bool:
-        same = (finding.rule, finding.subject) == (self.rule, self.subject)
+        same = finding.rule == self.rule and self.subject in (finding.subject, *finding.members)
         return same and matches(finding.path, (self.path,))
 
 

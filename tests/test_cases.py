@@ -58,6 +58,8 @@ def assert_details(finding: Finding, comment: Comment) -> None:
     assert details.pop("message", "") in finding.message
     if "declared" in details:
         assert f"{finding.related[0].path}:{finding.related[0].line}" == details.pop("declared")
+    if "members" in details:
+        assert ",".join(finding.members) == details.pop("members")
     if "grouped" in details:
         assert finding.grouped == (details.pop("grouped") == "yes")
     assert list(details) == ["subject"]

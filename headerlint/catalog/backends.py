@@ -26,6 +26,8 @@ class Backend:
     """What a message calls it."""
     marks: tuple[str, ...] = ()
     """Words that mark a path, or a macro that switches code on, as this backend's."""
+    vague_marks: tuple[str, ...] = ()
+    """Those of its marks that other backends have too, such as `gpu`. They mark no macro."""
     headers: tuple[str, ...] = ()
     """Globs for its SDK's headers, as they are written in an include."""
     names: tuple[str, ...] = ()
@@ -48,6 +50,11 @@ class Backend:
         # The exact pattern is slow, and most text holds no mark even as a part of a word.
         return bool(self._letters.search(text.lower()) and self._marks.search(text))
 
+    def is_vague(self, text: str) -> bool:
+        """Whether the only marks that the text holds could be another backend's as well."""
+        found = {word.lower() for word in self._marks.findall(text)}
+        return bool(found) and found.issubset(self.vague_marks)
+
     def has_header(self, written: str) -> bool:
         # Windows' own sources spell its headers in any case.
         return matches(written, self.headers) or matches(written.lower(), self.headers)
@@ -58,7 +65,7 @@ class Backend:
     def has_guard(self, macro: str) -> bool:
         if _any_of(self.guards).match(macro):
             return True
-        return self.is_marked(macro) and not _NO_SWITCH.search(macro)
+        return self.is_marked(macro) and not self.is_vague(macro) and not _NO_SWITCH.search(macro)
 
     def is_device_code(self, text: str) -> bool:
         return any(sign in text for sign in self.device_code)

@@ -27,6 +27,7 @@ class StandardName:
 
 @dataclass(frozen=True, kw_only=True)
 class _Tables:
+    shared_folders: str
     third_party: str
     cxx: Mapping[str, str]
     c: Mapping[str, str]
@@ -35,6 +36,8 @@ class _Tables:
 
 class StandardNames:
     def __init__(self, tables: _Tables) -> None:
+        self._shared_folders = frozenset(tables.shared_folders.split())
+        self._projects = [line.split() for line in tables.third_party.splitlines()]
         self._third_party = tuple(tables.third_party.split())
         self._headers = {*tables.cxx, *tables.c, *map(_wrapper, tables.c)}
         self._entries: dict[str, tuple[str, int]] = {}
@@ -54,8 +57,22 @@ class StandardNames:
         return written in self._headers
 
     def is_third_party(self, written: str) -> bool:
-        """Whether this is a well-known library's header, though its name has no folder."""
+        """Whether this is a well-known library's header."""
         return matches(written, self._third_party)
+
+    def top_folder(self, written: str) -> str:
+        """The start of an include's path that names its project, such as `google/protobuf`."""
+        parts = written.split("/")
+        return "/".join(parts[:2]) if parts[0] in self._shared_folders else parts[0]
+
+    def project(self, written: str) -> str:
+        """Globs, with spaces between them, for the headers of the project that has this one."""
+        if self.is_third_party(written):
+            return next(" ".join(globs) for globs in self._projects if matches(written, globs))
+        if "/" in written:
+            return self.top_folder(written)
+        # `hb.h` and `hb-ft.h` are of one project.
+        return f"{re.split(r'(?<=[^-_.])[-_.]', written)[0]}*"
 
     def find(self, written: str, language: Language, *, exact: bool) -> StandardName | None:
         """Where a name comes from. With `exact`, a pattern such as `pthread_*` is not enough."""

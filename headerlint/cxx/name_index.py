@@ -46,7 +46,7 @@ class NameIndex:
     def __init__(self, target: Target, exchange: Exchange | None = None) -> None:
         self._files = target.files
         self._paths = sorted(target.files)
-        self._prefixes = _root_prefixes(target)
+        self.root_prefixes = _root_prefixes(target)
         # Bound here, so that the caches go with the index.
         self.text = cache(self._text)
         self.code = lru_cache(256)(self._code)
@@ -118,12 +118,18 @@ class NameIndex:
 
     def spelling(self, path: str) -> str:
         """The shortest way to name a file in `#include <...>`."""
-        names = [path.removeprefix(prefix) for prefix in self._prefixes if path.startswith(prefix)]
+        names = [
+            path.removeprefix(prefix) for prefix in self.root_prefixes if path.startswith(prefix)
+        ]
         return min((n for n in names if self._find(n) == path), key=len, default=path)
+
+    def resolve(self, written: str, includer: str) -> str | None:
+        """The file that `#include "written"` would find."""
+        return self._find(written, (posixpath.dirname(includer),))
 
     def ignoring_case(self, includer: str, written: str) -> str | None:
         """The file that an include would find if case did not matter."""
-        folders = (posixpath.dirname(includer), *self._prefixes)
+        folders = (posixpath.dirname(includer), *self.root_prefixes)
         places = include_candidates(written.replace("\\", "/"), folders)
         found = (self._folded.get(place.casefold()) for place in places)
         return next(filter(None, found), None)
@@ -183,7 +189,7 @@ class NameIndex:
         return lines
 
     def _find(self, written: str, first: Sequence[str] = ()) -> str | None:
-        return resolve_include(written, (*first, *self._prefixes), self._files)
+        return resolve_include(written, (*first, *self.root_prefixes), self._files)
 
     def _declarations(self, name: str) -> Sequence[TextDeclaration]:
         """Every declaration of an unqualified name, except namespaces and local names."""

@@ -32,13 +32,13 @@ def test_an_include_guard_is_no_backend_guard() -> None:
 
 
 def test_a_users_table_adds_to_a_built_in() -> None:
-    cuda = load_backends({"cuda": {"marks": ["gpu"]}})["cuda"]
-    assert (cuda.title, cuda.is_marked("a/gpu/b.h"), cuda.is_marked("nccl.h")) == (
+    cuda = load_backends({"cuda": {"marks": ["accel"]}})["cuda"]
+    assert (cuda.title, cuda.is_marked("a/accel/b.h"), cuda.is_marked("nccl.h")) == (
         "CUDA",
         True,
         True,
     )
-    assert not load_backends()["cuda"].is_marked("a/gpu/b.h")
+    assert not load_backends()["cuda"].is_marked("a/accel/b.h")
 
 
 @pytest.mark.parametrize(

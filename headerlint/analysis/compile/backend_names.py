@@ -6,6 +6,7 @@ from functools import cache
 
 from headerlint.analysis.compile.lookup import Lookup
 from headerlint.analysis.compile.messages import Wanted
+from headerlint.analysis.compile.missing_files import MissingFiles
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.backends import Backend
 from headerlint.cxx.conditions import Value, evaluate_partly, macros_in
@@ -30,6 +31,7 @@ class BackendNames:
     def __init__(self, context: TargetContext, facts: Facts) -> None:
         self.lookup = Lookup(context.names)
         self.absent = context.absent_backends(facts.setup)
+        self.missing = MissingFiles(context)
         self._context = context
         self._facts = facts
         macros = macros_of(facts.setup.arguments)
@@ -70,9 +72,7 @@ class BackendNames:
 
     def of_include(self, written: str, among: Iterable[Backend] | None = None) -> Backend | None:
         """The backend that a file which was not found belongs to."""
-        backends = self.absent if among is None else tuple(among)
-        owners = [b for b in backends if b.has_header(written)]
-        return next(iter(owners or self._context.marks(written, backends)), None)
+        return self.missing.backend(written, self.absent if among is None else among)
 
     def needed_by(self, path: str) -> Backend | None:
         """The backend that a file is marked for and cannot do without."""

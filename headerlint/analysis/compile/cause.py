@@ -36,11 +36,19 @@ class Cause:
     members: tuple[str, ...] = ()
     include: str | None = None
     """The include that fixes it, with its brackets."""
+    supplier: str | None = None
+    """For a missing file: the project or the folder that would bring it, and others with it."""
     declaration: TextDeclaration | None = None
     doubt: str | None = None
     """Why the cause is uncertain, which lowers it to a warning."""
     excuse: str | None = None
     """Why the cause is harmless, which lowers it to a note."""
+
+    @property
+    def is_misplaced_file(self) -> bool:
+        """Whether an include misses a shipped file, in another case or under another root."""
+        has_root = self.rule is CompileRule.UNSHIPPED_INCLUDE and self.supplier is not None
+        return has_root or self.rule is CompileRule.INCLUDE_CASE
 
     @property
     def identity(self) -> tuple[CompileRule, str, str]:

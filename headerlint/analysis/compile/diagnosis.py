@@ -26,7 +26,7 @@ class Diagnoser:
         self.facts = facts
         self.reach = Reachability(facts)
         self.owners = BackendNames(context, facts)
-        self.includes = IncludeCauses(context, facts.setup, self.owners)
+        self.includes = IncludeCauses(context, facts, self.owners)
         self._errors = ErrorCauses(context, facts, self.owners, self.reach, self.includes)
         self._context = context
         self.causes = cache(self._causes)
@@ -115,7 +115,7 @@ class Diagnoser:
 
     def _causes(self, header: str) -> Sequence[Cause]:
         outcome = self.facts.outcomes[header]
-        missing = self.includes.explain(outcome.missing)
+        missing = self.includes.explain(header, outcome.missing)
         found = self._of_errors(header, outcome)
         found += missing
         has_gap = self.gap_of(header) is not None
@@ -185,8 +185,8 @@ class Diagnoser:
     def _after_missing(self, outcome: Outcome, known: list[Cause]) -> list[Cause]:
         """The causes after a missing include, for names that are known to come from elsewhere."""
         causes: list[Cause] = []
-        if any(cause.rule is CompileRule.INCLUDE_CASE for cause in known):
-            # The miscased file does ship, so its names would wrongly look like forgotten includes.
+        if any(cause.is_misplaced_file for cause in known):
+            # The file does ship, so its names would wrongly look like forgotten includes.
             return causes
         unshipped = [cause for cause in known if cause.rule is CompileRule.UNSHIPPED_INCLUDE]
         for error in filter(self._may_be_real, outcome.later_errors):

@@ -5,6 +5,7 @@ from collections.abc import Container, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 
+from headerlint.analysis.compile.advice import as_directive
 from headerlint.analysis.compile.backend_names import BackendNames
 from headerlint.analysis.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule
 from headerlint.analysis.compile.include_causes import IncludeCauses
@@ -26,7 +27,7 @@ from headerlint.model.facts import Diagnostic, Facts, Include, Position, is_outs
 from headerlint.model.names import NameKind, TextDeclaration
 from headerlint.model.setup import Language
 
-_MACRO_OR_KEYWORD = re.compile(r'"(?:[^"\\]|\\.)*"|(?<![\w:.])(__\w+|[A-Z][A-Z0-9_]{2,})\b')
+_MACRO_OR_KEYWORD = re.compile(r'"(?:[^"\\]|\\.)*"|\b((?<![:.])__\w+|[A-Z][A-Z0-9_]{2,})\b')
 # clang has these built in; libraries define them only for other compilers.
 _COMPILERS_OWN = re.compile(
     r"__builtin_\w+|__(?:attribute|asm|restrict|inline|func|FILE|LINE|(?:PRETTY_)?FUNCTION)(?:__)?"
@@ -34,6 +35,7 @@ _COMPILERS_OWN = re.compile(
 _MACRO = re.compile(r"[A-Z][A-Z0-9_]{2,}")
 _MACRO_CALL = re.compile(r"\((?:(?<=[A-Z0-9_]{3}\()|(?<=[A-Z0-9_]{3} \())")
 _ERROR_DIRECTIVE = re.compile(r"\s*#\s*error\b")
+_ONLY_BESIDE = re.compile(r"'(.+)' file not found with <angled> include")
 _LONGEST_STATEMENT = 6
 """How many lines above a syntax error are searched for an undefined macro."""
 _NOTES_SHOWN = 2
@@ -223,7 +225,11 @@ class ErrorCauses:
     def _plain(self, error: Diagnostic, at: Position) -> Cause:
         if self.is_directive(error):
             return self._refusal(error)
+        if found := _ONLY_BESIDE.match(error.message):
+            return self._includes.beside(at, found[1])
         wanted = self.wanted(error)
+        if wanted and (cause := self._name_causes.written_by_macro(wanted, at)):
+            return cause
         notes = [(note.position, note.message) for note in error.notes if note.position != at]
         if (error.position.path, error.position.line) != (at.path, at.line):
             notes.insert(0, (error.position, "the error shows here"))
@@ -249,7 +255,8 @@ class ErrorCauses:
 
     def _refusal(self, error: Diagnostic) -> Cause:
         at = error.position
-        tested = self._owners.tested_in(self._names.surroundings(at.path, at.line).conditions)
+        conditions = self._names.surroundings(at.path, at.line).conditions
+        tested = self._owners.tested_in(conditions)
         named = next((b for b in self._owners.absent if b.is_marked(error.message)), None)
         backend = tested or named
         return Cause(
@@ -258,7 +265,10 @@ class ErrorCauses:
             at=at,
             backend=backend.name if backend else None,
             message=f"stops with `#error`: {error.message}",
-            help="Support this config, or do not install the header for it.",
+            help=f"It stops under `{as_directive(conditions[-1])}`. If users are meant to avoid "
+            "that with a macro or a flag, give it to the check too; if not, support this config."
+            if conditions
+            else "It stops whatever the config. Remove the includes of it, or do not install it.",
         )
 
     def is_directive(self, error: Diagnostic) -> bool:

@@ -1,7 +1,7 @@
 """Groups the causes of all headers into findings, one for each thing to fix."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from headerlint.analysis.compile.cause import Cause, CompileRule
@@ -9,11 +9,14 @@ from headerlint.analysis.compile.families import family_members
 from headerlint.analysis.compile.reach import Reachability
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.rules import get_rule
-from headerlint.model.report import Finding, NeededInclude, Place, Related, Severity
+from headerlint.model.report import Finding, NeededInclude, Occurrence, Place, Related, Severity
 
 # Shipping or declaring the file mends every header that includes it.
 _ONE_FOR_ALL = (CompileRule.UNSHIPPED_INCLUDE, CompileRule.EXTERNAL_INCLUDE)
 _OTHER_SITES_SHOWN = 3
+
+_Fix = tuple[CompileRule, str, str | None]
+"""Equal for the causes that one edit mends."""
 
 
 @dataclass(slots=True)
@@ -28,45 +31,58 @@ def group_causes(
     causes: Mapping[str, Sequence[Cause]], config: str, context: TargetContext, reach: Reachability
 ) -> list[Finding]:
     """`causes` maps each failing header to its causes."""
-    alike: dict[tuple[CompileRule, str], dict[str, _Site]] = defaultdict(dict)
+    sites: dict[object, _Site] = {}
     for header, found in causes.items():
         for cause in found:
-            site = alike[cause.rule, cause.subject].setdefault(cause.at.path, _Site(cause))
+            site = sites.setdefault(cause.identity, _Site(cause))
             site.affected.add(header)
             site.cause = min(site.cause, cause, key=lambda c: (c.doubt is not None, c.at))
+    repeated = _in_families([site.cause for site in sites.values()], context)
+    by_fix: dict[tuple[_Fix, str | None], list[_Site]] = defaultdict(list)
+    for site in sites.values():
+        fix, path = _fix(site.cause), site.cause.at.path
+        grouped = site.cause.rule in _ONE_FOR_ALL or (fix, path) in repeated
+        by_fix[fix, None if grouped else path].append(site)
     return [
-        _finding(sites, grouped, config, context, reach)
-        for (rule, subject), by_path in alike.items()
-        for sites, grouped in _split(rule, subject, by_path, context)
+        _finding(alike, path is None, config, context, reach) for (_, path), alike in by_fix.items()
     ]
 
 
-def _split(
-    rule: CompileRule, subject: str, sites: Mapping[str, _Site], context: TargetContext
-) -> Iterator[tuple[list[_Site], bool]]:
-    if rule in _ONE_FOR_ALL:
-        family = set(sites)
-    elif subject:
-        family = family_members(sorted(sites), subject.rpartition("::")[2], context)
-    else:
-        family = set()
-    if family:
-        yield [sites[path] for path in sorted(family)], True
-    for path in sorted(sites.keys() - family):
-        yield [sites[path]], False
+def _fix(cause: Cause) -> _Fix:
+    if cause.rule is CompileRule.NOT_SELF_CONTAINED:
+        return cause.rule, cause.help, None
+    # A dependency may be declared for some of its headers only.
+    return cause.rule, cause.supplier or cause.subject, cause.excuse
+
+
+def _in_families(causes: Sequence[Cause], context: TargetContext) -> set[tuple[_Fix, str]]:
+    """Each fix and file where a name is at fault in a whole family of headers."""
+    alike: dict[tuple[CompileRule, str], dict[str, Cause]] = defaultdict(dict)
+    for cause in causes:
+        if cause.subject and cause.rule not in _ONE_FOR_ALL:
+            alike[cause.rule, cause.subject][cause.at.path] = cause
+    return {
+        (_fix(by_path[path]), path)
+        for (_, subject), by_path in alike.items()
+        for path in family_members(sorted(by_path), subject.rpartition("::")[2], context)
+    }
 
 
 def _finding(
     sites: list[_Site], grouped: bool, config: str, context: TargetContext, reach: Reachability
 ) -> Finding:
-    sites.sort(key=lambda s: (s.cause.doubt is not None, context.is_vendored(s.cause.at.path)))
+    sites.sort(key=lambda site: _prominence(site.cause, context))
+    firsts: dict[str, Cause] = {}
+    for cause in sorted((site.cause for site in sites), key=lambda cause: cause.at):
+        firsts.setdefault(cause.at.path, cause)
+    names = {name for site in sites for name in site.cause.members or (site.cause.subject,)}
     cause, at = sites[0].cause, sites[0].cause.at
     affected = sorted({header for site in sites for header in site.affected})
     severity, remarks = _severity(cause, affected, context)
-    others = [site.cause.at for site in sites[1 : 1 + _OTHER_SITES_SHOWN]]
-    if len(sites) > 1 + _OTHER_SITES_SHOWN:
+    others = [first.at for path, first in firsts.items() if path != at.path]
+    if len(others) > _OTHER_SITES_SHOWN:
+        remarks = (*remarks, f"The same stands in {len(others):,} more files.")
         others = []
-        remarks = (*remarks, f"The same stands in {len(sites) - 1:,} more files.")
     advice = cause.help
     if cause.rule not in _ONE_FOR_ALL and context.is_generated(at.path):
         advice += " The file is generated, so the fix belongs in its generator."
@@ -86,13 +102,27 @@ def _finding(
         chain=_chain(sites[0], context, reach),
         source=context.names.source_line(at.path, at.line),
         grouped=grouped,
-        members=tuple(sorted({member for site in sites for member in site.cause.members})),
+        members=tuple(sorted(names)) if len(names) > 1 else (),
+        occurrences=tuple(
+            sorted(Occurrence(s.cause.at.path, s.cause.at.line, s.cause.subject) for s in sites)
+        ),
         remarks=remarks,
         needs=tuple(
-            NeededInclude(site.cause.at.path, site.cause.at.line, site.cause.include)
-            for site in sites
-            if site.cause.include is not None
+            NeededInclude(path, first.at.line, first.include)
+            for path, first in firsts.items()
+            if first.include is not None
         ),
+    )
+
+
+def _prominence(cause: Cause, context: TargetContext) -> tuple[object, ...]:
+    """A finding stands at the first certain cause, in a file that users include if there is one."""
+    path = cause.at.path
+    return (
+        cause.doubt is not None,
+        context.is_vendored(path),
+        not context.is_public(path),
+        cause.at,
     )
 
 

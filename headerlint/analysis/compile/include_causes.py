@@ -1,11 +1,11 @@
 """Explains the includes that were not found."""
 
-import posixpath
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
+from posixpath import basename
 
 from headerlint.analysis.compile.advice import under_guard
 from headerlint.analysis.compile.backend_names import BackendNames
@@ -13,31 +13,40 @@ from headerlint.analysis.compile.cause import Cause, CompileRule
 from headerlint.analysis.compile.families import include_families
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.backends import Backend
+from headerlint.catalog.dependencies import missing_dependency
 from headerlint.catalog.standard_names import load_standard_names
-from headerlint.model.facts import Include, Position, is_outside
+from headerlint.model.facts import Facts, Include, Position, is_outside
 from headerlint.model.report import Related
-from headerlint.model.setup import Setup
 from headerlint.toolchain import toolchain_gap
-
-_PRIVATE_FOLDERS = frozenset(
-    {".", "..", "src", "source", "detail", "details", "impl", "internal", "private", "generated"}
-)
 
 
 class IncludeCauses:
-    def __init__(self, context: TargetContext, setup: Setup, owners: BackendNames) -> None:
+    def __init__(self, context: TargetContext, facts: Facts, owners: BackendNames) -> None:
         self._context = context
-        self._setup = setup
+        self._graph = facts.graph
+        self._setup = facts.setup
         self._owners = owners
+        self._missing = owners.missing
         self.gap = cache(self._gap)
         self._of_file = cache(self._explain_file)
 
-    def explain(self, missing: Sequence[Include]) -> list[Cause]:
+    def explain(self, header: str, missing: Sequence[Include]) -> list[Cause]:
         by_file: dict[str, list[Include]] = defaultdict(list)
         for include in missing:
-            if not is_outside(include.path) and not self.gap(include.written):
-                by_file[include.path].append(include)
+            if not self.gap(include.written):
+                for line in self._in_library(header, include):
+                    by_file[line.path].append(line)
         return [cause for lines in by_file.values() for cause in self._of_file(tuple(lines))]
+
+    def _in_library(self, header: str, missing: Include) -> list[Include]:
+        """The library's lines for a missing file. A compiler's own `intrin.h` only forwards."""
+        if not is_outside(missing.path):
+            return [missing]
+        if basename(missing.path) != basename(missing.written):
+            return []
+        files = sorted(self._graph.closure(header))
+        lines = (line for path in files for line in self._graph.includes.get(path, ()))
+        return [line for line in lines if line.resolved == missing.path]
 
     def crossing(
         self, include: Include, backend: Backend, need: Cause | None = None, family: str = ""
@@ -53,6 +62,19 @@ class IncludeCauses:
             message=f"neutral header includes {what}, which {needs} {backend.title}",
             help=f"Put the include and its uses {guard}, or in a header for {backend.title}.",
             related=(self._context.related(need.at.path, need.at.line, here),) if need else (),
+        )
+
+    def beside(self, at: Position, written: str) -> Cause:
+        """The compiler found an include in angle brackets only next to the file that has it."""
+        cause = self._explain(Include(at.path, at.line, written, None))
+        if cause.supplier or cause.backend:
+            return cause
+        return Cause(
+            rule=CompileRule.COMPILE_ERROR,
+            subject=written,
+            at=at,
+            message=f"`<{written}>` is next to this header, where only quotes would find it",
+            help=f'Write `#include "{written}"`.',
         )
 
     def position(self, include: Include) -> Position:
@@ -83,7 +105,7 @@ class IncludeCauses:
             each = [self._explain(include) for include in lines]
             # Some files of a generated family are named for a backend by chance, as cuDNN ops are.
             typical = next((n for n, cause in enumerate(each) if cause.backend is None), 0)
-            if len(each) == 1 or each[typical].rule is CompileRule.INCLUDE_CASE:
+            if len(each) == 1 or each[typical].supplier or each[typical].is_misplaced_file:
                 causes += each
             else:
                 cause = self._explain(lines[typical], f"{len(members):,} files `{glob}`")
@@ -101,6 +123,17 @@ class IncludeCauses:
                 message=f"`{written}` is found only where file names ignore case, as on Windows",
                 help=f"Write `{spelling}`.",
             )
+        start = f"includes {family}, which are" if family else f"includes `{written}`, which is"
+        if root := self._further_root(include):
+            return Cause(
+                rule=CompileRule.UNSHIPPED_INCLUDE,
+                subject=written,
+                at=at,
+                message=f"{start} installed only under `{root}`, and that is no include root",
+                help=f"Have the package's CMake or pkg-config file add `{root}` to the include "
+                "path, or write the whole paths. To check it as a root, pass it with `--root`.",
+                supplier=root,
+            )
         if backend := self._owners.of_include(written):
             return self.crossing(include, backend, family=family)
         if load_standard_names().has_header(written):
@@ -111,21 +144,31 @@ class IncludeCauses:
                 message=f"`<{written}>` is not part of this platform's standard library",
                 help=f"Test for it with `__has_include(<{written}>)`, or pass another `--stdlib`.",
             )
-        start = f"includes {family}, which are" if family else f"includes `{written}`, which is"
         return self._not_shipped(include, at, start)
 
     def _not_shipped(self, include: Include, at: Position, start: str) -> Cause:
         """Tells a dependency's header from one of the library's own. `start` opens the message."""
         written = include.written
         cause = partial(Cause, subject=written, at=at)
-        if self._context.is_dependency(written, self._setup):
+        project = load_standard_names().project(written)
+        declared = missing_dependency(self._context.target, written)
+        if declared or self._context.is_dependency(written, self._setup):
             return cause(
                 rule=CompileRule.EXTERNAL_INCLUDE,
                 message=f"{start} not on the include path",
-                help="Pass its folder with `-I` to check the code that uses it.",
+                help="Pass its package with `--with`, or its folder with `-I`, "
+                "to check the code that uses it.",
+                supplier=project,
                 excuse="It is a declared dependency.",
             )
-        if namesake := self._namesake(written):
+        if template := self._missing.template(written):
+            return cause(
+                rule=CompileRule.UNSHIPPED_INCLUDE,
+                message=f"{start} written by the build, from `{template}`",
+                help="Configure the build and pass its folder with `-I`, "
+                "or check the tree that it installs, which must hold the file.",
+            )
+        if namesake := self._missing.namesake(include):
             spelling = self._context.names.spelling(namesake)
             return cause(
                 rule=CompileRule.UNSHIPPED_INCLUDE,
@@ -133,19 +176,33 @@ class IncludeCauses:
                 help=f"If `{namesake}` is meant, write `<{spelling}>`.",
                 related=(Related(namesake, 1, "installed here"),),
             )
-        if self._is_own(include):
+        if self._missing.is_own(include):
             return cause(
                 rule=CompileRule.UNSHIPPED_INCLUDE,
                 message=f"{start} not installed",
                 help="Install what it includes, remove the include, "
                 "or stop installing this header.",
             )
+        globs = ", ".join(f'"{glob}"' for glob in project.split())
         return cause(
             rule=CompileRule.EXTERNAL_INCLUDE,
             message=f"{start} neither shipped nor declared as a dependency",
             help="Keep it out of installed headers, ship it, or declare it: "
-            f'`dependencies = ["{written.partition("/")[0]}"]`.',
+            f"`dependencies = [{globs}]`. `--with` supplies it for a check.",
+            supplier=project,
         )
+
+    def _further_root(self, include: Include) -> str | None:
+        """The folder in which this include would be found, if other missing files would be too."""
+        roots = sorted(self._missing.roots_for(include))
+        best = max(roots, key=lambda root: self._found_under[root], default=None)
+        return best if best and self._found_under[best] > 1 else None
+
+    @cached_property
+    def _found_under(self) -> Counter[str]:
+        lines = (line for lines in self._graph.includes.values() for line in lines)
+        missing = {line.written: line for line in lines if line.resolved is None}
+        return Counter(root for line in missing.values() for root in self._missing.roots_for(line))
 
     def _true_spelling(self, include: Include) -> str | None:
         written = include.written.replace("\\", "/")
@@ -157,41 +214,3 @@ class IncludeCauses:
         tail = found[-len(written) :]
         spelling = tail if tail.lower() == written.lower() else self._context.names.spelling(found)
         return None if spelling == include.written else spelling
-
-    def _namesake(self, written: str) -> str | None:
-        """The one installed file whose path ends as the include does, or the other way round."""
-        paths = self._by_basename.get(posixpath.basename(written), [])
-        alike = [p for p in paths if p.endswith(f"/{written}") or written.endswith(f"/{p}")]
-        return alike[0] if len(alike) == 1 and not self._is_well_known(written) else None
-
-    def _is_own(self, include: Include) -> bool:
-        first, slash, _ = include.written.partition("/")
-        if slash:
-            return first in _PRIVATE_FOLDERS or any(
-                posixpath.join(folder, first) in self._folders
-                for folder in ("", posixpath.dirname(include.path))
-            )
-        if self._is_well_known(first):
-            return False
-        project = re.split(r"[^a-z0-9]", include.path.lower())[0]
-        is_quoted = f'"{first}"' in self._context.names.source_line(include.path, include.line)
-        return is_quoted or re.split(r"[^a-z0-9]", first.lower())[0] in (project, "config")
-
-    def _is_well_known(self, written: str) -> bool:
-        return load_standard_names().is_third_party(written) or any(
-            backend.has_header(written) for backend in self._context.backends.values()
-        )
-
-    @cached_property
-    def _by_basename(self) -> Mapping[str, list[str]]:
-        paths = defaultdict(list)
-        for path in self._context.target.files:
-            paths[path.rpartition("/")[2]].append(path)
-        return paths
-
-    @cached_property
-    def _folders(self) -> frozenset[str]:
-        leaves = {path.rpartition("/")[0] for path in self._context.target.files}
-        return frozenset(
-            leaf[: slash.start()] for leaf in leaves for slash in re.finditer("/", f"{leaf}/")
-        )

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from headerlint.analysis.compile.messages import Wanted
+from headerlint.cxx.macro_declarations import declared_by_macros
 from headerlint.cxx.name_index import NameIndex
 from headerlint.model.names import NameKind, Surroundings, TextDeclaration
 
@@ -22,6 +23,7 @@ class Lookup:
     def __init__(self, names: NameIndex) -> None:
         self._names = names
         self._has_local = cache(self._find_local)
+        self._by_macros = cache(lambda name: declared_by_macros(name, names))
         self._found: dict[
             tuple[Wanted, ScopePath, bool, str | None], Sequence[TextDeclaration]
         ] = {}
@@ -37,6 +39,26 @@ class Lookup:
         if key not in self._found:
             self._found[key] = self._find(wanted, around, project)
         return self._found[key]
+
+    def through_macros(self, wanted: Wanted, path: str, line: int) -> Sequence[TextDeclaration]:
+        """The declarations that macro calls write. This costs more than `find`."""
+        around = self._names.surroundings(path, line)
+        starts = _starts(wanted, around)
+        for length, part in enumerate(wanted.parts, 1):
+            named = [d for d in self._by_macros(part) if not d.member]
+            found = self._visible(named, starts, wanted.parts[: length - 1])
+            if found := found or self._in_hidden_scope(named, around, None):
+                return _defining(found)
+        return ()
+
+    def forwards(self, declaration: TextDeclaration) -> list[TextDeclaration]:
+        """The forward declarations of a type in other files."""
+        return [
+            other
+            for other in self._names.declarations(declaration.name)
+            if other.kind is NameKind.FORWARD and other.scope == declaration.scope
+            if other.path != declaration.path
+        ]
 
     def by_directive(
         self, wanted: Wanted, path: str, line: int
@@ -76,10 +98,7 @@ class Lookup:
     ) -> Sequence[TextDeclaration]:
         if wanted.member:
             return self._members(wanted.namespace or (), wanted.parts[0])
-        if wanted.namespace is not None:
-            starts = [wanted.namespace]
-        else:
-            starts = [around.scope[:depth] for depth in range(len(around.scope), -1, -1)]
+        starts = _starts(wanted, around)
         whole = len(wanted.parts)
         # Lower-case qualifiers are mostly namespaces, whose names stand all over the tree.
         likely = next((n for n, part in enumerate(wanted.parts, 1) if not part.islower()), whole)
@@ -169,6 +188,13 @@ class Lookup:
                 found |= meanings
                 pending += meanings
         return found
+
+
+def _starts(wanted: Wanted, around: Surroundings) -> list[ScopePath]:
+    """The scopes in which the lookup of a name begins, innermost first."""
+    if wanted.namespace is not None:
+        return [wanted.namespace]
+    return [around.scope[:depth] for depth in range(len(around.scope), -1, -1)]
 
 
 def _meanings(scope: ScopePath, namespace: ScopePath) -> set[ScopePath]:

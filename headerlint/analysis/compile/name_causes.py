@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -10,6 +11,7 @@ from headerlint.analysis.compile.advice import as_directive, under_guard
 from headerlint.analysis.compile.backend_names import BackendNames, Owner
 from headerlint.analysis.compile.cause import Cause, CompileRule
 from headerlint.analysis.compile.messages import Wanted
+from headerlint.analysis.compile.providers import Providers
 from headerlint.analysis.compile.reach import Reachability
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.standard_names import load_standard_names
@@ -31,6 +33,7 @@ class NameCauses:
         self._setup = setup
         self._owners = owners
         self._reach = reach
+        self._providers = Providers(context.names, reach)
         self._preference = cache(self._rank)
         self._not_found: dict[tuple[Wanted, str], Cause] = {}
 
@@ -63,7 +66,8 @@ class NameCauses:
         if reached and self._is_reached_by_chance(reached, at):
             return self._not_included(wanted, self._best(reached, at), at)
         if reached and not (others and all(d.conditions for d in reached)):
-            return self._hidden(reached, at) or self._lacks_directive(wanted, at)
+            cause = self._declared_ahead(wanted, reached, at) or self._hidden(reached, at)
+            return cause or self._lacks_directive(wanted, at)
         if others and all(d.kind is NameKind.USING for d in others):
             best = self._not_included(wanted, self._best(others, at), at)
             cause = self._lacks_directive(wanted, at)
@@ -71,6 +75,37 @@ class NameCauses:
         if others:
             return self._not_included(wanted, self._best(others, at), at)
         return self._from_present_backend(wanted, at)
+
+    def written_by_macro(self, wanted: Wanted, at: Position) -> Cause | None:
+        """A last resort, for a name that no line of the library plainly declares."""
+        found = (
+            () if wanted.member else self._owners.lookup.through_macros(wanted, at.path, at.line)
+        )
+        if not found or any(self._reach.reaches(at.path, d.path) for d in found):
+            return None
+        if owner := self._owners.owner_of(wanted, found, at.path):
+            return self._leak(owner, at)
+        return self._not_included(wanted, self._best(found, at), at)
+
+    def _declared_ahead(
+        self, wanted: Wanted, reached: Sequence[TextDeclaration], at: Position
+    ) -> Cause | None:
+        """The file defines the type further down, and counts on another to declare it first."""
+        if wanted.definition or not all(d.path == at.path and d.line >= at.line for d in reached):
+            return None
+        ahead = [
+            forward
+            for forward in self._owners.lookup.forwards(reached[0])
+            if not self._reach.reaches(forward.path, at.path)
+            if not self._reach.reaches(at.path, forward.path)
+            if self._is_mostly_forward(forward.path)
+        ]
+        return self._not_included(wanted, self._best(ahead, at), at) if ahead else None
+
+    def _is_mostly_forward(self, path: str) -> bool:
+        """Whether declaring types ahead is the file's job, and not just its own need."""
+        kinds = Counter(d.kind for d in self._names.declared_in(path) if not d.member)
+        return kinds[NameKind.FORWARD] > kinds[NameKind.TYPE] or "fwd" in path.lower()
 
     def _lacks_directive(self, wanted: Wanted, at: Position) -> Cause | None:
         """The file reads the declaration, but not the `using namespace` that it counts on."""
@@ -81,7 +116,7 @@ class NameCauses:
         if not read:
             return None
         path, declaration = min(read, key=lambda way: (not self._context.is_public(way[0]), way[0]))
-        cause = _needs_include(wanted.written, f"<{self._names.spelling(path)}>", at)
+        cause = _needs_include(wanted.written, self._providers.include(path, at.path), at)
         return replace(
             cause,
             message=f"`{cause.subject}` is used without the `using namespace` that brings it in",
@@ -143,7 +178,7 @@ class NameCauses:
         )
 
     def _not_included(self, wanted: Wanted, declaration: TextDeclaration, at: Position) -> Cause:
-        include = f"<{self._names.spelling(declaration.path)}>"
+        include = self._providers.include(declaration.path, at.path)
         cause = _needs_include(declaration.qualified, include, at)
         if wanted.definition and declaration.kind is not NameKind.MACRO:
             message = f"`{cause.subject}` is only forward-declared where its definition is needed"

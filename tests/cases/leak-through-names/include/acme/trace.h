@@ -7,8 +7,8 @@ struct Trace {
   bool started() { return start_ != nullptr; }
   void write(DebugWriter& writer);  // expect: backend-type subject=acme::DebugWriter backend=cuda help="#ifdef ACME_USE_NCCL" affected=acme/all.h,acme/trace.h
   Trace() {
-    size = env_int("SIZE");  // expect: not-self-contained subject=acme::env_int help="<acme/env.h>" affected=acme/all.h,acme/trace.h
-    enabled = env_bool("ON");  // expect: not-self-contained subject=acme::env_bool affected=acme/all.h,acme/trace.h
+    size = env_int("SIZE");  // expect: not-self-contained subject=acme::env_int members=acme::env_bool,acme::env_int help="<acme/env.h>" affected=acme/all.h,acme/trace.h
+    enabled = env_bool("ON");
   }
   int size;
   bool enabled;

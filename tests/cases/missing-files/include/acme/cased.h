@@ -1,2 +1,2 @@
 #pragma once
-#include <acme/profiler/activity.h>  // expect: include-case subject=acme/profiler/activity.h help=acme/profiler/Activity.h
+#include <acme/profiler/activity.h>  // expect: include-case subject=acme/profiler/activity.h severity=error help=acme/profiler/Activity.h

@@ -1,0 +1,5 @@
+#pragma once
+#include <acme/errors.h>
+namespace acme {
+ACME_CHECK(Timeout)
+}

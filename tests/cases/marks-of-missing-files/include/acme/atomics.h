@@ -1,0 +1,3 @@
+#pragma once
+#define ACME_ATOMICS
+#include <intrin.h>  // expect: backend-include subject=intrin.h backend=windows affected=acme/atomics.h,acme/counter.h

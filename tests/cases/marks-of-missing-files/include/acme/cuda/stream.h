@@ -1,0 +1,3 @@
+#pragma once
+// status: backend
+#include <cuda_runtime.h>

@@ -1,0 +1,3 @@
+#pragma once
+// status: backend reason=CUDA
+#include <cublas_v2.h>

@@ -1,0 +1,2 @@
+#pragma once
+#include <acme/gpu/steps.h>  // expect: unshipped-include subject=acme/gpu/steps.h

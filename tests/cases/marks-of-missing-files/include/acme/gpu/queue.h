@@ -1,0 +1,3 @@
+#pragma once
+// status: backend reason=OpenCL
+#include <CL/cl.h>

@@ -1,0 +1,2 @@
+#pragma once
+#include <acme/hip/socket.h>  // expect: unshipped-include subject=acme/hip/socket.h

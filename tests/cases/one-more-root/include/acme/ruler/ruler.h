@@ -1,0 +1,3 @@
+#pragma once
+#include <base/scale.h>
+Scale scale();

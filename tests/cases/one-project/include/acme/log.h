@@ -1,0 +1,3 @@
+#pragma once
+#include <fmt/chrono.h>
+#include <fmt/core.h>

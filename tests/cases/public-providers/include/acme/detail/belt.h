@@ -1,0 +1,3 @@
+#pragma once
+// IWYU pragma: private
+struct Belt {};

@@ -1,0 +1,3 @@
+#pragma once
+#include <acme/detail/gear.h>
+#include <acme/detail/axle.h>

@@ -1,0 +1,2 @@
+#pragma once
+Gear spare();  // expect: not-self-contained subject=Gear help=<acme/detail/gear.h>
