@@ -1,7 +1,7 @@
 """What the hygiene rules know about macros, from `rules/hygiene/`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
@@ -42,6 +42,7 @@ class SystemMacro:
     """The text after `#define`."""
     platform: Mapping[str, int] = field(default_factory=dict, compare=False)
     """The values of other macros on the platform that defines this one; 0 for undefined."""
+    help: str = ""
 
     @cached_property
     def name(self) -> str:
@@ -56,6 +57,7 @@ class SystemMacro:
 class _Source:
     origin: str
     macros: tuple[str, ...]
+    help: str = ""
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,30 @@ class Switches:
         return macro in self.user or re.fullmatch("|".join(self.platform), macro) is None
 
 
+@dataclass(frozen=True)
+class IndirectIncludes:
+    anywhere: str
+    brings: Mapping[str, str]
+
+    @cached_property
+    def names_found_anywhere(self) -> frozenset[str]:
+        return frozenset(self.anywhere.split())
+
+    def closure(self, headers: Iterable[str]) -> set[str]:
+        """The headers, and all that they are sure to bring."""
+        found: set[str] = set()
+        fresh = set(headers)
+        while fresh:
+            found |= fresh
+            fresh = {more for each in fresh for more in self.brings.get(each, "").split()} - found
+        return {header.removesuffix("*") for header in found}
+
+
+@cache
+def indirect_includes() -> IndirectIncludes:
+    return read_data(IndirectIncludes, "hygiene/indirect-includes.toml")
+
+
 @cache
 def generic_macros() -> GenericMacros:
     return read_data(GenericMacros, "hygiene/generic-macros.toml")
@@ -84,7 +110,9 @@ def system_macros() -> tuple[tuple[SystemMacro, ...], ...]:
     table = read_data(_Sources, "hygiene/system-macros.toml")
     return tuple(
         tuple(
-            SystemMacro(source.origin, definition, table.platforms.get(source.origin, {}))
+            SystemMacro(
+                source.origin, definition, table.platforms.get(source.origin, {}), source.help
+            )
             for definition in source.macros
         )
         for source in table.sources

@@ -56,6 +56,10 @@ class StandardNames:
         """Whether the C or C++ standard has a header of this name."""
         return written in self._headers
 
+    def cxx_form(self, written: str) -> str:
+        """`cstdint` for `stdint.h`; any other header as it is."""
+        return _wrapper(written) if written in self._c else written
+
     def is_third_party(self, written: str) -> bool:
         """Whether this is a well-known library's header."""
         return matches(written, self._third_party)

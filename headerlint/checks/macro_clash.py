@@ -167,10 +167,7 @@ def _judge_clashes(
     by_file: defaultdict[str, dict[int, Diagnostic]] = defaultdict(dict)
     for mention, error in broken:
         by_file[mention.path].setdefault(mention.line, error)
-    if macro.takes_arguments:
-        fix = f"Put the name in parentheses, as in `(std::{macro.name})(a, b)`."
-    else:
-        fix = f'Rename it, or shield the code with `#pragma push_macro("{macro.name}")`.'
+    fix = macro.help or f'Rename it, or shield the code with `#pragma push_macro("{macro.name}")`.'
     findings = []
     for path, errors in sorted(by_file.items()):
         first, *others = sorted(errors)

@@ -43,6 +43,15 @@ class UsingDirective:
 
 
 @dataclass(frozen=True, slots=True)
+class UsingDeclaration:
+    """A `using a::b` that puts a name into the global namespace."""
+
+    name: str
+    """Qualified, as written."""
+    site: Site
+
+
+@dataclass(frozen=True, slots=True)
 class Member:
     """A data member. Its offset and size are in bits, and negative in a template."""
 
@@ -82,3 +91,4 @@ class Hygiene:
     definitions: tuple[Definition, ...] = ()
     specializations: tuple[Specialization, ...] = ()
     usings: tuple[UsingDirective, ...] = ()
+    used_names: tuple[UsingDeclaration, ...] = ()

@@ -1,4 +1,4 @@
-"""Extracts a header's non-inline definitions, global using-directives and `std` specializations."""
+"""Extracts a header's non-inline definitions, global `using`s and `std` specializations."""
 
 import re
 from collections.abc import Sequence
@@ -13,10 +13,12 @@ from headerlint.model.hygiene import (
     Hygiene,
     Site,
     Specialization,
+    UsingDeclaration,
     UsingDirective,
 )
 
-_KINDS = cursor.FUNCTIONS | {cursor.VARIABLE, cursor.UNEXPOSED_DECL, cursor.USING_DIRECTIVE}
+_USINGS = frozenset({cursor.USING_DIRECTIVE, cursor.USING_DECLARATION})
+_KINDS = cursor.FUNCTIONS | _USINGS | {cursor.VARIABLE, cursor.UNEXPOSED_DECL}
 _CLASSES = cursor.RECORDS | {cursor.PARTIAL_SPECIALIZATION}
 _INLINE = frozenset({"inline", "__inline", "__inline__"})
 # Words that libclang leaves out, or spells another way, when it prints a declaration.
@@ -46,6 +48,7 @@ def extract_hygiene(top_level: Sequence[Cursor], sources: SourceManager) -> Hygi
         definitions=tuple(found.definitions),
         specializations=tuple(found.specializations),
         usings=tuple(found.usings),
+        used_names=tuple(found.used_names),
     )
 
 
@@ -54,6 +57,7 @@ class _HygieneCollector:
         self._sources = sources
         self.definitions: list[Definition] = []
         self.usings: list[UsingDirective] = []
+        self.used_names: list[UsingDeclaration] = []
         self.specializations: list[Specialization] = []
 
     def specialization(self, node: Cursor) -> None:
@@ -68,6 +72,10 @@ class _HygieneCollector:
             clang.Cursor_isInlineNamespace(scope) or clang.Cursor_isAnonymous(scope)
             for scope in cursor.scopes(node)
         ):
+            return
+        if node.kind == cursor.USING_DECLARATION:
+            name = cursor.printed(node).split()[-1].strip(":;")
+            self.used_names.append(UsingDeclaration(name, Site(*self._sources.position(node))))
             return
         namespace = cursor.printed(node).removeprefix("using namespace").strip(" :;")
         # An unnamed namespace brings a directive that nobody wrote.

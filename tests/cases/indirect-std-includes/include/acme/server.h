@@ -1,0 +1,3 @@
+#pragma once
+#include <acme/port.h>
+uint16_t listen_on();

@@ -1,0 +1,3 @@
+#pragma once
+#include <acme/config.h>
+namespace acme { struct Widget {}; }
