@@ -48,8 +48,6 @@ class Trait(StrEnum):
     """A finding may stand in one header because of what another one holds."""
     BACKEND_LEAK = "backend-leak"
     """Neutral code needs a backend. A short report gives these findings more room."""
-    SHARES_FIX = "shares-fix"
-    """Several findings in one file may have the same fix."""
     REMOVAL = "removal"
     """The subject is something that an earlier release had."""
     MEMBERS_ARE_EXAMPLES = "members-are-examples"

@@ -2,15 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 from math import inf
 
 from headerlint.catalog.rules import Trait, has_trait, load_rules
 from headerlint.model.report import Command, Finding, Report, Severity
-from headerlint.model.wording import listing
 
-_NAMES_IN_A_FOLD = 8
 _ALL_IN_FULL_UP_TO = 20
 # A room is how many findings are shown in full, and how many more get one line each.
 _ROOM_FOR_FAILING = (20, 40)
@@ -28,7 +26,6 @@ class Section:
     severity: Severity
     size: int
     full: Sequence[Finding]
-    """Findings that share a fix are folded into the first, and are not listed again."""
     brief: Sequence[Finding]
     left_out: int
 
@@ -60,7 +57,7 @@ def sections(report: Report, verbose: bool = False) -> list[Section]:
     """The findings that are not in the baseline. Each rule gets a share of the room."""
     fresh = by_importance(finding for finding in report.findings if not finding.baselined)
     if verbose or len(fresh) <= _ALL_IN_FULL_UP_TO:
-        return _fit(fresh, (len(fresh), len(fresh)), fold=not verbose)
+        return _fit(fresh, (len(fresh), len(fresh)))
     compared = report.command is not Command.CHECK or len(fresh) < len(report.findings)
     failing = len(report.failing)
     notes = max(failing, sum(finding.severity is not Severity.NOTE for finding in fresh))
@@ -91,24 +88,20 @@ def _importance(finding: Finding, harm_of_rule: int) -> tuple[object, ...]:
     )
 
 
-def _fit(findings: Sequence[Finding], room: tuple[int, int], fold: bool = True) -> list[Section]:
+def _fit(findings: Sequence[Finding], room: tuple[int, int]) -> list[Section]:
     in_full, on_one_line = room
-    groups = [
-        _by_edit(group) if fold else [[finding] for finding in group]
-        for _, group in groupby(findings, lambda f: (f.severity, f.rule))
-    ]
+    groups = [list(group) for _, group in groupby(findings, lambda f: (f.severity, f.rule))]
     if len(findings) > in_full:
         groups = [_one_a_header_first(group) for group in groups]
-    firsts = [[edit[0] for edit in group] for group in groups]
-    full = _share(in_full, [[] if _only_a_path(group) else group for group in firsts])
-    rests = [_one_of_each_first(group[taken:]) for group, taken in zip(groups, full, strict=True)]
+    full = _share(in_full, [[] if _only_a_path(group) else group for group in groups])
+    rests = [group[taken:] for group, taken in zip(groups, full, strict=True)]
     brief = _share(on_one_line, rests)
     return [
         Section(
-            rule=group[0][0].rule,
-            severity=group[0][0].severity,
-            size=sum(map(len, group)),
-            full=[_folded(edit) for edit in group[:taken]],
+            rule=group[0].rule,
+            severity=group[0].severity,
+            size=len(group),
+            full=group[:taken],
             brief=rest[:lines],
             left_out=len(rest) - lines,
         )
@@ -116,37 +109,15 @@ def _fit(findings: Sequence[Finding], room: tuple[int, int], fold: bool = True) 
     ]
 
 
-def _by_edit(findings: Iterable[Finding]) -> list[list[Finding]]:
-    """Groups the findings that one edit fixes, such as names that need the same include."""
-    edits: dict[object, list[Finding]] = {}
-    for index, f in enumerate(findings):
-        key = (f.path, f.help, f.configs, f.releases, f.affected, f.used_at, f.remarks)
-        edits.setdefault(key if has_trait(f.rule, Trait.SHARES_FIX) else index, []).append(f)
-    return list(edits.values())
-
-
-def _one_a_header_first(edits: Sequence[list[Finding]]) -> list[list[Finding]]:
+def _one_a_header_first(findings: Sequence[Finding]) -> list[Finding]:
     """Interleaves the headers, so that one with many faults does not take all the room."""
     seen: Counter[str] = Counter()
 
-    def turn(edit: list[Finding]) -> int:
-        seen[edit[0].path] += 1
-        return seen[edit[0].path]
+    def turn(finding: Finding) -> int:
+        seen[finding.path] += 1
+        return seen[finding.path]
 
-    return sorted(edits, key=turn)
-
-
-def _folded(edit: Sequence[Finding]) -> Finding:
-    first, *others = edit
-    if not others:
-        return first
-    names = [f"`{finding.subject}` (line {finding.line})" for finding in others]
-    remark = f"The same fix mends {listing(names, _NAMES_IN_A_FOLD)}."
-    return replace(first, remarks=(*first.remarks, remark))
-
-
-def _one_of_each_first(edits: Sequence[Sequence[Finding]]) -> list[Finding]:
-    return [*(edit[0] for edit in edits), *(finding for edit in edits for finding in edit[1:])]
+    return sorted(findings, key=turn)
 
 
 def _only_a_path(group: Sequence[Finding]) -> bool:

@@ -105,22 +105,12 @@ def test_a_long_report_is_cut_and_accounts_for_every_finding():
     assert render(report_of(*findings), "text", verbose=True).count("--> ") == len(findings)
 
 
-def test_a_headers_includes_of_one_missing_project_are_shown_once():
-    first = replace(ARM_ONLY, rule="external-include", subject="gloo/a.h", help="Ship gloo.")
-    text = render(report_of(first, replace(first, subject="gloo/b.h", line=110)), "text")
-    assert text.count("--> ") == 1
-    assert "The same fix mends `gloo/b.h` (line 110)." in text
-
-
-def test_names_that_one_include_mends_are_shown_once():
-    same_fix = replace(ARM_ONLY, subject="std::byte", line=110)
-    other_fix = replace(ARM_ONLY, subject="std::string", line=120, help="Add `<string>`.")
-    report = report_of(ARM_ONLY, same_fix, other_fix)
-    text = render(report, "text")
+def test_the_text_counts_the_findings_that_the_verdict_does():
+    joined = replace(ARM_ONLY, members=("std::size_t", "std::byte"))
+    text = render(report_of(joined, replace(ARM_ONLY, subject="std::string", line=120)), "text")
     assert re.findall(r"--> \S+?:(\d+)", text) == ["104", "120"]
-    assert "= note: The same fix mends `std::byte` (line 110).\n" in text
-    assert text.endswith("Failed: 3 errors.\n")
-    assert render(report, "text", verbose=True).count("--> ") == 3
+    assert "= covers: `std::size_t`, `std::byte`\n" in text
+    assert text.endswith("Failed: 2 errors.\n")
 
 
 def test_one_header_does_not_take_all_the_room():
