@@ -1,7 +1,7 @@
 """Compares two releases: what the new one breaks, removes and mends."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,14 +14,16 @@ from headerlint.catalog.rules import Trait, has_trait, load_rules
 from headerlint.checks.registry import run_rules
 from headerlint.commands.check import examine
 from headerlint.commands.confirm import check_compiler, confirm
-from headerlint.commands.gate import check_gate, reader, settle
+from headerlint.commands.gate import applied_baseline, check_gate, reader, settle
 from headerlint.context.choices import choose_rules, lay_over
 from headerlint.context.releases import OpenRelease, ReleasesContext
 from headerlint.context.run import Run, open_run, open_source
 from headerlint.cxx.name_index import NameIndex
 from headerlint.errors import SettingsError, TargetError
 from headerlint.gate.diff import beside_removed_exports, changes, comparable
+from headerlint.gate.ignores import Ignorer
 from headerlint.gate.policy import apply_policy
+from headerlint.gate.regressions import Regression, enforce, unaccepted
 from headerlint.gate.release import Release, checked_release, saved_release
 from headerlint.gate.removals import find_removed
 from headerlint.gate.scope import RunScope
@@ -57,11 +59,11 @@ def diff(
     with _open_both(old, new, settings, progress) as (before, after):
         trimmed, notices = comparable(before.release, after.release)
         removed = find_removed(before.release, after.release)
-        fresh, fixed = changes(before.release, trimmed, removed)
+        changed = changes(before.release, trimmed, removed)
 
         results = run_rules([ReleasesContext(before, after, removed, settings)], rules)
         removals = merge(results.findings)
-        fresh = tuple(beside_removed_exports(fresh, removals))
+        fresh = tuple(beside_removed_exports(changed.new, removals))
 
         # A saved report brings its own ignores, which its headers' comments may have made.
         silenced = {finding.fingerprint for finding in after.release.report.ignored}
@@ -72,11 +74,13 @@ def diff(
             previous=_name(old, before, after),
             findings=(*(f for f in fresh if f.fingerprint not in silenced), *removals),
             ignored=tuple(finding for finding in fresh if finding.fingerprint in silenced),
-            fixed=fixed,
+            fixed=changed.fixed,
+            unchanged=changed.unchanged,
             notices=(*after.release.report.notices, *notices, *results.notices),
             rules=tuple(sorted(results.ran.union(after.release.report.rules))),
         )
         report = _gate(_confirm(whole, after.run, settings), after, settings)
+        report = enforce(report, _regressions(changed.regressions, after, settings))
         return replace(report, timings=dict(after.run.engine.timings) if after.run else {})
 
 
@@ -84,9 +88,9 @@ def _gate(report: Report, after: OpenRelease, settings: Settings) -> Report:
     """Applies the settings to what is new. A baseline that is written takes the old faults too."""
     new = {finding.fingerprint for finding in (*report.findings, *report.ignored)}
     if settings.write_baseline or settings.prune_baseline:
-        if not after.run and after.release.report.partial:
+        if not after.run and (report.partial or report.quick):
             raise SettingsError(
-                "A baseline cannot be written from a saved report of a partial run.",
+                "A baseline cannot be written from a saved report of a partial or quick run.",
                 "Give the new release itself.",
             )
         old = (f for f in after.release.report.findings if f.fingerprint not in new)
@@ -99,6 +103,21 @@ def _gate(report: Report, after: OpenRelease, settings: Settings) -> Report:
         findings=tuple(sorted(findings, key=lambda finding: finding.severity.rank)),
         ignored=tuple(finding for finding in report.ignored if finding.fingerprint in new),
     )
+
+
+def _regressions(
+    found: Iterable[Regression], after: OpenRelease, settings: Settings
+) -> list[Regression]:
+    """Those that the project has accepted neither in its baseline nor by an ignore."""
+    if settings.write_baseline:
+        return []
+    if baseline := applied_baseline(settings):
+        found = (each for each in found if not each.is_known_to(baseline))
+    report = after.release.report
+    # A saved report has no comments to read, and lists what they silenced.
+    silenced = {finding.path for finding in report.ignored if finding.path in finding.affected}
+    found = (each for each in found if each.header not in silenced)
+    return list(unaccepted(found, report, Ignorer(settings.ignores, reader(after.run))))
 
 
 def _confirm(report: Report, run: Run | None, settings: Settings) -> Report:

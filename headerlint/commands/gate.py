@@ -11,9 +11,12 @@ from headerlint.context.run import Run
 from headerlint.errors import SettingsError
 from headerlint.gate.baseline import Baseline
 from headerlint.gate.baseline_file import DamagedBaselineError, format_baseline, read_baseline
+from headerlint.gate.ignores import Ignorer
 from headerlint.gate.policy import apply_policy
 from headerlint.gate.recording import prune, record
+from headerlint.gate.regressions import enforce, find_regressions, unaccepted
 from headerlint.gate.scope import RunScope
+from headerlint.gate.survey import Standing
 from headerlint.gate.verdict import apply_baseline
 from headerlint.model.report import Notice, Report
 from headerlint.model.wording import count, listing
@@ -24,6 +27,11 @@ def check_gate(settings: Settings) -> None:
     """Refuses, before a long run, a baseline that could not be read or written after it."""
     if settings.prune_baseline and settings.write_baseline:
         raise SettingsError("Give --prune-baseline or --write-baseline, not both.")
+    if settings.quick and (settings.write_baseline or settings.prune_baseline):
+        raise SettingsError(
+            "A run with --quick misses some faults, so it cannot write or prune a baseline.",
+            "Leave out --quick.",
+        )
     if settings.write_baseline:
         check_writable(settings.write_baseline)
         _replaced(settings.write_baseline, partial=bool(settings.only))
@@ -37,8 +45,24 @@ def check_gate(settings: Settings) -> None:
 
 def apply_gate(report: Report, run: Run) -> Report:
     """The report under the run's severities, ignores and baseline, which it writes if asked to."""
-    report = apply_policy(report, run.settings, reader(run), load_rules())
-    return settle(RunScope(report, run.target.headers), run.settings)
+    settings, read = run.settings, reader(run)
+    baseline = applied_baseline(settings)
+    found = find_regressions(baseline, report) if baseline else ()
+    regressions = list(unaccepted(found, report, Ignorer(settings.ignores, read)))
+    report = apply_policy(report, settings, read, load_rules())
+    return enforce(settle(RunScope(report, run.target.headers), settings), regressions)
+
+
+def applied_baseline(settings: Settings) -> Baseline | None:
+    """The baseline that the run is held to. A run that writes one is held to none."""
+    path = None if settings.write_baseline else settings.baseline
+    return read_baseline(path) if path else None
+
+
+def known_to_fail(settings: Settings) -> Callable[[str, str], bool]:
+    """Tells for a header and a config whether the baseline knows that it fails alone as C++."""
+    baseline = applied_baseline(settings) or Baseline()
+    return lambda header, config: baseline.standing(header, config) not in (None, Standing.CLEAN)
 
 
 def reader(run: Run | None) -> Callable[[str], str]:
@@ -71,7 +95,7 @@ def _write(scope: RunScope, path: Path) -> Report:
     message = f"Wrote {count(len(findings), 'known finding')} to {path.name}."
     if others := {platform.name for platform in baseline.configs} - scope.platforms.keys():
         message += f" Its entries under {listing(sorted(others))} were kept."
-    return _with_notice(replace(scope.report, findings=findings), message)
+    return _with_notice(replace(scope.report, findings=findings, wrote_baseline=True), message)
 
 
 def _prune(baseline: Baseline, scope: RunScope, path: Path) -> Report:

@@ -1,12 +1,13 @@
 """The findings that a project has accepted."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from headerlint.catalog.rules import Trait, has_trait
 from headerlint.gate.families import Patterns
+from headerlint.gate.survey import Standing, Survey
 from headerlint.model.report import Finding
 
 Identity = tuple[str, str, str]
@@ -51,10 +52,21 @@ class Entry:
     affected: tuple[str, ...] = ()
     """The headers that it breaks. A family of generated headers is written as one glob."""
     members: tuple[str, ...] = ()
+    compilers: tuple[str, ...] = ()
+    """The real compilers that alone show it."""
+
+    @cached_property
+    def names(self) -> Patterns:
+        return Patterns((self.subject, *self.members))
 
     @cached_property
     def breaks(self) -> Patterns:
         return Patterns(self.affected)
+
+    def breaks_any(self, headers: Collection[str]) -> bool:
+        if self.breaks.globs:
+            return any(header in self.breaks for header in headers)
+        return any(header in headers for header in self.affected)
 
     @property
     def identity(self) -> Identity:
@@ -79,6 +91,17 @@ class Baseline:
     entries: tuple[Entry, ...] = ()
     exceptions: Mapping[str, frozenset[str]] = field(default_factory=dict)
     """By config, the headers that match a family's glob and did not fail."""
+    surveys: Mapping[str, Survey] = field(default_factory=dict)
+    """By config."""
+
+    def standing(self, header: str, config: str) -> Standing | None:
+        """None if the header is unknown: it was added since, or was never checked."""
+        survey = self.surveys.get(config)
+        if survey and header in survey.headers:
+            return survey.headers[header]
+        if self.allows(header, config):
+            return Standing.BROKEN
+        return Standing.CLEAN if survey and header in survey.families else None
 
     def allows(self, header: str, config: str) -> bool:
         """Whether the header is known to fail, or is new in a family that is."""

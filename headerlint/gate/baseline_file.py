@@ -2,16 +2,20 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from posixpath import join, split
+from typing import Any, TypeVar
 
 from headerlint.catalog.tables import read_table
 from headerlint.errors import SettingsError
 from headerlint.gate.baseline import Baseline, ConfigPlatform, Entry
+from headerlint.gate.survey import FIRST_RELEASE, Standing, Survey
 
-VERSION = 1
+T = TypeVar("T")
+
+VERSION = 2
 
 _RESTORE = "Restore it from version control, or write it anew with --write-baseline."
 
@@ -29,6 +33,7 @@ class _StoredEntry:
     configs: tuple[str, ...]
     affected: tuple[str, ...] = ()
     members: tuple[str, ...] = ()
+    compilers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,29 +43,49 @@ class _StoredException:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Document:
+class _StoredWriter:
+    headerlint: str
+    configs: tuple[str, ...]
+    rules: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _StoredFolder:
+    """The last four fields are the values of `Standing`."""
+
+    folder: str
+    configs: tuple[str, ...]
+    clean: tuple[str, ...] = ()
+    c: tuple[str, ...] = ()
+    fragment: tuple[str, ...] = ()
+    broken: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class _StoredCompiler:
+    name: str
+    configs: tuple[str, ...]
+    failed: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Version1:
     version: int
     configs: tuple[ConfigPlatform, ...]
     findings: tuple[_StoredEntry, ...]
     exceptions: tuple[_StoredException, ...]
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Document(_Version1):
+    writers: tuple[_StoredWriter, ...]
+    compilers: tuple[_StoredCompiler, ...]
+    headers: tuple[_StoredFolder, ...]
+
+
 def read_baseline(path: Path) -> Baseline:
     """A baseline of this or any earlier release. Anything else is refused."""
-    table = _load(path)
-    try:
-        document = read_table(_Document, table, f"The baseline {path} is damaged")
-    except SettingsError as error:
-        raise DamagedBaselineError(error.message, error.hint or _RESTORE) from error
-    declared = {platform.name for platform in document.configs}
-    items: list[_StoredEntry | _StoredException] = [*document.findings, *document.exceptions]
-    # A mistyped config would leave its entry unused, and never stale.
-    if unknown := {config for item in items for config in item.configs or ("",)} - declared:
-        name = min(unknown)
-        raise DamagedBaselineError(
-            f"The baseline {path} is damaged: an entry's config '{name}' is not in its 'configs'.",
-            _RESTORE,
-        )
+    document = _read_document(path)
     entries = []
     for stored in document.findings:
         fields = asdict(stored)
@@ -73,6 +98,68 @@ def read_baseline(path: Path) -> Baseline:
         configs=document.configs,
         entries=tuple(sorted(set(entries))),
         exceptions={config: frozenset(paths) for config, paths in exceptions.items()},
+        surveys={
+            config: _survey(document, writer, config)
+            for writer in document.writers
+            for config in writer.configs
+        },
+    )
+
+
+def _read_document(path: Path) -> _Document:
+    table, damaged = _load(path), f"The baseline {path} is damaged"
+    try:
+        stored = read_table(_Version1 if table["version"] == 1 else _Document, table, damaged)
+    except SettingsError as error:
+        raise DamagedBaselineError(error.message, error.hint or _RESTORE) from error
+    document = stored if isinstance(stored, _Document) else _from_version_1(stored)
+    declared = {platform.name for platform in document.configs}
+    sections = (
+        document.writers,
+        document.findings,
+        document.exceptions,
+        document.compilers,
+        document.headers,
+    )
+    # A mistyped config would leave its entry unused, and never stale.
+    named = {config for items in sections for item in items for config in item.configs or ("",)}
+    if unknown := named - declared:
+        problem = f"an entry's config '{min(unknown)}' is not in its 'configs'"
+        raise DamagedBaselineError(f"{damaged}: {problem}.", _RESTORE)
+    if unsigned := declared.difference(*(writer.configs for writer in document.writers)):
+        problem = f"the config '{min(unsigned)}' is not in its 'writers'"
+        raise DamagedBaselineError(f"{damaged}: {problem}.", _RESTORE)
+    return document
+
+
+def _from_version_1(stored: _Version1) -> _Document:
+    writers = tuple(
+        _StoredWriter(
+            headerlint=FIRST_RELEASE.written_by,
+            configs=(platform.name,),
+            rules=tuple(FIRST_RELEASE.rules),
+        )
+        for platform in stored.configs
+    )
+    return _Document(**vars(stored), writers=writers, compilers=(), headers=())
+
+
+def _survey(document: _Document, writer: _StoredWriter, config: str) -> Survey:
+    return Survey(
+        written_by=writer.headerlint,
+        rules=frozenset(writer.rules),
+        headers={
+            join(line.folder, name): standing
+            for line in document.headers
+            if config in line.configs
+            for standing in Standing
+            for name in getattr(line, standing)
+        },
+        compilers={
+            line.name: frozenset(line.failed)
+            for line in document.compilers
+            if config in line.configs
+        },
     )
 
 
@@ -82,17 +169,47 @@ def format_baseline(baseline: Baseline) -> str:
         config = fields.pop("config")
         findings[_StoredEntry(configs=(), **fields)].append(config)
     stored = (asdict(entry) | {"configs": configs} for entry, configs in findings.items())
-    exceptions = defaultdict(list)
-    for config, paths in sorted(baseline.exceptions.items()):
-        for path in paths:
-            exceptions[path].append(config)
+    surveys = baseline.surveys
+    writers = _with_configs({c: [(s.written_by, _sorted(s.rules))] for c, s in surveys.items()})
+    compilers = _with_configs(
+        {c: [(name, _sorted(h)) for name, h in s.compilers.items()] for c, s in surveys.items()}
+    )
     sections = {
         "version": str(VERSION),
         "configs": _lines(map(asdict, sorted(baseline.configs))),
+        "writers": _lines({"headerlint": v, "configs": c, "rules": r} for (v, r), c in writers),
         "findings": _lines({k: v for k, v in fields.items() if v} for fields in stored),
-        "exceptions": _lines({"path": p, "configs": c} for p, c in sorted(exceptions.items())),
+        "exceptions": _lines(
+            {"path": path, "configs": c} for path, c in _with_configs(baseline.exceptions)
+        ),
+        "compilers": _lines({"name": n, "configs": c, "failed": h} for (n, h), c in compilers),
+        "headers": _lines(_folders(surveys)),
     }
     return "{\n" + ",\n".join(f'  "{name}": {text}' for name, text in sections.items()) + "\n}\n"
+
+
+def _sorted(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(names))
+
+
+def _with_configs(by_config: Mapping[str, Iterable[T]]) -> list[tuple[T, list[str]]]:
+    """Each distinct item with the configs that have it, sorted."""
+    configs = defaultdict(list)
+    for config in sorted(by_config):
+        for item in by_config[config]:
+            configs[item].append(config)
+    return sorted(configs.items())
+
+
+def _folders(surveys: Mapping[str, Survey]) -> Iterator[dict[str, object]]:
+    lines: dict[tuple[str, tuple[str, ...]], dict[Standing, list[str]]] = defaultdict(dict)
+    headers = {config: survey.headers.items() for config, survey in surveys.items()}
+    for (path, standing), under in _with_configs(headers):
+        folder, name = split(path)
+        lines[folder, tuple(under)].setdefault(standing, []).append(name)
+    for (folder, configs), names in sorted(lines.items()):
+        listed = {each.value: names[each] for each in Standing if each in names}
+        yield {"folder": folder, "configs": configs, **listed}
 
 
 def _lines(items: Iterable[object]) -> str:

@@ -1,28 +1,39 @@
 """What a release breaks and what it mends."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from headerlint.analysis.moved import Move
 from headerlint.errors import SettingsError
 from headerlint.gate.baseline import identity_of
 from headerlint.gate.matching import Comparison
 from headerlint.gate.recording import record
+from headerlint.gate.regressions import Regression, find_regressions
 from headerlint.gate.release import Release
 from headerlint.gate.scope import RunScope
+from headerlint.gate.surveying import survey_of
 from headerlint.model.report import Finding, Notice, Report, Status
 from headerlint.model.wording import listing
 
 
-def changes(
-    old: Release, new: Release, removed: Mapping[str, Move | None]
-) -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
-    """The findings that a baseline of the old release does not know, and those that went away."""
+@dataclass(frozen=True, kw_only=True)
+class Changes:
+    new: tuple[Finding, ...]
+    unchanged: tuple[Finding, ...]
+    fixed: tuple[Finding, ...]
+    regressions: tuple[Regression, ...]
+
+
+def changes(old: Release, new: Release, removed: Mapping[str, Move | None]) -> Changes:
+    """The new release against a baseline of the old one."""
     moved = {path: move.path for path, move in removed.items() if move}
     moved = {before: after for before, after in moved.items() if after not in old.shipped}
     before = RunScope(_renamed(old.report, moved), (moved.get(path, path) for path in old.shipped))
     unlisted = (path for path in before.shipped if not new.covers(path))
-    comparison = Comparison(record(before), RunScope(new.report, {*new.shipped, *unlisted}))
+    # Unlike a file, this baseline can afford to list every header.
+    surveys = {config: survey_of(before.report, config) for config in before.platforms}
+    baseline = replace(record(before), surveys=surveys)
+    comparison = Comparison(baseline, RunScope(new.report, {*new.shipped, *unlisted}))
 
     gone = {(entry.identity, entry.config) for entry in comparison.stale()}
     fixed = []
@@ -32,7 +43,13 @@ def changes(
             left = finding.path in removed
             remarks = ("Its header is no longer shipped.",) if left else ()
             fixed.append(replace(original, configs=tuple(configs), remarks=remarks))
-    return tuple(f for f in comparison.marked() if not f.baselined), tuple(fixed)
+    marked = comparison.marked()
+    return Changes(
+        new=tuple(finding for finding in marked if not finding.baselined),
+        unchanged=tuple(replace(f, baselined=False) for f in marked if f.baselined),
+        fixed=tuple(fixed),
+        regressions=tuple(find_regressions(baseline, new.report)),
+    )
 
 
 def beside_removed_exports(
@@ -54,10 +71,12 @@ def comparable(old: Release, new: Release) -> tuple[Release, list[Notice]]:
             "so they cannot be compared.",
             "Check both with the same --config.",
         )
+    compilers = [{row.name for row in side.report.compilers} for side in (old, new)]
     messages = []
     for kind, names in (
         ("config", theirs.platforms.keys() ^ ours.platforms.keys()),
         ("rule", set(old.report.rules) ^ set(new.report.rules)),
+        ("compiler", compilers[0] ^ compilers[1]),
     ):
         if names:
             lacking = listing(sorted(names))
@@ -79,13 +98,20 @@ def comparable(old: Release, new: Release) -> tuple[Release, list[Notice]]:
         shared = tuple(config for config in ours.configs_of(finding) if config in configs)
         affected = tuple(filter(seen_before, finding.affected))
         seen = affected if finding.affected else not finding.line or seen_before(finding.path)
-        if shared and seen and finding.rule in (old.report.rules or new.report.rules):
+        compared = not finding.compilers or compilers[0].intersection(finding.compilers)
+        if shared and seen and compared and finding.rule in (old.report.rules or new.report.rules):
             findings.append(replace(finding, configs=shared, affected=affected))
-    excluded = {path for config in ours.platforms for path in ours.having(Status.EXCLUDED, config)}
+    excluded, left_out = _excluded(new.report), _excluded(old.report)
+    if skipped := len(excluded & theirs.selected - left_out):
+        messages.append(f"Not compared, as the new run left them out: {skipped:,} of the headers.")
     if unseen := sum(old.covers(p) and not seen_before(p) for p in ours.selected - excluded):
         messages.append(f"Not compared, as the old run left them out: {unseen:,} of the headers.")
     notices = [*_old_side_notices(old.report, new.report), *(Notice(message=m) for m in messages)]
     return replace(new, report=replace(new.report, findings=tuple(findings))), notices
+
+
+def _excluded(report: Report) -> set[str]:
+    return {row.path for row in report.headers if row.status is Status.EXCLUDED}
 
 
 def _old_side_notices(old: Report, new: Report) -> Iterator[Notice]:

@@ -14,6 +14,8 @@ _GENERATED = 20
 _FEWEST_IN_FOLDER = 5
 _GENERATED_FOLDER = 50
 _MOST_OF_FOLDER = 0.8
+_LARGE = 100
+_LARGE_FOLDER = 500
 
 _FILE_NAME = re.compile(r"([^.]+)(\..+)")
 _FIRST_WORD = re.compile(r"_*[A-Za-z][a-z]*(?:[_-]|(?=[A-Z\d]))(?=.)")
@@ -41,6 +43,7 @@ class FamilyGlobs:
             glob
             for path, globs in self._affix_globs.items()
             for glob in {*globs, _folder_glob(path)}
+            if glob
         )
 
     def shorten(self, paths: Collection[str], *, repeats: bool) -> tuple[str, ...]:
@@ -80,6 +83,18 @@ class FamilyGlobs:
             shortened |= {pattern} if len(members) == self._size[pattern] else members
         missing = paths - shipped
         return tuple(sorted({*shortened, *FamilyGlobs(missing).shorten(missing, repeats=True)}))
+
+    def large_families(self) -> dict[str, set[str]]:
+        """By their globs, the families that are too long to list."""
+        left, chosen = set(self._affix_globs), {}
+        for glob, size in sorted(self._size.items(), key=lambda each: (-each[1], each[0])):
+            fewest = _LARGE_FOLDER if "/*." in f"/{glob}" else _LARGE
+            if size >= fewest:
+                members = {path for path in left if matches(path, (glob,))}
+                if len(members) >= fewest:
+                    chosen[glob] = members
+                    left -= members
+        return chosen
 
     def _is_family(self, glob: str, failing: int, repeats: bool) -> bool:
         size = self._size[glob]

@@ -1,13 +1,14 @@
 """Tells the findings that a baseline knows from those that are new."""
 
 from collections import defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from headerlint.catalog.rules import Trait, has_trait
 from headerlint.gate.baseline import Baseline, Entry, names_of, without_version
 from headerlint.gate.families import Patterns
 from headerlint.gate.scope import RunScope
-from headerlint.model.report import Finding
+from headerlint.gate.upgrading import Upgrade
+from headerlint.model.report import Finding, Severity
 from headerlint.model.wording import listing
 
 
@@ -20,10 +21,7 @@ class Match:
     """Empty if the cause is unknown under this config."""
     new_headers: frozenset[str] = frozenset()
     new_members: frozenset[str] = frozenset()
-
-    @property
-    def known(self) -> bool:
-        return bool(self.entries) and not self.new_headers and not self.new_members
+    known: bool = False
 
 
 class Comparison:
@@ -39,6 +37,11 @@ class Comparison:
                 self._by_name[entry.rule, name].append(entry)
             if globs := Patterns((entry.subject, *entry.members)).globs:
                 self._by_glob.append((entry.rule, Patterns(globs), entry))
+        self.upgrades = {
+            config: Upgrade(baseline, scope, config)
+            for config, survey in baseline.surveys.items()
+            if config in scope.platforms and survey.written_by != scope.report.written_by
+        }
         findings = scope.report.findings
         self._causes = {finding: self._entries_for(finding) for finding in findings}
         self.matches = {
@@ -52,7 +55,7 @@ class Comparison:
 
     def stale(self) -> tuple[Entry, ...]:
         """The entries whose finding this run looked for and did not report."""
-        if not self._scope.report.complete:
+        if not self._scope.report.complete or self._scope.report.quick:
             return ()
         met = {e for found in self.matches.values() for match in found for e in match.entries}
         return tuple(
@@ -61,6 +64,7 @@ class Comparison:
             if entry not in met
             and entry.config not in self.mismatched()
             and self._scope.sees_all_of(entry)
+            and (entry.config not in self.upgrades or self.upgrades[entry.config].is_mended(entry))
         )
 
     def mismatched(self) -> set[str]:
@@ -79,6 +83,13 @@ class Comparison:
         return [entry for entry in dict.fromkeys(found) if _is_at(entry, finding)]
 
     def _match(self, finding: Finding, config: str) -> Match:
+        match = self._match_as_written(finding, config)
+        upgrade = self.upgrades.get(config)
+        if upgrade is None or (entries := upgrade.covering(finding)) is None:
+            return match
+        return Match(config=config, entries=(*match.entries, *entries), known=True)
+
+    def _match_as_written(self, finding: Finding, config: str) -> Match:
         causes = self._causes[finding]
         entries = [entry for entry in causes if entry.config == config]
         if not finding.line and not finding.affected:
@@ -89,17 +100,22 @@ class Comparison:
         names = Patterns(name for entry in entries for name in (entry.subject, *entry.members))
         broken = self._scope.broken_by(finding, config)
         members = self._scope.members_of(finding) - {entry.path for entry in entries}
+        new_headers = frozenset(h for h in broken if not self._baseline.allows(h, config))
+        new_members = frozenset(member for member in members if member not in names)
         return Match(
             config=config,
             entries=tuple(entries),
-            new_headers=frozenset(h for h in broken if not self._baseline.allows(h, config)),
-            new_members=frozenset(member for member in members if member not in names),
+            new_headers=new_headers,
+            new_members=new_members,
+            known=not new_headers and not new_members,
         )
 
     def _mark(self, finding: Finding) -> Finding:
         found = self.matches[finding]
         if all(match.known for match in found):
             return replace(finding, baselined=True)
+        if all(match.known or self._predates(finding, match.config) for match in found):
+            return _without_force(finding, self._scope.report.fail_on)
         known_under = {entry.config for entry in self._causes[finding]}
         headers = {header for match in found for header in match.new_headers}
         members = {member for match in found for member in match.new_members}
@@ -116,6 +132,24 @@ class Comparison:
             finding, baselined=False, remarks=tuple(dict.fromkeys((*remarks, *finding.remarks)))
         )
 
+    def _predates(self, finding: Finding, config: str) -> bool:
+        """Whether the baseline's writer lacked the rule. Any writer saw a header that fails."""
+        survey = self._baseline.surveys.get(config)
+        lacked = survey is not None and finding.rule not in survey.rules
+        return lacked and not has_trait(finding.rule, Trait.BREAKS_HEADERS)
+
+
+def _without_force(finding: Finding, fail_on: Severity) -> Finding:
+    """The finding at the highest severity that does not fail the run, so that it is still shown."""
+    remark = "This rule is newer than the baseline, and fails nothing until that is written again."
+    milder = [s for s in Severity if s.rank > fail_on.rank and s.rank >= finding.severity.rank]
+    return replace(
+        finding,
+        severity=milder[0] if milder else finding.severity,
+        baselined=not milder,
+        remarks=(*finding.remarks, remark),
+    )
+
 
 def _is_at(entry: Entry, finding: Finding) -> bool:
     """Whether both have the same location, given that a family may grow or shrink to one header."""
@@ -124,16 +158,12 @@ def _is_at(entry: Entry, finding: Finding) -> bool:
     if (finding.grouped or entry.grouped) and set(names_of(finding)) & set(entry.members):
         return True
     if finding.grouped and entry.grouped:
-        return bool(finding.subject) or _breaks_any(entry, finding.affected)
+        return bool(finding.subject) or entry.breaks_any(finding.affected)
     if finding.grouped:
         elsewhere = (*finding.affected, *(related.path for related in finding.related))
-        return entry.path in elsewhere or _breaks_any(entry, finding.affected)
+        return entry.path in elsewhere or entry.breaks_any(finding.affected)
     if entry.grouped:
         is_member = finding.subject in entry.members or finding.path in Patterns(entry.members)
-        return is_member or _breaks_any(entry, (finding.path, *finding.affected))
+        return is_member or entry.breaks_any((finding.path, *finding.affected))
     siblings = Patterns(glob for glob in entry.breaks.globs if entry.path in Patterns([glob]))
     return bool(finding.subject) and finding.path in siblings
-
-
-def _breaks_any(entry: Entry, headers: Collection[str]) -> bool:
-    return any(header in entry.breaks for header in headers)

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from headerlint.gate.baseline import Baseline, Entry, Identity, identity_of, without_version
 from headerlint.gate.families import FamilyGlobs, Patterns
 from headerlint.gate.matching import Comparison
 from headerlint.gate.scope import RunScope
+from headerlint.gate.survey import Survey
+from headerlint.gate.surveying import shortened, tightened, updated
 from headerlint.model.report import Finding
 
 
@@ -19,15 +21,17 @@ class _Draft:
     grouped: bool = False
     affected: set[str] = field(default_factory=set)
     members: set[str] = field(default_factory=set)
+    compilers: tuple[str, ...] = ()
 
 
 def record(scope: RunScope, earlier: Baseline | None = None) -> Baseline:
     """A baseline that knows every finding of the run."""
-    recorder = _Recorder(scope, earlier or Baseline(), scope.platforms)
+    earlier = earlier or Baseline()
+    recorder = _Recorder(scope, earlier, scope.platforms)
     for finding in scope.report.findings:
         for config in scope.configs_of(finding):
             recorder.add(finding, config)
-    return recorder.finish()
+    return recorder.finish({config: updated(earlier, scope, config) for config in scope.platforms})
 
 
 def prune(baseline: Baseline, scope: RunScope) -> Baseline:
@@ -40,7 +44,7 @@ def prune(baseline: Baseline, scope: RunScope) -> Baseline:
         for match in matches:
             if match.entries and match.config in configs:
                 recorder.add(finding, match.config, match.new_headers, match.new_members)
-    return recorder.finish()
+    return recorder.finish({config: tightened(baseline, scope, config) for config in configs})
 
 
 class _Recorder:
@@ -59,12 +63,12 @@ class _Recorder:
         without_headers: frozenset[str] = frozenset(),
         without_members: frozenset[str] = frozenset(),
     ) -> None:
-        blank = _Draft(without_version(finding.path), finding.grouped)
+        blank = _Draft(without_version(finding.path), finding.grouped, compilers=finding.compilers)
         draft = self._drafts.setdefault((config, identity_of(finding)), blank)
         draft.affected |= self._scope.broken_by(finding, config) - without_headers
         draft.members |= self._scope.members_of(finding) - without_members
 
-    def finish(self) -> Baseline:
+    def finish(self, surveys: Mapping[str, Survey]) -> Baseline:
         kept = [entry for entry in self._earlier.entries if not self._absorb(entry)]
         failing: dict[str, set[str]] = defaultdict(set)
         for (config, _), draft in self._drafts.items():
@@ -81,11 +85,13 @@ class _Recorder:
             spared = self._scope.shipped - failing[config]
             exceptions[config] = frozenset(header for header in spared if header in globs)
             platforms[config] = self._scope.platforms[config]
-        return Baseline(
+        baseline = Baseline(
             configs=tuple(sorted(platforms.values())),
             entries=tuple(sorted(entries)),
             exceptions={config: paths for config, paths in exceptions.items() if paths},
         )
+        short = {c: shortened(survey, baseline, self._scope, c) for c, survey in surveys.items()}
+        return replace(baseline, surveys={**self._earlier.surveys, **short})
 
     def _entries(self, failing: Mapping[str, set[str]]) -> Iterator[Entry]:
         families = FamilyGlobs(self._scope.shipped)
@@ -111,6 +117,7 @@ class _Recorder:
                 config=config,
                 affected=tuple(sorted(set(affected))),
                 members=families.shorten_members(draft.members),
+                compilers=draft.compilers,
             )
 
     def _absorb(self, entry: Entry) -> bool:
@@ -125,7 +132,8 @@ class _Recorder:
         if not checked and key not in self._drafts:
             return False
         if unseen or not entry.affected:
-            draft = self._drafts.setdefault(key, _Draft(entry.path, entry.grouped))
+            blank = _Draft(entry.path, entry.grouped, compilers=entry.compilers)
+            draft = self._drafts.setdefault(key, blank)
             draft.affected |= unseen
             draft.members.update(entry.members)
         return True

@@ -35,14 +35,15 @@ class RunScope:
 
     def broken_by(self, finding: Finding, config: str) -> set[str]:
         """The headers that the finding breaks under one config; `affected` spans all configs."""
-        if not has_trait(finding.rule, Trait.BREAKS_HEADERS):
+        if finding.compilers or not has_trait(finding.rule, Trait.BREAKS_HEADERS):
             return set()
         return self.having(Status.FAILED, config).intersection(finding.affected)
 
     def members_of(self, finding: Finding) -> set[str]:
         """The names, headers and libraries that a finding stands for, except broken headers."""
         members = set(names_of(finding))
-        if finding.grouped and not any(self.broken_by(finding, c) for c in self.platforms):
+        breaks = any(self.broken_by(finding, config) for config in self.platforms)
+        if finding.compilers or (finding.grouped and not breaks):
             members.update(finding.affected)
         if finding.grouped and has_trait(finding.rule, Trait.LISTS_LIBRARIES):
             libraries = (finding.path, *(related.path for related in finding.related))
@@ -50,7 +51,12 @@ class RunScope:
         return members
 
     def ran(self, entry: Entry) -> bool:
-        return entry.config in self.platforms and entry.rule in self.report.rules
+        compilers = {row.name for row in self.report.compilers if row.config == entry.config}
+        return (
+            entry.config in self.platforms
+            and entry.rule in self.report.rules
+            and compilers.issuperset(entry.compilers)
+        )
 
     def sees_all_of(self, entry: Entry) -> bool:
         """Whether the run would have reported the entry's finding, wherever it still occurs."""
@@ -65,7 +71,8 @@ class RunScope:
             return not self._narrowed or any(header in entry.breaks for header in checked)
         if not self._narrowed:
             return entry.path not in outside
-        local = not entry.grouped and not has_trait(entry.rule, Trait.ACROSS_HEADERS)
+        across = entry.compilers or has_trait(entry.rule, Trait.ACROSS_HEADERS)
+        local = not entry.grouped and not across
         return local and entry.path in checked
 
     def _checked(self, config: str) -> frozenset[str]:

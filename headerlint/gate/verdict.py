@@ -14,6 +14,13 @@ from headerlint.model.wording import count, listing
 def apply_baseline(baseline: Baseline, scope: RunScope, *, with_stale: bool = True) -> Report:
     comparison = Comparison(baseline, scope)
     messages = list(_mismatches(baseline, scope, comparison))
+    if comparison.upgrades:
+        writers = {baseline.surveys[config].written_by for config in comparison.upgrades}
+        messages.append(
+            f"The baseline is from headerlint {listing(sorted(writers))}, so it is matched "
+            "loosely. Write it again with --write-baseline for the strictest gate."
+        )
+    with_stale = with_stale and not scope.report.quick
     stale = _as_findings(comparison.stale()) if with_stale else ()
     if stale:
         messages.append(

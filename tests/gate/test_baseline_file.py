@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from gate.runs import family, fault, run
@@ -6,6 +7,7 @@ from gate.runs import family, fault, run
 from headerlint.errors import SettingsError
 from headerlint.gate.baseline_file import format_baseline, read_baseline
 from headerlint.gate.recording import record
+from headerlint.gate.survey import FIRST_RELEASE, Standing
 
 VERSION_1 = """{
   "version": 1,
@@ -35,17 +37,40 @@ def read(tmp_path, data):
 
 
 def test_it_is_sorted_with_one_entry_a_line():
-    assert format_baseline(BASELINE) == VERSION_1
+    lines = format_baseline(BASELINE).splitlines()
+    entries = [line for line in VERSION_1.splitlines() if line.startswith("    ")]
+    assert [line for line in lines if line in entries] == entries
+    assert '    {"folder": "ops", "configs": ["nocuda"], "clean": ["abs_ops.h"]}' in lines
+
+
+def test_a_large_family_of_clean_headers_is_one_glob(tmp_path):
+    clean = [f"ops/op{number}_native.h" for number in range(300)]
+    text = format_baseline(record(run(fault("ops/bad_native.h"), clean=[*clean, "ops/all.h"])))
+    assert '"clean": ["*_native.h", "all.h"]' in text
+    baseline = read(tmp_path, text.encode())
+    asked = (clean[7], "ops/bad_native.h", "ops/other.h")
+    assert [baseline.standing(h, "nocuda") for h in asked] == [
+        Standing.CLEAN,
+        Standing.BROKEN,
+        None,
+    ]
+
+
+def test_no_glob_vouches_for_a_header_that_was_not_checked():
+    clean = [f"ops/op{number}_native.h" for number in range(300)]
+    baseline = record(run(clean=clean[1:], unselected=clean[:1]))
+    assert [baseline.standing(h, "nocuda") for h in clean[:2]] == [None, Standing.CLEAN]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_version_1_reads_however_it_was_saved(tmp_path, encoding, line_end):
-    assert read(tmp_path, VERSION_1.replace("\n", line_end).encode(encoding)) == BASELINE
+    baseline = read(tmp_path, VERSION_1.replace("\n", line_end).encode(encoding))
+    assert baseline == replace(BASELINE, surveys={"nocuda": FIRST_RELEASE})
 
 
 def test_any_path_survives(tmp_path):
-    baseline = record(run(fault('caf\udce9/"a"\n\x1b[31m*.h')))
+    baseline = record(run(fault('caf\udce9/"a"\n\x1b[31m*.h'), clean=["top.h", "a b/c d.h"]))
     assert read(tmp_path, format_baseline(baseline).encode()) == baseline
 
 
@@ -69,7 +94,9 @@ def changed(**keys):
         (changed(findings=None), "findings"),
         (changed(findings=[{"rule": 3, "configs": []}]), "rule"),
         (changed(version="1"), "version"),
-        (changed(version=2, more=[]), "newer headerlint"),
+        (changed(version=2), "'writers' is missing"),
+        (changed(version=2, writers=[], compilers=[], headers=[]), "not in its 'writers'"),
+        (changed(version=3, more=[]), "newer headerlint"),
     ],
 )
 def test_anything_else_is_refused(tmp_path, text, cause):

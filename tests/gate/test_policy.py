@@ -2,7 +2,7 @@ import pytest
 from gate.runs import RULES, family, fault, run
 
 from headerlint.gate.policy import apply_policy
-from headerlint.model.report import Severity
+from headerlint.model.report import Occurrence, Severity
 from headerlint.settings import Ignore, Settings
 
 MARK = "headerlint: ignore[not-self-contained]"
@@ -74,3 +74,24 @@ def test_ignoring_the_first_of_a_family_does_not_hide_the_rest():
     assert left.affected == ("all.h", "b_ops.h")
     rest = Ignore(paths=("b_ops.h",), reason="Frozen")
     assert apply(finding, texts=texts, ignores=(rest,)).findings == ()
+
+
+def two_names():
+    occurrences = (Occurrence("a.h", 1, "std::map"), Occurrence("a.h", 3, "std::pair"))
+    names = tuple(each.name for each in occurrences)
+    return fault("a.h", "std::map", line=1, members=names, occurrences=occurrences)
+
+
+def test_each_name_of_a_finding_is_ignored_by_itself():
+    first = Ignore(subjects=("std::map",), reason="Frozen")
+    (left,) = apply(two_names(), ignores=(first,)).findings
+    assert (left.subject, left.line, left.members) == ("std::pair", 3, ("std::pair",))
+    texts = {"a.h": f"\n\nstd::pair<int, int> p; // {MARK}\n"}
+    assert apply(two_names(), texts=texts, ignores=(first,)).findings == ()
+
+
+def test_an_ignore_for_one_name_or_line_outlives_a_change_of_rule():
+    by_name = Ignore(rules=("compile-error",), subjects=("acme::Key",), reason="Frozen")
+    assert apply(fault("a.h"), ignores=(by_name,)).findings == ()
+    texts = {"a.h": "\n\nKey k; // headerlint: ignore[compile-error]\n"}
+    assert apply(fault("a.h"), texts=texts).findings == ()

@@ -1,0 +1,14 @@
+"""The rules between which a later release may move a fault."""
+
+from headerlint.catalog.rules import Stage, Trait, has_trait, load_rules
+
+
+def are_kin(rule: str, other: str) -> bool:
+    """Whether one release may report under `rule` what another reports under `other`."""
+    break_headers = all(has_trait(each, Trait.BREAKS_HEADERS) for each in (rule, other))
+    return break_headers or (is_about_symbols(rule) and is_about_symbols(other))
+
+
+def is_about_symbols(rule: str) -> bool:
+    rules = load_rules()
+    return rule in rules and rules[rule].stage is Stage.DECLARATIONS

@@ -1,0 +1,95 @@
+"""Matches findings against a baseline that another release of headerlint wrote.
+
+Releases group, name and classify the same faults differently, so here a finding is matched by what
+it breaks and by its names. An entry whose names no finding bears any more is *renamed*: it covers
+whatever is now reported in its place.
+"""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from headerlint.gate.baseline import Baseline, Entry, names_of, without_version
+from headerlint.gate.families import Patterns
+from headerlint.gate.kinship import is_about_symbols
+from headerlint.gate.policy import has_ignored_names
+from headerlint.gate.scope import RunScope
+from headerlint.gate.survey import Standing
+from headerlint.model.report import Finding, Status
+
+
+class Upgrade:
+    """The baseline's entries under one config, against this release's findings."""
+
+    def __init__(self, baseline: Baseline, scope: RunScope, config: str) -> None:
+        self._baseline = baseline
+        self._scope = scope
+        self._config = config
+        self._entries = [entry for entry in baseline.entries if entry.config == config]
+        self._nearby = {
+            finding: self._entries_near(finding)
+            for finding in scope.report.findings
+            if config in scope.configs_of(finding)
+        }
+
+    def covering(self, finding: Finding) -> tuple[Entry, ...] | None:
+        """The entries that know the finding's faults, or None if any of those is new.
+
+        No entry is needed for a fault in a header that the other release could not compile.
+        """
+        broken = self._scope.broken_by(finding, self._config)
+        # A header that failed only for an ignored name was in no entry.
+        if not has_ignored_names(finding) and not all(map(self._did_not_compile, broken)):
+            return None
+        nearby = self._nearby[finding]
+        named = tuple(entry for entry in nearby if _shares_name(entry, finding))
+        renamed = tuple(entry for entry in nearby if entry in self._renamed)
+        known = _names(named)
+        if renamed or all(_is_among(name, known) for name in _faults(finding)):
+            return (*named, *renamed)
+        if broken:
+            was_set_aside = not any(self._baseline.allows(h, self._config) for h in broken)
+            return () if was_set_aside and not has_ignored_names(finding) else None
+        is_clean = finding.path in self._scope.having(Status.CLEAN, self._config)
+        return () if is_clean and self._did_not_compile(finding.path) else None
+
+    def is_mended(self, entry: Entry) -> bool:
+        """False if a header that it broke still fails, though no finding may say so any more."""
+        unclean = self._scope.shipped - self._scope.having(Status.CLEAN, self._config)
+        return not entry.breaks_any(unclean)
+
+    def _did_not_compile(self, header: str) -> bool:
+        return self._baseline.standing(header, self._config) in (Standing.FRAGMENT, Standing.BROKEN)
+
+    @cached_property
+    def _renamed(self) -> set[Entry]:
+        named = {e for f, near in self._nearby.items() for e in near if _shares_name(e, f)}
+        return set(self._entries) - named
+
+    def _entries_near(self, finding: Finding) -> list[Entry]:
+        """The entries that could be about the same faults."""
+        if broken := self._scope.broken_by(finding, self._config):
+            return [entry for entry in self._entries if entry.breaks_any(broken)]
+        # A finding for several files may have gained one, which its names would not show.
+        files = self._scope.members_of(finding).difference(names_of(finding))
+        files.add(without_version(finding.path))
+        if not is_about_symbols(finding.rule):
+            return [e for e in self._entries if e.rule == finding.rule and files == {e.path}]
+        # A symbol is the same one wherever it is reported.
+        symbols = (entry for entry in self._entries if is_about_symbols(entry.rule))
+        return [entry for entry in symbols if files == {entry.path} or _shares_name(entry, finding)]
+
+
+def _faults(finding: Finding) -> tuple[str, ...]:
+    return names_of(finding) or (finding.subject,)
+
+
+def _names(entries: Iterable[Entry]) -> Patterns:
+    return Patterns(name for entry in entries for name in (entry.subject, *entry.members))
+
+
+def _is_among(name: str, known: Patterns) -> bool:
+    return without_version(name) in known
+
+
+def _shares_name(entry: Entry, finding: Finding) -> bool:
+    return any(_is_among(name, entry.names) for name in _faults(finding))
