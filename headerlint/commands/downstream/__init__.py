@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from headerlint.analysis.merge import merge
-from headerlint.catalog.rules import load_rules
+from headerlint.catalog.rules import Stage, Trait, load_rules
 from headerlint.commands.confirm import check_compiler
 from headerlint.commands.downstream.built_plugins import plugin_findings
 from headerlint.commands.downstream.ignores import apply_vendor_policy
@@ -97,7 +97,11 @@ def _for_vendors(run: Run) -> Run:
     kept = {
         name
         for name in run.rules
-        if rules[name].severity is Severity.ERROR or name in selected or "all" in selected
+        if rules[name].severity is Severity.ERROR
+        or Trait.BREAKS_HEADERS in rules[name].traits
+        or rules[name].stage is Stage.RELEASES
+        or name in selected
+        or "all" in selected
     }
     return replace(run, rules=frozenset(kept))
 

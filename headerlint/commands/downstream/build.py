@@ -12,7 +12,6 @@ from headerlint.commands.downstream.folders import LibraryCopies, infer_include_
 from headerlint.commands.downstream.project import Project
 from headerlint.context.choices import choose_setups
 from headerlint.context.run import Run
-from headerlint.model.defines import macro_name
 from headerlint.model.setup import Origin, SearchDir, Setup
 from headerlint.toolchain.cuda import has_cuda
 
@@ -49,13 +48,11 @@ class VendorBuild:
 
     def _resolve(self, flags: Flags) -> Setup:
         run = self._run
-        changed = {*map(macro_name, flags.defines), *flags.undefines}
-        kept = (d for d in run.target.defines if macro_name(d) not in changed)
+        # A database lists every macro of the build, which need not use the library's CMake files.
+        defines = flags.defines if self.project.database else run.target.defines
         is_cxx = "++" in (flags.std or "")
         # As flags of the target, these are overridden by the config and lose absent backends.
-        target = replace(
-            run.target, defines=(*kept, *flags.defines), std=flags.std if is_cxx else run.target.std
-        )
+        target = replace(run.target, defines=defines, std=flags.std if is_cxx else run.target.std)
         named = (*flags.include_dirs, *flags.system_dirs)
         own = [d for d in named if self._is_usable(d)] if self.project.database else self._inferred
         settings = replace(

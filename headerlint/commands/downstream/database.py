@@ -2,27 +2,17 @@
 
 import json
 import os
-import re
-import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from headerlint.commands.downstream.command_line import CommandLine
 from headerlint.cxx.lexer import decode
 from headerlint.errors import SettingsError
 from headerlint.model.defines import macro_name
 
 DATABASE = "compile_commands.json"
 
-_WITH_VALUE = re.compile(
-    r"(-D|-U|-I|-isystem|-iquote|-idirafter|-include(?!-)|-imacros|--?std=|/std:|/FI)=?(.*)", re.S
-)
-# Other flags do not affect parsing, or are unknown to clang.
-_MEANINGFUL = re.compile(
-    r"-f(?:no-)?(?:exceptions|rtti|signed-char|unsigned-char|char8_t|ms-extensions)|-fopenmp"
-    r"|-pthread|-m(?:avx|sse|ssse|fma|f16c|bmi|amx|popcnt|lzcnt|pclmul|aes)[\w.-]*"
-    r"|-march=armv\S+|-Wno-(?:error=)?(?:narrowing|c\+\+11-narrowing|register)"
-)
 _HINT = "CMake writes it with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON."
 
 
@@ -44,6 +34,8 @@ class SourceUnit:
     flags: Flags = Flags()
     forced: tuple[Path, ...] = ()
     """The files of its `-include` flags."""
+    doubts: tuple[str, ...] = ()
+    """Why some of its command's flags may have been missed."""
 
 
 def find_database(folder: Path) -> Path | None:
@@ -85,7 +77,8 @@ def _unit(entry: dict[str, object], beside: Path) -> SourceUnit:
     start = beside / folder
     values: dict[str, list[str]] = {}
     macros: dict[str, str | None] = {}
-    for flag, value in _flags(_expanded(_split(words) if isinstance(words, str) else words, start)):
+    command = CommandLine(words, start)
+    for flag, value in command.flags():
         if flag in ("-D", "-U"):
             macros[macro_name(value)] = value if flag == "-D" else None
         values.setdefault(flag, []).append(value)
@@ -94,7 +87,7 @@ def _unit(entry: dict[str, object], beside: Path) -> SourceUnit:
         named = (value for flag in flags for value in values.get(flag, ()))
         return tuple(dict.fromkeys(Path(os.path.realpath(start / value)) for value in named))
 
-    standards = [*values.get("/std:", ()), *values.get("--std=", ()), *values.get("-std=", ())]
+    standards = values.get("-std")
     flags = Flags(
         include_dirs=paths("-iquote", "-I"),
         system_dirs=paths("-isystem", "-idirafter"),
@@ -103,34 +96,8 @@ def _unit(entry: dict[str, object], beside: Path) -> SourceUnit:
         std=standards[-1].replace("latest", "23") if standards else None,
         arguments=tuple(values.get("", ())),
     )
-    return SourceUnit(
-        Path(os.path.realpath(start / file)), flags, paths("-imacros", "-include", "/FI")
-    )
-
-
-def _split(command: str) -> list[str]:
-    return shlex.split(command.replace("\\", "/") if os.name == "nt" else command)
-
-
-def _expanded(words: Sequence[str], start: Path) -> Iterator[str]:
-    """The arguments, with each `@file` replaced by its contents and without `-Xclang`."""
-    for word in words:
-        if word.startswith("@") and os.path.isfile(start / word[1:]):
-            yield from _split(decode((start / word[1:]).read_bytes()))
-        elif word != "-Xclang":
-            yield word
-
-
-def _flags(words: Iterator[str]) -> Iterator[tuple[str, str]]:
-    """Each flag with its value. A flag that stands alone is the value of the empty flag."""
-    is_msvc = re.search(r"(?i)\bcl(?:\.exe)?$", next(words, ""))
-    for word in words:
-        if is_msvc and word.startswith(("/D", "/U", "/I")):
-            word = f"-{word[1:]}"
-        if _MEANINGFUL.fullmatch(word):
-            yield "", word
-        elif found := _WITH_VALUE.fullmatch(word):
-            yield found[1], found[2] or next(words, "")
+    forced = paths("-imacros", "-include")
+    return SourceUnit(Path(os.path.realpath(start / file)), flags, forced, tuple(command.doubts))
 
 
 def _relocated(units: list[SourceUnit], root: Path) -> list[SourceUnit]:
@@ -154,6 +121,7 @@ def _relocated(units: list[SourceUnit], root: Path) -> list[SourceUnit]:
                 system_dirs=moved(*unit.flags.system_dirs),
             ),
             moved(*unit.forced),
+            unit.doubts,
         )
         for unit in units
     ]

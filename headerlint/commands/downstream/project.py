@@ -16,6 +16,7 @@ from headerlint.cxx.lexer import decode
 from headerlint.errors import TargetError
 from headerlint.model.globs import matches
 from headerlint.model.report import Notice
+from headerlint.model.wording import listing
 
 HOST_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C")
 _UNIT_SUFFIXES = (*HOST_SUFFIXES, ".cu", ".hip", ".mu", ".mlu", ".sycl", ".cce", ".asc")
@@ -131,6 +132,13 @@ def _built(
         message = (
             f"{len(absent)} of the files in {database.name} do not exist and were not checked, "
             f"such as {absent[0].relative_to(root).as_posix()}. Generate them, or --skip them."
+        )
+        notices.append(Notice(message=message, incomplete=True))
+    if unclear := [unit for unit in present if unit.doubts]:
+        names = sorted({unit.file.relative_to(root).as_posix() for unit in unclear})
+        message = (
+            f"Flags may be missing from the command for {listing(names)}: "
+            f"{unclear[0].doubts[0]}. Write {database.name} again."
         )
         notices.append(Notice(message=message, incomplete=True))
     return Project(

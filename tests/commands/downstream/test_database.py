@@ -83,3 +83,44 @@ def test_a_macro_of_one_file_alone_can_make_a_header_work_there(run, library, fo
     sources = dict.fromkeys(("a.cpp", "b.cpp"), "#include <acme/tuned.h>\n#include <my_sdk.h>\n")
     report = run(sources, commands={"a.cpp": "-DLANES=4", "b.cpp": ""}, against=against)
     assert [places for *_, places in found(report)] == [["b.cpp:1"]]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sccache /opt/vc/cl.exe /DA /Iinc -external:Isdk -std:c++20 /c a.cpp",
+        "clang-cl /D A -Iinc -imsvc sdk /std:c++20 a.cpp",
+        "nvcc --options-file outer.rsp -isystem=sdk --std c++20 a.cpp",
+        "c++ @outer.rsp @a.o.modmap -isystem sdk -stdlib=libc++ -std=c++20 a.cpp",
+    ],
+)
+def test_each_drivers_spelling_gives_the_same_flags(tree, command):
+    entry = {"directory": ".", "file": "a.cpp", "command": command}
+    files = {"outer.rsp": "-Iinc @inner.rsp", "inner.rsp": "-Wp,-DA", "a.cpp": ""}
+    root = tree(files | {"db.json": json.dumps([entry])})
+    (unit,) = read_database(root / "db.json", root)
+    folders = {"include_dirs": (root / "inc",), "system_dirs": (root / "sdk",)}
+    assert (unit.flags, unit.doubts) == (Flags(defines=("A",), std="c++20", **folders), ())
+
+
+def test_openmp_and_the_cpu_level_reach_the_headers(run):
+    source = "#if defined(_OPENMP) && defined(__AVX2__)\n#include <acme/trace.h>\n#endif\n"
+    report = run({"a.cpp": source}, commands={"a.cpp": "-fopenmp=libomp -march=x86-64-v3"})
+    assert [finding.rule for finding in report.findings] == ["backend-type"]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    ["-O2\xa0-DWITH_TRACE", "\u2013DWITH_TRACE", "@gone.rsp", "$CXXFLAGS"],
+)
+def test_a_command_that_is_not_understood_is_no_pass(run, flags):
+    report = run({"a.cpp": GUARDED}, commands={"a.cpp": flags})
+    assert report.exit_code == 3
+    assert "command for a.cpp" in report.notices[1].message
+
+
+def test_the_librarys_declared_macros_are_not_forced_on_a_known_build(run, library, tree):
+    package = "Name: acme\nDescription: a\nVersion: 2\nCflags: -DWITH_TRACE\n"
+    tree({"lib/pkgconfig/acme.pc": package}, under="acme-2")
+    assert run({"a.cpp": GUARDED}).exit_code == 1
+    assert run({"a.cpp": GUARDED}, commands={"a.cpp": "-O2"}).exit_code == 0

@@ -209,5 +209,5 @@ def test_an_include_in_the_wrong_case_is_an_error_only_where_it_fails(run, libra
     release = library({"acme/draw.h": "#pragma once\n#include <acme/Tensor.h>\n"})
     source = {"a.cpp": "#include <acme/draw.h>\n"}
     for config, severity in (("thirdparty", "error"), ("windows", "warning")):
-        report = run(source, against=release, configs=[config], select=["include-case"])
+        report = run(source, against=release, configs=[config])
         assert [(f.rule, f.severity.value) for f in report.findings] == [("include-case", severity)]
