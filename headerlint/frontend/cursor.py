@@ -33,9 +33,12 @@ CONCEPT, REQUIRES = 153, 154
 COMPOUND, IF, WHILE, CATCH, TRY, TRANSLATION_UNIT = 202, 205, 207, 223, 224, 350
 UNEXPOSED_ATTRIBUTE, VISIBILITY, DLLEXPORT, DLLIMPORT = 400, 417, 418, 419
 MACRO_DEFINITION, STATIC_ASSERT, FRIEND = 501, 602, 603
+ENUMERATOR, NAMESPACE_ALIAS, NAMESPACE_REF, FINAL = 7, 33, 46, 404
+ALIAS_TEMPLATE, CONCEPT_DECL = 601, 604
 
 CASTS: Final = (117, 124, 126, 127, 128)
 """Every written cast but `dynamic_cast`."""
+TEMPLATE_PARAMETERS: Final = (27, 28, 29)
 EXPRESSIONS: Final = range(100, 200)
 ATTRIBUTES: Final = range(400, 500)
 RECORDS: Final = frozenset({STRUCT, UNION, CLASS})
@@ -104,6 +107,10 @@ _SIGNATURES: Final[bindings.Signatures] = {
     "getCursorResultType": (Type, Cursor),
     "getCanonicalType": (Type, Type),
     "getPointeeType": (Type, Type),
+    "getTypedefDeclUnderlyingType": (Type, Cursor),
+    "getEnumConstantDeclValue": (c_longlong, Cursor),
+    "Type_getCXXRefQualifier": (c_int, Type),
+    "isFunctionTypeVariadic": (c_uint, Type),
     "getTypeSpelling": (String, Type),
     "Type_getSizeOf": (c_longlong, Type),
     "Type_getAlignOf": (c_longlong, Type),
@@ -124,6 +131,7 @@ _SIGNATURES: Final[bindings.Signatures] = {
             "getCursorDefinition",
             "getCanonicalCursor",
             "getCursorSemanticParent",
+            "getCursorLexicalParent",
             "getSpecializedCursorTemplate",
             "Cursor_getVarDeclInitializer",
         ),
@@ -148,6 +156,11 @@ _SIGNATURES: Final[bindings.Signatures] = {
             "Cursor_isInlineNamespace",
             "Cursor_isDynamicCall",
             "Cursor_getNumArguments",
+            "getCursorExceptionSpecificationType",
+            "Cursor_isAnonymousRecordDecl",
+            "EnumDecl_isScoped",
+            "CXXMethod_isConst",
+            "CXXMethod_isStatic",
             "CXXMethod_isVirtual",
             "CXXMethod_isPureVirtual",
             "CXXConstructor_isDefaultConstructor",
@@ -249,20 +262,28 @@ def spelling(node: Cursor) -> str:
 
 def display_name(node: Cursor) -> str:
     """The name, with a function's parameters or a specialization's arguments."""
-    return _UNNAMED.sub("(unnamed)", take(clang.getCursorDisplayName(node)))
+    return without_paths(take(clang.getCursorDisplayName(node)))
 
 
 def type_name(node: Cursor) -> str:
-    """The node's canonical type, without the path by which clang names an unnamed type."""
-    name = clang.getTypeSpelling(clang.getCanonicalType(clang.getCursorType(node)))
-    return _UNNAMED.sub("(unnamed)", take(name))
+    """The node's canonical type."""
+    return type_spelling(clang.getCanonicalType(clang.getCursorType(node)))
 
 
-def printed(node: Cursor) -> str:
-    """The declaration with its macros expanded, without body or initializer."""
+def type_spelling(type_: Type) -> str:
+    return without_paths(take(clang.getTypeSpelling(type_)))
+
+
+def without_paths(text: str) -> str:
+    """Drops the path by which clang names an unnamed type."""
+    return _UNNAMED.sub("(unnamed)", text) if " at " in text else text
+
+
+def printed(node: Cursor, *, initializers: bool = False) -> str:
+    """The declaration with its macros expanded, and without a body."""
     policy = clang.getCursorPrintingPolicy(node)
     clang.PrintingPolicy_setProperty(policy, _TERSE_OUTPUT, 1)
-    clang.PrintingPolicy_setProperty(policy, _SUPPRESS_INITIALIZERS, 1)
+    clang.PrintingPolicy_setProperty(policy, _SUPPRESS_INITIALIZERS, not initializers)
     text = take(clang.getCursorPrettyPrinted(node, policy))
     clang.PrintingPolicy_dispose(policy)
     return text

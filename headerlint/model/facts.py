@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from headerlint.model.api import Entity
 from headerlint.model.bits import members
 from headerlint.model.hygiene import Hygiene, Layout
 from headerlint.model.setup import Language, Setup
@@ -33,6 +34,7 @@ class Extract(StrEnum):
     SYMBOLS = "symbols"
     HYGIENE = "hygiene"
     LAYOUTS = "layouts"
+    API = "api"
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -60,12 +62,14 @@ class Note:
 
 @dataclass(frozen=True, slots=True)
 class Diagnostic:
-    """One compiler error. Inside a macro, its position is where the macro was used."""
+    """One compiler error or warning. Inside a macro, its position is where the macro was used."""
 
     position: Position
     message: str
     notes: tuple[Note, ...] = ()
     """Instantiations, macro expansions and candidates; never the include stack."""
+    flag: str = ""
+    """The option that controls a warning, such as `-Wsign-compare`."""
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -98,9 +102,12 @@ class Outcome:
     later_errors: tuple[Diagnostic, ...] = ()
     """The errors after a missing include, which may only follow from its absence. For a header,
     just those in its own file; for a probe, all."""
+    warnings: tuple[Diagnostic, ...] = ()
+    """Those in the target's files. Only a probe has them."""
     symbols: Symbols | None = None
     hygiene: Hygiene | None = None
     layouts: tuple[Layout, ...] | None = None
+    api: tuple[Entity, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True)

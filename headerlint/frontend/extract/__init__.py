@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Final
 
 from headerlint.frontend.cursor import Cursor
+from headerlint.frontend.extract.api import extract_api
 from headerlint.frontend.extract.hygiene import extract_hygiene
 from headerlint.frontend.extract.layouts import extract_layouts
 from headerlint.frontend.extract.symbols import extract_symbols
@@ -18,4 +19,5 @@ EXTRACTORS: Final[Mapping[Extract, Callable[[Sequence[Cursor], SourceManager], A
     Extract.SYMBOLS: extract_symbols,
     Extract.HYGIENE: extract_hygiene,
     Extract.LAYOUTS: extract_layouts,
+    Extract.API: extract_api,
 }
