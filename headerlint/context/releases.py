@@ -1,7 +1,8 @@
 """What a rule that compares two releases is given."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any, TypeVar, cast
 
 from headerlint.analysis.moved import Move
 from headerlint.analysis.target_context import TargetContext
@@ -10,6 +11,8 @@ from headerlint.context.base import RuleContext
 from headerlint.context.run import Run
 from headerlint.gate.release import Release
 from headerlint.settings import Settings
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -42,3 +45,10 @@ class ReleasesContext(RuleContext):
         self.removed = removed
         """The selected headers that are gone, each with where it probably went."""
         self.settings = settings
+        self._shared: dict[object, Any] = {}
+
+    def shared(self, analysis: Callable[["ReleasesContext"], T]) -> T:
+        """The result of an analysis that several rules need, which runs only once."""
+        if analysis not in self._shared:
+            self._shared[analysis] = analysis(self)
+        return cast(T, self._shared[analysis])

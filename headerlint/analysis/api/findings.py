@@ -1,0 +1,126 @@
+"""Words the changes as findings: one for each class, or for each family of names."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+
+from headerlint.analysis.api.change import ApiRule, Change
+from headerlint.analysis.api.comparison import Comparison
+from headerlint.catalog.rules import get_rule
+from headerlint.model.api import Entity, Kind
+from headerlint.model.report import ApiChange, Finding
+from headerlint.model.wording import count, listing
+
+_MANY_IN_A_HEADER = 5
+_MOST_REMARKS = 12
+_VERBS = {
+    ApiRule.REMOVED: "were removed",
+    ApiRule.CHANGED: "changed",
+    ApiRule.DEPRECATED: "are now deprecated",
+    ApiRule.ABI: "changed their ABI",
+}
+_HELP = {
+    ApiRule.REMOVED: "Keep a deprecated declaration for a release, or announce the removal.",
+    ApiRule.CHANGED: "Keep the old form beside the new one, or announce the change.",
+    ApiRule.DEPRECATED: "",
+    ApiRule.ABI: "Code that was built against the old release must be rebuilt.",
+}
+
+
+def sentence(change: Change) -> str:
+    macro = "the macro " * (change.entity.kind is Kind.MACRO)
+    return f"{macro}`{change.entity.qualified}` {change.what}"
+
+
+def declarations(change: Change) -> list[ApiChange]:
+    name, before = change.entity.qualified, change.old.text if change.old else ""
+    first, *added = [each.text for each in change.new] or [""]
+    return [ApiChange(name, before, first), *(ApiChange(name, "", text) for text in added)]
+
+
+def grouped(
+    changes: Iterable[Change],
+    comparison: Comparison,
+    unshipped: Collection[str],
+    source_line: Callable[[str, int], str],
+) -> Iterator[Finding]:
+    """`changes` are those of one rule. `source_line` reads the new release."""
+    by_class: dict[str, list[Change]] = defaultdict(list)
+    by_header: dict[str, list[Change]] = defaultdict(list)
+    for change in dict.fromkeys(changes):
+        entity = change.entity
+        owner = comparison.old.class_of(entity.scope) or comparison.new.class_of(entity.scope)
+        is_class = (
+            entity.kind in (Kind.CLASS, Kind.ENUM)
+            and change.new
+            and not change.what.startswith("is now in ")
+        )
+        if is_class or (entity.scope and owner):
+            by_class[entity.qualified if is_class else entity.scope].append(change)
+        else:
+            by_header[entity.path].append(change)
+    families: dict[tuple[str, str], list[Change]] = defaultdict(list)
+    for path, alike in by_header.items():
+        names = sorted({change.entity.name for change in alike}, key=len)
+        stems = {n: next(s for s in names if f"{n}_".startswith(f"{s}_")) for n in names}
+        is_whole = path in unshipped or len(set(stems.values())) >= _MANY_IN_A_HEADER
+        common = Counter(stems.values()).most_common()
+        for change in alike:
+            stem = path if is_whole and len(common) > 1 else stems[change.entity.name]
+            families[posixpath.dirname(path), stem].append(change)
+    for owner_name, alike in by_class.items():
+        yield _finding(alike, owner_name, comparison, source_line)
+    for alike in families.values():
+        yield _finding(alike, None, comparison, source_line)
+
+
+def _finding(
+    changes: Sequence[Change],
+    owner: str | None,
+    comparison: Comparison,
+    source_line: Callable[[str, int], str],
+) -> Finding:
+    first = changes[0]
+    names = list(dict.fromkeys(change.entity.qualified for change in changes))
+    sentences = list(dict.fromkeys(map(sentence, changes)))
+    remarks = list(
+        dict.fromkeys(
+            f"`{c.entity.name}`: {c.hint}" if len(names) > 1 else c.hint
+            for c in changes
+            if c.hint and c.rule is ApiRule.REMOVED
+        )
+    )
+    if len(names) == 1:
+        message, remarks = sentences[0], [*(f"{each}." for each in sentences[1:]), *remarks]
+    else:
+        short = [f"`{name.removeprefix(f'{owner}::')}`" for name in names]
+        what = (
+            f"{count(len(names), 'declaration')} of `{owner}`"
+            if owner
+            else count(len(names), "name")
+        )
+        message = f"{what} {_VERBS[first.rule]}: {listing(short)}"
+        telling = (c for c in changes if c.what not in ("was removed", "is now deprecated"))
+        remarks = [*dict.fromkeys(f"{sentence(change)}." for change in telling), *remarks]
+    path, line = _place(first, owner, comparison)
+    return Finding(
+        rule=first.rule.value,
+        severity=get_rule(first.rule).severity,
+        path=path,
+        line=line,
+        source=source_line(path, line) if line else "",
+        subject=owner if owner and len(names) > 1 else min(names, key=lambda n: (len(n), n)),
+        message=message,
+        help=_HELP[first.rule],
+        grouped=True,
+        members=tuple(sorted(names)) if len(names) > 1 else (),
+        changes=tuple(dict.fromkeys(each for change in changes for each in declarations(change))),
+        remarks=tuple(remarks[:_MOST_REMARKS]),
+    )
+
+
+def _place(change: Change, owner: str | None, comparison: Comparison) -> tuple[str, int]:
+    """A line of the new release, or else just the header that had the name."""
+    now: Entity | None = change.new[0] if change.new else None
+    now = now or (comparison.new.class_of(owner) if owner else None)
+    return (now.path, now.line) if now else (change.entity.path, 0)
