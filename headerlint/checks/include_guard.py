@@ -1,7 +1,7 @@
 """include-guard: a header that breaks when included twice, or shares its guard.
 
-Headers that the preprocessor would enter again are included twice, and the guards of the others
-are compared.
+Headers that the preprocessor would enter again are included twice. Where two others have one
+guard, the compiler is asked whether the first leaves it defined.
 """
 
 import re
@@ -13,88 +13,28 @@ from headerlint.analysis import placement
 from headerlint.analysis.fixes import Fault, Fix, faults_of
 from headerlint.analysis.scope import FAMILY, ConfigScope
 from headerlint.context.config import ConfigContext
+from headerlint.context.reentry import second_include_errors
+from headerlint.cxx.conditions import macros_in
 from headerlint.cxx.directives import opening_guard
 from headerlint.cxx.lexer import content
-from headerlint.cxx.triage import (
-    is_guarded,
-    only_declares,
-    unrepeatable,
-    unrepeatable_call,
-)
-from headerlint.model.facts import Diagnostic, Outcome, Position, Probe, is_outside
+from headerlint.model.facts import MAIN_FILE, Diagnostic, Probe, is_outside
 from headerlint.model.report import Finding, Related, Severity
 from headerlint.model.setup import Language
-from headerlint.model.source_facts import Guard, Unrepeatable
+from headerlint.model.source_facts import Guard
 
 RULE = "include-guard"
 _PART = re.compile(r"[-_.](?:inl|impl|inc)\.\w+$")
+_ERROR_DIRECTIVE = re.compile(r"\s*#\s*error\b")
 
 
 def check(context: ConfigContext) -> Iterator[Finding]:
-    yield from _reentry(context)
-    for guards in _shared(context):
-        yield from _judge_shared(context.scope, guards)
-
-
-def _reentry(context: ConfigContext) -> Iterator[Finding]:
-    scope, text = context.scope, context.names.text
-    once = scope.facts.outcomes
-    headers = _reentrant(scope)
-    if not headers:
-        return iter(())
-
-    def triage() -> dict[str, Unrepeatable | None]:
-        return {
-            header: unrepeatable(text(header)) or _written_by_macro(context, header)
-            for header in headers
-            if not only_declares(text(header)) or _includes_unguarded(context, header)
-        }
-
-    suspects = context.remember("reentry", headers, dict[str, Unrepeatable | None], triage)
-    errors = {h: [_redefinition(h, found)] for h, found in suspects.items() if found}
-    errors |= _together(context, [h for h in suspects if h not in errors and once[h].compiles])
-    unclear = [header for header in suspects if header not in errors]
-    again = context.ask([(header, _twice([header], once[header].language)) for header in unclear])
-    errors |= {
-        h: _second_errors(once[h], outcome) for h, outcome in zip(unclear, again, strict=True)
-    }
-    return _judge_reentry(scope, errors, {header: opening_guard(text(header)) for header in errors})
-
-
-def _written_by_macro(context: ConfigContext, header: str) -> Unrepeatable | None:
-    facts, text = context.facts, context.names.text
-    if not facts.outcomes[header].compiles:
-        return None
-    return unrepeatable_call(text(header), list(map(text, facts.graph.closure(header))))
-
-
-def _together(context: ConfigContext, headers: Sequence[str]) -> dict[str, list[Diagnostic]]:
-    """Settles what one compile of them all can, as they share most of what they include."""
-    once = context.facts.outcomes
-    headers = [header for header in headers if once[header].language is Language.CXX]
-    if len(headers) < 2:
-        return {}
-    (outcome,) = context.compile([_twice(headers, Language.CXX)])
-    if outcome.compiles:
-        return {header: [] for header in headers}
-    errors = defaultdict(list)
-    for error in filter(_clashes_with_itself, outcome.errors):
-        errors[error.position.path].append(error)
-    return {header: errors[header] for header in headers if header in errors}
-
-
-def _includes_unguarded(context: ConfigContext, header: str) -> bool:
-    names = context.names
-    seen, pending = {header}, [header]
-    while pending:
-        for include in names.includes(pending.pop()):
-            path = include.resolved
-            if path and path not in seen and not is_guarded(names.text(path)):
-                if not only_declares(names.text(path)):
-                    return True
-                seen.add(path)
-                pending.append(path)
-    return False
+    yield from _judge_reentry(context.scope, second_include_errors(context))
+    shared = [_in_order(context.scope, guards) for guards in _shared(context)]
+    answers = context.ask([_is_left_defined(context, guards) for guards in shared])
+    for guards, answer in zip(shared, answers, strict=True):
+        errors = (*answer.errors, *answer.later_errors)
+        if any(e.position.path == MAIN_FILE and e.message == "taken" for e in errors):
+            yield from _judge_shared(context.scope, guards)
 
 
 def _shared(context: ConfigContext) -> Iterator[dict[str, Guard]]:
@@ -125,41 +65,17 @@ def _shared(context: ConfigContext) -> Iterator[dict[str, Guard]]:
             yield dict(distinct.values())
 
 
-def _reentrant(scope: ConfigScope) -> list[str]:
-    """The headers whose code a second include reads. A fragment may be meant to be read twice."""
-    facts = scope.facts
-    return [
-        header
-        for header in scope.usable
-        if header in facts.preprocessed
-        and facts.preprocessed[header].reenters
-        # A compiler stops at a missing file, long before the second include.
-        and not facts.outcomes[header].missing
-    ]
+def _in_order(scope: ConfigScope, guards: Mapping[str, Guard]) -> dict[str, Guard]:
+    """The first keeps its guard. The fix goes into headers that were asked for, and are public."""
+    paths = sorted(guards, key=lambda p: (p in scope.statuses, scope.library.is_public(p), p))
+    return {path: guards[path] for path in paths}
 
 
-def _twice(headers: Sequence[str], language: Language) -> Probe:
-    return Probe(source="".join(f"#include <{h}>\n" * 2 for h in headers), language=language)
-
-
-def _redefinition(header: str, definition: Unrepeatable) -> Diagnostic:
-    """What any compiler says of it in a second include."""
-    position = Position(header, definition.line, definition.column)
-    return Diagnostic(position, f"redefinition of '{definition.name}'")
-
-
-def _second_errors(once: Outcome, again: Outcome) -> list[Diagnostic]:
-    """The errors that only the second include brings."""
-    known = {error.position for error in once.errors}
-    errors = [error for error in again.errors if error.position not in known]
-    # After a first failure, only a clash of a line with itself is sure to be no consequence of it.
-    return errors if once.compiles else [error for error in errors if _clashes_with_itself(error)]
-
-
-def _clashes_with_itself(error: Diagnostic) -> bool:
-    return "redefinition" in error.message and any(
-        note.position == error.position and "previous" in note.message for note in error.notes
-    )
+def _is_left_defined(context: ConfigContext, guards: Mapping[str, Guard]) -> tuple[str, Probe]:
+    first, guard = next(iter(guards.items()))
+    outcome = context.facts.outcomes.get(first)
+    source = f"#include <{first}>\n#ifdef {guard.macro}\n#error taken\n#endif\n"
+    return first, Probe(source=source, language=outcome.language if outcome else Language.CXX)
 
 
 def _is_slip(guard: Guard) -> bool:
@@ -168,18 +84,16 @@ def _is_slip(guard: Guard) -> bool:
 
 
 def _judge_reentry(
-    scope: ConfigScope,
-    errors: Mapping[str, Sequence[Diagnostic]],
-    guards: Mapping[str, Guard | None],
+    scope: ConfigScope, errors: Mapping[str, Sequence[Diagnostic]]
 ) -> Iterator[Finding]:
     for header, all_errors in errors.items():
         # An unguarded header that it includes has a finding of its own.
         own = [
             e for e in all_errors if e.position.path == header or not errors.get(e.position.path)
         ]
-        if not own:
+        if not own or _is_one_of_a_pair(scope, header, own[0]):
             continue
-        error, guard = own[0], guards[header]
+        error, guard = own[0], opening_guard(scope.names.text(header))
         place = error.position
         related = (
             () if is_outside(place.path) else (Related(place.path, place.line, error.message),)
@@ -212,6 +126,21 @@ def _judge_reentry(
         )
 
 
+def _is_one_of_a_pair(scope: ConfigScope, header: str, error: Diagnostic) -> bool:
+    """Whether it refuses a second include until another header has undefined a macro."""
+    names, place = scope.names, error.position
+    if place.path != header or not _ERROR_DIRECTIVE.match(names.source_line(header, place.line)):
+        return False
+    conditions = names.surroundings(header, place.line).conditions
+    return any(
+        re.search(rf"#\s*undef\s+{re.escape(macro)}\b", names.text(other))
+        for condition in conditions
+        for macro in macros_in(condition)
+        for other in names.mentioning(macro)
+        if other != header
+    )
+
+
 def _as_a_part(scope: ConfigScope, header: str) -> dict[str, object]:
     """A file that compiles alone may still be a piece of the one header that includes it."""
     includers = scope.direct_includers(header)
@@ -226,8 +155,7 @@ def _as_a_part(scope: ConfigScope, header: str) -> dict[str, object]:
 
 def _judge_shared(scope: ConfigScope, guards: Mapping[str, Guard]) -> Iterator[Finding]:
     """`guards` are those of files that differ, and have one macro."""
-    # The fix goes into a header that the library can change, and that was asked for.
-    paths = sorted(guards, key=lambda p: (p in scope.statuses, scope.library.is_public(p), p))
+    paths = list(guards)
     first, *others = paths
     others = [path for path in others if path in scope.statuses]
     many = len(others) >= FAMILY

@@ -18,6 +18,7 @@ from headerlint.model.setup import Language
 RULE = "non-inline-definition"
 EXTRACT = frozenset({Extract.HYGIENE})
 _PARSE_ERROR = re.compile(r"^(?:expected|extraneous|variable has incomplete type)")
+_MACRO = re.compile(r"\b[A-Z][A-Z0-9_]{2,}\b")
 _BREAK = "Two source files that include this header cannot be linked together."
 _MANY = 8
 """A header with more is a source file in disguise, which is one cause."""
@@ -125,6 +126,12 @@ def _finding(scope: ConfigScope, definition: Definition, outcome: Outcome, text:
         # The compiler guessed its way past errors, and the header may never be included twice.
         remark = "Lowered: the header does not compile alone, so no link was shown to fail."
         doubts = {"severity": Severity.WARNING, "remarks": (remark,)}
+    if macro := _inline_elsewhere(scope, definition):
+        remark = (
+            f"Lowered: `{macro}` is `inline` in a header-only build, "
+            "and no header includes this file in the build that was checked."
+        )
+        doubts = {"severity": Severity.NOTE, "remarks": (remark,)}
     return scope.finding(
         RULE,
         definition.site.path,
@@ -135,6 +142,24 @@ def _finding(scope: ConfigScope, definition: Definition, outcome: Outcome, text:
         help=f"{_BREAK} {fix}",
         **doubts,
     )
+
+
+def _inline_elsewhere(scope: ConfigScope, definition: Definition) -> str | None:
+    """The macro that makes it inline in another build, if only that build's headers include it.
+
+    A library that is either compiled or header-only keeps its definitions in such a file.
+    """
+    path, names = definition.site.path, scope.names
+    includers = names.includers(path)
+    was_read = any(line.path in scope.facts.graph.files for line in includers)
+    if not was_read or scope.direct_includers(path):
+        return None
+    lines = range(definition.start.line - 1, definition.site.line + 1)
+    for macro in _MACRO.findall(" ".join(names.source_line(path, n) for n in lines if n)):
+        as_inline = re.compile(rf"#\s*define\s+{macro}\b.*\b(?:inline|static)\b")
+        if any(as_inline.search(names.text(other)) for other in names.mentioning(macro)):
+            return macro
+    return None
 
 
 def fix(context: ConfigContext, findings: Sequence[Finding]) -> Iterator[Fix]:

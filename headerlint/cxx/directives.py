@@ -12,6 +12,7 @@ OPENING = frozenset({"if", "ifdef", "ifndef"})
 ALTERNATIVE = frozenset({"elif", "elifdef", "elifndef", "else"})
 
 _NOT_DEFINED = re.compile(r"!\s*defined\s*\(?\s*([\w$]+)\s*\)?")
+_FLAG = re.compile(r"\s*[\w$]+(?:\s+1)?\s*")
 _HEADER_NAME = re.compile(r'<([^>\n\0]+)>|"([^"\n\0]+)"')
 _INCLUDE = re.compile(rf"\n[ \t]*#[ \t]*include[ \t]*(?:{_HEADER_NAME.pattern})")
 
@@ -40,13 +41,20 @@ def guard_at(pieces: Sequence[Directive | Code], index: int) -> Guard | None:
 
 
 def opening_guard(text: str) -> Guard | None:
-    """The first guard before any code. A `#define` with a value other than 1 is a default."""
+    """The first guard before any code.
+
+    A `#define` gives a default, and is no guard, if it has parameters or a value other than 1, or
+    if the `#endif` comes right after it.
+    """
     pieces = lex(text)
     for index, piece in enumerate(pieces):
         if isinstance(piece, Code):
             break
         guard = guard_at(pieces, index - 1) if index else None
-        if guard and piece.rest.split() in ([guard.defined], [guard.defined, "1"]):
+        if guard and _FLAG.fullmatch(piece.rest):
+            match pieces[index + 1 : index + 2]:
+                case [Directive(name="endif")]:
+                    continue
             return guard
     return None
 

@@ -15,15 +15,6 @@ class Guard:
 
 
 @dataclass(frozen=True, slots=True)
-class Unrepeatable:
-    """A type or function that a file defines whenever it is included."""
-
-    name: str
-    line: int
-    column: int
-
-
-@dataclass(frozen=True, slots=True)
 class Mention:
     """A line on which a macro of this name would be expanded."""
 

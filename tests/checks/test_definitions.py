@@ -170,3 +170,16 @@ def test_a_family_is_one_finding_and_vendored_code_a_note(check):
     family, vendored = check(files).findings
     assert (family.path, family.grouped, len(family.affected)) == ("ops/op0.h", True, 5)
     assert (vendored.path, vendored.severity) == ("third_party/x.h", "note")
+
+
+@pytest.mark.parametrize(("condition", "severity"), [("ACME_HEADER_ONLY", "note"), ("1", "error")])
+def test_the_source_of_a_compiled_build_is_no_error_unless_users_include_it(
+    check, condition, severity
+):
+    files = {
+        "acme/config.h": "#pragma once\n#if ACME_HEADER_ONLY\n#define ACME_DECL inline\n"
+        "#else\n#define ACME_DECL\n#endif\n",
+        "acme/pool.h": f"#pragma once\n#if {condition}\n#include <acme/drain.h>\n#endif\n",
+        "acme/drain.h": "#pragma once\n#include <acme/config.h>\nACME_DECL void drain() {}\n",
+    }
+    assert [finding.severity for finding in check(files).findings] == [severity]

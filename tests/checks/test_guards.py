@@ -20,6 +20,13 @@ def guarded(macro, code):
         ("void f(int a = {});\n", "", 1),
         ("#define MAKE(name) struct name {};\nnamespace n { MAKE(A) }\n", "", 2),
         ("void f();\ntemplate <class T>\nstruct Box final {};\n", "", 3),
+        (
+            "#include <climits>\n\nstatic int most(INT_MAX);\n",
+            "",
+            3,
+        ),
+        ("#ifndef ACME_LOG\n#define ACME_LOG(...)\n#endif\nstruct A {};\n", "", 4),
+        ("#ifdef A_H\n#error twice\n#endif\n#define A_H\n", "", 2),
     ],
 )
 def test_a_finding_is_a_failed_second_include(tree, check, code, subject, line):
@@ -65,49 +72,43 @@ def test_headers_that_need_a_compile_share_one(check):
     assert [finding.path for finding in check(files).findings] == ["a.h", "c.h"]
 
 
-@pytest.mark.parametrize(
-    ("call", "name", "column"), [("  MAKE(Ab, 1)", "Ab", 8), (" STUB(add)", "add_type", 2)]
-)
-def test_a_definition_that_a_macro_writes_needs_no_compile(check, call, name, column):
-    macros = "#define MAKE(n, v) struct n { int x = v; };\n#define STUB(n) struct n##_type {};\n"
-    told = check({"make.h": f"#pragma once\n{macros}", "a.h": f"#include <make.h>\n{call}\n"})
-    # Under a condition, only a compile can tell what the macros mean.
-    unclear = f"#pragma once\n#ifndef OFF\n{macros}#endif\n"
-    compiled = check({"make.h": unclear, "a.h": f"#include <make.h>\n{call}\n"})
-    assert "probes" in compiled.timings
-    assert "probes" not in told.timings
-    (finding,) = told.findings
-    assert told.findings == compiled.findings
-    assert (finding.line, finding.column) == (2, column)
-    assert finding.message.endswith(f"redefinition of '{name}'")
+def test_each_header_of_a_batch_gets_the_verdict_of_its_own_compile(tree, check):
+    files = {
+        "a.h": "#define HAVE_SPAN 1\nvoid clash(int);\n",
+        "b.h": "#ifndef HAVE_SPAN\nstruct Span {};\n#endif\n",
+        "c.h": "int clash(int);\n",
+        "d.h": "struct D {};\n",
+        "e.h": '#include "e.inc"\n',
+        "e.inc": "struct E {};\n",
+        "f.h": "void f();\n",
+        "g.h": "void g(int = 1);\n",
+    }
+    include = tree(files)
+    headers = [name for name in files if name.endswith(".h")]
+    failing = [name for name in headers if build(include, f"#include <{name}>\n" * 2)]
+    assert failing == ["b.h", "d.h", "e.h", "g.h"]
+    assert [f.path for f in check(include).findings if f.rule == "include-guard"] == failing
+
+
+def test_the_first_of_a_pair_may_refuse_a_second_include(check):
+    files = {
+        "begin.h": "#ifdef PACKING\n#error nested\n#endif\n#define PACKING\n",
+        "end.h": "#undef PACKING\n",
+    }
+    assert check(files).findings == ()
 
 
 @pytest.mark.parametrize(
     "code",
     [
-        "inline int __attribute__((always_inline)) name() { return 0; }",
-        "inline decltype(0) name() { return 0; }",
-        "struct alignas(8) name {};",
+        "#ifndef LEAN\n#define LEAN\n#endif\nvoid NAME();\n",
+        guarded("BUSY", "void NAME();\n#undef BUSY"),
+        "#ifdef ON_MARS\n" + guarded("IMPL_H", "void NAME();") + "#endif\n",
     ],
 )
-def test_an_attribute_is_not_taken_for_the_name(check, code):
-    (finding,) = check({"a.h": code + "\n"}).findings
-    assert finding.message.endswith("redefinition of 'name'")
-
-
-@pytest.mark.parametrize(
-    ("code", "fails"),
-    [
-        ("#include <array>\nvoid f(std::array<bool, 3> mask);\n", False),
-        ("namespace a {}\nnamespace b = a;\n", False),
-        ("struct Ab {};\n#define LOCAL 1\n#undef LOCAL\n", True),
-    ],
-)
-def test_plain_headers_need_no_compile(tree, check, code, fails):
-    include = tree({"a.h": code})
-    assert bool(build(include, TWICE)) == fails
-    report = check(include)
-    assert (bool(report.findings), "probes" in report.timings) == (fails, False)
+def test_a_macro_that_hides_nothing_is_no_shared_guard(check, code):
+    files = {f"{name}.h": code.replace("NAME", name) for name in "ab"}
+    assert check(files).findings == check(files, only=["a.h"]).findings == ()
 
 
 def test_a_part_of_one_guarded_header_is_a_note(check):
