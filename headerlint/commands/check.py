@@ -13,6 +13,7 @@ from headerlint.commands.recall import Judgement, recall
 from headerlint.context.config import config_contexts
 from headerlint.context.libraries import named_files
 from headerlint.context.run import Run, Source, open_run
+from headerlint.model.facts import Extract
 from headerlint.model.progress import Progress, silent
 from headerlint.model.report import HeaderRow, Report, Status
 from headerlint.settings import Settings, load_settings
@@ -37,9 +38,14 @@ def check(
     if settings.suggest_patch:
         check_writable(settings.suggest_patch)
     with open_run(target, settings, progress) as run:
-        # A patch is made from the records, which a recalled judgement lacks.
-        judgement = _judge(run) if settings.suggest_patch else recall(run, _judge)
+        # A patch and the API are made from the records, which a recalled judgement lacks.
+        needs_records = settings.suggest_patch or settings.with_api
+        judgement = _judge(run) if needs_records else recall(run, _judge)
         report = apply_gate(confirm(_report(run, judgement), run), run)
+        if settings.with_api:
+            from headerlint.context.api import stored_api
+
+            report = replace(report, api=stored_api(run))
         if settings.suggest_patch:
             from headerlint.commands.patch import suggest_patch
 
@@ -61,7 +67,8 @@ def _judge(run: Run, with_releases: bool = False) -> Judgement:
         # Bad link options are refused now, before the long part of the run.
         parse_limits(run.settings.max_symbol_versions)
         named_files(run.settings.libs)
-    run.record(needed_extracts(run, with_releases=with_releases))
+    extracts = needed_extracts(run, with_releases=with_releases)
+    run.record(extracts | {Extract.API} if run.settings.with_api else extracts)
     configs = config_contexts(run)
     rows: list[HeaderRow] = []
     for config in configs:
