@@ -144,7 +144,10 @@ def vendor_report():
         for release in ("1.0", "2.0")
         for config in CONFIGS
     )
-    return report_of(finding, command=Command.VENDOR, releases=("1.0", "2.0"), headers=rows)
+    compared = {"previous": "1.0", "rules": ("api-removed",)}
+    return report_of(
+        finding, command=Command.VENDOR, releases=("1.0", "2.0"), headers=rows, **compared
+    )
 
 
 def diff_report():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from headerlint.model.report import HeaderRow, Report, Severity, Status
 from headerlint.output.selection import by_importance
-from headerlint.output.wording import by_severity, unchecked
+from headerlint.output.wording import by_severity, compares_api, unchecked
 
 Cell = int | str
 Row = tuple[Cell, ...]
@@ -125,5 +125,4 @@ def _release_cell(report: Report, release: str, config: str) -> str:
     # A notice does not say which release it is about, so it leaves every one in doubt.
     if found or any(notice.incomplete for notice in report.notices):
         return found or "none found"
-    # The first release has no earlier one to be compared with, so only its includes were checked.
-    return "includes ok" if release == report.releases[0] else "ok"
+    return "ok" if compares_api(report) and release != report.previous else "includes ok"

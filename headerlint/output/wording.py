@@ -163,11 +163,19 @@ def limitations(report: Report) -> list[str]:
         limits.append(f"{count(len(excluded), 'header')} excluded and not checked")
     if report.quick:
         limits.append("quick run")
+    if report.command is Command.VENDOR and not compares_api(report):
+        limits.append("API changes not checked")
     stages = {rule.stage for name, rule in load_rules().items() if name in report.rules}
     if stages and report.command is not Command.VENDOR and Stage.DECLARATIONS not in stages:
         partly = " on the headers" if Stage.LIBRARIES in stages else ""
         limits.append(f"link rules did not run{partly}")
     return limits
+
+
+def compares_api(report: Report) -> bool:
+    """Whether the declarations were compared with those of an earlier release."""
+    ran = (rule for name, rule in load_rules().items() if name in report.rules)
+    return bool(report.previous) and any(rule.heading for rule in ran)
 
 
 def verdict(report: Report) -> str:

@@ -51,7 +51,10 @@ def test_one_run_writes_several_formats(cli, tree):
 
 def test_a_run_that_only_writes_files_says_how_it_went(cli, tree):
     result = cli(tree(BAD), "--output", "a.json")
-    assert (result.stdout, result.stderr) == ("", "Failed: 1 error. Wrote a.json.\n")
+    assert (result.stdout, result.stderr) == (
+        "",
+        "Failed: 1 error; link rules did not run. Wrote a.json.\n",
+    )
 
 
 def test_only_and_exclude(cli, tree):
