@@ -30,9 +30,10 @@ def missing_dependency(target: Target, written: str) -> Dependency | None:
     None if the target or a supplied package has that part of the include path, since the file is
     then missing from a package that is at hand.
     """
-    for dependency in target.dependencies:
+    at_hand = (target, *target.supplied)
+    for dependency in (dependency for each in at_hand for dependency in each.dependencies):
         part = None if dependency.private else claimed_part(dependency.name, written)
-        if part and not any(_has(each, part) for each in (target, *target.supplied)):
+        if part and not any(_has(each, part) for each in at_hand):
             return dependency
     return None
 
@@ -42,11 +43,19 @@ def claimed_part(package: str, written: str) -> str | None:
     globs, stems = _marks(package)
     parts = written.split("/")
     if not _stems(parts[0].removesuffix(".h").removesuffix(".hpp")).isdisjoint(stems):
-        return parts[0]
+        # Packages of one project may share a folder, as `libopencv-core-dev` does `opencv2`.
+        module = re.split(r"[-_]", _DECORATION.sub("", package.lower()))[1:]
+        is_module = [part.partition(".")[0].lower() for part in parts[1:2]] == module
+        return "/".join(parts[: 2 if is_module else 1])
     if len(parts) > 2 and _letters(parts[1]) in stems:
         return "/".join(parts[:2])
     starts = ("/".join(parts[:end]) for end in range(1, len(parts) + 1))
     return next((start for start in starts if matches(start, globs)), None)
+
+
+def project_name(package: str) -> str:
+    """What the names of one project have in common: `libxml2-dev`, `libxml-2.0` and `LibXml2`."""
+    return _letters(_DECORATION.sub("", package.lower()))
 
 
 @cache

@@ -4,6 +4,7 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 
+from headerlint.catalog.configs import Config
 from headerlint.catalog.tables import read_data_folder
 from headerlint.errors import SettingsError, suggest
 from headerlint.model.globs import matches
@@ -13,14 +14,29 @@ NO_PROFILE = "none"
 
 @dataclass(frozen=True, kw_only=True)
 class ConfigAdditions:
-    """What a config means for this library, on top of what it means for any."""
+    """What a config means for this library, on top of what it means for any.
+
+    Under a name that no config has, it is a config of the library's own.
+    """
 
     roots: tuple[str, ...] = ()
     """Further include roots, relative to the outermost. Those that a release lacks are skipped."""
     defines: tuple[str, ...] = ()
     undefines: tuple[str, ...] = ()
+    arguments: tuple[str, ...] = ()
+    arch: str | None = None
     dependencies: tuple[str, ...] = ()
     """Globs for the includes that this config's users supply themselves."""
+
+    def as_config(self, name: str) -> Config:
+        return Config(
+            name=name,
+            roots=self.roots,
+            defines=self.defines,
+            undefines=self.undefines,
+            arguments=self.arguments,
+            arch=self.arch,
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

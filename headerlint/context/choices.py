@@ -15,7 +15,7 @@ from headerlint.model.globs import matches
 from headerlint.model.setup import Setup
 from headerlint.model.target import Target
 from headerlint.settings import Settings
-from headerlint.toolchain import default_config, resolve_setup
+from headerlint.toolchain import default_configs, resolve_setup
 
 ALL_RULES = "all"
 
@@ -117,7 +117,7 @@ def choose_setups(
             cuda_home=settings.cuda_home,
             cache_dir=Cache(settings.cache_dir).folder if settings.cache else None,
         )
-        for name in dict.fromkeys(names or [default or default_config(target)])
+        for name in dict.fromkeys(names or ([default] if default else default_configs(target)))
     )
 
 

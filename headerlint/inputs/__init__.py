@@ -8,12 +8,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 from pathlib import Path
 
 from headerlint.errors import TargetError
 from headerlint.inputs.assemble import assemble
+from headerlint.inputs.distributions import with_distribution
 from headerlint.inputs.kinds import has_header_suffix
-from headerlint.inputs.shipment import Shipment, list_folder, platforms
+from headerlint.inputs.shipment import Shipment, list_folder
+from headerlint.inputs.wheels import SITE, install, platforms, with_wheel_around
 from headerlint.model.target import Target
 
 _WHEEL = re.compile(r"(?P<name>[^-]+)(?:-[^-]+){3,4}-(?P<platform>[\w.]+)\.whl")
@@ -27,10 +30,12 @@ def open_target(
     profile: str | None = None,
     roots: Sequence[str] = (),
     libraries: bool = True,
+    supplied: Sequence[str | os.PathLike[str]] = (),
 ) -> Iterator[Target]:
     """The target at `path`, or the installed distribution `package`.
 
-    `profile` and `roots` replace what would be detected. Temporary files last until it is closed.
+    `profile` and `roots` replace what would be detected. `supplied` are further targets that hold
+    its dependencies. Temporary files last until it is closed.
     """
     with ExitStack() as stack:
 
@@ -47,9 +52,18 @@ def open_target(
             shipment = find_package(package)
         else:
             shipment = _open_path(os.fspath(path or ""), scratch, libraries)
-        yield assemble(
+        target = assemble(
             shipment, scratch, profile_name=profile, root_names=roots, libraries=libraries
         )
+        if supplied or target.dependencies:
+            from headerlint.inputs.suppliers import Suppliers
+
+            suppliers = Suppliers(target, scratch, libraries)
+            for name in map(os.fspath, supplied):
+                suppliers.add(name, partial(_open_path, name, scratch, libraries))
+            suppliers.add_environment(shipment)
+            target = replace(target, supplied=suppliers.opened())
+        yield target
 
 
 def _open_path(name: str, scratch: Callable[[], Path], libraries: bool) -> Shipment:
@@ -62,7 +76,7 @@ def _open_path(name: str, scratch: Callable[[], Path], libraries: bool) -> Shipm
     if os.path.isdir(name):
         # Resolving would lose a link's name, but `link/..` is only right when it is resolved.
         absolute = os.path.realpath(name) if ".." in Path(name).parts else os.path.abspath(name)
-        return list_folder(Path(absolute), name)
+        return with_distribution(with_wheel_around(list_folder(Path(absolute), name)))
     if not os.path.isfile(name):
         raise _missing(name)
     if has_header_suffix(Path(name).as_posix()):
@@ -72,27 +86,33 @@ def _open_path(name: str, scratch: Callable[[], Path], libraries: bool) -> Shipm
         )
     from headerlint.inputs.archives import unpack
 
-    folder = scratch()
-    unpack(Path(name), folder, libraries)
-    return _unpacked(Path(name), folder)
+    archive, folder = Path(name), scratch()
+    if archive.suffix == ".whl":
+        (folder := folder / SITE).mkdir(parents=True)
+    return _unpacked(archive, folder, unpack(archive, folder, libraries))
 
 
-def _unpacked(archive: Path, folder: Path) -> Shipment:
+def _unpacked(archive: Path, folder: Path, omitted: frozenset[str]) -> Shipment:
     place = ""
     is_wheel = archive.suffix == ".whl"
     tops = [top for top in folder.iterdir() if top.name[0] != "." and top.name != "__MACOSX"]
     # Without `libtorch/` or `acme-1.2/` in front, paths stay the same from release to release.
     if not is_wheel and len(tops) == 1 and _is_wrapper(tops[0]):
         folder, place = tops[0], tops[0].name
-    shipment = replace(list_folder(folder, archive.name), place=place, temporary=True)
+        omitted = frozenset(path.removeprefix(f"{place}/") for path in omitted)
+    shipment = replace(
+        list_folder(folder, archive.name),
+        place=place,
+        omitted=omitted,
+        packaged=is_wheel,
+        temporary=True,
+    )
     if named := _WHEEL.fullmatch(archive.name):
         # Installers go by the file's name, and retagging does not always update the metadata.
-        shipment = replace(
-            shipment,
-            distribution=shipment.distribution or named["name"],
-            platform_tags=platforms([named["platform"]]),
-        )
-    return replace(shipment, packaged=shipment.packaged or is_wheel)
+        tags = platforms([named["platform"]])
+        shipment = replace(shipment, distribution=named["name"], platform_tags=tags)
+    shipment = with_wheel_around(shipment)
+    return install(shipment) if is_wheel else with_distribution(shipment)
 
 
 def _is_wrapper(top: Path) -> bool:

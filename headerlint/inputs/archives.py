@@ -1,10 +1,12 @@
-"""Unpacks what a check needs of a zip or tar archive, and nothing outside the given folder."""
+"""Unpacks what a check needs of an archive or a package, and nothing outside the given folder."""
 
 import bz2
 import errno
 import gzip
 import lzma
 import os
+import posixpath
+import re
 import shutil
 import stat
 import sys
@@ -13,8 +15,11 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any, Self
+
+import arpy
 
 from headerlint.errors import TargetError
 from headerlint.inputs.members import Unpacker
@@ -24,7 +29,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-_DECOMPRESSORS: dict[bytes, Callable[[Path], Any]] = {
+_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
     b"\xfd7zXZ\x00": lzma.open,
@@ -38,27 +43,31 @@ _DAMAGE = (
     zstd.ZstdError,
     EOFError,
     ValueError,
+    arpy.ArchiveFormatError,
 )
+_DEBIAN = b"!<arch>\ndebian-binary"
+_CONDA_PART = re.compile(r"(?:info|pkg)-[^/]+\.tar\.zst")
 _TAR_MAGIC = slice(257, 262)
+_MOST_DEBIAN_PARTS = 16
 _LONGEST_LINK = 4096
 _LARGE = 1 << 20
 _THREADS = 3
 
 
-def unpack(archive: Path, folder: Path, libraries: bool) -> None:
+def unpack(archive: Path, folder: Path, libraries: bool) -> frozenset[str]:
+    """Gives the members that it left out."""
     unpacker = Unpacker(archive, folder, libraries)
     try:
         with archive.open("rb") as file:
             start = file.read(tarfile.BLOCKSIZE)
-        decompressors = [how for magic, how in _DECOMPRESSORS.items() if start.startswith(magic)]
-        if start[_TAR_MAGIC] == b"ustar":
-            _unpack_tar(archive.open("rb"), unpacker)
-        elif decompressors:
-            _unpack_tar(decompressors[0](archive), unpacker)
-        elif start.startswith(b"PK"):
-            _unpack_zip(archive, unpacker)
-        else:
-            raise _no_archive(archive, start)
+            if start[_TAR_MAGIC] == b"ustar" or start.startswith(tuple(_DECOMPRESSORS)):
+                _unpack_tar(file, unpacker)
+            elif start.startswith(_DEBIAN):
+                _unpack_debian(file, unpacker)
+            elif start.startswith(b"PK"):
+                (_unpack_conda if archive.suffix == ".conda" else _unpack_zip)(archive, unpacker)
+            else:
+                raise _no_archive(archive, start)
         unpacker.make_links()
     except _DAMAGE as error:
         raise _damaged(archive, error) from error
@@ -71,6 +80,7 @@ def unpack(archive: Path, folder: Path, libraries: bool) -> None:
         if error.errno is None:
             raise _damaged(archive, error) from error
         raise TargetError(f"Cannot unpack {archive}: {error.strerror}.") from error
+    return frozenset(unpacker.omitted)
 
 
 def _damaged(archive: Path, error: Exception) -> TargetError:
@@ -82,12 +92,34 @@ def _damaged(archive: Path, error: Exception) -> TargetError:
 
 
 def _no_archive(path: Path, start: bytes) -> TargetError:
-    hint = "A target is a folder, or a .whl, .zip or .tar.* archive."
+    hint = "A target is a folder, or a .whl, .deb, .conda, .zip or .tar.* archive."
     if start.startswith(b"version https://git-lfs"):
         hint = "It is a Git LFS pointer: run 'git lfs pull'."
     elif start.lstrip().lower().startswith((b"<!doctype", b"<html", b"<?xml")):
         hint = "It holds a web page, so its download probably failed."
     return TargetError(f"{path} is {'not an archive' if start else 'empty, not an archive'}.", hint)
+
+
+def _unpack_debian(file: IO[bytes], unpacker: Unpacker) -> None:
+    """Lays the package out as `dpkg-deb --raw-extract` does."""
+    unpacker.rooted = True
+    file.seek(0)
+    found = islice(arpy.Archive(fileobj=file), _MOST_DEBIAN_PARTS)
+    parts = {part.header.name.partition(b".tar")[0]: part for part in found}
+    if not {b"control", b"data"} <= parts.keys():
+        raise EOFError("it lacks control.tar or data.tar")
+    _unpack_tar(parts[b"control"], unpacker, under="DEBIAN")
+    _unpack_tar(parts[b"data"], unpacker)
+
+
+def _unpack_conda(path: Path, unpacker: Unpacker) -> None:
+    with zipfile.ZipFile(path) as archive:
+        parts = [m for m in archive.infolist() if _CONDA_PART.fullmatch(m.filename)]
+        if len(parts) != 2 or any(part.flag_bits & 1 for part in parts):
+            raise EOFError("it lacks info-*.tar.zst or pkg-*.tar.zst")
+        for part in parts:
+            with archive.open(part) as file:
+                _unpack_tar(file, unpacker)
 
 
 def _unpack_zip(path: Path, unpacker: Unpacker) -> None:
@@ -143,10 +175,15 @@ class _StrictMember(tarfile.TarInfo):
             raise tarfile.ReadError("a tar header is bad or missing") from error
 
 
-def _unpack_tar(stream: IO[bytes], unpacker: Unpacker) -> None:
+def _unpack_tar(file: IO[bytes], unpacker: Unpacker, under: str = "") -> None:
+    file.seek(0)
+    start = file.read(tarfile.BLOCKSIZE)
+    file.seek(0)
+    fitting = (how(file) for magic, how in _DECOMPRESSORS.items() if start.startswith(magic))
+    stream = file if start[_TAR_MAGIC] == b"ustar" else next(fitting, file)
     with stream, tarfile.TarFile(fileobj=stream, tarinfo=_StrictMember) as archive:
         for member in archive:
-            name = unpacker.admit(member.name, member.size)
+            name = posixpath.join(under, unpacker.admit(member.name, member.size))
             if member.issym():
                 unpacker.add_link(name, member.linkname)
             elif member.islnk():

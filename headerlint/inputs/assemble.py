@@ -8,14 +8,18 @@ from headerlint.catalog.profiles import detect_profile, get_profile
 from headerlint.errors import TargetError
 from headerlint.inputs import declared
 from headerlint.inputs.headers import Collected, collect, notice_about
-from headerlint.inputs.inference import versioned_roots
+from headerlint.inputs.inference import inner_roots
 from headerlint.inputs.kinds import is_library
-from headerlint.inputs.layout import chosen_roots, find_layout
+from headerlint.inputs.layout import chosen_roots, find_layout, implied_roots
+from headerlint.inputs.package_faults import package_faults
 from headerlint.inputs.shipment import Shipment
 from headerlint.model.report import Place
+from headerlint.model.setup import newest_standard
 from headerlint.model.target import Target
 
+_ARCHIVES = (".whl", ".zip", ".tar.gz", ".deb", ".conda")
 _OUTSIDE = "Not checked, as they lie outside the include roots (see --root)"
+_INFERRED = "Taken as further include roots, since their headers need that (see --root)"
 _INVALID = "These requirements are invalid, so they do not count as dependencies"
 
 
@@ -40,9 +44,10 @@ def assemble(
         raise _no_headers(shipment, found)
 
     first = roots[0]
-    bare = not shipment.packaged and folder.is_relative_to(first.path)
+    is_view = first.temporary and bool(first.under)
+    bare = not shipment.packaged and (is_view or folder.is_relative_to(first.path))
     if bare and not shipment.temporary:
-        build_files += declared.build_files_beside(first.path, first.under.partition("/")[0])
+        build_files += declared.build_files_beside(folder)
         usage = declared.read_usage(build_files, shipment)
     profile = get_profile(profile_name) if profile_name else detect_profile(found.files)
     clues = declared.clues_found(profile, found.files)
@@ -50,12 +55,25 @@ def assemble(
     guesses = [] if build_files else clues
     outer = [root.path for root in roots]
     inner = [root / name for root in outer for name in profile.roots if (root / name).is_dir()]
+    inferred: list[str] = []
     if not root_names:
         inner += declared.folders_within(usage, outer)
+        inner += implied_roots([*outer, *inner])
         if not profile.detect:
-            inner += versioned_roots(first.path, found.headers, found.files.keys())
+            known = [r.relative_to(first.path) for r in inner if r.is_relative_to(first.path)]
+            inferred = inner_roots(["", *map(Path.as_posix, known)], found.files, found.headers)
+            inferred = [name for name in inferred if os.path.isdir(first.path / name)]
+            inner += map(first.path.joinpath, inferred)
+            inner += implied_roots([*outer, *inner])
+    main = [
+        first.path / name
+        for name in inferred
+        if 2 * sum(header.startswith(f"{name}/") for header in found.headers) > len(found.headers)
+    ]
+    faults = tuple(package_faults(usage, shipment, main)) if build_files and not bare else None
 
     notices = found.notices + notice_about(shipment.invalid_requirements, _INVALID)
+    notices += notice_about([name for name in inferred if not name[-1].isdigit()], _INFERRED)
     # For a library with a profile, headers outside the roots are known not to be for users.
     if outside and not profile.detect:
         # An include folder may be made of links to the sources.
@@ -73,14 +91,19 @@ def assemble(
         headers=tuple(found.headers),
         libraries={p: folder / p for p in shipment.files if libraries and is_library(p)},
         kind=shipment.kind,
+        dependencies=declared.dependencies_of(usage, shipment),
+        package_faults=faults,
+        built_for=shipment.built_for,
         platform_tags=shipment.platform_tags,
-        requires=shipment.requires,
+        requires=tuple(sorted(need.name for need in shipment.dependencies if shipment.site)),
         defines=(*usage.defines.values(), *(name for clue in guesses for name in clue.defines)),
         declared_at={
-            macro: Place(Path(os.path.relpath(file, folder)).as_posix(), line)
+            macro: Place(shipment.relative(file), line)
             for macro, (file, line) in usage.places.items()
         },
-        std=usage.std or next((clue.std for clue in clues if clue.std), None),
+        options=tuple(dict.fromkeys(usage.options)),
+        std=newest_standard(usage.standards)
+        or next((clue.std for clue in clues if clue.std), None),
         profile=profile.name if profile.detect else None,
         aliases=found.aliases,
         line_offset=sum(clue.line_offset for clue in clues),
@@ -99,7 +122,7 @@ def _no_headers(shipment: Shipment, found: Collected) -> TargetError:
         where = os.path.normpath(shipment.folder / shipment.unreadable[0])
         return TargetError(f"Cannot read the folder {where}.", "Check its permissions.")
     hint = "Give a library's include folder, package folder, install prefix or wheel."
-    if archives := [path for path in shipment.files if path.endswith((".whl", ".zip", ".tar.gz"))]:
+    if archives := [path for path in shipment.files if path.endswith(_ARCHIVES)]:
         hint = f"Did you mean '{os.path.join(shipment.name, archives[0])}'?"
     elif found.notices:
         hint = found.notices[0].message

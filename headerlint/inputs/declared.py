@@ -9,14 +9,12 @@ from headerlint.catalog.profiles import Clue, Profile
 from headerlint.inputs.cmake import read_cmake
 from headerlint.inputs.kinds import is_build_file, is_library
 from headerlint.inputs.pkgconfig import read_pkgconfig
+from headerlint.inputs.prefixes import package_files_of, prefix_around, relocate
 from headerlint.inputs.shipment import Shipment
 from headerlint.inputs.usage import Usage
+from headerlint.model.report import Place
+from headerlint.model.target import Dependency
 from headerlint.model.text import read_text
-
-_BUILD_FOLDERS = (
-    *("cmake", "lib*/cmake/*", "lib/*/cmake/*", "share/cmake/*", "share/*/cmake", "share/*"),
-    *("lib*/pkgconfig", "lib/*/pkgconfig", "share/pkgconfig"),
-)
 
 
 def build_files_in(shipment: Shipment) -> list[Path]:
@@ -24,18 +22,15 @@ def build_files_in(shipment: Shipment) -> list[Path]:
     return [Path(os.path.normpath(path)) for path in found]
 
 
-def build_files_beside(root: Path, project: str) -> list[Path]:
-    """The build files of the prefix whose include folder is `root`, or only `project`'s."""
-    if root.name.lower() != "include":
+def build_files_beside(folder: Path) -> list[Path]:
+    """For a prefix's `include`, all its build files; for a folder in it, that project's."""
+    prefix = prefix_around(folder)
+    if prefix == folder:
         return []
-    folders = {folder for pattern in _BUILD_FOLDERS for folder in root.parent.glob(pattern)}
-    files = sorted(file for folder in folders for file in folder.glob("*"))
-    own = project.rstrip("0123456789.-").lower()
-    return [
-        file
-        for file in files
-        if is_build_file(file.name) and own in file.relative_to(root.parent).as_posix().lower()
-    ]
+    own = "".join(folder.relative_to(prefix).parts[1:2]).rstrip("0123456789.-").lower()
+    named = re.compile(rf"(?<![a-z])(?:lib)?{re.escape(own)}" if own else "")
+    files = package_files_of(prefix)
+    return [file for file in files if named.search(file.relative_to(prefix).as_posix().lower())]
 
 
 def read_usage(files: Sequence[Path], shipment: Shipment) -> Usage:
@@ -49,8 +44,21 @@ def read_usage(files: Sequence[Path], shipment: Shipment) -> Usage:
 
 def folders_within(usage: Usage, parents: Sequence[Path]) -> list[Path]:
     """The declared include folders that exist inside one of `parents`."""
-    folders = dict.fromkeys(Path(os.path.normpath(folder)) for folder in usage.folders)
+    folders = dict.fromkeys(relocate(*named) for named in dict.fromkeys(usage.folders))
     return [f for f in folders if any(p in f.parents for p in parents) and os.path.isdir(f)]
+
+
+def dependencies_of(usage: Usage, shipment: Shipment) -> tuple[Dependency, ...]:
+    """What its metadata and its package files ask for, less what it ships itself."""
+    own = {name.lower() for name in usage.provides}
+    libraries = (path.rpartition("/")[2] for path in shipment.files if is_library(path))
+    own |= {"-l" + re.sub(r"^lib|\.(?:so|a|dylib|lib)\b.*", "", name).lower() for name in libraries}
+    found = [
+        Dependency(name=name, place=Place(shipment.relative(file), line), private=name[0] == "-")
+        for name, (file, line) in usage.needs.items()
+        if name and name.lower() not in own
+    ]
+    return (*found, *shipment.dependencies)
 
 
 def clues_found(profile: Profile, files: Mapping[str, Path]) -> list[Clue]:
@@ -63,7 +71,8 @@ def clues_found(profile: Profile, files: Mapping[str, Path]) -> list[Clue]:
 
 def _system_of(shipment: Shipment) -> str:
     """CMake's name for the system that the library was built for."""
-    marks = shipment.platform_tags or [path for path in shipment.files if is_library(path)]
+    tags = [*shipment.platform_tags, *filter(None, [shipment.built_for])]
+    marks = tags or [path for path in shipment.files if is_library(path)]
     if any(mark.startswith(("win_", "win32")) or mark.endswith(".dll") for mark in marks):
         return "Windows"
     if any(mark.startswith("macosx") or mark.endswith(".dylib") for mark in marks):

@@ -55,10 +55,15 @@ def _add(root: Root, found: Collected) -> None:
             found.headers.append(path)
         if name in tree.aliases and is_includable(tree.aliases[name]):
             found.aliases[path] = prefix + tree.aliases[name]
-    broken = [prefix + name for name in tree.broken if has_header_suffix(name)]
+    # In an include folder, a link with no suffix stood for a header or for a folder of them.
+    broken = [
+        prefix + name
+        for name in tree.broken
+        if has_header_suffix(name) or (root.path.name == "include" and "." not in Path(name).name)
+    ]
     unreadable = [os.path.normpath(prefix + name) for name in tree.unreadable]
     found.notices += [
-        *notice_about(broken, "Named like headers, but broken links or no regular files"),
+        *notice_about(broken, "Not checked, as they are broken links or no files", incomplete=True),
         *notice_about(shadowed, "Not checked, as an earlier include root has a different file"),
         *notice_about(unreadable, "Not checked, as these folders cannot be read", incomplete=True),
     ]

@@ -3,7 +3,7 @@
 import posixpath
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,10 @@ from headerlint.cxx.directives import included_names, resolve_include
 from headerlint.model.text import decode
 
 _SAMPLE = 2000
+_LEAST_FOR_A_FOLDER = 8
+_MOST_FOR_A_FOLDER = 400
+_ENOUGH_VOTES = 4
+"""An include with a folder counts twice."""
 _GIVEN_FOLDER_WEIGHT = 4
 _BYTES_READ = 64 * 1024
 # A library's `acme/string.h` that includes `<string.h>` does not mean itself.
@@ -20,6 +24,7 @@ _SYSTEM_NAMES = frozenset(
     | {"sched", "semaphore", "signal", "stdarg", "stdbool", "stddef", "stdint", "stdio", "stdlib"}
     | {"string", "strings", "threads", "time", "unistd", "wchar", "windows"}
 )
+_C_NAMES = ("errno", "limits", "math", "stdint", "stdio", "stdlib", "string", "time")
 
 Includes = Sequence[tuple[str, str]]
 """Pairs of a header and one of its includes, as written, that needs the search path."""
@@ -37,17 +42,21 @@ class Guess:
 
 def read_includes(folder: Path, headers: Sequence[str], files: Set[str]) -> Includes:
     """The includes of an even sample of the headers."""
-    found = []
-    for header in headers[:: 1 + len(headers) // _SAMPLE]:
-        try:
-            with (folder / header).open("rb") as file:
-                text = decode(file.read(_BYTES_READ))
-        except OSError:
-            continue
-        for written, quoted in included_names(text):
-            if not (quoted and resolve_include(written, [posixpath.dirname(header)], files)):
-                found.append((header, written))
-    return found
+    sample = headers[:: 1 + len(headers) // _SAMPLE]
+    return [pair for header in sample for pair in _searched(folder / header, header, files)]
+
+
+def _searched(file: Path, header: str, files: Set[str]) -> Includes:
+    try:
+        with file.open("rb") as stream:
+            text = decode(stream.read(_BYTES_READ))
+    except OSError:
+        return []
+    return [
+        (header, written)
+        for written, quoted in included_names(text)
+        if not (quoted and resolve_include(written, [posixpath.dirname(header)], files))
+    ]
 
 
 def infer_root(includes: Includes, headers: Sequence[str], files: Set[str], place: str) -> Guess:
@@ -97,19 +106,48 @@ def _any_under(sorted_paths: Sequence[str], folder: str) -> bool:
     return index < len(sorted_paths) and sorted_paths[index].startswith(folder)
 
 
-def versioned_roots(root: Path, headers: Sequence[str], files: Set[str]) -> list[Path]:
-    """Folders such as `include/opencv4`, which are roots to the headers inside them."""
-    inside = defaultdict(list)
+def inner_roots(
+    roots: Sequence[str], found: Mapping[str, Path], headers: Sequence[str]
+) -> list[str]:
+    """Folders such as `opencv4` that are roots to the headers inside them, and not among `roots`.
+
+    `roots` and the result are relative to the outermost root, which is "".
+    """
+    includes = _sample_includes(found, headers)
+    by_name = defaultdict(list)
+    for path in found:
+        by_name[path.rpartition("/")[2]].append(path)
+    used: set[str] = set()
+    votes: dict[str, set[str]] = defaultdict(set)
+    for header, written in includes:
+        if any(posixpath.join(root, written) in found for root in roots):
+            used.add(written)
+        elif "/" in written or ("." in written and written.removesuffix(".h") not in _SYSTEM_NAMES):
+            for path in by_name.get(written.rpartition("/")[2], ()):
+                folder = path.removesuffix(f"/{written}")
+                if folder != path and header.startswith(f"{folder}/"):
+                    votes[folder].add(written)
+    chosen: list[str] = []
+    served: set[str] = set()
+    for folder in sorted(votes, key=lambda folder: (-len(votes[folder]), folder)):
+        # Where other includes spell the folder's name, those that leave it out are faults.
+        spelled = tuple(f"{folder.removeprefix(f'{root}/')}/" for root in roots)
+        is_wrong = any(written.startswith(spelled) for written in used)
+        hides_system = any(f"{folder}/{name}.h" in found for name in _C_NAMES)
+        needed = sum(2 if "/" in written else 1 for written in votes[folder] - served)
+        enough = 2 if folder[-1].isdigit() else _ENOUGH_VOTES
+        if needed >= enough and not is_wrong and not hides_system:
+            chosen.append(folder)
+            served |= votes[folder]
+    return chosen
+
+
+def _sample_includes(found: Mapping[str, Path], headers: Sequence[str]) -> Includes:
+    """Each top folder gets a share of the sample, since a prefix may hold many projects."""
+    tops = defaultdict(list)
     for header in headers:
-        top, slash, rest = header.partition("/")
-        if slash and top[-1].isdigit() and "/" in rest:
-            inside[top].append(header)
-    found = []
-    for top, own in inside.items():
-        # A sample is enough, and a tree may have thousands of numbered folders.
-        sample = own[:: 1 + len(own) * len(inside) // _SAMPLE]
-        written = {name for _, name in read_includes(root, sample, files) if "/" in name}
-        through = any(name.startswith(f"{top}/") for name in written)
-        if not through and any(f"{top}/{name}" in files for name in written if name not in files):
-            found.append(root / top)
-    return found
+        if "/" in header:
+            tops[header.partition("/")[0]].append(header)
+    share = min(_MOST_FOR_A_FOLDER, max(_LEAST_FOR_A_FOLDER, _SAMPLE // max(1, len(tops))))
+    sample = (header for own in tops.values() for header in own[:: 1 + len(own) // share])
+    return [pair for header in sample for pair in _searched(found[header], header, found.keys())]

@@ -25,6 +25,7 @@ _OPENING = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _OPENING_BYTES = 16 * 1024
+_LONGEST_COMMENT = 16 << 20
 
 
 def _suffix(path: str) -> str:
@@ -58,12 +59,19 @@ def is_header(folder: Path, path: str) -> bool:
     """Goes by the suffix. A file with none, such as `Eigen/Core`, must start like C++."""
     if suffix := _suffix(path):
         return suffix in _HEADER_SUFFIXES and not is_hidden(path)
+    # A README may open with an example, and a Makefile with `#include "common.mk"` as a comment.
+    if _PROSE.match(path.rpartition("/")[2]) or has_library_suffix(path):
+        return False
     try:
         with (folder / path).open("rb") as file:
             opening = file.read(_OPENING_BYTES)
+            if b"\0" in opening:
+                return False
+            if b"//" in opening or b"/*" in opening:
+                opening += file.read(_LONGEST_COMMENT)
     except OSError:
-        return False
+        # It may well be one, and checking it reports that it cannot be read.
+        return True
     comments = _COMMENTS.match(opening)
-    found = _OPENING.match(opening, comments.end() if comments else 0)
-    # A README may open with an example, and a Makefile with `#include "common.mk"` as a comment.
-    return bool(found) and b"\0" not in opening and not _PROSE.match(path.rpartition("/")[2])
+    start = comments.end() if comments else 0
+    return bool(_OPENING.match(opening, start, start + _OPENING_BYTES))

@@ -3,7 +3,6 @@
 import os
 import posixpath
 import re
-import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,7 +11,9 @@ from headerlint.catalog.profiles import load_profiles
 from headerlint.errors import TargetError
 from headerlint.inputs.inference import infer_root, read_includes
 from headerlint.inputs.kinds import is_header
+from headerlint.inputs.prefixes import multiarch_folders
 from headerlint.inputs.shipment import Shipment
+from headerlint.model.views import link_all
 
 _INCLUDE_FOLDER = re.compile(
     r"""(?: [^/]+\.data/headers                                 # in a wheel
@@ -21,6 +22,7 @@ _INCLUDE_FOLDER = re.compile(
         )(?=/)""",
     re.VERBOSE,
 )
+_FRAMEWORK = re.compile(r".*?\.framework/")
 _AUXILIARY = re.compile(r"(?:^|/)(?:tests?|testing|examples?|docs?|_?build|third_?party)/")
 
 
@@ -59,20 +61,79 @@ def find_layout(
     """The roots, and the headers outside them. `declared` are the folders that build files name."""
     folder = shipment.folder
     if not shipment.packaged and is_include_folder(folder):
-        return [Root(folder)], []
+        configured = map(folder.parent.joinpath, _configured_folders(folder.parent, [folder.name]))
+        return [Root(folder), *map(Root, configured)], []
     headers = [path for path in shipment.files if is_header(folder, path)]
     names = _include_folders(shipment, headers)
+    names += [name for name in _configured_folders(folder, names) if name not in names]
     names += [
         name
         for name in (path.relative_to(folder).as_posix() for path in declared)
         if not f"{name}/".startswith(tuple(f"{known}/" for known in names))
         and any(header.startswith(f"{name}/") for header in headers)
     ]
-    if not names:
-        return (_inferred_roots(shipment, headers, scratch) if headers else []), []
+    bundles = _frameworks(shipment, headers)
+    names = [name for name in names if ".framework/" not in f"{name}/" or not bundles]
+    if not names and not bundles:
+        roots = _inferred_roots(shipment, headers, scratch) if headers else []
+        return [*roots, *_roots_of_twins(folder, roots, scratch)], []
     roots = [_installed_root(shipment, name, headers, scratch) for name in names]
-    prefixes = tuple(f"{name}/" for name in names)
+    if bundles:
+        links = {path.stem: path / "Headers" for path in map(folder.joinpath, bundles)}
+        roots.append(Root(link_all(links, scratch() / "include"), temporary=True))
+    prefixes = (*(f"{name}/" for name in names), *bundles)
     return roots, [header for header in headers if not header.startswith(prefixes)]
+
+
+def implied_roots(roots: Sequence[Path]) -> list[Path]:
+    """Each include folder's multiarch folders, and in them the twins of its inner roots."""
+    outer = [root for root in roots if root.name == "include"]
+    found = [
+        folder / root.relative_to(top)
+        for top in outer
+        for folder in multiarch_folders(top)
+        for root in roots
+        if root.is_relative_to(top)
+    ]
+    return list(filter(os.path.isdir, found))
+
+
+def _configured_folders(folder: Path, names: Sequence[str]) -> list[str]:
+    """Such as `lib/glib-2.0/include`, for the generated headers of `include/glib-2.0`."""
+    found = [
+        path
+        for include in map(folder.joinpath, names)
+        if include.name == "include"
+        for path in _includes_under_lib(include.parent)
+        if os.path.isdir(include / path.parent.name)
+    ]
+    return [Path(os.path.relpath(path, folder)).as_posix() for path in found]
+
+
+def _includes_under_lib(prefix: Path) -> list[Path]:
+    patterns = ("lib*/*/include", "lib*/*-linux-*/*/include")
+    return sorted(path for each in patterns for path in prefix.glob(each) if not path.is_symlink())
+
+
+def _roots_of_twins(folder: Path, roots: Sequence[Root], scratch: Callable[[], Path]) -> list[Root]:
+    """For a target such as `/usr/include/acme`: where its prefix keeps the generated headers."""
+    if folder.parent.name != "include" or not roots or roots[0].path == folder.parent:
+        return []
+    twins = [each / folder.name for each in multiarch_folders(folder.parent)]
+    twins += (p for p in _includes_under_lib(folder.parent.parent) if p.parent.name == folder.name)
+    return [
+        _view(twin, roots[0].under, scratch) if roots[0].under else Root(twin)
+        for twin in filter(os.path.isdir, twins)
+    ]
+
+
+def _frameworks(shipment: Shipment, headers: Sequence[str]) -> list[str]:
+    """The paths of Apple's bundles, in which `<Acme/a.h>` is `Acme.framework/Headers/a.h`."""
+    if shipment.folder.suffix == ".framework":
+        found = {""}
+    else:
+        found = {match[0] for header in headers if (match := _FRAMEWORK.match(header))}
+    return sorted(path for path in found if os.path.isdir(shipment.folder / path / "Headers"))
 
 
 def _include_folders(shipment: Shipment, headers: Sequence[str]) -> list[str]:
@@ -134,11 +195,5 @@ def _inferred_roots(
 
 def _view(folder: Path, under: str, scratch: Callable[[], Path]) -> Root:
     """A temporary root that holds nothing but a link to the folder, at the path `under`."""
-    root = scratch() / "include"
-    (root / under).parent.mkdir(parents=True)
-    try:
-        (root / under).symlink_to(folder, target_is_directory=True)
-    except OSError:
-        # Windows lets few users make links.
-        shutil.copytree(folder, root / under, ignore_dangling_symlinks=True)
+    root = link_all({under: folder}, scratch() / "include")
     return Root(root, under, shared=True, temporary=True)

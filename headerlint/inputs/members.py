@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 import shutil
+import tempfile
 from pathlib import Path
 from typing import IO
 
@@ -29,6 +30,10 @@ class Unpacker:
         self.folder = Path(os.path.realpath(folder))
         self.stopped = False
         """Tells the writes of other threads to give up."""
+        self.omitted: set[str] = set()
+        """The files and folders that were not written, as no check reads them."""
+        self.rooted = False
+        """The archive unpacks at `/`, so an absolute link leads to another of its members."""
         self._archive = archive
         self._packed = archive.stat().st_size
         self._libraries = libraries
@@ -55,18 +60,21 @@ class Unpacker:
         for unpacked, held_in in ((size, packed), (self._bytes, self._packed)):
             if held_in is not None and unpacked > max(MAX_HEADER_BYTES, MAX_RATIO * held_in):
                 raise self._too_big(f"it unpacks to over {MAX_RATIO} times its size, at '{name}'")
+        self.omitted.add(name)
         return name
 
     def wants(self, name: str) -> bool:
         if is_library(name):
             return self._libraries
-        return is_includable(name) or is_build_file(name) or name.endswith("/__init__.py")
+        is_metadata = name == "info/index.json" or name.endswith("/__init__.py")
+        return is_includable(name) or is_build_file(name) or is_metadata
 
     def write(self, name: str, content: IO[bytes]) -> None:
         chunk = content.read(_FIRST_CHUNK)
         if b"\0" in chunk and not (is_library(name) or has_header_suffix(name)):
             return
         self._make_parent(name)
+        self.omitted.discard(name)
         try:
             with open(os.path.join(self.folder, name), "wb") as file:
                 while chunk and not self.stopped:
@@ -76,7 +84,10 @@ class Unpacker:
             raise self._clash(name) from error
 
     def add_link(self, name: str, destination: str) -> None:
+        if self.rooted and destination.startswith("/"):
+            destination = posixpath.relpath(destination, posixpath.dirname(f"/{name}"))
         self._inside(posixpath.join(posixpath.dirname(name), destination), name)
+        self.omitted.discard(name)
         self._links[name] = destination
 
     def add_hard_link(self, name: str, original: str) -> None:
@@ -104,7 +115,7 @@ class Unpacker:
 
     def no_room(self) -> TargetError:
         return TargetError(
-            f"No space is left in {self.folder.parent} to unpack {self._archive}.",
+            f"No space is left in {tempfile.gettempdir()} to unpack {self._archive}.",
             "Free some, set TMPDIR to a folder on a larger disk, or use --no-link.",
         )
 

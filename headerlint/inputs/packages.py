@@ -6,7 +6,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
@@ -19,7 +19,8 @@ from packaging.utils import canonicalize_name
 
 from headerlint.errors import TargetError
 from headerlint.inputs.kinds import is_header
-from headerlint.inputs.shipment import Shipment, list_folder, with_metadata
+from headerlint.inputs.shipment import Shipment, list_folder
+from headerlint.inputs.wheels import with_metadata
 from headerlint.model.text import read_text
 
 # setuptools' editable finder maps each import name to its folder.
@@ -27,36 +28,43 @@ _MAPPING = re.compile(r"^MAPPING\b[^=\n]*= *(\{.*\})$", re.MULTILINE)
 
 
 def find_package(name: str) -> Shipment:
-    installed = _installed()
+    installed = installed_in(_sites())
     info = installed.get(canonicalize_name(name))
     if info is None:
         raise TargetError(f"The package '{name}' is not installed.", _hint(name, installed))
-    site = info.parent
-    recorded = [row[0] for row in csv.reader(read_text(info / "RECORD").splitlines()) if row]
-    files = sorted(path for path in recorded if os.path.isfile(site / path))
-    whole = Shipment(name=name, folder=site, files=tuple(files), packaged=True)
-    sources = (list_folder(folder, name) for folder in _source_folders(info, files))
+    whole = recorded(name, info, bool)
+    sources = (list_folder(folder, name) for folder in _source_folders(info, whole.files))
     for shipment in chain([whole], sources):
         if any(is_header(shipment.folder, path) for path in shipment.files):
             return with_metadata(replace(shipment, distribution=name), info)
-    raise TargetError(f"The package '{name}', installed in {site}, holds no headers.")
+    raise TargetError(f"The package '{name}', installed in {info.parent}, holds no headers.")
 
 
-def _installed() -> dict[str, Path]:
+def recorded(name: str, info: Path, wanted: Callable[[str], bool]) -> Shipment:
+    """The wanted files among those that the metadata folder `info` lists."""
+    rows = csv.reader(read_text(info / "RECORD").splitlines())
+    paths = (row[0] for row in rows if row and wanted(row[0]))
+    files = sorted(path for path in paths if os.path.isfile(info.parent / path))
+    return Shipment(name=name, folder=info.parent, files=tuple(files), packaged=True)
+
+
+def installed_in(sites: Iterable[Path]) -> dict[str, Path]:
     """Each distribution's metadata folder, by name."""
-    sites: list[Path] = []
-    # Run as a tool from an environment of its own, headerlint is asked about the active one.
-    if active := os.environ.get("VIRTUAL_ENV"):
-        sites += [
-            *Path(active).glob("lib/python*/site-packages"),
-            Path(active, "Lib/site-packages"),
-        ]
     found: dict[str, Path] = {}
-    for site in (*map(Path, sys.path), *sites):
+    for site in sites:
         for pattern in ("*.dist-info", "*.egg-info"):
             for info in sorted(site.absolute().glob(pattern)):
                 found.setdefault(canonicalize_name(info.stem.partition("-")[0]), info)
     return found
+
+
+def _sites() -> list[Path]:
+    sites = list(map(Path, sys.path))
+    # Run as a tool from an environment of its own, headerlint is asked about the active one.
+    if active := os.environ.get("VIRTUAL_ENV"):
+        sites += Path(active).glob("lib/python*/site-packages")
+        sites.append(Path(active, "Lib/site-packages"))
+    return sites
 
 
 def _hint(name: str, installed: dict[str, Path]) -> str:
@@ -70,7 +78,7 @@ def _top_level(info: Path) -> list[str]:
     return read_text(info / "top_level.txt").split()
 
 
-def _source_folders(info: Path, files: list[str]) -> Iterator[Path]:
+def _source_folders(info: Path, files: Sequence[str]) -> Iterator[Path]:
     """Where the files are if RECORD does not list them: an editable or a system's install."""
     site = info.parent
     bases = [site]

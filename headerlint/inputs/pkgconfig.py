@@ -1,51 +1,81 @@
 """What a library's pkg-config file asks of the code that uses it."""
 
-import os
 import re
 import shlex
+from collections.abc import Iterator
 from pathlib import Path
 
-from headerlint.inputs.usage import Usage
+from headerlint.inputs.prefixes import is_absolute, prefix_of
+from headerlint.inputs.usage import Line, Reference, Usage
 from headerlint.model.text import read_text
 
 _ENTRY = re.compile(r"\s*([\w.]+)\s*([=:])\s*(.*?)\s*")
 _COMMENT = re.compile(r"(?<!\\)#.*")
 _REFERENCE = re.compile(r"\$\{([\w.]+)\}")
+_VERSION = re.compile(r"[<>=!]+\s*[^\s,]*")
 _LONGEST_VALUE = 1 << 16
 
 
 def read_pkgconfig(file: Path, usage: Usage) -> None:
-    prefix = _prefix_of(file)
+    usage.provides.add(file.stem)
+    prefix = _escaped(prefix_of(file))
     variables = {"pcfiledir": _escaped(file.parent)}
-    built_for = ""
+    built_for: Reference | None = None
+    for name, kind, written, line in _entries(file):
+        if name == "prefix" and "${" not in written:
+            # The prefix that it was built for need not be where it now lies.
+            built_for = Reference(written.strip("\"'").rstrip("/"), "prefix", line)
+            written = prefix
+        elif built_for and built_for.written:
+            start = rf"(?<!\S)(-[IL])?{re.escape(built_for.written)}(?=/)"
+            written = re.sub(start, r"\1${prefix}", written)
+        value = _REFERENCE.sub(lambda found: variables.get(found[1], ""), written)
+        if kind == "=":
+            variables[name] = value[:_LONGEST_VALUE]
+            continue
+        keyword = name.lower()
+        if keyword in ("requires", "requires.private"):
+            for package in _VERSION.sub(" ", value).replace(",", " ").split():
+                usage.needs.setdefault(package, line)
+        elif keyword == "cflags":
+            known = len(usage.folders)
+            usage.add_flags(_split(value), line)
+            usage.paths += (Reference(f, "include folder", line) for f, _ in usage.folders[known:])
+        elif keyword in ("libs", "libs.private"):
+            _add_libraries(_split(value), line, usage, always=keyword == "libs")
+        if built_for and keyword in ("cflags", "libs") and prefix in value:
+            usage.prefixes.append(built_for)
+
+
+def _add_libraries(words: list[str], line: Line, usage: Usage, *, always: bool) -> None:
+    for word in words:
+        if word.startswith("-l"):
+            usage.needs.setdefault(word, line)
+        elif always and is_absolute(word):
+            usage.paths.append(Reference(word, "library", line))
+    # Any other library may be the system's, but its own must be in the folder that it names.
+    own = line[0].stem.removeprefix("lib")
+    folders = [word[2:] for word in words if word.startswith("-L")]
+    if always and f"-l{own}" in words and len(set(folders)) == 1:
+        usage.paths.append(Reference(f"{folders[0]}/-l{own}", "library", line))
+
+
+def _entries(file: Path) -> Iterator[tuple[str, str, str, Line]]:
     pending = ""
     for number, line in enumerate(read_text(file).splitlines(), 1):
         if line.endswith("\\"):
             pending += line[:-1]
             continue
         entry, pending = _ENTRY.fullmatch(_COMMENT.sub("", pending + line)), ""
-        if entry is None:
-            continue
-        name, kind, written = entry.groups()
-        if name == "prefix" and "${" not in written:
-            # The prefix that it was built for need not be where it now lies.
-            built_for, written = written.rstrip("/"), _escaped(prefix)
-        elif built_for and written.startswith(f"{built_for}/"):
-            written = "${prefix}" + written.removeprefix(built_for)
-        value = _REFERENCE.sub(lambda found: variables.get(found[1], ""), written)
-        if kind == "=":
-            variables[name] = value[:_LONGEST_VALUE]
-        elif name.lower() == "cflags":
-            try:
-                usage.add_flags(shlex.split(value), (file, number))
-            except ValueError:
-                usage.add_flags(value.split(), (file, number))
+        if entry:
+            yield entry[1], entry[2], entry[3], (file, number)
 
 
-def _prefix_of(file: Path) -> Path:
-    """The folder above `lib/pkgconfig`, `share/pkgconfig` or `lib/x86_64-linux-gnu/pkgconfig`."""
-    prefix = Path(os.path.normpath(file / "../../.."))
-    return prefix.parent if prefix.name == "lib" else prefix
+def _split(value: str) -> list[str]:
+    try:
+        return shlex.split(value)
+    except ValueError:
+        return value.split()
 
 
 def _escaped(path: Path) -> str:

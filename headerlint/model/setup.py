@@ -1,5 +1,6 @@
 """How one config compiles one target."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -19,7 +20,8 @@ class Origin(StrEnum):
     DEPENDENCY = "dependency"
     """A folder that the user added (`-I`)."""
     SYSTEM = "system"
-    """The C and C++ libraries, the compiler's own headers, Python's, an SDK's (`-isystem`)."""
+    """The C and C++ libraries, the compiler's own headers, Python's, an SDK's and those of
+    supplied dependencies (`-isystem`)."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class SearchDir:
     label: str = ""
     """A machine-independent name for a folder outside the target, as in `<label>/file.h`."""
     cxx_only: bool = False
+    view_of: Path | None = None
+    """The folder of which `path` is a temporary view that leaves some files out."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,3 +91,9 @@ def _modern_defaults(std: str) -> tuple[str, ...]:
         # libstdc++ leaves <expected> empty below this value.
         flags += ("-Wno-builtin-macro-redefined", "-U__cpp_concepts", "-D__cpp_concepts=202002L")
     return flags
+
+
+def newest_standard(standards: Iterable[str | None]) -> str | None:
+    """Of standards such as `c++17`, which name their years."""
+    named = filter(None, standards)
+    return max(named, key=lambda std: CXX_YEARS.index(std[-2:]), default=None)

@@ -1,11 +1,15 @@
 """The library that a run checks."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
 from headerlint.model.report import Notice, Place
+
+MULTIARCH = re.compile(r"(\w+)-linux-(?:gnu|musl)\w*")
+"""The name of a folder that holds one architecture's files, with that architecture."""
 
 
 class TargetKind(StrEnum):
@@ -33,6 +37,29 @@ class Dependency:
     """Only its libraries need it, as with `Libs.private` or a run-time package."""
 
 
+class Flaw(StrEnum):
+    """What is wrong with something that a CMake or pkg-config file names."""
+
+    NOT_SHIPPED = "not-shipped"
+    BUILD_MACHINE = "build-machine"
+    UNDEFINED = "undefined"
+    OMITTED = "omitted"
+    """The headers need this include folder, and no package file names it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PackageFault:
+    flaw: Flaw
+    subject: str
+    """A CMake target, or a path: relative to the target's folder if it lies inside."""
+    role: str
+    """What it is to a user's build, such as `include folder`."""
+    only_for: str = ""
+    """The CMake target whose users meet it, if those of the package's main target do not."""
+    place: Place
+    source: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Target:
     """A library as its users get it, on disk."""
@@ -53,14 +80,22 @@ class Target:
     dependencies: tuple[Dependency, ...] = ()
     supplied: tuple["Target", ...] = ()
     """Dependencies at hand. Their headers, flags and libraries are used, and not checked."""
+    limited_to: tuple[str, ...] = ()
+    """Of a supplied environment: the packages whose headers may be used. Empty: all."""
+    package_faults: tuple[PackageFault, ...] | None = None
+    """None if it ships no CMake or pkg-config file."""
+    built_for: str = ""
+    """The platform of a Debian or conda package, in the form of a wheel's tag."""
     platform_tags: tuple[str, ...] = ()
     """A wheel's platform tags, such as `manylinux_2_28_aarch64`."""
     requires: tuple[str, ...] = ()
-    """The canonical names of the distributions that a wheel depends on, without its extras."""
+    """The canonical names of the distributions that a wheel requires on its platform."""
     defines: tuple[str, ...] = ()
     """`NAME` or `NAME=VALUE`, as its CMake and pkg-config files declare."""
     declared_at: Mapping[str, Place] = field(default_factory=dict)
     """By macro name: the line of those files that declares it, relative to `folder`."""
+    options: tuple[str, ...] = ()
+    """Further flags that those files declare, such as `-fopenmp`."""
     std: str | None = None
     profile: str | None = None
     aliases: Mapping[str, str] = field(default_factory=dict)

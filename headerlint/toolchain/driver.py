@@ -24,6 +24,8 @@ def clang_command(
 ) -> tuple[str, ...]:
     """Compiles a file that holds nothing but an include of `header`."""
     program = compiler or find_clang() or "clang++"
+    # A view is gone by the time that the command is run.
+    setup = replace(setup, search=tuple(replace(d, path=d.view_of or d.path) for d in setup.search))
     if own := _builtin_headers(program):
         # Intrinsics headers work only with the release of clang that they came with.
         search = (replace(d, path=own) if d.label == BUILTINS else d for d in setup.search)

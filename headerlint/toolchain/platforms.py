@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from headerlint.catalog.configs import Config, load_configs
 from headerlint.catalog.systems import (
@@ -15,7 +16,7 @@ from headerlint.catalog.systems import (
 from headerlint.errors import SettingsError, TargetError, suggest
 from headerlint.model.globs import matches
 from headerlint.model.setup import Setup
-from headerlint.model.target import Target
+from headerlint.model.target import MULTIARCH, Target
 
 # These systems' triples say `linux` or `apple` too, but their C libraries are not bundled.
 _OTHER_SYSTEMS = ("android", "androideabi", "ohos", "uclibc", "ios", "tvos", "watchos")
@@ -29,7 +30,12 @@ class Platform:
     def expand(self, template: str) -> str:
         arch = self.arch
         return template.format(
-            arch=arch.name, abi=arch.abi, libc=arch.libc_name, kernel=arch.kernel_name
+            arch=arch.name,
+            abi=arch.abi,
+            libc=arch.libc_name,
+            # musl has one folder for both byte orders.
+            musl=arch.libc_name.removesuffix("le"),
+            kernel=arch.kernel_name,
         )
 
     @property
@@ -81,10 +87,24 @@ def platform_of_tags(tags: Iterable[str]) -> Platform | None:
     return None
 
 
+def _tags_of(target: Target) -> list[str]:
+    return [tag for tag in (*target.platform_tags, target.built_for) if tag not in ("", "any")]
+
+
+def own_architecture_first(roots: Iterable[Path], platform: Platform) -> list[Path]:
+    """Puts the multiarch folders of other architectures last."""
+
+    def is_foreign(root: Path) -> bool:
+        named = (match[1] for part in root.parts if (match := MULTIARCH.fullmatch(part)))
+        return any(_architectures().get(name) != platform.arch for name in named)
+
+    return sorted(roots, key=is_foreign)
+
+
 def choose_platform(config: Config, target: Target) -> Platform:
     """The config's platform. What it leaves open is the wheel's, or else x86-64 Linux's."""
     named = platform_of_triple(config.target) if config.target else None
-    wheel = platform_of_tags(target.platform_tags)
+    wheel = platform_of_tags(_tags_of(target))
     if config.system:
         system = _system(config.system)
     elif named:
@@ -116,9 +136,9 @@ def choose_platform(config: Config, target: Target) -> Platform:
 
 def default_config(target: Target) -> str:
     """The config with no accelerator SDK on the target's own platform."""
-    platform = platform_of_tags(target.platform_tags)
+    platform = platform_of_tags(_tags_of(target))
     if platform is None:
-        if foreign := [tag for tag in target.platform_tags if tag != "any"]:
+        if foreign := _tags_of(target):
             raise TargetError(
                 f"{target.name} is built for {foreign[0]}, for which there is no config.",
                 "Choose the nearest with --config; `headerlint configs` lists them.",
@@ -129,6 +149,12 @@ def default_config(target: Target) -> str:
     if platform.arch.name != platform.system.architectures[0]:
         parts += [c.name for c in configs if c.arch == platform.arch.name]
     return "+".join(parts) or "nocuda"
+
+
+def default_configs(target: Target) -> list[str]:
+    """One for each architecture that the target is built for."""
+    is_universal = any(tag.endswith("_universal2") for tag in target.platform_tags)
+    return ["macos", "macos+x86_64"] if is_universal else [default_config(target)]
 
 
 def toolchain_gap(setup: Setup, written: str) -> str | None:

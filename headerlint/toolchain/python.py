@@ -1,12 +1,10 @@
 """Python's own headers, which the headers of extension libraries include."""
 
-import atexit
 import os
 import re
 import shutil
 import sys
 import sysconfig
-import tempfile
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -16,6 +14,7 @@ from headerlint.model.setup import Origin, SearchDir
 from headerlint.model.target import Target
 from headerlint.toolchain.bundle import SHIMS
 from headerlint.toolchain.platforms import Platform
+from headerlint.toolchain.scratch import scratch_folder
 
 _LEADS_TO_PYTHON = (b"Python.h", b"pyconfig.h", b"patchlevel.h", b"PyObject", b"Py_", b"pybind11/")
 
@@ -77,7 +76,7 @@ def _copy_with(folder: Path, pyconfig: Path, cache_dir: Path | None) -> Path:
     if cache_dir is not None:
         with suppress(OSError):
             return _fill(cache_dir.absolute() / "python-headers" / name, folder, pyconfig)
-    return _fill(_scratch() / name, folder, pyconfig)
+    return _fill(scratch_folder() / name, folder, pyconfig)
 
 
 def _fill(copy: Path, folder: Path, pyconfig: Path) -> Path:
@@ -99,15 +98,3 @@ def _copy_file(source: Path, copy: Path) -> None:
         partial.replace(copy)
     finally:
         partial.unlink(missing_ok=True)
-
-
-@cache
-def _scratch() -> Path:
-    folder, owner = Path(tempfile.mkdtemp(prefix="headerlint-")), os.getpid()
-
-    @atexit.register
-    def remove() -> None:
-        if os.getpid() == owner:
-            shutil.rmtree(folder, ignore_errors=True)
-
-    return folder

@@ -1,23 +1,24 @@
 """Turns a config's name into the exact compiler arguments for one target."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from headerlint.catalog.backends import Backend, load_backends
 from headerlint.catalog.configs import Config, compose, load_configs, overlay
-from headerlint.catalog.profiles import Profile
+from headerlint.catalog.profiles import Profile, get_profile
 from headerlint.errors import SettingsError, ToolchainError, suggest
 from headerlint.model.defines import macro_name
 from headerlint.model.globs import matches
-from headerlint.model.setup import CXX_DRAFTS, CXX_YEARS, Origin, SearchDir, Setup
+from headerlint.model.setup import CXX_DRAFTS, CXX_YEARS, Origin, SearchDir, Setup, newest_standard
 from headerlint.model.target import Target
 from headerlint.toolchain import bundle
 from headerlint.toolchain.cuda import cuda_dirs, has_cuda
 from headerlint.toolchain.libstdcxx import SUPPORTED, find_libstdcxx
-from headerlint.toolchain.platforms import Platform, choose_platform
+from headerlint.toolchain.platforms import Platform, choose_platform, own_architecture_first
 from headerlint.toolchain.python import python_dirs, uses_python
+from headerlint.toolchain.supplied import supplied_dirs
 
 _DEFAULT_STD = "c++17"
 _CXX_YEARS = (*CXX_YEARS, *CXX_DRAFTS)
@@ -45,34 +46,32 @@ def resolve_setup(
     cache_dir: Path | None = None,
 ) -> Setup:
     """Flags come from the profile, the target, the config and the options. Later ones win."""
-    additions = {
-        part: Config(name=part, roots=added.roots, defines=added.defines, undefines=added.undefines)
-        for part, added in profile.configs.items()
-    }
-    config = compose(name, load_configs(user_configs), additions)
+    additions = {part: added.as_config(part) for part, added in profile.configs.items()}
+    ready = {part: Config(name=part) for part in additions}
+    config = compose(name, {**ready, **load_configs(user_configs)}, additions)
     platform = choose_platform(config, target)
     backends = platform.backends | set(config.backends)
-    known_backends = load_backends(user_backends).values()
-    library = Config(
-        name=name,
-        defines=_library_defines(target, profile, backends, platform.triple, known_backends),
-        std=target.std or profile.std,
-    )
+    known = load_backends(user_backends).values()
+    absent = [b for b in known if b.name not in backends and not b.is_on(platform.triple)]
+    library = _declared(name, target, profile, platform, absent)
     options = Config(name=name, defines=tuple(defines), undefines=tuple(undefines))
     config = overlay(overlay(library, config), options)
     cxx_std, c_std = _standards(std, config.std or _DEFAULT_STD)
     cxx_name, cxx_dirs, cxx_arguments = _cxx_library(stdlib or config.stdlib, platform, libclang)
     added = filter(Path.is_dir, (root / folder for folder in config.roots for root in target.roots))
+    roots = own_architecture_first(dict.fromkeys([*target.roots, *added]), platform)
+    supplied = supplied_dirs(target, platform, absent)
     search = [
-        *(SearchDir(root, Origin.LIBRARY) for root in dict.fromkeys([*target.roots, *added])),
+        *(SearchDir(root, Origin.LIBRARY) for root in roots),
         *_folders(include_dirs, Origin.DEPENDENCY, "include", "-I"),
         *_folders(config.include_dirs, Origin.SYSTEM, "sdk", f"config '{name}'"),
     ]
-    if "cuda" in backends and not has_cuda([folder.path for folder in search]):
+    if "cuda" in backends and not has_cuda([folder.path for folder in (*search, *supplied)]):
         search += cuda_dirs(cuda_home, beside=target.folder)
     search += [*bundle.shim_dirs(platform), *cxx_dirs, *bundle.c_dirs(platform, libclang)]
-    if include_dirs or config.include_dirs or not target.files or uses_python(target):
+    if include_dirs or config.include_dirs or supplied or not target.files or uses_python(target):
         search += python_dirs(platform, cache_dir)
+    search += supplied
     return Setup(
         name=name,
         triple=config.target
@@ -97,11 +96,27 @@ def resolve_setup(
     )
 
 
+def _declared(
+    name: str, target: Target, profile: Profile, platform: Platform, absent: Sequence[Backend]
+) -> Config:
+    """The flags that the library and its supplied dependencies ask of their users."""
+    packages = [*((each, get_profile(each.profile)) for each in target.supplied), (target, profile)]
+    options = dict.fromkeys(option for each, _ in packages for option in each.options)
+    # A dependency may ask for a newer standard than the library does, never for an older one.
+    own = target.std or profile.std
+    asked = [own or _DEFAULT_STD, *(each.std or known.std for each, known in packages)]
+    return Config(
+        name=name,
+        defines=tuple(d for each, known in packages for d in _library_defines(each, known, absent)),
+        arguments=tuple(o for o in options if o[1] != "m" or platform.arch.backend == "x86"),
+        std=newest_standard(asked),
+    )
+
+
 def _library_defines(
-    target: Target, profile: Profile, present: Set[str], triple: str, known: Iterable[Backend]
+    target: Target, profile: Profile, absent: Sequence[Backend]
 ) -> tuple[str, ...]:
     """The macros that the library asks of its users, less those that switch on absent backends."""
-    absent = [b for b in known if b.name not in present and not b.is_on(triple)]
 
     def needs_absent_backend(definition: str) -> bool:
         name = macro_name(definition)

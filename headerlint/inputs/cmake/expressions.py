@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 
 from headerlint.inputs.cmake.syntax import Word
 
@@ -16,6 +16,8 @@ _ORDER = {
     "GREATER_EQUAL": operator.ge,
 }
 _INNERMOST = re.compile(r"\$<((?:(?!\$<)[^>])*)>")
+_UNKNOWN = "\0"
+_EXACT_TEST = re.compile(r"(?:STR|VERSION_)?(?:EQUAL|(?:LESS|GREATER)(?:_EQUAL)?)")
 
 Tests = Mapping[str, Callable[[str], bool]]
 """The unary tests, such as `TARGET`. One that is not here is false."""
@@ -43,6 +45,25 @@ def holds(words: Sequence[Word], variables: Mapping[str, str], tests: Tests) -> 
         else:
             term.append(word)
     return result
+
+
+def is_decided(words: Sequence[Word], known: Container[str], tests: Tests) -> bool:
+    """Whether `holds` is no guess. `tests` say whether each unary test's answer is certain."""
+    before = ""
+    for word in words:
+        text = word.text
+        if before in tests:
+            decided = tests[before](text)
+        elif word.quoted or _EXACT_TEST.fullmatch(before):
+            decided = True
+        else:
+            is_syntax = text in ("NOT", "AND", "OR", "(", ")", *tests)
+            is_constant = _TRUE.fullmatch(text) or _FALSE.fullmatch(text)
+            decided = bool(is_syntax or is_constant or _EXACT_TEST.fullmatch(text) or text in known)
+        if not decided:
+            return False
+        before = "" if word.quoted else text
+    return True
 
 
 def _term(words: Sequence[Word], variables: Mapping[str, str], tests: Tests) -> bool:
@@ -74,15 +95,15 @@ def _compare(left: str, test: str, right: str) -> bool:
     return bool(order and a and b and order(a, b))
 
 
-def generate(text: str, variables: Mapping[str, str]) -> str:
-    """The text with each `$<...>` replaced by its value; by nothing where that is unknown."""
+def generate(text: str, variables: Mapping[str, str], *, linking: bool = False) -> list[str]:
+    """The list's items, with each `$<...>` replaced by its value. Unknown items are left out."""
     count = 1
     while count:
-        text, count = _INNERMOST.subn(lambda found: _generate(found[1], variables), text)
-    return text
+        text, count = _INNERMOST.subn(lambda found: _generate(found[1], variables, linking), text)
+    return [item for item in text.split(";") if item and _UNKNOWN not in item]
 
 
-def _generate(expression: str, variables: Mapping[str, str]) -> str:
+def _generate(expression: str, variables: Mapping[str, str], linking: bool) -> str:
     name, colon, rest = expression.partition(":")
     arguments = rest.split(",")
     facts = {
@@ -91,20 +112,26 @@ def _generate(expression: str, variables: Mapping[str, str]) -> str:
         "PLATFORM_ID": variables.get("CMAKE_SYSTEM_NAME", ""),
         "CXX_COMPILER_ID": variables.get("CMAKE_CXX_COMPILER_ID", ""),
     }
+    if name in ("1", "INSTALL_INTERFACE", "COMPILE_ONLY"):
+        return rest
+    if name in ("0", "BUILD_INTERFACE", "LINK_ONLY"):
+        return rest if linking and name == "LINK_ONLY" else ""
+    if name == "IF" and len(arguments) == 3 and arguments[0] in ("0", "1"):
+        return arguments[1 if arguments[0] == "1" else 2]
+    if (decisive := {"AND": "0", "OR": "1"}.get(name)) and decisive in arguments:
+        return decisive
+    if _UNKNOWN in expression:
+        return _UNKNOWN
     if name in facts:
         return str(int(facts[name].lower() in rest.lower().split(","))) if colon else facts[name]
-    if name in ("1", "INSTALL_INTERFACE"):
-        return rest
     if name == "INSTALL_PREFIX":
-        return variables.get("_IMPORT_PREFIX", "")
-    if name == "IF" and len(arguments) == 3:
-        return arguments[1 if arguments[0] == "1" else 2]
+        return variables.get("_IMPORT_PREFIX", _UNKNOWN)
     truths = {
         "BOOL": not _FALSE.fullmatch(rest),
         "NOT": rest != "1",
-        "AND": all(argument == "1" for argument in arguments),
-        "OR": "1" in arguments,
+        "AND": True,
+        "OR": False,
         "STREQUAL": len(set(arguments)) == 1,
         "COMPILE_LANG_AND_ID": arguments[0] == "CXX" and facts["CXX_COMPILER_ID"] in arguments,
     }
-    return str(int(truths[name])) if name in truths else ""
+    return str(int(truths[name])) if name in truths else _UNKNOWN

@@ -1,7 +1,7 @@
-"""Splits a CMake file into its commands."""
+"""Splits a CMake file into its commands and blocks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 _TOKEN = re.compile(
@@ -25,6 +25,30 @@ class Invocation:
     name: str
     words: tuple[Word, ...]
     line: int
+
+
+Clause = tuple[Invocation, list["Node"]]
+Node = Invocation | list[Clause]
+"""A command, or a block: each of its `if`, `elseif`, `else` or other heads, with its body."""
+
+_BLOCKS = ("if", "function", "macro", "foreach", "while")
+
+
+def nest(commands: Iterable[Invocation]) -> list[Node]:
+    top: list[Node] = []
+    blocks: list[list[Clause]] = []
+    for command in commands:
+        body = blocks[-1][-1][1] if blocks else top
+        if command.name in _BLOCKS:
+            blocks.append([(command, [])])
+            body.append(blocks[-1])
+        elif blocks and command.name in ("elseif", "else"):
+            blocks[-1].append((command, []))
+        elif blocks and command.name.removeprefix("end") in _BLOCKS:
+            blocks.pop()
+        else:
+            body.append(command)
+    return top
 
 
 def parse(text: str) -> Iterator[Invocation]:

@@ -1,0 +1,94 @@
+"""The include folders of supplied dependencies, less what must not satisfy an include."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import mkdtemp
+
+from headerlint.catalog.backends import Backend
+from headerlint.catalog.dependencies import claimed_part
+from headerlint.model.setup import Origin, SearchDir
+from headerlint.model.target import MULTIARCH, Target
+from headerlint.model.views import link_all
+from headerlint.toolchain.bundle import bundle_folder
+from headerlint.toolchain.platforms import Platform, own_architecture_first
+from headerlint.toolchain.scratch import scratch_folder
+
+_HOST_C_LIBRARY = ("generic-glibc", "any-linux-any", "x86_64-linux-gnu")
+
+
+def supplied_dirs(target: Target, platform: Platform, absent: Sequence[Backend]) -> list[SearchDir]:
+    """`absent` are the backends that the config lacks."""
+    suppliers = {root: each for each in reversed(target.supplied) for root in each.roots}
+    roots = (root for each in target.supplied for root in each.roots if root not in target.roots)
+    found = []
+    for root in own_architecture_first(dict.fromkeys(roots), platform):
+        top = root.parent if MULTIARCH.fullmatch(root.name) else root
+        has_other_libc = platform.system.name != "linux" and os.path.exists(top / "stdio.h")
+        is_shared = top == suppliers[root].folder / "include"
+        sieve = _Sieve(
+            root=root,
+            own_roots=target.roots,
+            absent=absent,
+            packages=suppliers[root].limited_to if is_shared else (),
+            libc=[bundle_folder() / "libc/include" / n for n in _HOST_C_LIBRARY if has_other_libc],
+        )
+        entries = dict(sieve.entries(""))
+        label = f"with{len(found) + 1}"
+        if all(entries.values()):
+            found.append(SearchDir(root, Origin.SYSTEM, label))
+        else:
+            shown = {path: root / path for path in entries if entries[path]}
+            view = link_all(shown, Path(mkdtemp(dir=scratch_folder()), "include"))
+            found.append(SearchDir(view, Origin.SYSTEM, label, view_of=root))
+    return found
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Sieve:
+    root: Path
+    own_roots: Sequence[Path]
+    absent: Sequence[Backend]
+    packages: Sequence[str]
+    """If there are any, only their headers are shown."""
+    libc: Sequence[Path]
+    """Folders that list the files of a C library for another system than the config's."""
+
+    def entries(self, folder: str) -> Iterator[tuple[str, bool]]:
+        """Each file or whole folder under `folder`, and whether it is shown."""
+        for name in _names(self.root / folder):
+            path = folder + name
+            if not folder and self.packages and not self._is_wanted(name):
+                yield path, False
+            elif not os.path.isdir(self.root / path):
+                is_sdk = any(backend.has_header(path) for backend in self.absent)
+                yield path, not is_sdk and not any(os.path.exists(c / path) for c in self.libc)
+            elif self._is_copy(path) or any(b.has_header(f"{path}/-/-") for b in self.absent):
+                yield path, False
+            elif self._is_mixed(path):
+                yield from self.entries(f"{path}/")
+            else:
+                yield path, True
+
+    def _is_wanted(self, name: str) -> bool:
+        inner = [f"{name}/{each}/-" for each in _names(self.root / name)]
+        return any(claimed_part(package, p) for package in self.packages for p in (name, *inner))
+
+    def _is_copy(self, folder: str) -> bool:
+        """Another release of the target would supply the files that this one forgot to ship."""
+        own = {name for root in self.own_roots for name in _names(root / folder)}
+        files = [name for name in _names(self.root / folder) if "." in name] if own else []
+        return 2 * len(own.intersection(files)) >= len(files) > 0
+
+    def _is_mixed(self, folder: str) -> bool:
+        if any(glob.startswith(f"{folder}/") for each in self.absent for glob in each.headers):
+            return True
+        return any(os.path.isdir(other / folder) for other in (*self.own_roots, *self.libc))
+
+
+def _names(folder: Path) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
