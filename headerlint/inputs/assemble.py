@@ -46,8 +46,9 @@ def assemble(
     first = roots[0]
     is_view = first.temporary and bool(first.under)
     bare = not shipment.packaged and (is_view or folder.is_relative_to(first.path))
-    if bare and not shipment.temporary:
-        build_files += declared.build_files_beside(folder)
+    beside = declared.build_files_beside(folder) if bare and not shipment.temporary else []
+    if beside:
+        build_files += beside
         usage = declared.read_usage(build_files, shipment)
     profile = get_profile(profile_name) if profile_name else detect_profile(found.files)
     clues = declared.clues_found(profile, found.files)
@@ -70,7 +71,7 @@ def assemble(
         for name in inferred
         if 2 * sum(header.startswith(f"{name}/") for header in found.headers) > len(found.headers)
     ]
-    faults = tuple(package_faults(usage, shipment, main)) if build_files and not bare else None
+    faults = tuple(package_faults(usage, shipment, main)) if build_files and not beside else None
 
     notices = found.notices + notice_about(shipment.invalid_requirements, _INVALID)
     notices += notice_about([name for name in inferred if not name[-1].isdigit()], _INFERRED)
