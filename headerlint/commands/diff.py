@@ -74,6 +74,7 @@ def diff(
             previous=_name(old, before, after),
             findings=(*(f for f in fresh if f.fingerprint not in silenced), *removals),
             ignored=tuple(finding for finding in fresh if finding.fingerprint in silenced),
+            api=None,
             fixed=changed.fixed,
             unchanged=changed.unchanged,
             notices=(*after.release.report.notices, *notices, *results.notices),

@@ -37,9 +37,10 @@ class _StoredEntry:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _StoredException:
-    path: str
+class _StoredExceptions:
+    folder: str
     configs: tuple[str, ...]
+    headers: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,18 +70,28 @@ class _StoredCompiler:
 
 
 @dataclass(frozen=True, kw_only=True)
+class _Document:
+    version: int
+    configs: tuple[ConfigPlatform, ...]
+    writers: tuple[_StoredWriter, ...]
+    findings: tuple[_StoredEntry, ...]
+    exceptions: tuple[_StoredExceptions, ...]
+    compilers: tuple[_StoredCompiler, ...]
+    headers: tuple[_StoredFolder, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Version1Exception:
+    path: str
+    configs: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
 class _Version1:
     version: int
     configs: tuple[ConfigPlatform, ...]
     findings: tuple[_StoredEntry, ...]
-    exceptions: tuple[_StoredException, ...]
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Document(_Version1):
-    writers: tuple[_StoredWriter, ...]
-    compilers: tuple[_StoredCompiler, ...]
-    headers: tuple[_StoredFolder, ...]
+    exceptions: tuple[_Version1Exception, ...]
 
 
 def read_baseline(path: Path) -> Baseline:
@@ -91,9 +102,9 @@ def read_baseline(path: Path) -> Baseline:
         fields = asdict(stored)
         entries += [Entry(config=config, **fields) for config in fields.pop("configs")]
     exceptions = defaultdict(set)
-    for exception in document.exceptions:
-        for config in exception.configs:
-            exceptions[config].add(exception.path)
+    for line in document.exceptions:
+        for config in line.configs:
+            exceptions[config].update(join(line.folder, name) for name in line.headers)
     return Baseline(
         configs=document.configs,
         entries=tuple(sorted(set(entries))),
@@ -141,7 +152,18 @@ def _from_version_1(stored: _Version1) -> _Document:
         )
         for platform in stored.configs
     )
-    return _Document(**vars(stored), writers=writers, compilers=(), headers=())
+    return _Document(
+        version=VERSION,
+        configs=stored.configs,
+        writers=writers,
+        findings=stored.findings,
+        exceptions=tuple(
+            _StoredExceptions(folder="", configs=each.configs, headers=(each.path,))
+            for each in stored.exceptions
+        ),
+        compilers=(),
+        headers=(),
+    )
 
 
 def _survey(document: _Document, writer: _StoredWriter, config: str) -> Survey:
@@ -180,10 +202,10 @@ def format_baseline(baseline: Baseline) -> str:
         "writers": _lines({"headerlint": v, "configs": c, "rules": r} for (v, r), c in writers),
         "findings": _lines({k: v for k, v in fields.items() if v} for fields in stored),
         "exceptions": _lines(
-            {"path": path, "configs": c} for path, c in _with_configs(baseline.exceptions)
+            _by_folder({c: dict.fromkeys(h, "headers") for c, h in baseline.exceptions.items()})
         ),
         "compilers": _lines({"name": n, "configs": c, "failed": h} for (n, h), c in compilers),
-        "headers": _lines(_folders(surveys)),
+        "headers": _lines(_by_folder({c: survey.headers for c, survey in surveys.items()})),
     }
     return "{\n" + ",\n".join(f'  "{name}": {text}' for name, text in sections.items()) + "\n}\n"
 
@@ -201,15 +223,14 @@ def _with_configs(by_config: Mapping[str, Iterable[T]]) -> list[tuple[T, list[st
     return sorted(configs.items())
 
 
-def _folders(surveys: Mapping[str, Survey]) -> Iterator[dict[str, object]]:
-    lines: dict[tuple[str, tuple[str, ...]], dict[Standing, list[str]]] = defaultdict(dict)
-    headers = {config: survey.headers.items() for config, survey in surveys.items()}
-    for (path, standing), under in _with_configs(headers):
+def _by_folder(by_config: Mapping[str, Mapping[str, str]]) -> Iterator[dict[str, object]]:
+    """One line for each folder. Each config maps a path to the key under which it is listed."""
+    lines: dict[tuple[str, tuple[str, ...]], dict[str, list[str]]] = defaultdict(dict)
+    for (path, key), under in _with_configs({c: keys.items() for c, keys in by_config.items()}):
         folder, name = split(path)
-        lines[folder, tuple(under)].setdefault(standing, []).append(name)
+        lines[folder, tuple(under)].setdefault(key, []).append(name)
     for (folder, configs), names in sorted(lines.items()):
-        listed = {each.value: names[each] for each in Standing if each in names}
-        yield {"folder": folder, "configs": configs, **listed}
+        yield {"folder": folder, "configs": configs, **dict(sorted(names.items()))}
 
 
 def _lines(items: Iterable[object]) -> str:

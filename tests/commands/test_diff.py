@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+import headerlint
+
 pytestmark = pytest.mark.usefixtures("shared_cache")
 
 TRACE = "#pragma once\nstruct Trace { long identifier; };\nMissing trace_of(Trace);\n"
@@ -152,3 +154,10 @@ def test_a_removed_export_is_one_finding(diff, save, tree):
     result = diff(save(releases[0], *config), releases[1])
     assert listed(result) == [("symbol-not-exported", "acme/api.h", "error")]
     assert "export-removed did not run" in result.json["notices"][-1]["message"]
+
+
+def test_two_saved_reports_tell_what_is_unchanged_and_what_the_newer_left_out(check):
+    files = {"acme/a.h": "#pragma once\nKey a();\n", "acme/b.h": "#pragma once\n"}
+    report = headerlint.diff(check(files), check(files, exclude=["acme/b.h"]))
+    assert (report.findings, [f.path for f in report.unchanged]) == ((), ["acme/a.h"])
+    assert any("the new run left them out: 1" in notice.message for notice in report.notices)

@@ -93,3 +93,12 @@ def test_settings_and_comments_reach_the_run(tree, cli):
     comment = "#pragma once\r\n#include <acme/gone.h> // headerlint: ignore[unshipped-include]\r\n"
     result = cli(tree({**ACME, "acme/old.h": comment.encode()}), "-j1", "--format", "json")
     assert (result.exit_code, result.json["findings"], len(result.json["ignored"])) == (0, [], 2)
+
+
+@pytest.mark.parametrize(
+    "options", [("--write-baseline", BASELINE), ("--baseline", BASELINE, "--prune-baseline")]
+)
+def test_a_quick_run_leaves_the_baseline_alone(tree, cli, options):
+    result = cli(tree(ACME), "--quick", *options)
+    assert (result.exit_code, BASELINE.exists()) == (2, False)
+    assert "--quick" in result.stderr

@@ -82,7 +82,12 @@ def test_a_report_opens_whole(release, name):
 def test_a_baseline_opens_whole(release):
     before = stored(release, "baseline.json")
     again = json.loads(format_baseline(read_baseline(release / "baseline.json")))
-    del before["version"]
+    if before.pop("version") == 1:
+        again["exceptions"] = [
+            {"path": f"{line['folder']}/{name}", "configs": line["configs"]}
+            for line in again["exceptions"]
+            for name in line["headers"]
+        ]
     assert cut_to(again, before) == before
 
 

@@ -38,7 +38,7 @@ def read(tmp_path, data):
 
 def test_it_is_sorted_with_one_entry_a_line():
     lines = format_baseline(BASELINE).splitlines()
-    entries = [line for line in VERSION_1.splitlines() if line.startswith("    ")]
+    entries = [line for line in VERSION_1.splitlines() if '"rule"' in line]
     assert [line for line in lines if line in entries] == entries
     assert '    {"folder": "ops", "configs": ["nocuda"], "clean": ["abs_ops.h"]}' in lines
 
@@ -94,8 +94,11 @@ def changed(**keys):
         (changed(findings=None), "findings"),
         (changed(findings=[{"rule": 3, "configs": []}]), "rule"),
         (changed(version="1"), "version"),
-        (changed(version=2), "'writers' is missing"),
-        (changed(version=2, writers=[], compilers=[], headers=[]), "not in its 'writers'"),
+        (changed(version=2, exceptions=[]), "'writers' is missing"),
+        (
+            changed(version=2, writers=[], exceptions=[], compilers=[], headers=[]),
+            "not in its 'writers'",
+        ),
         (changed(version=3, more=[]), "newer headerlint"),
     ],
 )
