@@ -158,7 +158,7 @@ def _inline_elsewhere(scope: ConfigScope, definition: Definition) -> str | None:
     for macro in _MACRO.findall(" ".join(names.source_line(path, n) for n in lines if n)):
         as_inline = re.compile(rf"#\s*define\s+{macro}\b.*\b(?:inline|static)\b")
         if any(as_inline.search(names.text(other)) for other in names.mentioning(macro)):
-            return macro
+            return str(macro)
     return None
 
 

@@ -101,7 +101,7 @@ def read_baseline(path: Path) -> Baseline:
     for stored in document.findings:
         fields = asdict(stored)
         entries += [Entry(config=config, **fields) for config in fields.pop("configs")]
-    exceptions = defaultdict(set)
+    exceptions: dict[str, set[str]] = defaultdict(set)
     for line in document.exceptions:
         for config in line.configs:
             exceptions[config].update(join(line.folder, name) for name in line.headers)
@@ -120,10 +120,12 @@ def read_baseline(path: Path) -> Baseline:
 def _read_document(path: Path) -> _Document:
     table, damaged = _load(path), f"The baseline {path} is damaged"
     try:
-        stored = read_table(_Version1 if table["version"] == 1 else _Document, table, damaged)
+        if table["version"] == 1:
+            document = _from_version_1(read_table(_Version1, table, damaged))
+        else:
+            document = read_table(_Document, table, damaged)
     except SettingsError as error:
         raise DamagedBaselineError(error.message, error.hint or _RESTORE) from error
-    document = stored if isinstance(stored, _Document) else _from_version_1(stored)
     declared = {platform.name for platform in document.configs}
     sections = (
         document.writers,
