@@ -25,6 +25,8 @@ class Stage(StrEnum):
 
     HEADERS = "headers"
     """The headers, under each config."""
+    PACKAGE = "package"
+    """The CMake and pkg-config files, once for all configs."""
     LIBRARIES = "libraries"
     """The shipped libraries, once for all configs."""
     DECLARATIONS = "declarations"

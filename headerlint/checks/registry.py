@@ -11,6 +11,7 @@ from headerlint.catalog.rules import Stage, load_rules
 from headerlint.context.base import RuleContext
 from headerlint.context.config import ConfigContext
 from headerlint.context.link import DeclarationsContext, open_link
+from headerlint.context.package import PackageContext
 from headerlint.context.run import Run
 from headerlint.model.facts import Extract
 from headerlint.model.report import Finding, Notice
@@ -60,6 +61,8 @@ def check_run(run: Run, configs: Sequence[ConfigContext]) -> RuleResults:
     """Runs every rule that needs just one release. `configs` are those of the recorded run."""
     with_declarations = bool(rules_at(Stage.DECLARATIONS, run.rules))
     contexts: list[RuleContext] = [*configs]
+    if run.target.package_faults is not None:
+        contexts.append(PackageContext(run))
     with ExitStack() as stack:
         if run.has_libraries and (with_declarations or rules_at(Stage.LIBRARIES, run.rules)):
             contexts.append(link := stack.enter_context(open_link(run)))

@@ -16,6 +16,7 @@ from headerlint.context.run import Run
 from headerlint.model.facts import Facts, Include, is_outside
 from headerlint.model.report import Finding, HeaderRow, Notice, Status
 from headerlint.model.setup import Origin
+from headerlint.model.target import Target
 
 _MOST_FOREIGN_FILES = 50_000
 _FILES_READ_FOR_A_JUDGEMENT = 200
@@ -63,7 +64,9 @@ def _request(run: Run) -> object:
             replace(setup, search=(), backends=frozenset()),
             sorted(setup.backends),
             [
-                os.path.relpath(each.path, target.folder) if each.origin is Origin.LIBRARY else each
+                os.path.relpath(each.path, target.folder)
+                if each.origin is Origin.LIBRARY
+                else (each.origin, each.label, each.cxx_only)
                 for each in setup.search
             ],
             setup.libclang and _stamp(str(setup.libclang)),
@@ -71,10 +74,24 @@ def _request(run: Run) -> object:
         for setup in run.setups
     ]
     return (
-        replace(target, name="", folder=Path(), roots=(), files={}, libraries={}, temporary=False),
+        _without_place(target),
+        [(each.name, _without_place(each)) for each in target.supplied],
         (run.headers, run.excluded, sorted(run.rules), run.profile, run.backends, setups),
         (settings.exact, settings.link, settings.max_symbol_versions),
         (settings.timeout, settings.memory_limit_mb),
+    )
+
+
+def _without_place(target: Target) -> Target:
+    return replace(
+        target,
+        name="",
+        folder=Path(),
+        roots=(),
+        files={},
+        libraries={},
+        supplied=(),
+        temporary=False,
     )
 
 
@@ -91,22 +108,31 @@ class _Folders:
     own: list[object]
     """Stamps of the target's files, which show an edit during the run."""
     foreign: list[object]
-    """Every other file that an include could find."""
+    """Every other file that an include could find, and the supplied dependencies' libraries."""
 
 
 def _folders(run: Run) -> _Folders | None:
     """None if the search path holds too many files to look at on every run."""
     own = set(map(str, run.target.files.values()))
-    searched = {each.path: each.origin for setup in run.setups for each in setup.search}
-    roots = [path for path, origin in searched.items() if origin is Origin.LIBRARY]
+    searched = {each.path: each for setup in run.setups for each in setup.search}
+    roots = [path for path, each in searched.items() if each.origin is Origin.LIBRARY]
+    # An archive stands for its files, which are new on every run. `--with` targets come first.
+    given = zip(run.settings.with_targets, run.target.supplied, strict=False)
+    archives = {each.folder: path for path, each in given if os.path.isfile(path)}
 
     def foreign() -> Iterator[object]:
-        for folder, origin in searched.items():
-            if origin is not Origin.LIBRARY:
-                yield from ((path, _stamp(path)) for path in _files_under(folder))
+        yield from (_stamp(str(path)) for path in archives.values())
+        for each in run.target.supplied:
+            if each.folder not in archives:
+                yield from ((path, _stamp(str(file))) for path, file in each.libraries.items())
+        for folder, named in searched.items():
+            start = len(str(folder))
+            if named.origin is not Origin.LIBRARY:
+                if archives.keys().isdisjoint((named.view_of or folder).parents):
+                    yield named.view_of or folder
+                    yield from ((path[start:], _stamp(path)) for path in _files_under(folder))
             elif not any(root in folder.parents for root in roots):
                 # Only that these exist can matter: a run that reads one of them is not kept.
-                start = len(str(folder))
                 yield from (path[start:] for path in _files_under(folder) if path not in own)
 
     listed = list(islice(foreign(), _MOST_FOREIGN_FILES + 1))

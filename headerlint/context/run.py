@@ -13,6 +13,7 @@ from headerlint.catalog.backends import Backend
 from headerlint.catalog.profiles import Profile, get_profile
 from headerlint.context import choices
 from headerlint.context.memos import open_memos
+from headerlint.context.template_arguments import record_either_way
 from headerlint.cxx.file_queries import Exchange
 from headerlint.cxx.name_index import NameIndex
 from headerlint.engine import Engine, EngineOptions
@@ -88,12 +89,12 @@ class Run:
 
     def record(self, extract: frozenset[Extract] = frozenset()) -> Mapping[str, Facts]:
         """Compiles the selected headers under each config."""
-        self.facts = {
-            setup.name: self.engine.record(
-                setup, self.headers, extract=extract, sdk_bound=sdk_bound(self.context, setup)
-            )
-            for setup in self.setups
-        }
+
+        def under(setup: Setup) -> Facts:
+            bound = sdk_bound(self.context, setup)
+            return self.engine.record(setup, self.headers, extract=extract, sdk_bound=bound)
+
+        self.facts = {setup.name: record_either_way(under, setup) for setup in self.setups}
         return self.facts
 
 
@@ -110,6 +111,7 @@ def open_source(source: Source, settings: Settings) -> Iterator[Target]:
         profile=settings.profile,
         roots=settings.roots,
         libraries=settings.link,
+        supplied=settings.with_targets,
     ) as target:
         yield target
 

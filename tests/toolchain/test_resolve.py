@@ -96,3 +96,18 @@ def test_what_gcc_and_newer_clangs_do_unasked_is_on(check):
         inline void release(int* p) { ::operator delete(p, sizeof *p); }
         """
     assert not check({"a.h": "#pragma once" + text}, std="c++20").findings
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "template <template <class> class> struct One {};\nusing Relaxed = One<Pair>;",
+        "template <class> struct Arity;\n"
+        "template <template <class> class F, class A> struct Arity<F<A>> {};\n"
+        "template <template <class, class> class F, class A, class B> struct Arity<F<A, B>> {};\n"
+        "inline Arity<Pair<int>> two;",
+    ],
+)
+def test_template_template_arguments_match_as_for_gcc(check, code):
+    text = f"#pragma once\ntemplate <class, class = int> struct Pair {{}};\n{code}\n"
+    assert not check({"a.h": text}).findings

@@ -1,0 +1,13 @@
+"""What a rule about the package as a whole is given."""
+
+from headerlint.catalog.rules import Stage
+from headerlint.context.base import RuleContext
+from headerlint.context.run import Run
+
+
+class PackageContext(RuleContext):
+    stage = Stage.PACKAGE
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(setup.name for setup in run.setups)
+        self.target = run.target
