@@ -14,7 +14,7 @@ from headerlint.catalog.rules import Trait, has_trait, load_rules
 from headerlint.checks.registry import run_rules
 from headerlint.commands.check import examine
 from headerlint.commands.confirm import check_compiler, confirm
-from headerlint.commands.gate import applied_baseline, check_gate, reader, settle
+from headerlint.commands.gate import applied_baseline, check_gate, lost_libraries, reader, settle
 from headerlint.context.choices import choose_rules, lay_over
 from headerlint.context.releases import OpenRelease, ReleasesContext
 from headerlint.context.run import Run, open_run, open_source
@@ -27,6 +27,7 @@ from headerlint.gate.regressions import Regression, enforce, unaccepted
 from headerlint.gate.release import Release, checked_release, saved_release
 from headerlint.gate.removals import find_removed
 from headerlint.gate.scope import RunScope
+from headerlint.gate.surveying import has_linked
 from headerlint.model.globs import matches
 from headerlint.model.progress import Progress, silent
 from headerlint.model.report import Command, Notice, Report
@@ -58,6 +59,8 @@ def diff(
     check_compiler(settings)
     with _open_both(old, new, settings, progress) as (before, after):
         trimmed, notices = comparable(before.release, after.release)
+        if after.run and has_linked(before.release.report):
+            notices += lost_libraries(after.run, "the old release")
         removed = find_removed(before.release, after.release)
         changed = changes(before.release, trimmed, removed)
 

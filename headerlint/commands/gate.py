@@ -50,7 +50,22 @@ def apply_gate(report: Report, run: Run) -> Report:
     found = find_regressions(baseline, report) if baseline else ()
     regressions = list(unaccepted(found, report, Ignorer(settings.ignores, read)))
     report = apply_policy(report, settings, read, load_rules())
+    if baseline and any(survey.linked for survey in baseline.surveys.values()):
+        report = replace(report, notices=(*report.notices, *lost_libraries(run, "the baseline")))
     return enforce(settle(RunScope(report, run.target.headers), settings), regressions)
+
+
+def lost_libraries(run: Run, earlier: str) -> list[Notice]:
+    """A notice if the target has no library, for callers who know that `earlier` had some."""
+    target = run.target
+    is_include_folder = any(map(target.folder.is_relative_to, target.roots))
+    if run.has_libraries or not run.settings.link or is_include_folder:
+        return []
+    message = (
+        f"The target ships no library, unlike {earlier}, so nothing was linked. "
+        "If that is meant, pass --no-link."
+    )
+    return [Notice(message=message, incomplete=True)]
 
 
 def applied_baseline(settings: Settings) -> Baseline | None:

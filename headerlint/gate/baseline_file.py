@@ -47,6 +47,7 @@ class _StoredExceptions:
 class _StoredWriter:
     headerlint: str
     configs: tuple[str, ...]
+    linked: bool = False
     rules: tuple[str, ...]
 
 
@@ -172,6 +173,7 @@ def _survey(document: _Document, writer: _StoredWriter, config: str) -> Survey:
     return Survey(
         written_by=writer.headerlint,
         rules=frozenset(writer.rules),
+        linked=writer.linked,
         headers={
             join(line.folder, name): standing
             for line in document.headers
@@ -194,14 +196,19 @@ def format_baseline(baseline: Baseline) -> str:
         findings[_StoredEntry(configs=(), **fields)].append(config)
     stored = (asdict(entry) | {"configs": configs} for entry, configs in findings.items())
     surveys = baseline.surveys
-    writers = _with_configs({c: [(s.written_by, _sorted(s.rules))] for c, s in surveys.items()})
+    writers = _with_configs(
+        {c: [(s.written_by, s.linked, _sorted(s.rules))] for c, s in surveys.items()}
+    )
     compilers = _with_configs(
         {c: [(name, _sorted(h)) for name, h in s.compilers.items()] for c, s in surveys.items()}
     )
     sections = {
         "version": str(VERSION),
         "configs": _lines(map(asdict, sorted(baseline.configs))),
-        "writers": _lines({"headerlint": v, "configs": c, "rules": r} for (v, r), c in writers),
+        "writers": _lines(
+            {"headerlint": release, "configs": c, "linked": linked, "rules": rules}
+            for (release, linked, rules), c in writers
+        ),
         "findings": _lines({k: v for k, v in fields.items() if v} for fields in stored),
         "exceptions": _lines(
             _by_folder({c: dict.fromkeys(h, "headers") for c, h in baseline.exceptions.items()})

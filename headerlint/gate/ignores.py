@@ -12,7 +12,7 @@ from functools import cache
 from headerlint.errors import suggest
 from headerlint.gate.baseline import names_of
 from headerlint.gate.comments import ignore_comments
-from headerlint.gate.kinship import are_kin
+from headerlint.gate.kinship import are_kin, former_rule
 from headerlint.model.globs import matches
 from headerlint.model.report import Finding, Notice, Occurrence, Place
 from headerlint.settings import Ignore
@@ -92,7 +92,8 @@ class Ignorer:
 def _covers(ignore: Ignore, finding: Finding, fault: Occurrence) -> bool:
     """Whether the ignore's rules and subjects fit. Its paths are left to the caller."""
     if not ignore.subjects:
-        return not ignore.rules or finding.rule in ignore.rules
+        formerly = former_rule(finding.rule, fault.name) if ignore.paths else None
+        return not ignore.rules or finding.rule in ignore.rules or formerly in ignore.rules
 
     def is_named(name: str) -> bool:
         return any(name == glob or fnmatchcase(name, glob) for glob in ignore.subjects)

@@ -9,6 +9,16 @@ def are_kin(rule: str, other: str) -> bool:
     return break_headers or (is_about_symbols(rule) and is_about_symbols(other))
 
 
+def former_rule(rule: str, name: str) -> str | None:
+    """The rule under which the first release may have reported this name.
+
+    It traced few of a library's own names to a missing include, and called the rest plain errors.
+    """
+    return (
+        "compile-error" if rule == "not-self-contained" and not name.startswith("std::") else None
+    )
+
+
 def is_about_symbols(rule: str) -> bool:
     rules = load_rules()
     return rule in rules and rules[rule].stage is Stage.DECLARATIONS

@@ -39,6 +39,8 @@ class Survey:
     """The release of headerlint that made it."""
     rules: frozenset[str]
     """The rules that this release had, whether or not they ran."""
+    linked: bool = False
+    """The link rules ran, so the target shipped libraries."""
     headers: Mapping[str, Standing] = field(default_factory=dict)
     """By path, or by one glob for a large family of clean headers."""
     compilers: Mapping[str, frozenset[str]] = field(default_factory=dict)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from headerlint.catalog.rules import load_rules
+from headerlint.catalog.rules import Stage, load_rules
 from headerlint.gate.baseline import Baseline
 from headerlint.gate.families import FamilyGlobs
 from headerlint.gate.scope import RunScope
@@ -19,9 +19,16 @@ def survey_of(report: Report, config: str) -> Survey:
     return Survey(
         written_by=report.written_by,
         rules=FIRST_RELEASE.rules if is_first else frozenset(load_rules()),
+        linked=has_linked(report),
         headers={r.path: now for r in rows if r.config == config and (now := standing_of(r))},
         compilers={r.name: frozenset(r.failed) for r in report.compilers if r.config == config},
     )
+
+
+def has_linked(report: Report) -> bool:
+    """Whether the run read any library."""
+    rules = (rule for name, rule in load_rules().items() if name in report.rules)
+    return any(rule.stage in (Stage.LIBRARIES, Stage.DECLARATIONS) for rule in rules)
 
 
 def updated(earlier: Baseline, scope: RunScope, config: str) -> Survey:
@@ -37,6 +44,7 @@ def updated(earlier: Baseline, scope: RunScope, config: str) -> Survey:
     # The entries that a partial run keeps are still the earlier writer's.
     return replace(
         before if scope.selected != scope.shipped else now,
+        linked=now.linked,
         headers={**_standings(earlier, unseen, config), **now.headers},
         compilers={**before.compilers, **compilers},
     )

@@ -95,3 +95,9 @@ def test_an_ignore_for_one_name_or_line_outlives_a_change_of_rule():
     assert apply(fault("a.h"), ignores=(by_name,)).findings == ()
     texts = {"a.h": "\n\nKey k; // headerlint: ignore[compile-error]\n"}
     assert apply(fault("a.h"), texts=texts).findings == ()
+
+
+@pytest.mark.parametrize(("subject", "applies"), [("ACME_API", True), ("std::map", False)])
+def test_an_ignore_of_plain_errors_covers_what_is_now_traced_to_an_include(subject, applies):
+    ignore = Ignore(rules=("compile-error",), paths=("a.h",), reason="Frozen")
+    assert bool(apply(fault("a.h", subject), ignores=(ignore,)).ignored) == applies
