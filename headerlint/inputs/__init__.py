@@ -30,7 +30,7 @@ def open_target(
     profile: str | None = None,
     roots: Sequence[str] = (),
     libraries: bool = True,
-    supplied: Sequence[str | os.PathLike[str]] = (),
+    supplied: Sequence[str | Path] = (),
 ) -> Iterator[Target]:
     """The target at `path`, or the installed distribution `package`.
 
@@ -59,7 +59,7 @@ def open_target(
             from headerlint.inputs.suppliers import Suppliers
 
             suppliers = Suppliers(target, scratch, libraries)
-            for name in map(os.fspath, supplied):
+            for name in map(str, supplied):
                 suppliers.add(name, partial(_open_path, name, scratch, libraries))
             suppliers.add_environment(shipment)
             target = replace(target, supplied=suppliers.opened())

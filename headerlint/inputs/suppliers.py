@@ -159,7 +159,7 @@ def _packages_in(prefix: Path) -> dict[str, list[Path]]:
     beside = defaultdict(list)
     for file in files:
         beside[file.parent].append(file)
-    found = defaultdict(list)
+    found: dict[str, list[Path]] = defaultdict(list)
     for file in files:
         if named := _PACKAGE_FILE.fullmatch(file.name):
             found[(named[1] or named[2]).lower()] += [file] if named[1] else beside[file.parent]

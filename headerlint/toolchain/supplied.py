@@ -22,7 +22,7 @@ def supplied_dirs(target: Target, platform: Platform, absent: Sequence[Backend])
     """`absent` are the backends that the config lacks."""
     suppliers = {root: each for each in reversed(target.supplied) for root in each.roots}
     roots = (root for each in target.supplied for root in each.roots if root not in target.roots)
-    found = []
+    found: list[SearchDir] = []
     for root in own_architecture_first(dict.fromkeys(roots), platform):
         top = root.parent if MULTIARCH.fullmatch(root.name) else root
         has_other_libc = platform.system.name != "linux" and os.path.exists(top / "stdio.h")
