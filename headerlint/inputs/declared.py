@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from headerlint.catalog.dependencies import project_name
 from headerlint.catalog.profiles import Clue, Profile
 from headerlint.inputs.cmake import read_cmake
 from headerlint.inputs.kinds import is_build_file, is_library
@@ -27,10 +28,15 @@ def build_files_beside(folder: Path) -> list[Path]:
     prefix = prefix_around(folder)
     if prefix == folder:
         return []
-    own = "".join(folder.relative_to(prefix).parts[1:2]).rstrip("0123456789.-").lower()
-    named = re.compile(rf"(?<![a-z])(?:lib)?{re.escape(own)}" if own else "")
     files = package_files_of(prefix)
-    return [file for file in files if named.search(file.relative_to(prefix).as_posix().lower())]
+    if folder.parent == prefix:
+        return files
+    own = _first_word(folder.relative_to(prefix).parts[1])
+    return [file for file in files if own in map(_first_word, file.relative_to(prefix).parts[1:])]
+
+
+def _first_word(name: str) -> str:
+    return project_name(re.split(r"[-_.]|Config|Targets", name)[0])
 
 
 def read_usage(files: Sequence[Path], shipment: Shipment) -> Usage:

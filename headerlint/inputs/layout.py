@@ -81,7 +81,7 @@ def find_layout(
     if bundles:
         links = {path.stem: path / "Headers" for path in map(folder.joinpath, bundles)}
         roots.append(Root(link_all(links, scratch() / "include"), temporary=True))
-    prefixes = (*(f"{name}/" for name in names), *bundles)
+    prefixes = (*(f"{name}/" for name in names), *bundles, "share/doc/", "usr/share/doc/")
     return roots, [header for header in headers if not header.startswith(prefixes)]
 
 

@@ -211,3 +211,80 @@ def test_scratch_goes_on_an_interrupt(pack, scratch):
     with pytest.raises(KeyboardInterrupt), open_target(pack("a.zip", PREFIX)):
         assert any(scratch.iterdir())
         raise KeyboardInterrupt
+
+
+def test_a_wheel_is_laid_out_as_pip_installs_it(pack):
+    files = ["acme/include/a.h", "acme-1.0.data/purelib/acme/include/b.h"]
+    files += ["acme-1.0.data/platlib/acme/liba.so", "acme-1.0.data/data/lib/libb.so"]
+    with open_target(pack(WHEEL, dict.fromkeys(files, "x"))) as target:
+        assert target.headers == ("a.h", "b.h")
+        assert set(target.libraries) == {"acme/liba.so", "../../../lib/libb.so"}
+        assert all(file.is_file() for file in target.libraries.values())
+
+
+@pytest.fixture
+def debian(pack, tmp_path):
+    def write(files, control="Architecture: arm64\nDepends: libc6,\n libfmt-dev (>= 9) | b:any\n"):
+        parts = {
+            "debian-binary": b"2.0\n",
+            "control.tar.gz": pack("control.tar.gz", {"./control": control}).read_bytes(),
+            "data.tar.zst": pack("data.tar.zst", files).read_bytes(),
+        }
+        content = b"!<arch>\n"
+        for name, data in parts.items():
+            head = f"{name:16}{0:<12}{0:<6}{0:<6}{644:<8}{len(data):<10}`\n"
+            content += head.encode() + data + b"\n" * (len(data) % 2)
+        (tmp_path / "acme.deb").write_bytes(content)
+        return tmp_path / "acme.deb"
+
+    return write
+
+
+def test_a_debian_package(debian):
+    files = {"./usr/include/a.h": "", "./lib/liba.so.1": "x"}
+    with open_target(debian({**files, "./usr/lib/liba.so": Link("/lib/liba.so.1")})) as target:
+        assert (target.headers, target.kind, target.built_for) == (
+            ("a.h",),
+            "system",
+            "linux_arm64",
+        )
+        assert target.libraries["usr/lib/liba.so"].read_text() == "x"
+        needs = [(need.name, need.private, need.place.line) for need in target.dependencies]
+        assert needs == [("libc6", True, 2), ("libfmt-dev", False, 3), ("b", True, 3)]
+
+
+@pytest.mark.parametrize("kept", [30, 80, 300, -40])
+def test_a_truncated_debian_package_is_refused(debian, kept):
+    path = debian({"./usr/include/a.h": NOISE})
+    path.write_bytes(path.read_bytes()[:kept])
+    with pytest.raises(TargetError, match="truncated or damaged"), open_target(path):
+        pass
+
+
+def test_a_debian_package_is_held_to_the_limits(debian, monkeypatch):
+    with pytest.raises(TargetError, match="unsafe"), open_target(debian({"../a.h": ""})):
+        pass
+    monkeypatch.setattr(members, "MAX_MEMBERS", 2)
+    with pytest.raises(TargetError, match="too large"), open_target(debian(PREFIX)):
+        pass
+
+
+@pytest.mark.parametrize("suffix", [".conda", ".tar.bz2"])
+def test_a_conda_package(pack, tmp_path, suffix):
+    index = '{"name": "acme", "subdir": "osx-arm64", "depends": ["__osx >=11", "fmt >=9,<10"]}'
+    info = {"info/index.json": index, "info/test/probe.h": ""}
+    flags = "Cflags: -I/opt/anaconda1anaconda2anaconda3/include/acme"
+    files = {"include/acme/a.h": "", "lib/pkgconfig/acme.pc": flags}
+    path = pack("acme-1-0.tar.bz2", info | files)
+    if suffix == ".conda":
+        with zipfile.ZipFile(path := tmp_path / "acme-1-0.conda", "w") as archive:
+            for name, part in {
+                "info-acme-1-0.tar.zst": info,
+                "pkg-acme-1-0.tar.zst": files,
+            }.items():
+                archive.write(pack(name, part), name)
+    with open_target(path) as target:
+        assert (target.headers, target.kind) == (("acme/a.h",), "conda")
+        assert [root.name for root in target.roots] == ["include", "acme"]
+        assert [need.name for need in target.dependencies] == ["fmt"]
+        assert (target.built_for, target.notices, target.package_faults) == ("macosx_arm64", (), ())

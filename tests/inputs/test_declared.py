@@ -148,3 +148,30 @@ def test_a_librarys_own_word_beats_the_clues(declare):
     script = defining("OWN", "set_target_properties(a PROPERTIES CXX_STANDARD 17)")
     target = declare({**TORCH, CONFIG: script})
     assert (target.defines, target.std) == (("OWN",), "c++17")
+
+
+@pytest.mark.parametrize(
+    ("value", "defines"),
+    [
+        (r"\$<\$<NOT:\$<TARGET_PROPERTY:X>>:A>", ()),
+        (r"\$<IF:\$<BOOL:\$<TARGET_PROPERTY:X>>,A,B>", ()),
+        (r"A=\$<TARGET_PROPERTY:X>", ()),
+        (r"\$<\$<OR:\$<TARGET_PROPERTY:X>,1>:A>", ("A",)),
+    ],
+)
+def test_an_expression_of_unknown_value_defines_nothing(declare, value, defines):
+    assert declare({CONFIG: defining(value)}).defines == defines
+
+
+def test_only_harmless_options_are_taken(declare):
+    script = """
+        target_compile_options(a INTERFACE -mavx2 -march=native -Xclang -load -Werror)
+        target_link_libraries(a INTERFACE OpenMP::OpenMP_CXX)
+    """
+    assert declare({CONFIG: script}).options == ("-mavx2", "-fopenmp")
+
+
+def test_the_base_of_a_file_set_is_a_root(declare):
+    base = '"${CMAKE_CURRENT_LIST_DIR}/../../../include/acme"'
+    script = f'target_sources(a INTERFACE FILE_SET "HEADERS" BASE_DIRS {base} FILES "a.h")'
+    assert [root.name for root in declare({CONFIG: script}).roots] == ["include", "acme"]

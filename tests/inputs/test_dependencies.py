@@ -57,3 +57,107 @@ def test_a_file_missing_from_a_package_at_hand_is_no_missing_dependency(tree):
 def test_the_kind_of_tree(tree, files, inside, kind):
     with open_target(tree(dict.fromkeys(files, ""), under="top") / inside) as target:
         assert target.kind == kind
+
+
+def test_a_sibling_package_may_share_the_targets_folder(tree):
+    target = needing(tree({"acme2/image.h": ""}), "libacme-core-dev")
+    assert missing_dependency(target, "acme2/core.hpp")
+    assert not missing_dependency(target, "acme2/gone.hpp")
+
+
+def test_package_files_declare_what_the_package_does_not_ship(tree):
+    files = {
+        "include/a.h": "",
+        "lib/libacme.so": "",
+        "lib/pkgconfig/base.pc": "",
+        "lib/pkgconfig/acme.pc": "Requires: base, b>=1 c = 2\nLibs: -lacme\nLibs.private: -lz",
+        "lib/cmake/acme/acmeConfig.cmake": "find_dependency(D)\nif(OFF)\nfind_package(E)\nendif()",
+    }
+    with open_target(tree(files, "p")) as target:
+        needs = {need.name: need.private for need in target.dependencies}
+    assert needs == {"D": False, "b": False, "c": False, "-lz": True}
+
+
+@pytest.mark.parametrize(
+    ("tag", "required"),
+    [
+        ("cp311-cp311-manylinux_2_28_aarch64", ("arm", "linux")),
+        ("cp39-cp39-win_amd64", ("old", "windows")),
+        ("py3-none-macosx_11_0_universal2", ("arm", "old")),
+    ],
+)
+def test_a_requirement_holds_under_its_marker_on_the_wheels_platform(tree, tag, required):
+    markers = {
+        "linux": "sys_platform == 'linux'",
+        "windows": "platform_system == 'Windows' and platform_machine == 'AMD64'",
+        "arm": "platform_machine in 'aarch64 arm64'",
+        "old": "python_version < '3.10'",
+        "tests": "extra == 'tests'",
+    }
+    metadata = "".join(f"Requires-Dist: {name}; {marker}\n" for name, marker in markers.items())
+    files = {"a-1.dist-info/WHEEL": f"Tag: {tag}\n", "a-1.dist-info/METADATA": metadata}
+    with open_target(tree({**files, "a/include/a.h": ""}, "wheel")) as target:
+        assert target.requires == required
+
+
+USER = "#pragma once\n#include <fern/leaf.h>\nfern::Leaf grow();\n"
+LEAF = "#pragma once\n#ifdef FERN_SHARED\nnamespace fern { struct Leaf {}; }\n#endif\n"
+ACME = {"include/acme/a.h": USER, "lib/pkgconfig/acme.pc": "Requires: fern\n"}
+FERN = {
+    "include/fern-2/fern/leaf.h": LEAF,
+    "lib/pkgconfig/fern.pc": "prefix=/usr\nCflags: -I${prefix}/include/fern-2\nRequires: soil\n",
+    "lib/pkgconfig/soil.pc": "Cflags: -DFERN_SHARED\n",
+}
+SYSTEM = {"include/stdio.h": "#error\n", "lib/pkgconfig/other.pc": "Cflags: -Dgrow=1\n"}
+
+
+def statuses(report):
+    return {row.path: row.status for row in report.headers}
+
+
+@pytest.mark.parametrize("neighbours", [{}, SYSTEM])
+def test_a_supplied_prefix_gives_its_folders_and_flags(tree, check, neighbours):
+    acme, fern = tree(ACME, "acme"), tree(FERN | neighbours, "fern")
+    assert statuses(check(acme, with_targets=[fern])) == {"acme/a.h": "clean"}
+    (fern / "include/fern-2/fern/leaf.h").write_text("")
+    assert statuses(check(acme, with_targets=[fern])) == {"acme/a.h": "failed"}
+
+
+def test_a_folder_of_a_system_finds_only_its_declared_dependencies(tree, check):
+    undeclared = {"include/acme/b.h": "#pragma once\n#include <moss.h>\n", "include/moss.h": ""}
+    usr = tree(ACME | FERN | SYSTEM | undeclared, "usr")
+    assert statuses(check(usr / "include/acme")) == {"a.h": "clean", "b.h": "failed"}
+
+
+def test_an_installed_package_finds_the_distributions_that_it_requires(tree, check):
+    files = {
+        "acme/include/acme/a.h": USER,
+        "acme-1.dist-info/RECORD": "acme/include/acme/a.h,,\n",
+        "acme-1.dist-info/METADATA": "Name: acme\nRequires-Dist: Fern\n",
+        "fern/include/fern/leaf.h": "#define FERN_SHARED\n" + LEAF,
+        "fern-1.dist-info/RECORD": "fern/include/fern/leaf.h,,\n",
+    }
+    assert statuses(check(tree(files, "site") / "acme")) == {"acme/a.h": "clean"}
+
+
+@pytest.mark.parametrize(
+    ("written", "config"),
+    [
+        ("hip/hip_runtime.h", "nocuda"),
+        ("nv/target", "nocuda"),
+        ("sys/epoll.h", "macos"),
+        ("gnu/libc-version.h", "macos"),
+        ("acme/forgotten.h", "nocuda"),
+    ],
+)
+def test_a_supplier_brings_no_sdk_other_c_library_or_old_release(tree, check, written, config):
+    own = {"acme/a.h": f"#pragma once\n#include <{written}>\n", "acme/b.h": "#include <nv/ok.h>\n"}
+    tree({**own, written: "", "nv/ok.h": "", "stdio.h": ""}, "usr/include")
+    report = check(tree(own), with_targets=[tree({}, "usr")], configs=[config])
+    assert statuses(report) == {"acme/a.h": "failed", "acme/b.h": "clean"}
+
+
+def test_a_supplier_must_hold_something(tree, cli):
+    result = cli(tree(ACME, "acme"), "--with", tree({"README": ""}, "empty"))
+    assert result.exit_code == 2
+    assert "holds no headers and no libraries" in result.stderr

@@ -6,6 +6,7 @@ import pytest
 
 from headerlint.errors import TargetError
 from headerlint.inputs import open_target
+from headerlint.inputs.kinds import is_header
 
 OWN = {"acme/a.h": "#include <acme/detail/b.h>\n", "acme/detail/b.h": ""}
 NAMES = ("acme/a.h", "acme/detail/b.h")
@@ -214,3 +215,78 @@ def test_requirements_get_canonical_names_and_an_invalid_one_a_notice(tree):
     target = opened(folder)
     assert target.requires == ("my-lib",)
     assert [notice.message.rpartition(": ")[2] for notice in target.notices] == ["c>=1.8.*."]
+
+
+def roots_of(path):
+    target = opened(path)
+    return [os.path.relpath(root, target.folder) for root in target.roots]
+
+
+@pytest.mark.parametrize(
+    ("extra", "root"),
+    [
+        ("include/aarch64-linux-gnu/acme/built.h", "include/aarch64-linux-gnu"),
+        ("include/x86_64-linux-gnu/acme2/acme/built.h", "include/x86_64-linux-gnu/acme2"),
+        ("lib64/acme2/include/built.h", "lib64/acme2/include"),
+        ("lib/x86_64-linux-gnu/acme2/include/built.h", "lib/x86_64-linux-gnu/acme2/include"),
+    ],
+)
+def test_generated_headers_lie_in_a_root_of_their_own(tree, extra, root):
+    tree(OWN, "usr/include/acme2")
+    assert {"include/acme2", root} <= set(roots_of(tree({extra: ""}, "usr")))
+
+
+def test_a_system_folder_finds_its_multiarch_twin_and_its_own_flags(tree):
+    files = {
+        "include/stdio.h": "",
+        "include/x86_64-linux-gnu/acme/built.h": "",
+        "lib/pkgconfig/libacme-2.pc": "Cflags: -DOWN",
+        "lib/pkgconfig/tool-acme.pc": "Cflags: -DOTHER",
+    }
+    tree(OWN, "usr/include")
+    target = opened(tree(files, "usr") / "include/acme")
+    assert target.headers == ("acme/a.h", "acme/built.h", "acme/detail/b.h")
+    assert target.defines == ("OWN",)
+
+
+def test_a_root_of_any_name_is_inferred_unless_includes_spell_that_name(tree):
+    inner = {**OWN, "acme/c.h": "#include <acme/a.h>\n"}
+    root = tree(inner, "include/bundle").parent
+    target = opened(root)
+    assert roots_of(root) == [".", "bundle"]
+    assert target.headers[0] == "bundle/acme/a.h"
+    assert "bundle" in target.notices[0].message
+    tree({"bundle/all.h": "#include <bundle/acme/a.h>\n"})
+    assert roots_of(root) == ["."]
+
+
+@pytest.mark.parametrize("given", ["p", "p/lib/Acme.framework"])
+def test_a_framework_is_included_by_its_name(tree, tmp_path, check, given):
+    files = {"a.h": "#pragma once\n#include <Acme/b.h>\n", "b.h": "#pragma once\n"}
+    bundle = tree(files, "p/lib/Acme.framework/Versions/A/Headers").parents[2]
+    (bundle / "Headers").symlink_to("Versions/A/Headers")
+    report = check(tmp_path / given)
+    assert {row.path: row.status for row in report.headers} == {
+        "Acme/a.h": "clean",
+        "Acme/b.h": "clean",
+    }
+
+
+def test_a_comment_of_any_length_may_open_an_extensionless_header(tree):
+    licence = "/*" + "All rights reserved.\n" * 5000 + "*/\n"
+    root = tree({"Core": licence + "#pragma once\n", "TERMS": licence + "See above.\n"})
+    assert opened(root).headers == ("Core",)
+
+
+def test_an_extensionless_file_that_cannot_be_read_does_not_vanish(tree, monkeypatch):
+    root = tree({"Core": ""})
+    monkeypatch.setattr("pathlib.Path.open", lambda *_: open(root / "absent"))  # noqa: SIM115
+    assert is_header(root, "Core")
+
+
+@pytest.mark.parametrize("name", ["b.h", "Core"])
+def test_a_dangling_link_makes_the_run_incomplete(tree, name):
+    root = tree({"a.h": ""})
+    (root / name).symlink_to("../build/made.h")
+    (notice,) = opened(root).notices
+    assert notice.incomplete

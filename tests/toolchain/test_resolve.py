@@ -5,6 +5,7 @@ import pytest
 from headerlint.catalog.profiles import ConfigAdditions, Profile
 from headerlint.errors import SettingsError, ToolchainError
 from headerlint.model.setup import Origin
+from headerlint.toolchain import default_configs
 
 
 def macros(setup):
@@ -111,3 +112,30 @@ def test_what_gcc_and_newer_clangs_do_unasked_is_on(check):
 def test_template_template_arguments_match_as_for_gcc(check, code):
     text = f"#pragma once\ntemplate <class, class = int> struct Pair {{}};\n{code}\n"
     assert not check({"a.h": text}).findings
+
+
+def test_a_profile_may_have_configs_of_its_own(resolve):
+    wide = ConfigAdditions(arch="x86_64", defines=("WIDE",), arguments=("-mavx2",))
+    setup = resolve("wide+cxx20", profile=Profile(configs={"wide": wide}))
+    assert {"-DWIDE", "-mavx2"} <= set(setup.arguments)
+
+
+def test_declared_cpu_options_and_multiarch_roots_follow_the_config(resolve, tmp_path):
+    roots = (tmp_path / "aarch64-linux-gnu", tmp_path / "x86_64-linux-gnu")
+    library = {"options": ("-mavx2", "-fopenmp"), "roots": roots}
+    x86, arm = resolve("nocuda", on=library), resolve("aarch64", on=library)
+    assert (arm.search[0].path, x86.search[0].path) == roots
+    assert set(x86.arguments) - set(arm.arguments) == {"-mavx2"}
+    assert "-fopenmp" in arm.arguments
+
+
+def test_a_universal_wheel_is_checked_for_both_architectures(target):
+    tags = ("macosx_11_0_universal2",)
+    assert default_configs(target(platform_tags=tags)) == ["macos", "macos+x86_64"]
+    assert default_configs(target(built_for="linux_arm64")) == ["aarch64"]
+
+
+@pytest.mark.parametrize("config", ["musl+ppc64le", "musl+loongarch64", "loongarch64"])
+def test_the_rarer_platforms_have_a_c_library(check, config):
+    text = "#pragma once\n#include <pthread.h>\n#include <signal.h>\n#include <cmath>\n"
+    assert [row.status for row in check({"a.h": text}, configs=[config]).headers] == ["clean"]
