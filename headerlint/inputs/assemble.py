@@ -18,6 +18,7 @@ from headerlint.model.setup import newest_standard
 from headerlint.model.target import Target
 
 _ARCHIVES = (".whl", ".zip", ".tar.gz", ".deb", ".conda")
+_SOURCE_MARKS = frozenset({"CMakeLists.txt", "CMakeCache.txt", "meson.build", "configure"})
 _OUTSIDE = "Not checked, as they lie outside the include roots (see --root)"
 _INFERRED = "Taken as further include roots, since their headers need that (see --root)"
 _INVALID = "These requirements are invalid, so they do not count as dependencies"
@@ -60,18 +61,15 @@ def assemble(
     if not root_names:
         inner += declared.folders_within(usage, outer)
         inner += implied_roots([*outer, *inner])
-        if not profile.detect:
-            known = [r.relative_to(first.path) for r in inner if r.is_relative_to(first.path)]
-            inferred = inner_roots(["", *map(Path.as_posix, known)], found.files, found.headers)
-            inferred = [name for name in inferred if os.path.isdir(first.path / name)]
-            inner += map(first.path.joinpath, inferred)
-            inner += implied_roots([*outer, *inner])
-    main = [
-        first.path / name
-        for name in inferred
-        if 2 * sum(header.startswith(f"{name}/") for header in found.headers) > len(found.headers)
-    ]
-    faults = tuple(package_faults(usage, shipment, main)) if build_files and not beside else None
+        inferred = [] if profile.detect else _inferred(first.path, inner, found)
+        inner += map(first.path.joinpath, inferred)
+        inner += implied_roots([*outer, *inner])
+    # The package files of a source tree or a build tree work only once they are installed.
+    is_installed = shipment.distribution or _SOURCE_MARKS.isdisjoint(shipment.files)
+    faults = None
+    if build_files and is_installed and not beside:
+        main = [first.path / name for name in inferred if _holds_most(name, found.headers)]
+        faults = tuple(package_faults(usage, shipment, main))
 
     notices = found.notices + notice_about(shipment.invalid_requirements, _INVALID)
     notices += notice_about([name for name in inferred if not name[-1].isdigit()], _INFERRED)
@@ -111,6 +109,16 @@ def assemble(
         temporary=shipment.temporary or any(root.temporary for root in roots),
         notices=tuple(notices),
     )
+
+
+def _inferred(root: Path, inner: Sequence[Path], found: Collected) -> list[str]:
+    known = [path.relative_to(root).as_posix() for path in inner if path.is_relative_to(root)]
+    names = inner_roots(["", *known], found.files, found.headers)
+    return [name for name in names if os.path.isdir(root / name)]
+
+
+def _holds_most(folder: str, headers: Sequence[str]) -> bool:
+    return 2 * sum(header.startswith(f"{folder}/") for header in headers) > len(headers)
 
 
 def _identity(file: Path) -> tuple[int, int]:

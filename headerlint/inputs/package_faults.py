@@ -44,6 +44,9 @@ def _bad_paths(paths: list[Reference], shipment: Shipment) -> Iterator[tuple[Fla
         is_search = path.name.startswith("-l")
         # Only a package that is installed with the system's others may rely on their files.
         is_systems = _SYSTEM_PATH.match(written) and not is_portable
+        file = reference.line[0]
+        if file.suffix == ".pc" and file.parent.name != "pkgconfig":
+            continue
         if not is_absolute(written) or _ON_EVERY_MACHINE.fullmatch(written):
             continue
         if not _is_inside(reference, shipment):

@@ -31,7 +31,8 @@ def prefix_of(package_file: Path) -> Path:
     """The folder above `lib/pkgconfig`, `share/cmake/acme`, `lib/x86_64-linux-gnu/pkgconfig`..."""
     parents = package_file.parents
     standard = (folder for folder in parents[:4] if _STANDARD_FOLDER.fullmatch(folder.name))
-    return next(standard, package_file.parent.parent).parent
+    is_on_top = package_file.parent.name.lower() == "cmake"
+    return next(standard, package_file.parent if is_on_top else package_file.parent.parent).parent
 
 
 def kind_of_prefix(prefix: Path) -> TargetKind:

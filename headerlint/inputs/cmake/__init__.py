@@ -6,12 +6,12 @@ from pathlib import Path
 
 from headerlint.inputs.cmake.expressions import generate
 from headerlint.inputs.cmake.package import Imported, Package
-from headerlint.inputs.prefixes import is_absolute
+from headerlint.inputs.prefixes import is_absolute, prefix_of
 from headerlint.inputs.usage import Line, Reference, Usage
 
 _CONFIG = re.compile(r"(.*?)[-_]?config\.cmake", re.IGNORECASE)
 _EXPORTS = re.compile(r"(.*?)[-_]?(?:targets|exports?)\.cmake", re.IGNORECASE)
-_FINDABLE = re.compile(r"/(?:lib\d*|share|cmake|CMake)/(?:[^/]+/){0,3}[^/]+(?:-c|C)onfig\.cmake$")
+_FINDABLE = re.compile(r"(.+)(?:-c|C)onfig\.cmake")
 _TARGET = re.compile(r"[\w.+-]+(?:::[\w.+-]+)+")
 _LIBRARY = re.compile(r"(?:-l)?(\w[\w.+-]*)")
 _ROLES = {
@@ -41,10 +41,18 @@ def read_cmake(files: Sequence[Path], system: str, usage: Usage) -> None:
                 package.read(file)
                 seen |= package.seen
                 _add_flags(package, named[1], file, usage)
-                if _FINDABLE.search(file.as_posix()):
+                if _is_findable(file):
                     _add_references(package, named[1], usage)
             if named:
                 usage.provides.add(named[1])
+
+
+def _is_findable(file: Path) -> bool:
+    """Whether `find_package` starts from it. Another file may rely on what its includer did."""
+    if not (named := _FINDABLE.fullmatch(file.name)):
+        return False
+    folders = [part.lower() for part in file.parent.relative_to(prefix_of(file)).parts]
+    return folders == ["cmake"] or any(name.startswith(named[1].lower()) for name in folders)
 
 
 def _add_flags(package: Package, name: str, file: Path, usage: Usage) -> None:
