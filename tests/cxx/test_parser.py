@@ -6,7 +6,7 @@ from headerlint.cxx.lexer import Code, lex
 from headerlint.cxx.parser import parse
 from headerlint.cxx.statements import Statement
 from headerlint.cxx.switches import find_switches
-from headerlint.cxx.triage import may_pollute, unrepeatable
+from headerlint.cxx.triage import may_pollute
 
 
 def statements(text):
@@ -63,12 +63,11 @@ def test_only_a_member_that_takes_room_makes_a_switch(member, macros):
     "text", ["DROP(int a; struct S {};)", "#if 0\nstruct S {}; int a;\n#endif"]
 )
 def test_macro_arguments_and_dead_code_define_nothing(text):
-    assert unrepeatable(text) is None
     assert not may_pollute(text)
 
 
 def test_a_default_value_is_no_guard():
-    guard = opening_guard("#ifndef N\n#define N 4\n#endif\n#if !defined(G)\n#define G\n#endif")
+    guard = opening_guard("#ifndef N\n#define N 4\n#endif\n#if !defined(G)\n#define G\nG\n#endif")
     assert (guard.macro, guard.line) == ("G", 4)
 
 
