@@ -1,5 +1,6 @@
 """Tells which declared dependency a header belongs to, by their names."""
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -78,4 +79,4 @@ def _letters(name: str) -> str:
 
 
 def _has(target: Target, part: str) -> bool:
-    return any((root / part).exists() for root in target.roots)
+    return any(os.path.exists(root / part) for root in target.roots)

@@ -62,7 +62,7 @@ def _add_libraries(words: list[str], line: Line, usage: Usage, *, always: bool) 
 
 def _entries(file: Path) -> Iterator[tuple[str, str, str, Line]]:
     pending = ""
-    for number, line in enumerate(read_text(file).splitlines(), 1):
+    for number, line in enumerate(read_text(file).replace("\0", "").splitlines(), 1):
         if line.endswith("\\"):
             pending += line[:-1]
             continue

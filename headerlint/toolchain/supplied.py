@@ -82,6 +82,10 @@ class _Sieve:
         return 2 * len(own.intersection(files)) >= len(files) > 0
 
     def _is_mixed(self, folder: str) -> bool:
+        """Whether only a part of it may have to be hidden."""
+        if "/" in folder and os.path.islink(self.root / folder):
+            # It may lead back to a folder above it.
+            return False
         if any(glob.startswith(f"{folder}/") for each in self.absent for glob in each.headers):
             return True
         return any(os.path.isdir(other / folder) for other in (*self.own_roots, *self.libc))
