@@ -63,19 +63,22 @@ def _needed(scope: ConfigScope, header: str) -> dict[str, _Uses]:
         if isinstance(piece, Code) and not branch.conditions:
             code = empty_literals(piece.text)
             for found in _NAME.finditer(code):
-                include = _header_of(found[1], language)
+                include = _header_of(found[1], language, scope.facts.setup.std)
                 if include and found[1] not in needed[include]:
                     needed[include][found[1]] = piece.line + code.count("\n", 0, found.start())
     return needed
 
 
 @cache
-def _header_of(name: str, language: Language) -> str | None:
+def _header_of(name: str, language: Language, std: str) -> str | None:
     if name.removeprefix("std::") in indirect_includes().names_found_anywhere:
         return None
     standard = load_standard_names()
     known = standard.find(name, language, exact=False)
-    return known.header if known and standard.has_header(known.header) else None
+    # A name that the standard lacks can only be in the arguments of a macro that drops them.
+    if known is None or (language is Language.CXX and known.is_newer_than(std)):
+        return None
+    return known.header if standard.has_header(known.header) else None
 
 
 def _brought_by(scope: ConfigScope, path: str) -> set[str]:

@@ -57,8 +57,8 @@ class _Search:
         self._scope = scope
         self._names = scope.names
         self._backends = BackendNames(scope.library, scope.facts)
-        self._reach = Reachability(scope.facts)
-        self.providers = Providers(scope.names, self._reach)
+        self.providers = Providers(scope.names, Reachability(scope.facts))
+        self._may_read = cache(self._find_included)
         self._has_in_code = cache(self._find_in_code)
 
     def lacking(self, header: str) -> Iterator[tuple[MacroDefinition, TextDeclaration]]:
@@ -77,6 +77,16 @@ class _Search:
             declaration = self._declaration(reference, macro) if fresh else None
             if declaration and declaration.name in fresh:
                 yield macro, declaration
+
+    def _find_included(self, path: str) -> set[str]:
+        """The files that one includes under any config, directly or not."""
+        found: set[str] = set()
+        fresh = {path}
+        while fresh:
+            found |= fresh
+            lines = (line for each in fresh for line in self._names.includes(each))
+            fresh = {line.resolved for line in lines if line.resolved} - found
+        return found
 
     def _find_in_code(self, path: str, word: str) -> bool:
         """Code that compiles and holds the word has its declaration, however that is written."""
@@ -100,7 +110,7 @@ class _Search:
             return None
         declaration = found[0]
         # The declaring header may build on this one, and then this one cannot include it.
-        is_above = self._reach.reaches(declaration.path, macro.path)
+        is_above = macro.path in self._may_read(declaration.path)
         status = self._scope.statuses.get(declaration.path, Status.CLEAN)
         is_usable = status is Status.CLEAN and declaration.kind is not NameKind.FORWARD
         return declaration if is_usable and not is_above else None

@@ -23,8 +23,9 @@ from headerlint.analysis.compile.reach import Reachability
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.backends import Backend
 from headerlint.catalog.standard_names import load_standard_names
+from headerlint.cxx.directives import absent_macro
 from headerlint.model.facts import Diagnostic, Facts, Include, Position, is_outside
-from headerlint.model.names import NameKind, TextDeclaration
+from headerlint.model.names import Conditions, NameKind, TextDeclaration
 from headerlint.model.setup import Language
 
 _MACRO_OR_KEYWORD = re.compile(r'"(?:[^"\\]|\\.)*"|\b((?<![:.])__\w+|[A-Z][A-Z0-9_]{2,})\b')
@@ -265,10 +266,20 @@ class ErrorCauses:
             at=at,
             backend=backend.name if backend else None,
             message=f"stops with `#error`: {error.message}",
-            help=f"It stops under `{as_directive(conditions[-1])}`. If users are meant to avoid "
-            "that with a macro or a flag, give it to the check too; if not, support this config."
-            if conditions
-            else "It stops whatever the config. Remove the includes of it, or do not install it.",
+            help=self._refusal_advice(conditions, at.path),
+        )
+
+    def _refusal_advice(self, conditions: Conditions, path: str) -> str:
+        if not conditions:
+            return "It stops whatever the config. Remove the includes of it, or do not install it."
+        macro = absent_macro(conditions[-1])
+        definers = {d.path for d in self._names.declarations(macro)} if macro else set()
+        if len(definers) == 1 and not self._reach.reaches(definer := definers.pop(), path):
+            include = self._names.spelling(definer)
+            return f"Add `#include <{include}>` above the test, since that defines `{macro}`."
+        return (
+            f"It stops under `{as_directive(conditions[-1])}`. If users are meant to avoid that "
+            "with a macro or a flag, give it to the check too; if not, support this config."
         )
 
     def is_directive(self, error: Diagnostic) -> bool:

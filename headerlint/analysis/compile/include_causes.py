@@ -194,15 +194,19 @@ class IncludeCauses:
 
     def _further_root(self, include: Include) -> str | None:
         """The folder in which this include would be found, if other missing files would be too."""
-        roots = sorted(self._missing.roots_for(include))
+        roots = sorted(self._missing.roots_for(include.written))
         best = max(roots, key=lambda root: self._found_under[root], default=None)
         return best if best and self._found_under[best] > 1 else None
 
     @cached_property
     def _found_under(self) -> Counter[str]:
         lines = (line for lines in self._graph.includes.values() for line in lines)
-        missing = {line.written: line for line in lines if line.resolved is None}
-        return Counter(root for line in missing.values() for root in self._missing.roots_for(line))
+        return Counter(
+            root
+            for written in {line.written for line in lines if line.resolved is None}
+            for root in self._missing.roots_for(written)
+            if not self._missing.only_forwards(root + written, written)
+        )
 
     def _true_spelling(self, include: Include) -> str | None:
         written = include.written.replace("\\", "/")

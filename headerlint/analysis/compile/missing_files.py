@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -57,28 +57,26 @@ class MissingFiles:
         written = include.written
         alike = [
             path
-            for path in self._same_name(include)
+            for path in self._by_basename.get(posixpath.basename(written), ())
             if path.endswith(f"/{written}") or written.endswith(f"/{self._names.spelling(path)}")
+            if not self.only_forwards(path, written)
         ]
         return alike[0] if len(alike) == 1 and not self._is_well_known(written) else None
 
-    def roots_for(self, include: Include) -> list[str]:
-        """The folders in which the include would be found, each with a `/` at its end."""
-        written = include.written
+    def roots_for(self, written: str) -> list[str]:
+        """The folders in which an include would be found, each with a `/` at its end."""
         if "/" not in written and self._is_well_known(written):
             return []
-        found = (path for path in self._same_name(include) if path.endswith(f"/{written}"))
-        return [path.removesuffix(written) for path in found]
+        paths = self._by_basename.get(posixpath.basename(written), ())
+        return [path.removesuffix(written) for path in paths if path.endswith(f"/{written}")]
+
+    def only_forwards(self, path: str, written: str) -> bool:
+        """Whether a file of that name has the same include, and so is not the file meant."""
+        return any(line.written == written for line in self._names.includes(path))
 
     def template(self, written: str) -> str | None:
         """The name of the file, such as `config.h.in`, from which a build writes this one."""
         return self._templates.get(posixpath.basename(written))
-
-    def _same_name(self, include: Include) -> Iterator[str]:
-        # A file that has the same include itself only forwards to another project's header.
-        for path in self._by_basename.get(posixpath.basename(include.written), ()):
-            if all(line.written != include.written for line in self._names.includes(path)):
-                yield path
 
     def _is_under_own_folder(self, written: str) -> bool:
         first, slash, _ = written.partition("/")

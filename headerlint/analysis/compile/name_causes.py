@@ -22,6 +22,7 @@ from headerlint.model.setup import Language, Setup
 
 # Most files use these, so searching the library for its own declaration would be slow.
 _SURELY_STANDARD = re.compile(r"std::|(?:u?int\d+|size)_t$")
+_DEFINES_CLASS = re.compile(r"\s*(?:class|struct)\b")
 
 
 class NameCauses:
@@ -34,6 +35,8 @@ class NameCauses:
         self._owners = owners
         self._reach = reach
         self._providers = Providers(context.names, reach)
+        self._is_rival = cache(self._find_rivalry)
+        self._classes = cache(self._find_classes)
         self._preference = cache(self._rank)
         self._not_found: dict[tuple[Wanted, str], Cause] = {}
 
@@ -62,7 +65,7 @@ class NameCauses:
             return self._leak(owner, at)
         usable = [d for d in found if not self._owners.confines(d, at.path)]
         reached = [d for d in usable if self._reach.reaches(at.path, d.path)]
-        others = [d for d in usable if d not in reached]
+        others = [d for d in usable if d not in reached and not self._is_rival(d.path, at.path)]
         if reached and self._is_reached_by_chance(reached, at):
             return self._not_included(wanted, self._best(reached, at), at)
         if reached and not (others and all(d.conditions for d in reached)):
@@ -75,6 +78,21 @@ class NameCauses:
         if others:
             return self._not_included(wanted, self._best(others, at), at)
         return self._from_present_backend(wanted, at)
+
+    def _find_rivalry(self, path: str, user: str) -> bool:
+        """Whether both files define one class, as the variants for two platforms do."""
+        if posixpath.dirname(path) != posixpath.dirname(user):
+            return False
+        return not self._classes(path).isdisjoint(self._classes(user))
+
+    def _find_classes(self, path: str) -> set[str]:
+        types = (d for d in self._names.declared_in(path) if d.kind is NameKind.TYPE)
+        return {
+            d.qualified
+            for d in types
+            if not (d.member or d.conditions or d.hidden_scope)
+            if _DEFINES_CLASS.match(self._names.source_line(path, d.line))
+        }
 
     def written_by_macro(self, wanted: Wanted, at: Position) -> Cause | None:
         """A last resort, for a name that no line of the library plainly declares."""
@@ -253,15 +271,21 @@ class NameCauses:
         """Orders the headers that declare a name: first the one to include from `folder`."""
         path = declaration.path
         stem = posixpath.splitext(posixpath.basename(path))[0]
+        is_named_after = stem.replace("_", "").lower() == declaration.name.replace("_", "").lower()
+        includers = self._names.includers(path)
         return (
             declaration.kind is NameKind.USING,
             # A copy of another project keeps to its own headers, and so does the library.
             self._context.is_vendored(path) != is_vendored,
-            stem.replace("_", "").lower() != declaration.name.replace("_", "").lower(),
+            # A function has overloads in many files, and the one named after it may hold few.
+            declaration.kind is NameKind.VALUE or not is_named_after,
             bool(self._context.marks(path)),
             # Headers for one backend are often alternatives to those in the next folder.
             bool(self._context.marks(path)) and posixpath.dirname(path) != folder,
             not self._context.is_public(path),
+            not any(not line.conditions for line in includers),
+            -len(includers) if declaration.kind is NameKind.VALUE else 0,
+            not is_named_after,
             len(self._names.includes(path)),
             path,
             declaration.line,

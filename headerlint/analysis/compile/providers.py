@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cache
+from posixpath import dirname
 
 from headerlint.analysis.compile.reach import Reachability
 from headerlint.cxx.directives import header_name
@@ -12,12 +13,17 @@ from headerlint.model.names import IncludeLine
 
 _PRIVATE = re.compile(r"IWYU pragma: private\b(?:,\s*include\s+(\S+))?")
 _FRIEND = re.compile(r'IWYU pragma: friend\s+"?([^"\s]+)')
+_INNER_FOLDER = re.compile(r"/(?:details?|impl|internal|private|src)/")
 _EXPORTS = re.compile(r"IWYU pragma: (begin|end)_exports")
 _REFUSES = re.compile(r"^[ \t]*#[ \t]*error\b.*\binclud.*\b(?:directly|instead)\b.*", re.M | re.I)
 
 
 class Providers:
-    """Honours the pragmas of include-what-you-use, and an `#error` against direct inclusion."""
+    """Passes over a private file for the header that stands for it.
+
+    A file is private if a pragma of include-what-you-use or an `#error` says so, or if it lies in a
+    folder such as `detail` and a single header includes it.
+    """
 
     def __init__(self, names: NameIndex, reach: Reachability) -> None:
         self._names = names
@@ -28,7 +34,8 @@ class Providers:
         """What the file `user` should include to get the file `path`, with its brackets."""
         direct = f"<{self._names.spelling(path)}>"
         choices = self._public(path)
-        if not choices or self._is_friend(user, path):
+        is_sibling = dirname(user) == dirname(path) and _INNER_FOLDER.search(user)
+        if not choices or is_sibling or self._is_friend(user, path):
             return direct
         # A part of the public header cannot include that header in turn.
         if any(file and self._reach.reaches(file, user) for _, file in choices):
@@ -68,7 +75,10 @@ class Providers:
 
     def _is_private(self, path: str) -> bool:
         text = self._names.text(path)
-        return bool(_PRIVATE.search(text) or _REFUSES.search(text))
+        if _PRIVATE.search(text) or _REFUSES.search(text):
+            return True
+        is_inner = _INNER_FOLDER.search(path) is not None
+        return is_inner and len({line.path for line in self._names.includers(path)}) == 1
 
     def _is_friend(self, user: str, path: str) -> bool:
         # Only `.*` is read as a wildcard, so that a checked file cannot choose a slow expression.

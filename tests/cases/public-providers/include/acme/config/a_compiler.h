@@ -1,0 +1,2 @@
+#pragma once
+#define ACME_PACKED

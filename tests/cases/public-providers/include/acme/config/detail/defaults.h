@@ -1,0 +1,4 @@
+#pragma once
+#ifndef ACME_PACKED
+#define ACME_PACKED
+#endif

@@ -1,0 +1,3 @@
+#pragma once
+inline int swap_in(int* p) { return *p; }
+struct Count {};

@@ -1,0 +1,3 @@
+#pragma once
+struct Count {};
+inline int get(int* p) { return swap_in(p); }  // expect: compile-error subject=swap_in
