@@ -28,6 +28,8 @@ class Backend:
     """Words that mark a path, or a macro that switches code on, as this backend's."""
     vague_marks: tuple[str, ...] = ()
     """Those of its marks that other backends have too, such as `gpu`. They mark no macro."""
+    suffixes: tuple[str, ...] = ()
+    """Those of source files that only its own compiler builds."""
     headers: tuple[str, ...] = ()
     """Globs for its SDK's headers, as they are written in an include."""
     names: tuple[str, ...] = ()
