@@ -67,6 +67,8 @@ class Expander:
         self, macro: Macro, arguments: dict[str, list[_Token]], hidden: frozenset[str]
     ) -> list[_Token]:
         body = tokens(macro.body)
+        if "__VA_OPT__" in body:
+            body = _with_options(body, bool(self._expand(arguments.get("__VA_ARGS__", ()))))
         result: list[_Token] = []
         for index, word in enumerate(body):
             before = body[index - 1] if index else ""
@@ -84,6 +86,24 @@ class Expander:
                 piece[0] = (result.pop()[0] + piece[0][0], hidden)
             result += piece
         return [(word, own | hidden) for word, own in result if word]
+
+
+def _with_options(body: list[str], keep: bool) -> list[str]:
+    """A macro's body with the content of each `__VA_OPT__(...)`, or without it."""
+    result: list[str] = []
+    words = iter(body)
+    for word in words:
+        if word != "__VA_OPT__":
+            result.append(word)
+            continue
+        option, depth = [], 0
+        for inner in words:
+            option.append(inner)
+            if not (depth := depth + (inner == "(") - (inner == ")")):
+                break
+        # An empty word keeps a neighbouring `##` from pasting the wrong tokens.
+        result += (keep and option[1:-1]) or [""]
+    return result
 
 
 def _is_name(word: str) -> bool:

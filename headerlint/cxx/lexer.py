@@ -18,7 +18,8 @@ _COMMENT_OR_LITERAL = re.compile(
     re.DOTALL,
 )
 _SPLICE = re.compile(r"\\[ \t]*\n")
-_DIRECTIVE = re.compile(r"\n[^\S\n]*#[^\S\n]*(\w*)([^\n]*)")
+_SPLIT_WORD = re.compile(r"\x1f(?<=\S\x1f)\x1f*\S[\S\x1f]*")
+_DIRECTIVE = re.compile(r"\n[^\S\n]*(?:#|%:)[^\S\n]*(\w*)([^\n]*)")
 _STRINGS = re.compile(_STRING)
 _LITERAL = re.compile(rf"{_STRING}|'(?:(?<![0-9a-fA-F]')|(?<=u8'))(?:[^'\\\n]|\\.)+'")
 _IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*", re.ASCII)
@@ -101,8 +102,13 @@ def empty_literals(text: str) -> str:
 
 def _logical_lines(text: str) -> str:
     if "\\" in text:
-        text = _SPLICE.sub(_SOFT_BREAK, text)
+        text = _SPLIT_WORD.sub(_rejoin, _SPLICE.sub(_SOFT_BREAK, text))
     return _COMMENT_OR_LITERAL.sub(_blank_comment, text)
+
+
+def _rejoin(match: re.Match[str]) -> str:
+    """A splice may stand inside a token, so its line break moves to the next white space."""
+    return match.group().replace(_SOFT_BREAK, "") + _SOFT_BREAK * match.group().count(_SOFT_BREAK)
 
 
 def _blank_comment(match: re.Match[str]) -> str:

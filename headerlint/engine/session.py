@@ -28,7 +28,7 @@ from headerlint.engine.run.workers import Workers
 from headerlint.engine.scan.builtins import Builtins
 from headerlint.engine.scan.languages import better_as_c, may_be_c
 from headerlint.engine.scan.scan import Scan, ask_builtins
-from headerlint.engine.scan.sources import Sources, content_digest, read_source
+from headerlint.engine.scan.sources import Source, Sources, content_digest, linked, read_source
 from headerlint.frontend.protocol import Unit
 from headerlint.model.facts import Extract, Facts, Include, Outcome, Preprocessed, Probe
 from headerlint.model.globs import matches
@@ -60,6 +60,8 @@ class Engine:
         self._live_failure: str | None = None
         self._layers_used: str | None = None
         self._cache = Cache(options.cache_dir, options.cache_limit_mb, enabled=options.use_cache)
+        if options.use_cache and not self._cache.enabled:
+            _log.warning("going on without a cache: there is no home folder, so set --cache-dir")
         self._workers = Workers(options)
         self._digest_of = cache(lambda path: content_digest(read_source(path)))
         self._builtins: Callable[[Setup, Language], Builtins] = cache(
@@ -67,6 +69,7 @@ class Engine:
         )
         self._sound: set[Setup] = set()
         self._tree_digest: str | None = None
+        self._looked_outside = False
         self.timings: dict[str, float] = {}
         """Seconds by phase."""
 
@@ -135,6 +138,17 @@ class Engine:
             report = self._reporter(f"{setup.name}: further compiles")
             return compile_probes(setup, probes, self._target, self._workers, self._cache, report)
 
+    def scan(
+        self,
+        setup: Setup,
+        language: Language,
+        paths: Sequence[str],
+        builtins: Builtins | None = None,
+    ) -> Scan:
+        """Preprocesses each file alone, as libclang would or the compiler that has `builtins`."""
+        with self._timed("scan"), _no_collection():
+            return Scan(setup, language, builtins or self._builtins(setup, language), paths)
+
     def includes_of(self, setup: Setup, paths: Sequence[str]) -> dict[str, list[Include]]:
         """For each source file, the include lines that it reaches, in the order met.
 
@@ -152,21 +166,25 @@ class Engine:
         compute: Callable[[], T],
         keep: Callable[[T], bool] = lambda _: True,
     ) -> T:
-        """Caches the result of `compute`, anything that msgspec encodes, if `keep` accepts it."""
+        """Caches the result of `compute`, anything that msgspec encodes, if `keep` accepts it.
+
+        Nothing is kept once a header has asked for a file that no key could know of.
+        """
         if not self._cache.enabled:
             return compute()
         entry = f"{kind}:{digest(product_version(), key)}"
         if (value := self._cache.get(entry, type_)) is None:
             value = compute()
-            if keep(value):
+            if not self._looked_outside and keep(value):
                 self._cache.put(entry, value)
         return value
 
     def tree_digest(self) -> str:
-        """A digest of the name and content of each of the target's files."""
+        """A digest of the name and content of each of the target's files, and of their links."""
         if self._tree_digest is None:
             files = sorted(self._target.files.items())
-            self._tree_digest = digest([(name, self._digest_of(str(p))) for name, p in files])
+            contents = [(name, self._digest_of(str(path))) for name, path in files]
+            self._tree_digest = digest(contents, linked(str(path) for _, path in files))
         return self._tree_digest
 
     def _record(
@@ -217,24 +235,27 @@ class Engine:
                     parts.append((taken, list(taken.headers)))
                     settle(parts[-1])
                 with self._timed("compile"):
-                    left = {name: path for name, path in paths.items() if name not in outcomes}
                     report = self._reporter(phase)
-                    outcomes |= self._compile(scan, left, started, results, extract, report)
+                    roots = {name: scan.roots[path] for name, path in paths.items()}
+                    left = {name: root for name, root in roots.items() if name not in outcomes}
+                    edited = snapshot.edited(self._cache, family, roots)
+                    outcomes |= self._compile(scan, left, edited, started, results, extract, report)
                 del scan
             if len(some) > _FEWEST_WORTH_COLLECTING:
                 gc.collect()
+        self._looked_outside |= any(each.looked_outside for each, _ in parts)
         return outcomes, parts
 
     def _compile(
         self,
         scan: Scan,
-        paths: dict[str, str],
+        sources: dict[str, Source],
+        edited: list[Source],
         started: EarlyCompiles,
         results: Results,
         extract: frozenset[Extract],
         report: OnProgress,
     ) -> dict[str, Outcome]:
-        sources = {name: scan.roots[path] for name, path in paths.items()}
         writable = {s: None for s in sources.values() if scan.sources.main_file([s])}
         scanned = [source for source in writable if scan.alone(source)]
         while True:
@@ -243,7 +264,7 @@ class Engine:
             sharing = None if self._options.exact else replace(prices, live=not obstacle)
             rounds = Rounds(scan, self._workers, results, extract, sharing, report)
             try:
-                found = rounds.outcomes(scanned, started)
+                found = rounds.outcomes(scanned, started, [s for s in edited if s in writable])
                 break
             except NoLiveLayersError as error:
                 _log.debug("starting again on saved layers: %r", str(error))

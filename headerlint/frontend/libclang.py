@@ -59,10 +59,12 @@ _PARSING: Signatures = {
     "saveTranslationUnit": (c_int, c_void_p, c_char_p, c_uint),
 }
 _READING: Signatures = {
+    "disposeTranslationUnit": (None, c_void_p),
     "getNumDiagnostics": (c_uint, c_void_p),
     "getDiagnostic": (c_void_p, c_void_p, c_uint),
     "getDiagnosticSeverity": (c_int, c_void_p),
     "getDiagnosticSpelling": (String, c_void_p),
+    "getDiagnosticOption": (String, c_void_p, c_void_p),
     "getDiagnosticLocation": (Location, c_void_p),
     "getChildDiagnostics": (c_void_p, c_void_p),
     "getNumDiagnosticsInSet": (c_uint, c_void_p),
@@ -89,6 +91,9 @@ class Message:
     def text(self) -> str:
         return take(_clang.getDiagnosticSpelling(self._handle))
 
+    def flag(self) -> str:
+        return take(_clang.getDiagnosticOption(self._handle, None))
+
     def place(self) -> tuple[str | None, int, int]:
         """The path, line and column."""
         file, line, column = c_void_p(), c_uint(), c_uint()
@@ -104,16 +109,23 @@ class Message:
 
 
 class Parsed:
-    """A translation unit. It is never freed: the process ends instead."""
+    """A translation unit. A fork need not free it: the process ends instead."""
 
     def __init__(self, handle: c_void_p) -> None:
         self._handle = handle
 
+    def free(self) -> None:
+        """Also unmaps its precompiled headers, which Windows could otherwise not delete."""
+        _clang.disposeTranslationUnit(self._handle)
+
     def errors(self) -> list[Message]:
         return self._messages(lambda severity: severity >= _ERROR)
 
+    def warning_messages(self) -> list[Message]:
+        return self._messages(lambda severity: severity == _WARNING)
+
     def warnings(self) -> tuple[str, ...]:
-        return tuple(m.text() for m in self._messages(lambda severity: severity == _WARNING))
+        return tuple(message.text() for message in self.warning_messages())
 
     def macros(self) -> tuple[str, ...]:
         """The text after `#define` of each macro, if the parse recorded macros."""

@@ -4,14 +4,11 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from corpus.exactness import EAGER, bare
 from headerlint.engine import Engine, EngineOptions, session
-from headerlint.engine.plan.costs import Prices
+from headerlint.engine.run.rounds import Rounds
 from headerlint.engine.run.workers import Workers
 from headerlint.frontend.forkserver.builds import known_build
-from headerlint.model.setup import Origin, SearchDir, Setup
-from headerlint.model.target import Target
-
-EAGER = Prices(byte=1e-2, layer=1e-3, witness=0, reordering=0, broken_file=0)
 
 
 @dataclass
@@ -65,22 +62,15 @@ def record(monkeypatch, request):
     live = "live" not in request.fixturenames or request.getfixturevalue("live")
 
     def run(folder, only=None, arguments=(), prices=EAGER, progress=None, **options):
-        paths = (path for path in folder.rglob("*") if path.is_file())
-        files = {path.relative_to(folder).as_posix(): path for path in paths}
-        files = {name: path for name, path in files.items() if not name.startswith("system/")}
-        system = [SearchDir(path, Origin.SYSTEM, "system") for path in folder.glob("system")]
-        headers = tuple(sorted(name for name in files if name.endswith(".h")))
-        target = Target(name="t", folder=folder, roots=(folder,), files=files, headers=headers)
-        setup = Setup(
-            name="bare",
-            triple="x86_64-linux-gnu",
-            stdlib="none",
-            std="c++17",
-            arguments=arguments,
-            search=(SearchDir(folder, Origin.LIBRARY), *system),
-        )
+        target, setup = bare(folder, arguments)
         options = EngineOptions(**{"jobs": 2, "use_cache": False, "live_layers": live, **options})
         with Engine(target, options, progress or (lambda *_: None), prices) as engine:
-            return engine.record(setup, only or headers)
+            return engine.record(setup, only or target.headers)
 
     return run
+
+
+@pytest.fixture
+def always_shared(monkeypatch):
+    """Has a whole run share its parses, though it is small enough to do without."""
+    monkeypatch.setattr(Rounds, "_affordable", lambda *_: ())

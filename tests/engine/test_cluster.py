@@ -55,7 +55,9 @@ def dask(tmp_path):
                 process.wait()
 
 
-def test_a_cluster_gives_the_same_facts_also_when_a_worker_dies(dask, tree, record, work):
+def test_a_cluster_gives_the_same_facts_also_when_a_worker_dies(
+    dask, tree, record, work, monkeypatch, caplog
+):
     address, workers, scratch = dask
     folder = tree(FILES)
     local = record(folder, exact=True).outcomes
@@ -77,13 +79,28 @@ def test_a_cluster_gives_the_same_facts_also_when_a_worker_dies(dask, tree, reco
     assert record(folder, scheduler=address, jobs=None, progress=kill_one).outcomes == local
     assert workers[0].wait(10)
 
+    # One thread is left, and it does the work.
+    busy.clear()
+    workers = workers[1:]
+    assert record(folder, scheduler=address, jobs=None, progress=watch).outcomes == local
+    assert busy == {workers[0].pid}
 
-def test_an_address_with_no_scheduler_is_named(tree, record, monkeypatch, tmp_path):
+    monkeypatch.setattr(cluster, "_WORKER_WAIT_SECONDS", 3)
+    work.clear()
+    with pytest.raises(SettingsError, match="no worker joined"):
+        record(folder, scheduler=address, jobs=None, progress=kill_one)
+    assert "waiting up to 3 s for a worker" in caplog.text
+
+
+@pytest.mark.parametrize("listens", [False, True])
+def test_an_address_with_no_scheduler_is_named(listens, tree, record, monkeypatch):
     import socket
 
     monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.5)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
+        if listens:
+            ours.listen()
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
         with pytest.raises(SettingsError, match=f"no Dask scheduler answers at {address}"):
             record(tree(FILES), scheduler=address)

@@ -14,9 +14,11 @@ import psutil
 import pytest
 
 from headerlint.engine.run import limits
+from headerlint.frontend.forkserver import client
 from headerlint.frontend.forkserver.builds import known_build
 from headerlint.frontend.forkserver.channel import Channel
 from headerlint.frontend.forkserver.client import LiveRoot
+from headerlint.frontend.worker import process, watch
 from headerlint.frontend.worker.process import CompilerProcess
 from headerlint.frontend.worker.watch import CompilerLostError
 
@@ -55,6 +57,14 @@ def test_a_bad_header_costs_only_itself(text, options, reason, live, tree, recor
     }
     assert reason in outcomes["user2.h"].lost
     assert list(scratch.iterdir()) == []
+
+
+def test_an_error_before_a_crash_is_a_verdict(tree, record):
+    text = "template <class T> struct S {\n#pragma clang __debug %s\n};\n"
+    crashes = "namespace n {}\nNothing f();\n" + text % "parser_crash"
+    outcome = record(tree({"h.h": crashes})).outcomes["h.h"]
+    assert outcome.compiles is False
+    assert "Nothing" in outcome.errors[0].message
 
 
 def test_a_lost_header_is_not_cached(tree, record, work, tmp_path):
@@ -100,14 +110,72 @@ def test_a_killed_live_layer_changes_nothing(nth, whom, tree, record, monkeypatc
         if len(calls) == nth:
             layers = sorted(filter(is_layer, psutil.Process().children(True)), key=lambda p: p.pid)
             killed.extend({"oldest": layers[:1], "newest": layers[-1:], "all": layers}[whom])
-            for process in killed:
+            for layer in killed:
                 with suppress(psutil.Error):
-                    process.kill()
+                    layer.kill()
         return open_another(self)
 
     monkeypatch.setattr(Channel, "open_another", disturbed)
     assert record(folder, jobs=1).outcomes == undisturbed
     assert killed
+
+
+@pytest.mark.skipif(not known_build(None), reason="this build of libclang has no live layers")
+def test_a_stopped_live_layer_is_built_again(tree, record, monkeypatch):
+    monkeypatch.setattr(watch, "_SECONDS_TO_START", 4)
+    monkeypatch.setattr(client, "_SECONDS_TO_END", 0.1)
+    open_another, stopped = Channel.open_another, []
+
+    def disturbed(self):
+        layers = sorted(filter(is_layer, psutil.Process().children(True)), key=lambda p: p.pid)
+        if len(layers) > 1 and not stopped:
+            stopped.append(layers[-1])
+            stopped[0].suspend()
+        return open_another(self)
+
+    monkeypatch.setattr(Channel, "open_another", disturbed)
+    assert all(outcome.compiles for outcome in record(tree(CROWD), jobs=1).outcomes.values())
+    assert stopped
+    assert_ended(stopped)
+
+
+def assert_ended(processes):
+    def is_alive(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() != psutil.STATUS_ZOMBIE
+        return False
+
+    deadline = time.monotonic() + 20
+    while any(map(is_alive, processes)) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert not list(filter(is_alive, processes))
+
+
+def test_a_host_with_no_fork_frees_each_parse(tree, record, monkeypatch, tmp_path):
+    freed = tmp_path / "freed"
+    start = (
+        "import os, sys; del os.fork; sys.path[:] = sys.argv[2:]\n"
+        "from headerlint.frontend.libclang import Parsed; free = Parsed.free\n"
+        f"Parsed.free = lambda self: (free(self), open({str(freed)!r}, 'a').write('x'))\n"
+    )
+    monkeypatch.setattr(process, "_START", start + process._START)
+    outcomes = record(tree(CROWD), live_layers=False).outcomes
+    assert all(outcome.compiles for outcome in outcomes.values())
+    assert len(freed.read_text()) > len(CROWD)
+
+
+def test_a_user_with_no_home_goes_without_a_cache(check, monkeypatch, caplog):
+    import pwd
+
+    def no_entry(_):
+        raise KeyError
+
+    for name in ("HOME", "XDG_CACHE_HOME", "HEADERLINT_CACHE_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(pwd, "getpwuid", no_entry)
+    assert check({"a.h": "#pragma once\n"}).headers[0].compiles
+    assert "no home folder" in caplog.text
+    assert not os.listdir()
 
 
 def is_layer(process):
@@ -164,16 +232,16 @@ def test_ctrl_c_stops_the_compilers_and_leaves_no_files(tree, scratch):
     run.send_signal(signal.SIGINT)
     assert "Traceback" not in run.communicate(timeout=60)[1]
     assert run.returncode == 130
-    alive = psutil.wait_procs(children, timeout=5)[1]
-    assert all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
+    assert_ended(children)
     assert list(scratch.iterdir()) == []
 
 
-def test_the_next_run_clears_up_after_a_killed_one(tree, record, scratch):
+def test_a_killed_run_leaves_no_compiler_and_the_next_clears_up(tree, record, scratch):
     run, children = start(tree({"one.h": HANG, "two.h": HANG}, under="hanging"), scratch)
-    for process in (run, *children):
-        process.kill()
+    for each in [run] if sys.platform == "linux" else [run, *children]:
+        each.kill()
     run.communicate()
+    assert_ended(children)
     assert list(scratch.iterdir())
     record(tree(CROWD))
     assert list(scratch.iterdir()) == []

@@ -182,7 +182,7 @@ def test_a_deep_plan_loses_no_macro_and_crashes_no_compiler(tree, record, work, 
 
 @pytest.mark.parametrize("macro", ["", "#define emplace_back )\n"])
 @pytest.mark.parametrize("stdlib", [None, "libc++"])
-def test_warming_up_leaves_no_trace(macro, stdlib, live, check, work):
+def test_warming_up_leaves_no_trace(macro, stdlib, live, check, work, always_shared):
     base = f"{ONCE}#include <string>\n#include <vector>\n{macro}"
     files = {f"lib/user{n}.h": "#include <lib/base.h>\nstd::string f();\n" for n in range(5)}
     files |= {"lib/base.h": base, "lib/bad.h": "#include <lib/base.h>\nstd::vector<Nope> f();\n"}

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from itertools import combinations
 from typing import Any
 
 from headerlint.engine.cache.store import Cache
@@ -23,22 +22,32 @@ class Results:
         self._cache = cache
         # `--exact` is the reference, so it must not recall results of the fast engine.
         self._family = digest(setup_digest(setup, language), exact)
+        self._index = f"extracts:{self._family}:"
+        """Each set of extracts that results were stored with has a key that starts so."""
+        self._listed: set[frozenset[Extract]] = set()
 
     def recall(self, digests: Iterable[bytes], extract: frozenset[Extract]) -> dict[bytes, Result]:
         """Results that were recorded with these extracts, or with more."""
         wanted = set(digests) if self._cache.enabled else set()
         found: dict[bytes, Result] = {}
-        others = sorted(set(Extract) - extract)
-        for more in (c for size in range(len(others) + 1) for c in combinations(others, size)):
-            prefix = self._prefix(extract.union(more))
+        for recorded in self._recorded_with(extract) if wanted else ():
+            prefix = self._prefix(recorded)
             keys = {prefix + content.hex(): content for content in wanted - found.keys()}
             for key, result in self._cache.get_many(keys, Result).items():
-                found[keys[key]] = _trimmed(result, extract) if more else result
+                found[keys[key]] = _trimmed(result, extract) if recorded != extract else result
         return found
 
     def store(self, results: Mapping[bytes, Result], extract: frozenset[Extract]) -> None:
         prefix = self._prefix(extract)
+        if extract not in self._listed:
+            self._listed.add(extract)
+            self._cache.put(self._index + ",".join(sorted(extract)), True)
         self._cache.put_many({prefix + content.hex(): each for content, each in results.items()})
+
+    def _recorded_with(self, extract: frozenset[Extract]) -> list[frozenset[Extract]]:
+        names = (key.removeprefix(self._index).split(",") for key in self._cache.keys(self._index))
+        recorded = (frozenset(map(Extract, filter(None, each))) for each in names)
+        return [extract, *sorted((each for each in recorded if each > extract), key=len)]
 
     def _prefix(self, extract: frozenset[Extract]) -> str:
         return f"result:{digest(self._family, sorted(map(str, extract)))}:"

@@ -1,7 +1,7 @@
 """What a scan found, kept so that unchanged headers need no scan.
 
-A snapshot holds for a header as long as every include still finds the same file, and no file in
-the header's closure has changed.
+A snapshot holds for a header as long as every include still finds the same file, the same
+names are one file, and no file in the header's closure has changed.
 """
 
 from collections import defaultdict
@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from headerlint.engine.cache.store import Cache
 from headerlint.engine.cache.versions import digest
 from headerlint.engine.scan.scan import Scan
-from headerlint.engine.scan.sources import Query, Sources, Spot
+from headerlint.engine.scan.sources import Query, Source, Sources, Spot, linked
 from headerlint.model.bits import members
 from headerlint.model.facts import Closure, FileTable, Include, IncludeGraph, Preprocessed
 
@@ -42,6 +42,9 @@ class Snapshot:
     queries: tuple[tuple[Query, Spot | None], ...]
     readings: tuple[ReadFile, ...]
     headers: dict[str, Scanned]
+    links: tuple[tuple[int, ...], ...]
+    """Which of the spots are one file, and so count as one for `#pragma once`."""
+    looked_outside: bool
 
 
 Part = tuple[Snapshot, Sequence[str]]
@@ -60,7 +63,9 @@ def take(scan: Scan, paths: Mapping[str, str]) -> Snapshot:
         ReadFile(each.source.spot, each.source.name, each.source.digest, each.includes)
         for each in scan.scanner.readings
     )
-    return Snapshot(tuple(scan.sources.queries.items()), readings, headers)
+    queries = tuple(scan.sources.queries.items())
+    links = _links(scan.sources, queries, readings)
+    return Snapshot(queries, readings, headers, links, scan.sources.looked_outside)
 
 
 def store(cache: Cache, family: str, snapshot: Snapshot) -> None:
@@ -85,6 +90,8 @@ def recall(
             continue
         if any(sources.locate(query) != spot for query, spot in snapshot.queries):
             continue
+        if _links(sources, snapshot.queries, snapshot.readings) != snapshot.links:
+            continue
         changed = 0
         for index, file in enumerate(snapshot.readings):
             path = sources.path_of(file.spot)
@@ -99,6 +106,17 @@ def recall(
             wanted.difference_update(holding)
             parts.append((snapshot, holding))
     return parts
+
+
+def edited(cache: Cache, family: str, headers: Mapping[str, Source]) -> list[Source]:
+    """The headers whose own text differs from that of the last run, and then the new ones."""
+    key = f"texts:{family}"
+    known = cache.get(key, dict[str, bytes]) or {}
+    changed = {name: each for name, each in headers.items() if known.get(name) != each.digest}
+    if changed:
+        cache.put(key, known | {name: each.digest for name, each in changed.items()})
+    order = sorted(changed, key=lambda name: name not in known) if known else ()
+    return [changed[name] for name in order]
 
 
 def graph_of(parts: Iterable[Part]) -> IncludeGraph:
@@ -120,6 +138,13 @@ def graph_of(parts: Iterable[Part]) -> IncludeGraph:
     files = tuple(sorted(lines))
     includes = {path: tuple(sorted(lines[path], key=order)) for path in files if lines[path]}
     return IncludeGraph(files=files, includes=includes, closures=closures)
+
+
+def _links(
+    sources: Sources, queries: Iterable[tuple[Query, Spot | None]], readings: Iterable[ReadFile]
+) -> tuple[tuple[int, ...], ...]:
+    spots = [*(spot for _, spot in queries if spot), *(file.spot for file in readings)]
+    return linked(map(sources.path_of, dict.fromkeys(spots)))
 
 
 def _bits(scanned: Scanned) -> int:

@@ -39,11 +39,9 @@ class Cache:
     """Safe for several threads, and for several runs at once."""
 
     def __init__(self, folder: Path | None, limit_mb: int = 1024, *, enabled: bool = True) -> None:
-        default = os.environ.get("HEADERLINT_CACHE_DIR") or platformdirs.user_cache_dir(
-            "headerlint"
-        )
-        self.folder = folder or Path(default)
-        self.enabled = enabled
+        found = folder or _default_folder()
+        self.folder = found or Path(os.devnull)
+        self.enabled = enabled and found is not None
         self._limit = limit_mb << 20
         self._connection: sqlite3.Connection | None = None
         self._lock = threading.Lock()
@@ -168,6 +166,16 @@ class Cache:
 
     def _files(self) -> list[Path]:
         return list(self.folder.glob(f"{_FILE}*"))
+
+
+def _default_folder() -> Path | None:
+    """None for a user with no home, as in many containers."""
+    if named := os.environ.get("HEADERLINT_CACHE_DIR"):
+        return Path(named)
+    with suppress(RuntimeError):
+        if (folder := platformdirs.user_cache_path("headerlint")).is_absolute():
+            return folder
+    return None
 
 
 def _is_damage(error: Exception) -> bool:

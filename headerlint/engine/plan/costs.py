@@ -42,6 +42,14 @@ class Prices:
     """The least that moving a library's own files must save; see docs/engine.md."""
     broken_file: float = 40
     """Layers may hold a broken file only if compiling its readers would cost more than this."""
+    from_scratch: float = 10
+    """The budget for compiles that share nothing, and so need no trust: of all the headers if they
+    fit, else of those that were edited."""
+    spot_checks: float = 3
+    spot_check_share: float = 0.03
+    """The budget for checking hazards is so many seconds, and this share of the work so far."""
+    certain_checks: float = 60
+    """What the hazards that are errors for certain may take beyond that."""
 
 
 LIVE_PRICES = Prices(live=True, saving=0, layer=0.06, header=0.008, witness=0.02)

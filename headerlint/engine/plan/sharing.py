@@ -50,7 +50,8 @@ class Sharing:
         """The includes that may be preloaded, up to an extra witness that is too costly."""
         scanner = self._scan.scanner
         steps: list[Preload] = []
-        if header.readings & scanner.unshareable:
+        # A header with a missing include fails either way, and its `#if` lines often need it.
+        if header.readings & scanner.unshareable and not header.missing:
             return steps
         read = self._scan.prelude
         extra = 0

@@ -1,18 +1,28 @@
 """Runs jobs on a Dask cluster, through joblib's backend."""
 
 import atexit
+import logging
 import os
 import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
 from contextlib import suppress
+from functools import partial
+from typing import Any, TypeVar
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, delayed
+from joblib._dask import DaskDistributedBackend
 
 from headerlint.engine.cache.versions import recorder_version
 from headerlint.engine.run.executor import Executor
 from headerlint.engine.run.jobs import Job, JobResult
 from headerlint.errors import SettingsError
 
+T = TypeVar("T")
+_log = logging.getLogger(__name__)
 _CONNECT_SECONDS = 10
+_POLL_SECONDS = 2
 _WORKER_WAIT_SECONDS = 30
 _WORKERS_HINT = (
     "Each worker needs this version of headerlint, and must see the target and the toolchain at "
@@ -31,14 +41,21 @@ class Cluster:
             hint = 'Install the extra from your checkout: pip install ".[dask]"'
             raise SettingsError("--scheduler needs Dask, which is not installed", hint) from error
         self._run_id = run_id
+        self._address = address
+        self._without_workers = threading.Lock()
+        self._failure: str | None = None
         try:
-            self._client = Client(address, timeout=_CONNECT_SECONDS)  # type: ignore[no-untyped-call]
+            # Dask's own timeout does not cover a port that accepts and never answers.
+            connecting = _in_background(partial(Client, address, timeout=_CONNECT_SECONDS))
+            self._client: Any = connecting.result(_CONNECT_SECONDS * 2)
         except (OSError, ValueError) as error:
             hint = "Give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786."
-            raise SettingsError(f"no Dask scheduler answers at {address}: {error}", hint) from error
+            cause = str(error) or "the port is open, but silent"
+            raise SettingsError(f"no Dask scheduler answers at {address}: {cause}", hint) from error
         try:
-            self._client.wait_for_workers(1, timeout=_WORKER_WAIT_SECONDS)
-            versions = set(self._client.run(_version).values())
+            self._await_workers()
+            asking = _in_background(partial(self._client.run, _version))
+            versions = set(asking.result(_WORKER_WAIT_SECONDS).values())
         except Exception as error:
             self.close()
             message = f"the Dask scheduler at {address} has no usable workers: {error}"
@@ -46,26 +63,72 @@ class Cluster:
         if versions != {recorder_version()}:
             self.close()
             raise SettingsError("a Dask worker has another version of headerlint", _WORKERS_HINT)
-        self.threads: int = sum(self._client.nthreads().values())  # type: ignore[no-untyped-call]
+        self.threads = self._count_threads()
 
     def run(self, job: Job) -> JobResult:
         """The scheduler sends the job to another worker if its own is lost."""
+        running = _in_background(partial(self._submit, job))
         try:
-            with parallel_config("dask", client=self._client, wait_for_workers_timeout=0):
-                # With n_jobs=1 joblib would do the work here.
-                [result] = Parallel(n_jobs=2)([delayed(_run)(self._run_id, job)])
+            while not wait([running], _POLL_SECONDS).done:
+                self._await_workers()
+            return running.result()
         except SettingsError:
             raise
         except Exception as error:
             hint = "Finished work is in the cache, so a new run goes on from there."
-            raise SettingsError(f"the Dask cluster failed: {error!r}", hint) from error
-        assert isinstance(result, JobResult)
-        return result
+            raise SettingsError(
+                f"the Dask cluster failed: {str(error) or repr(error)}", hint
+            ) from error
 
     def close(self) -> None:
         with suppress(Exception):
-            self._client.run(_close, self._run_id)
-        self._client.close()  # type: ignore[no-untyped-call]
+            _in_background(partial(self._client.run, _close, self._run_id)).result(_CONNECT_SECONDS)
+        with suppress(Exception):
+            self._client.close(timeout=_CONNECT_SECONDS)
+
+    def _submit(self, job: Job) -> JobResult:
+        backend = _RemoteBackend(client=self._client, wait_for_workers_timeout=0)
+        [result] = Parallel(n_jobs=2, backend=backend)([delayed(_run)(self._run_id, job)])
+        assert isinstance(result, JobResult)
+        return result
+
+    def _count_threads(self) -> int:
+        counts = _in_background(self._client.nthreads).result(_WORKER_WAIT_SECONDS)
+        return int(sum(counts.values()))
+
+    def _await_workers(self) -> None:
+        """Returns once the scheduler has a worker. It would keep a job queued for ever."""
+        with self._without_workers:
+            if not self._failure and not self._count_threads():
+                wording = "waiting up to %g s for a worker to join the Dask scheduler at %s"
+                _log.warning(wording, _WORKER_WAIT_SECONDS, self._address)
+                deadline = time.monotonic() + _WORKER_WAIT_SECONDS
+                while not self._failure and not self._count_threads():
+                    time.sleep(_POLL_SECONDS / 10)
+                    if time.monotonic() > deadline:
+                        self._failure = f"no worker joined in {_WORKER_WAIT_SECONDS:g} s"
+            if self._failure:
+                raise TimeoutError(self._failure)
+
+
+class _RemoteBackend(DaskDistributedBackend):  # type: ignore[misc]
+    def effective_n_jobs(self, n_jobs: int) -> int:
+        """Given a cluster of one thread, joblib would do the work on this machine."""
+        return n_jobs
+
+
+def _in_background(call: Callable[[], T]) -> Future[T]:
+    """Runs a call that may never return, on a thread that will not keep the program alive."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(call())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
 
 
 def _version() -> str:

@@ -135,7 +135,15 @@ class Executor:
         # Going on behind a fatal error can take for ever where a plain compiler stops at once.
         keep_going = not isinstance(loss, OverLimitError)
         request = replace(job.request, units=(unit,), keep_going=keep_going)
-        return self._compile_once(job, request, fresh=True)
+        answer = self._compile_once(job, request, fresh=True)
+        if answer.outcome.lost and not isinstance(loss, OverLimitError):
+            # clang may crash while it recovers from an error, which is a verdict already.
+            arguments = (*request.arguments, "-Wfatal-errors")
+            first = replace(unit, extract=frozenset())
+            request = replace(request, arguments=arguments, units=(first,), keep_going=False)
+            if (stopped := self._compile_once(job, request)).outcome.compiles is False:
+                return stopped
+        return answer
 
     def _compile_once(self, job: Job, request: Request, *, fresh: bool = False) -> UnitAnswer:
         try:

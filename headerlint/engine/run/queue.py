@@ -25,6 +25,10 @@ class TaskQueue:
     def __len__(self) -> int:
         return len(self._waiting)
 
+    @property
+    def seconds_done(self) -> float:
+        return self._done
+
     def add(self, task: Task, rank: float, seconds: float) -> None:
         with self._changed:
             heapq.heappush(self._waiting, (rank, next(self._serial), seconds, task))

@@ -6,7 +6,7 @@ round does again whatever relied on a witness that failed.
 
 import logging
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from operator import or_
@@ -20,6 +20,7 @@ from headerlint.engine.plan.layering import BuildStage
 from headerlint.engine.plan.planner import Candidate, Planner, PlanNode
 from headerlint.engine.plan.pruning import pruned
 from headerlint.engine.plan.sharing import Preload, Sharing
+from headerlint.engine.plan.spot_checks import SpotChecks
 from headerlint.engine.run.early_compiles import EarlyCompiles
 from headerlint.engine.run.jobs import JobResult
 from headerlint.engine.run.queue import OnProgress, TaskQueue
@@ -38,6 +39,7 @@ _log = logging.getLogger(__name__)
 _FEWEST_TO_WARM_UP = 4
 _FEW = 200
 _HEAVY_SECONDS = 1
+_START_SECONDS = 0.02
 _NO_EXTRACT: frozenset[Extract] = frozenset()
 # A layer instantiates its templates sooner than a plain compile would, and nests includes deeper.
 _CAUSED_BY_LAYERS = re.compile("after instantiation|nested too deeply")
@@ -62,6 +64,8 @@ class Rounds:
         self._asked: set[Source] = set()
         self._provisional: set[Source] = set()
         self._steps: dict[Candidate, list[Preload]] = {}
+        self._stages: dict[Source, BuildStage] = {}
+        """The layer that each header was last checked on."""
         prices = prices or Prices()
         costs = CostModel(scan.scanner.readings, prices)
         self._seconds = costs.seconds
@@ -81,33 +85,63 @@ class Rounds:
         return self._tree.has_layers
 
     def outcomes(
-        self, headers: Collection[Source], started: EarlyCompiles
+        self, headers: Collection[Source], started: EarlyCompiles, edited: Iterable[Source] = ()
     ) -> dict[Source, Outcome]:
         """Compiles headers whose scan succeeded, in rounds until every verdict holds."""
         self._asked = set(headers)
-        to_do = ToDo(shared=list(headers))
-        self._recall(to_do.shared)
+        self._recall(list(headers))
         for visit in self._unjudged(source for source in headers if source.path in started):
             [answer] = started[visit.source.path].result().answers
             self._checked(BuildStage(self._planner.root), [(Candidate(visit, 0), answer)])
-        self._faults.expect(self._unjudged(headers))
+        self._faults.expect(pending := self._unjudged(headers))
+        plainly = dict.fromkeys(self._affordable(pending, self._unjudged(edited)))
+        self._settle(ToDo([source for source in headers if source not in plainly], list(plainly)))
+        self._spot_check()
+        self._tree.clear()
+        self._verdicts.put_in_order()
+        self._store([s for s in self._provisional if s in self._verdicts], final=True)
+        return {source: self._verdicts[source].outcome for source in headers}
+
+    def _affordable(self, pending: list[Visit], edited: list[Visit]) -> Iterator[Source]:
+        """The headers to compile from scratch, as a net under the sharing."""
+        budget = self._prices.from_scratch if self._prices else 0
+        costs = {visit: self._seconds(visit.readings) + _START_SECONDS for visit in pending}
+        for visit in pending if sum(costs.values()) <= budget else edited:
+            if costs[visit] <= budget:
+                budget -= costs[visit]
+                yield visit.source
+
+    def _settle(self, to_do: ToDo) -> None:
         while to_do.shared or to_do.plainly:
             self._queue([s for s in to_do.shared if s not in self._verdicts], to_do.plainly)
             self._workers.drain(self._tasks, None if self._steps else len(self._tasks))
             self._examine_failed_witnesses()
             to_do = self._verdicts.withdraw()
             _log.debug("to do next: %d shared, %d plainly", len(to_do.shared), len(to_do.plainly))
-        self._tree.clear()
-        self._verdicts.put_in_order()
-        self._store([s for s in self._provisional if s in self._verdicts], final=True)
-        return {source: self._verdicts[source].outcome for source in headers}
+
+    def _spot_check(self) -> None:
+        passed = {
+            visit: stage
+            for source, stage in self._stages.items()
+            if source in self._asked and self._verdicts[source].outcome.compiles
+            if (visit := self._scan.alone(source))
+        }
+        if not passed or not (prices := self._prices):
+            return
+        budget = prices.spot_checks + prices.spot_check_share * self._tasks.seconds_done
+        checks = SpotChecks(self._scan, passed, self._seconds)
+        chosen = checks.first(budget, prices.certain_checks)
+        while chosen:
+            self._settle(ToDo(plainly=[visit.source for visit in chosen]))
+            outcomes = {visit: self._verdicts[visit.source].outcome for visit in chosen}
+            chosen = checks.after({v: bool(outcome.compiles) for v, outcome in outcomes.items()})
 
     def _queue(self, pending: list[Source], plainly: list[Source]) -> None:
         self._steps.clear()
-        waiting = self._with_witnesses(pending) if self._prices else []
+        waiting = self._with_witnesses(pending, plainly) if self._prices else []
         if self._verdicts.reconsider_rejections():
             self._steps.clear()
-            waiting = self._with_witnesses(pending)
+            waiting = self._with_witnesses(pending, plainly)
         if self._prices and self._sharing_pays(waiting, pending, self._prices):
             wanted = [*pending, *self._verdicts.witnesses()]
             self._tree.schedule(waiting, partial(pruned, wanted=wanted, relies_on=self._relies_on))
@@ -118,9 +152,9 @@ class Rounds:
         _log.debug("%d headers are compiled from scratch", len(plainly))
         self._tree.check_plainly([Candidate(visit, 0) for visit in visits])
 
-    def _with_witnesses(self, pending: list[Source]) -> list[Candidate]:
+    def _with_witnesses(self, pending: list[Source], plainly: list[Source]) -> list[Candidate]:
         waiting = []
-        seen = set(pending)
+        seen = {*pending, *plainly}
         # Retry rounds have few headers, so a costly witness would take longer than it saves.
         too_costly = self._is_heavy if self._tree.has_layers and len(pending) < _FEW else None
         while pending:
@@ -165,7 +199,9 @@ class Rounds:
                 _log.debug("the scanner was wrong about %r", source.name)
             if stage.layers and not outcome.lost:
                 self._verdicts[source] = self._on_layer(member, stage, outcome, foreseen)
+                self._stages[source] = stage
             else:
+                self._stages.pop(source, None)
                 self._verdicts[source] = Verdict(outcome, keep=foreseen)
         self._store([member.visit.source for member, _ in answers], final=False)
 

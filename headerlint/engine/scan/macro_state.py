@@ -5,16 +5,17 @@ scanner reuse its work. All files are known beforehand, so each macro gets just 
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from headerlint.cxx.expansion import Macro
 from headerlint.cxx.lexer import identifiers
+from headerlint.engine.scan import pragmas
 from headerlint.engine.scan.program import Defines, MacroStack
 from headerlint.engine.scan.sources import Source
 
-_STACK_DEPTH = 3
+_STACK_DEPTH = 6
 
 
 class Meaning(NamedTuple):
@@ -122,7 +123,13 @@ class MacroLayout:
             name
             for name, macro in present.items()
             if macro and (macro.parameters is not None or name in macro.body)
+            if not name.startswith(pragmas.PREFIX)
         ]
+
+    def library_definitions(self) -> Iterator[tuple[str, Macro]]:
+        for name in self.of_library:
+            meanings = (meaning for _, meaning in self._changes[name] if meaning.from_library)
+            yield from ((name, meaning.macro) for meaning in meanings if meaning.macro)
 
     def _named_by(self, macro: Macro | None) -> set[str]:
         if macro is None or not macro.body:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from headerlint.cxx.directives import ALTERNATIVE, OPENING, absent_macro, condition_of, header_name
 from headerlint.cxx.expansion import Macro, parse_definition
 from headerlint.cxx.lexer import Code, Directive, lex
+from headerlint.engine.scan import pragmas
 
 _LITERALS = re.compile(r'"(?:[^"\\\n]|\\.)*"' + r"|'(?:[^'\\\n]|\\.)'")
+_USING = re.compile(r"using\s+namespace")
 _USING_OR_BRACE = re.compile(r"[{}]|\busing\s+namespace\b")
 _MACRO_STACK = re.compile(r'(push|pop)_macro\s*\(\s*"(\w+)"')
-_LASTING_PRAGMA = re.compile(r"pack\b|(?:GCC|clang)\s+(?:poison|diagnostic\s+(?:error|fatal))")
 _WARNING_AS_ERROR = re.compile(r'(?:error|fatal)[\s,(\\]+"-W', re.IGNORECASE)
 _PRAGMA_ONCE = re.compile(r'\s*_Pragma\s*\(\s*"once"\s*\)')
 
@@ -24,6 +25,8 @@ class Text:
     """Set by the scanner: the state bits of the macros that it may use."""
     alike: dict[int, int] = field(default_factory=dict)
     """Set by the scanner: for each value of those bits, the first that expands the text alike."""
+    leaves: int = 0
+    """Set by the scanner: the state bits of its side effects."""
 
 
 @dataclass(slots=True)
@@ -71,27 +74,37 @@ class ErrorDirective:
     """A directive that fails the compile, such as `#error`."""
 
 
-Instruction = Text | Defines | Inclusion | Conditional | Jump | MacroStack | Once | ErrorDirective
+class Unmodelled:
+    """A directive whose effect the scanner does not follow."""
+
+
+Instruction = (
+    Text
+    | Defines
+    | Inclusion
+    | Conditional
+    | Jump
+    | MacroStack
+    | Once
+    | ErrorDirective
+    | Unmodelled
+)
 
 
 class Program:
     def __init__(self, text: str) -> None:
         self.instructions: list[Instruction] = []
-        self.lasting = False
-        """It has a pragma whose effect outlives the file."""
         self.strict = '"-W' in text and bool(_WARNING_AS_ERROR.search(text))
         """It may turn a warning into an error, by a pragma or a macro for one."""
-        self.counts_depth = "__INCLUDE_LEVEL__" in text
-        """It may read differently behind a layer, where includes nest otherwise."""
+        self.unshareable = "__INCLUDE_LEVEL__" in text or "??=" in text
+        """It may read differently behind a layer, or has a directive spelled as a trigraph."""
         self._open: list[tuple[Conditional | None, list[Jump]]] = []
         self._joinable = False
-        self._pushed = 0
         for piece in lex(text):
             if isinstance(piece, Code):
                 self._add_code(piece.text)
             else:
                 self._add_directive(piece)
-        self.lasting |= self._pushed != 0
         unterminated = bool(self._open)
         while self._open:
             self._close()
@@ -114,16 +127,17 @@ class Program:
                 return tested, index == 0 and not after
         return None
 
-    def has_global_using_directive(self) -> bool:
-        runs = [step.text for step in self.instructions if isinstance(step, Text)]
-        if not any("using namespace" in run for run in runs):
-            return False
-        depth = 0
-        for found in _USING_OR_BRACE.findall(_LITERALS.sub("", "\n".join(runs))):
-            if len(found) > 1 and depth == 0:
-                return True
-            depth += (found == "{") - (found == "}")
-        return False
+    def global_using_directives(self) -> list[Text]:
+        runs = [step for step in self.instructions if isinstance(step, Text)]
+        if not any(_USING.search(run.text) for run in runs):
+            return []
+        holding, depth = [], 0
+        for run in runs:
+            for found in _USING_OR_BRACE.findall(_LITERALS.sub("", run.text)):
+                if len(found) > 1 and depth == 0:
+                    holding.append(run)
+                depth += (found == "{") - (found == "}")
+        return holding
 
     def _add(self, instruction: Instruction) -> None:
         self.instructions.append(instruction)
@@ -135,6 +149,8 @@ class Program:
             text = text[once.end() :]
         if text.strip():
             self._add(Text(text))
+            for pragma in pragmas.operators_in(text):
+                self._add_pragma(pragma)
 
     def _add_directive(self, directive: Directive) -> None:
         line, name, rest = directive
@@ -154,6 +170,8 @@ class Program:
             written, quoted = header_name(rest) or (rest, None)
             angled = None if quoted is None else not quoted
             self._add(Inclusion(line, written, angled, name == "include_next"))
+            if name == "import":
+                self._add(Unmodelled())
         elif name == "pragma":
             self._add_pragma(rest)
         elif name == "error":
@@ -174,10 +192,12 @@ class Program:
             self._add(Once())
         elif stack := _MACRO_STACK.match(rest):
             self._add(MacroStack(stack[2], stack[1] == "push"))
-        elif rest.startswith("pack") and ("push" in rest or "pop" in rest):
-            self._pushed += 1 if "push" in rest else -1
-        elif _LASTING_PRAGMA.match(rest):
-            self.lasting = True
+        elif change := pragmas.change_by(rest):
+            if change.push or change.pop:
+                self._add(MacroStack(change.setting, change.push))
+            if not change.pop:
+                value = Macro(None, change.value) if change.value else None
+                self._add(Defines([(change.setting, value, 0)]))
 
     def _add_alternative(self, branch: Conditional | None) -> None:
         previous, jumps = self._open.pop()

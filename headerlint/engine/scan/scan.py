@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from headerlint.engine.run.workers import Workers
+from headerlint.engine.scan import pragmas
 from headerlint.engine.scan.builtins import Builtins
 from headerlint.engine.scan.scanner import Scanner, TooMuchWorkError, UnforeseenFileError, Visit
 from headerlint.engine.scan.sources import Query, Source, Sources
@@ -167,7 +168,8 @@ class Scan:
             name: MacroDefinition(name, source.name, line, macro.parameters, macro.body)
             for defines in visit.own.defines
             for name, macro, line in defines.changes
-            if macro and self.scanner.layout.read(name, end)[0].macro == macro
+            if macro and not name.startswith(pragmas.PREFIX)
+            if self.scanner.layout.read(name, end)[0].macro == macro
         }
         again = None if visit.own.once else self.include(source, end)
         readings = [self.scanner.readings[i] for i in members(again.readings)] if again else []

@@ -25,14 +25,17 @@ from headerlint.engine.scan.program import (
     MacroStack,
     Once,
     Text,
+    Unmodelled,
     open_braces,
 )
 from headerlint.engine.scan.side_effects import SideEffects
 from headerlint.engine.scan.sources import Source, Sources
+from headerlint.engine.scan.system_headers import orderless
 from headerlint.model.facts import Include
 from headerlint.model.setup import Language
 
-_DEEPEST_INCLUDE = 200
+# clang stops at 200. A header that comes close is left to it.
+_DEEPEST_INCLUDE = 195
 _REMEMBERED_PER_FILE = 16
 _MOST_FILES_PER_HEADER = 200_000
 _TESTED_NAME = re.compile(r"(?<!defined)(?<!defined )\(\s*([A-Za-z_]\w*(?:::\w+)?)\s*\)")
@@ -77,6 +80,10 @@ class Visit:
     """Its includes above its first code: the file if found, and its visit unless it is skipped."""
     has_code: bool
     missing: tuple[Include, ...]
+    children: "tuple[Visit, ...]"
+    """The visits of all its includes, in order."""
+    height: int
+    """How many includes deep it goes."""
 
 
 @dataclass(slots=True, eq=False)
@@ -107,19 +114,21 @@ class Scanner:
         self._builtins = builtins
         computed = list(computed)
         self._includers = sources.reachable([*roots, *computed]) | dict.fromkeys(computed, 1)
-        self._included_names = {s.name for s, count in self._includers.items() if count}
+        self._included = {s.identity for s, count in self._includers.items() if count}
+        self._orderless = orderless(sources, self._includers)
         self.layout = MacroLayout(self._includers, builtins.macros)
         self.readings: list[Reading] = []
         self.readings_named: dict[str, list[int]] = defaultdict(list)
         self.significant = 0
-        """The readings that must agree between two compiles. System files may differ among
-        themselves, as when several would declare one type and the first does."""
+        """The readings that must agree between two compiles. The files of the standard
+        headers may differ among themselves, as when several would declare one type."""
         self.failing = 0
         """The readings with an `#error` or a missing include."""
         self.strict = 0
         """The readings of files that may turn a warning into an error."""
         self.unshareable = 0
-        """The readings of files that would read differently on a layer."""
+        """The readings of files that would read differently on a layer, or that the scanner
+        cannot follow."""
         self._indexes: dict[Hashable, int] = {}
         self._files: dict[Source, _FileState] = {}
         self._work = 0
@@ -148,8 +157,8 @@ class Scanner:
             label = source.name.encode(errors="surrogateescape") + source.digest
             file = self._files[source] = _FileState(source, label)
             program = source.program
-            if source.name in self._included_names and Once in map(type, program.instructions):
-                file.skip = file.once = self.layout.flag(source.name)
+            if source.identity in self._included and Once in map(type, program.instructions):
+                file.skip = file.once = self.layout.flag(source.identity)
             if (guard := program.guard()) and guard[1]:
                 file.skip |= self.layout.only_definition(guard[0])
             if source.system and self.layout.of_library:
@@ -165,6 +174,8 @@ class Scanner:
         visits = file.visits
         for index, visit in enumerate(visits):
             if state & visit.reads == visit.values:
+                if depth + visit.height >= _DEEPEST_INCLUDE:
+                    raise TooMuchWorkError
                 if index:
                     visits.insert(0, visits.pop(index))
                 return visit
@@ -189,7 +200,12 @@ class Scanner:
         missing: list[Include] = []
         defines: list[Defines] = []
         code: list[str] = []
-        once = failing = False
+        children: list[Visit] = []
+        once = failing = unmodelled = False
+        exact = source not in self._orderless
+        if system and (pragmas := self._side_effects.pragmas):
+            reads |= pragmas
+            seen += [state & pragmas] if state & pragmas else ()
         for name in file.library_macros:
             meaning, mask = layout.read(name, state)
             reads |= mask
@@ -208,7 +224,8 @@ class Scanner:
                 if mask:
                     reads |= mask
                 taken.append(result)
-                failing |= result is None
+                if result is None:
+                    failing = unmodelled = True
                 if not result:
                     at = step.otherwise
             elif type(step) is Inclusion:
@@ -241,6 +258,7 @@ class Scanner:
                     readings |= visit.readings
                     digest.append(visit.digest)
                     missing += visit.missing
+                    children.append(visit)
                 if not system or child is None:
                     resolved = child.source.name if child else None
                     includes.append((step.line, written, resolved, bool(code)))
@@ -251,7 +269,7 @@ class Scanner:
                     leading.append((child.source if child else None, visit))
             elif type(step) is Text:
                 code.append(step.text)
-                if not system:
+                if exact:
                     if step.mask is None:
                         names = identifiers(step.text)
                         step.mask = layout.uses(names) | self._side_effects.read_by(
@@ -259,6 +277,9 @@ class Scanner:
                         )
                     reads |= step.mask
                     seen.append(self._first_alike(step, state & step.mask))
+                    if step.leaves:
+                        reads |= step.leaves
+                        state |= step.leaves
             elif type(step) is Defines:
                 if step.effect is None:
                     step.effect = layout.effect(step, not system)
@@ -274,22 +295,22 @@ class Scanner:
             elif type(step) is MacroStack:
                 mask, state = layout.push_or_pop(step, state)
                 reads |= mask
+            elif type(step) is Unmodelled:
+                unmodelled = True
             else:
                 failing = True
                 # An `#error` counts as code, unless a missing include has failed the file already.
                 code += () if missing else ("#error",)
-        left = self._side_effects.left_by.get(source)
-        if left and (code or source.program.lasting):
-            reads |= left
-            state |= left
 
         path = repr(taken).encode()
         active = bool(code or defines or includes) and source.text is None
-        key = (source, active, failing, *seen) if system else (source, path, *seen)
+        key = (source, path, *seen) if exact else (source, active, failing, unmodelled, *seen)
         if key not in self._indexes:
             listed = tuple(Include(source.name, *include) for include in includes)
             reading = Reading(source, sum(map(len, code)), listed, tuple(defines), once)
-            self._reading(key, reading, active and (not system or bool(seen) or failing), failing)
+            bit = self._reading(key, reading, active and (exact or bool(seen) or failing), failing)
+            if unmodelled or source.program.unshareable:
+                self.unshareable |= bit
         index = self._indexes[key]
         return Visit(
             source,
@@ -302,6 +323,8 @@ class Scanner:
             tuple(leading),
             bool(code),
             tuple(dict.fromkeys(missing)),
+            tuple(children),
+            1 + max((child.height for child in children), default=0),
         )
 
     def _first_alike(self, step: Text, state: int) -> int:
@@ -327,8 +350,6 @@ class Scanner:
             self.failing |= bit
         if reading.source.program.strict:
             self.strict |= bit
-        if reading.source.program.counts_depth:
-            self.unshareable |= bit
         return bit
 
     def _decide(self, step: Conditional, source: Source, state: int) -> tuple[int, bool | None]:
@@ -389,5 +410,5 @@ class _Lookup:
         scanner = self._scanner
         if function in ("__has_include", "__has_include_next"):
             angled, after = argument[:1] == "<", function.endswith("next")
-            return int(bool(scanner.sources.find(argument[1:-1], angled, after, self._source)))
+            return int(scanner.sources.has(argument[1:-1], angled, after, self._source))
         return scanner._builtins.test(function, argument, lambda: scanner._tested_names)

@@ -1,7 +1,8 @@
 """Finds and reads files as the compiler would."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
@@ -22,6 +23,23 @@ def read_source(path: str) -> bytes:
             return file.read()
     except OSError:
         return b"#error unreadable"
+
+
+def identity_of(path: str) -> Hashable:
+    """What the names of one file have in common, be they symbolic or hard links."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return path
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
+
+
+def linked(paths: Iterable[str]) -> tuple[tuple[int, ...], ...]:
+    """The indexes of the paths that are one file, for each file that has several."""
+    groups: dict[Hashable, list[int]] = defaultdict(list)
+    for index, path in enumerate(paths):
+        groups[identity_of(path)].append(index)
+    return tuple(tuple(group) for group in groups.values() if len(group) > 1)
 
 
 def content_digest(data: bytes) -> bytes:
@@ -65,6 +83,10 @@ class Source:
         data = read_source(self.path) if self.text is None else os.fsencode(self.text)
         return content_digest(data), Program(decode(data))
 
+    @cached_property
+    def identity(self) -> Hashable:
+        return identity_of(self.path) if self.text is None else self
+
     @property
     def digest(self) -> bytes:
         return self._content[0]
@@ -96,6 +118,8 @@ class Sources:
         self._children: dict[Source, list[Source]] = {}
         self.queries: dict[Query, Spot | None] = {}
         """Every search so far, and its result."""
+        self.looked_outside = False
+        """A `__has_include` has asked for a path that lies in no search folder."""
 
     def path_of(self, spot: Spot) -> str:
         if spot.folder == _NOT_SEARCHED:
@@ -136,6 +160,13 @@ class Sources:
             query = Query(written, folder, 0)
         spot = self.locate(query)
         return self.at_spot(spot) if spot else None
+
+    def has(self, written: str, angled: bool, after: bool, includer: Source) -> bool:
+        """The value of a `__has_include`."""
+        beside = "" if angled else os.path.dirname(includer.spot.path)
+        path = os.path.normpath(os.path.join(beside, written))
+        self.looked_outside |= os.path.isabs(path) or path.startswith(os.pardir + os.sep)
+        return self.find(written, angled, after, includer) is not None
 
     def find_included(self, step: Inclusion, includer: Source) -> Source | None:
         return self.find(step.written, bool(step.angled), step.next, includer)

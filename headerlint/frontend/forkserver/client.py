@@ -5,20 +5,22 @@ import signal
 import socket
 import subprocess
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from queue import Empty
 
 from headerlint.frontend.forkserver.channel import Channel
 from headerlint.frontend.protocol import Request, Unit, UnitAnswer
 from headerlint.frontend.worker.process import start_compiler
-from headerlint.frontend.worker.watch import CompilerLostError, Watch
+from headerlint.frontend.worker.watch import CompilerLostError, SilentError, Watch
 
 _SECONDS_TO_END = 5
+_SECONDS_TO_PAUSE = 30
 
 
 class LayerGoneError(CompilerLostError):
-    """The layer's process had died before it was asked."""
+    """The layer's process had died before it was asked, or was stopped."""
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,13 @@ class LiveLayer:
 
     def extend(self, unit: Unit, watch: Watch) -> "tuple[UnitAnswer, LiveLayer | None]":
         """Compiles a unit on this layer, and keeps that parse as a new layer even if it failed."""
-        return _hold(self._ask(unit), watch)
+        with _silence_as_loss():
+            return _hold(unit, self._ask(unit), watch)
 
     def answers(self, units: tuple[Unit, ...], watch: Watch) -> Iterator[UnitAnswer]:
-        with closing(self._ask(units)) as channel:
-            for _ in units:
-                yield watch.next_answer(channel, _kill)
+        with closing(self._ask(units)) as channel, _silence_as_loss():
+            for unit in units:
+                yield watch.next_answer(unit, channel, _kill)
 
     def _ask(self, question: object) -> Channel:
         try:
@@ -56,7 +59,7 @@ class LiveRoot:
         self.log = folder / "log"
         ours, theirs = socket.socketpair()
         with theirs:
-            self._process = start_compiler(
+            self._process, self._lifeline = start_compiler(
                 "forkserver.server", folder, libclang, theirs.fileno(), subprocess.DEVNULL
             )
         self._channel = Channel(ours)
@@ -65,27 +68,37 @@ class LiveRoot:
         """Parses the request's one unit, and pauses after it as the first layer."""
         with suppress(OSError):
             self._channel.send(request)
-        return _hold(self._channel, watch)
+        return _hold(request.units[0], self._channel, watch)
 
     def stop(self, *, at_once: bool) -> None:
         """Layers whose channels are closed end by themselves, each waiting for its forks."""
         self._channel.close()
         with suppress(subprocess.TimeoutExpired):
-            if not at_once and self._process.wait(_SECONDS_TO_END) == 0:
-                return
-        with suppress(OSError):
-            os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait(0 if at_once else _SECONDS_TO_END)
+        self._lifeline.cut()
+        if self._process.returncode != 0:
+            with suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
 
 
-def _hold(channel: Channel, watch: Watch) -> tuple[UnitAnswer, LiveLayer | None]:
+@contextmanager
+def _silence_as_loss() -> Iterator[None]:
     try:
-        answer = watch.next_answer(channel, _kill)
+        yield
+    except SilentError as error:
+        raise LayerGoneError(str(error)) from None
+
+
+def _hold(unit: Unit, channel: Channel, watch: Watch) -> tuple[UnitAnswer, LiveLayer | None]:
+    try:
+        answer = watch.next_answer(unit, channel, _kill)
     except BaseException:
         channel.close()
         raise
-    if isinstance(private_bytes := channel.get(), int):
-        return answer, LiveLayer(channel, private_bytes)
+    with suppress(Empty):
+        if isinstance(private_bytes := channel.get(_SECONDS_TO_PAUSE), int):
+            return answer, LiveLayer(channel, private_bytes)
     channel.close()
     return answer, None
 

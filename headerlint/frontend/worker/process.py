@@ -13,6 +13,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from headerlint.frontend.protocol import Request, UnitAnswer
+from headerlint.frontend.worker.lifeline import Lifeline
 from headerlint.frontend.worker.messages import receive, send
 from headerlint.frontend.worker.watch import Watch
 
@@ -44,22 +45,25 @@ _START = (
 
 def start_compiler(
     module: str, folder: Path, libclang: Path | None, stdin: int, stdout: int
-) -> "subprocess.Popen[bytes]":
+) -> "tuple[subprocess.Popen[bytes], Lifeline]":
     """Runs a module's `serve` in a folder, where its standard error goes to the file `log`."""
     package_parent = Path(str(files("headerlint"))).parent
     search = [str(package_parent), *(os.path.abspath(entry) for entry in sys.path if entry)]
     kept = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
-    with (folder / "log").open("wb") as log:
-        return subprocess.Popen(
+    with (folder / "log").open("wb") as log, Lifeline() as lifeline:
+        process = subprocess.Popen(
             [sys.executable, "-S", "-c", _START.format(module), str(libclang or ""), *search],
             stdin=stdin,
             stdout=stdout,
             stderr=log,
             cwd=folder,
             env=kept | _SET_VARIABLES | {"PYTHONUTF8": str(sys.flags.utf8_mode)},
+            pass_fds=lifeline.inherited,
             # A group of its own keeps Ctrl-C from it, and lets us stop its children with it.
             **_OWN_GROUP,
         )
+        lifeline.attach(process.pid)
+    return process, lifeline
 
 
 class CompilerProcess:
@@ -68,7 +72,7 @@ class CompilerProcess:
     def __init__(self, folder: Path, libclang: Path | None) -> None:
         self.libclang = libclang
         self._log = folder / "log"
-        self._process = start_compiler(
+        self._process, self._lifeline = start_compiler(
             "worker.server", folder, libclang, subprocess.PIPE, subprocess.PIPE
         )
         self._messages: SimpleQueue[object] = SimpleQueue()
@@ -83,8 +87,8 @@ class CompilerProcess:
             send(self._process.stdin, request)
         watch = Watch(request.timeout, memory_limit, self._log)
         try:
-            for _ in request.units:
-                yield watch.next_answer(self._messages, lambda _: self.stop())
+            for unit in request.units:
+                yield watch.next_answer(unit, self._messages, lambda _: self.stop())
         except BaseException:
             self.stop()
             raise
@@ -99,6 +103,7 @@ class CompilerProcess:
                 else:
                     os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
+            self._lifeline.cut()
             assert self._process.stdin
             with suppress(OSError):
                 self._process.stdin.close()

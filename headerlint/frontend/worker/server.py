@@ -69,6 +69,8 @@ class _Batch:
             answer = replace(answer, warnings=parsed.warnings())
         if request.output and answer.outcome.compiles and not parsed.save(request.output):
             answer = UnitAnswer(Outcome(compiles=None, lost="a precompiled header was not written"))
+        if not _CAN_FORK:
+            parsed.free()
         send(self._answers, answer)
 
     def _compile_all_on_base(self) -> None:
@@ -135,7 +137,8 @@ def load(library: str | None, tell: Callable[[Broken], None]) -> Libclang | None
         tell(Broken(str(error)))
         return None
     # Collecting would touch every object, and so copy its page in each child.
-    gc.disable()
+    if _CAN_FORK:
+        gc.disable()
     return libclang
 
 

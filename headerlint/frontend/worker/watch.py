@@ -1,5 +1,6 @@
 """Waits for a compiler's answer, and holds it to the limits on time and memory meanwhile."""
 
+import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,9 +12,12 @@ from typing import Protocol
 import psutil
 
 from headerlint.errors import ToolchainError
-from headerlint.frontend.protocol import WALL_TIME_FACTOR, Broken, Started, UnitAnswer
+from headerlint.frontend.protocol import WALL_TIME_FACTOR, Broken, Started, Unit, UnitAnswer
 
+_log = logging.getLogger(__name__)
 _POLL_SECONDS = 0.1
+_SECONDS_TO_START = 30
+_SECONDS_UNTIL_NOTICE = 120
 
 
 class CompilerLostError(Exception):
@@ -22,6 +26,10 @@ class CompilerLostError(Exception):
 
 class OverLimitError(CompilerLostError):
     """The process was stopped for taking too much time or memory."""
+
+
+class SilentError(CompilerLostError):
+    """The process did not take up its work: something has stopped it."""
 
 
 class Messages(Protocol):
@@ -36,16 +44,25 @@ class Watch:
     log: Path
     """Where the compiler's standard error goes."""
 
-    def next_answer(self, messages: Messages, stop: Callable[[int], None]) -> UnitAnswer:
+    def next_answer(
+        self, unit: Unit, messages: Messages, stop: Callable[[int], None]
+    ) -> UnitAnswer:
         """Waits for an answer. A process that goes over a limit has its id passed to `stop`."""
-        worker, start = None, 0.0
+        # Polls are counted, because a clock runs on while the whole run is suspended.
+        worker, start, polls = None, 0.0, 0
         while True:
             try:
                 message = messages.get(timeout=_POLL_SECONDS)
             except Empty:
+                polls += 1
+                if worker is None and polls * _POLL_SECONDS > _SECONDS_TO_START:
+                    raise SilentError("the compiler did not respond") from None
                 if worker and (excess := self._excess(worker, time.monotonic() - start)):
                     stop(worker)
                     raise OverLimitError(excess) from None
+                if polls == round(_SECONDS_UNTIL_NOTICE / _POLL_SECONDS):
+                    what = unit.source.partition("\n")[0][:200]
+                    _log.warning("still compiling %r; --timeout is %g s", what, self.timeout)
                 continue
             match message:
                 case UnitAnswer():
