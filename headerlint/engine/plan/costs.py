@@ -48,7 +48,7 @@ class Prices:
     spot_checks: float = 3
     spot_check_share: float = 0.03
     """The budget for checking hazards is so many seconds, and this share of the work so far."""
-    certain_checks: float = 60
+    certain_checks: float = 25
     """What the hazards that are errors for certain may take beyond that."""
 
 
