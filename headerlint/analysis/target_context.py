@@ -7,6 +7,7 @@ from functools import cached_property
 
 from packaging.utils import canonicalize_name
 
+from headerlint.analysis.surface import Surface
 from headerlint.catalog.backends import Backend
 from headerlint.catalog.profiles import Profile
 from headerlint.cxx.name_index import NameIndex
@@ -15,7 +16,6 @@ from headerlint.model.report import Related
 from headerlint.model.setup import Setup
 from headerlint.model.target import Target
 
-_VENDORED = re.compile(r"(?:^|/)(?:third[-_]?party|3rd[-_]?party|vendored)/", re.IGNORECASE)
 # A banner speaks of its own file, at the start of a comment's line.
 _GENERATED = re.compile(
     r"@generated\b|\bDO NOT (?:EDIT|MODIFY)\b"
@@ -38,14 +38,16 @@ class TargetContext:
         """A secondary location of a finding, with that line's text."""
         return Related(path, line, message, self.names.source_line(path, line))
 
+    @cached_property
+    def surface(self) -> Surface:
+        return Surface(self.target, self.profile, self.names)
+
     def is_vendored(self, path: str) -> bool:
-        return matches(path, self.profile.vendored) or _VENDORED.search(path) is not None
+        return self.surface.is_vendored(path)
 
     def is_public(self, path: str) -> bool:
-        """Whether users are meant to include it: it is the library's own, and not private."""
-        if self.is_vendored(path) or matches(path, self.profile.private):
-            return False
-        return not self.profile.public or matches(path, self.profile.public)
+        """Whether users are meant to include it themselves."""
+        return self.surface.is_public(path)
 
     def is_generated(self, path: str) -> bool:
         if matches(path, self.profile.generated):
