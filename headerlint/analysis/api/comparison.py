@@ -72,13 +72,16 @@ class Comparison:
                 changes += self.signatures.for_overriders(old, after)
             is_broken = any(c.rule in (ApiRule.CHANGED, ApiRule.REMOVED) for c in changes)
             if old.kind in FUNCTIONS and not is_broken and not (before and before.template):
-                changes += abi.symbol_changes(old, rivals)
+                fresh = [n for n in rivals if not self.signatures.is_overload_of(n, old)]
+                changes += abi.symbol_changes(old, fresh)
             yield from changes
 
     def _may_be_implicit(self, old: Entity, before: Entity | None, after: Entity | None) -> bool:
         """Whether the compiler, or a base that was not read, may supply the member."""
         if not (before and after):
             return False
+        if old.kind is Kind.USING:
+            return True
         if old.kind is Kind.CONSTRUCTOR:
             is_added_copy = old.text.endswith("&) /* implicit */")
             return is_added_copy and not classes.is_memberwise_copyable(self.old, before)
@@ -138,14 +141,8 @@ class Comparison:
             return  # An object or a type may be called too.
         if owner and old.kind is Kind.CONSTRUCTOR and classes.pure_virtuals(self.old, owner):
             old = replace(old, flags=(*old.flags, Flag.PROTECTED))
-        kept = _members(
-            self.old, old.scope, CONSTRUCTORS if old.kind is Kind.CONSTRUCTOR else old.name
-        )
         for change in self.signatures.for_callers(old, rivals):
-            successor = change.new[0]
-            if not self.signatures.same_signature(old, successor) and any(
-                self.signatures.same_signature(each, successor) for each in kept
-            ):
+            if self.signatures.is_overload_of(change.new[0], old):
                 what = "has lost an overload"
                 yield Change(ApiRule.REMOVED, old, (), what, change.breaks)
             else:

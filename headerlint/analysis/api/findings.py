@@ -1,7 +1,7 @@
 """Words the changes as findings: one for each class, or for each family of names."""
 
 import posixpath
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from headerlint.analysis.api.change import ApiRule, Change
@@ -11,7 +11,7 @@ from headerlint.model.api import Entity, Kind
 from headerlint.model.report import ApiChange, Finding
 from headerlint.model.wording import count, listing
 
-_MANY_IN_A_HEADER = 5
+_MANY_IN_A_HEADER = 12
 _MOST_REMARKS = 12
 _VERBS = {
     ApiRule.REMOVED: "were removed",
@@ -59,15 +59,17 @@ def grouped(
             by_class[entity.qualified if is_class else entity.scope].append(change)
         else:
             by_header[entity.path].append(change)
-    families: dict[tuple[str, str], list[Change]] = defaultdict(list)
+    families: dict[tuple[str, ...], list[Change]] = defaultdict(list)
     for path, alike in by_header.items():
         names = sorted({change.entity.name for change in alike}, key=len)
         stems = {n: next(s for s in names if f"{n}_".startswith(f"{s}_")) for n in names}
-        is_whole = path in unshipped or len(set(stems.values())) >= _MANY_IN_A_HEADER
-        common = Counter(stems.values()).most_common()
+        is_whole = len(set(stems.values())) > (1 if path in unshipped else _MANY_IN_A_HEADER)
         for change in alike:
-            stem = path if is_whole and len(common) > 1 else stems[change.entity.name]
-            families[posixpath.dirname(path), stem].append(change)
+            outermost = change.entity.scope.partition("::")[0]
+            family = posixpath.dirname(path), outermost, stems[change.entity.name]
+            families[(path,) if is_whole and change.rule is not ApiRule.CHANGED else family].append(
+                change
+            )
     for owner_name, alike in by_class.items():
         yield _finding(alike, owner_name, comparison, source_line)
     for alike in families.values():

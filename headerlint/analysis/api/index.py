@@ -90,7 +90,8 @@ class ApiIndex:
             self.specialized.add(entity.qualified)
         else:
             inherits = entity.kind is Kind.USING and (
-                entity.name == entity.scope.rpartition("::")[2] or types.is_dependent(entity.name)
+                types.template_name(entity.name) == entity.scope.rpartition("::")[2]
+                or types.is_dependent(entity.name)
             )
             name = CONSTRUCTORS if entity.kind is Kind.CONSTRUCTOR or inherits else entity.name
             self.scopes[entity.scope].setdefault(name, []).append(entity)

@@ -7,7 +7,7 @@ from functools import cache
 from headerlint.analysis.api import types
 from headerlint.analysis.api.change import ApiRule, Breaks, Change
 from headerlint.analysis.api.conversions import Conversions
-from headerlint.analysis.api.index import ApiIndex
+from headerlint.analysis.api.index import CONSTRUCTORS, ApiIndex
 from headerlint.model.api import Entity, Flag, Kind, Parameter
 from headerlint.model.wording import count
 
@@ -17,7 +17,7 @@ _LITERAL = re.compile(r'true|false|-?\d[\d.]*(?:[eE][-+]?\d+)?(?=[uUlLfF]*$)|"[^
 
 class Signatures:
     def __init__(self, old: ApiIndex, new: ApiIndex) -> None:
-        self._new = new
+        self._old, self._new = old, new
         self._inline = {e.name for side in (old, new) for e in side.inline_namespaces.values()}
         self.conversions = Conversions(new)
         self.renamed = cache(self._renamed)
@@ -54,15 +54,16 @@ class Signatures:
             # It wins over the other overloads, also if it is deleted or private.
             news = [*strictly, *(new for new in news if not strictly[0].takes(_fewest(old)))]
         for number in range(len(old.parameters), _fewest(old) - 1, -1):
-            objections = [self._objection(old, new, number) for new in news]
+            objections = [self.objection(old, new, number) for new in news]
             if all(objections):
-                nearest = max(range(len(news)), key=lambda i: _likeness(old, news[i]))
+                ranks = [(not self.is_overload_of(new, old), _likeness(old, new)) for new in news]
+                nearest = ranks.index(max(ranks))
                 fits = [new for new in news if new.takes(number)]
                 is_total = all(_is_refused(old, new) for new in fits)
                 breaks = Breaks.CALLS if is_total else Breaks.SOME_USES
                 yield Change(ApiRule.CHANGED, old, (news[nearest],), objections[nearest], breaks)
                 return
-        takers = [n for n in news if not self._objection(old, n, len(old.parameters))]
+        takers = [n for n in news if not self.objection(old, n, len(old.parameters))]
         if len(takers) == 1 and (what := _silent_change(old, takers[0])):
             yield Change(ApiRule.CHANGED, old, (takers[0],), what, Breaks.MEANING)
 
@@ -73,10 +74,11 @@ class Signatures:
         if new is None:
             if Flag.OVERRIDE in old.flags and self._new.unread_bases(owner):
                 return
+            members = self._new.member(owner.qualified, old.name)
+            new = next((each for each in members if self.same_signature(old, each)), None)
             what = "has another signature, so that overrides no longer override it"
-            what = what if namesakes else "is no longer virtual"
-            namesakes = namesakes or list(self._new.member(owner.qualified, old.name))
-            new = max(namesakes, key=lambda each: _likeness(old, each), default=None)
+            what = what if namesakes and not new else "is no longer virtual"
+            new = new or max(namesakes or members, key=lambda e: _likeness(old, e), default=None)
         elif Flag.FINAL in new.flags:
             what = "is now final"
         elif Flag.NOEXCEPT in new.flags and Flag.NOEXCEPT not in old.flags:
@@ -87,13 +89,21 @@ class Signatures:
             return
         yield Change(ApiRule.CHANGED, old, (new,) if new else (), what, Breaks.OVERRIDES)
 
+    def is_overload_of(self, new: Entity, old: Entity) -> bool:
+        """Whether `new` stood beside `old` in the old release already."""
+        name = CONSTRUCTORS if old.kind is Kind.CONSTRUCTOR else old.name
+        beside = (each for each in self._old.member(old.scope, name) if each.text != old.text)
+        return not self.same_signature(old, new) and any(
+            self.same_signature(e, new) for e in beside
+        )
+
     def _is_covariant(self, old: Entity, new: Entity) -> bool:
         if self.same_type(old, new) or types.is_dependent(old.type + new.type):
             return True
         indirect = old.type.endswith(("*", "&")) and old.type[-1] == new.type[-1]
         return indirect and self.yields(old.type, new.type)
 
-    def _objection(self, old: Entity, new: Entity, number: int) -> str:
+    def objection(self, old: Entity, new: Entity, number: int) -> str:
         """Why `new` cannot take a call of `old` with so many arguments; empty if it can."""
         if refusal := _is_refused(old, new):
             return refusal

@@ -8,11 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from headerlint.analysis.api.change import ApiRule
 from headerlint.analysis.merge import merge
-from headerlint.catalog.rules import Stage, Trait, load_rules
+from headerlint.catalog.rules import Trait, load_rules
 from headerlint.commands.confirm import check_compiler
 from headerlint.commands.downstream.built_plugins import plugin_findings
 from headerlint.commands.downstream.ignores import apply_vendor_policy
+from headerlint.commands.downstream.older_release import API_RULES, OlderRelease
 from headerlint.commands.downstream.project import Project, open_project
 from headerlint.commands.downstream.release import examine_release
 from headerlint.commands.gate import check_gate, reader, settle
@@ -40,8 +42,9 @@ def vendor(
 ) -> Report:
     """Checks the headers that `sources` include, in each release that `against` names.
 
-    `compile` checks the sources themselves too, and `libs` a built plugin. `skip` has globs for
-    sources to leave out. `settings` and `options` are as for `check`.
+    Each later release's API is compared with that of the first, which may be a report that was
+    saved with its API. `compile` checks the sources themselves too, and `libs` a built plugin.
+    `skip` has globs for sources to leave out. `settings` and `options` are as for `check`.
     """
     settings = override(settings or load_settings(), options)
     check_gate(settings)
@@ -51,6 +54,7 @@ def vendor(
     )
     if not any(releases) and not settings.package:
         raise SettingsError("There is no release to check against.", "Name it with --against.")
+    older = OlderRelease(releases, settings)
     project = open_project(
         Path(sources), Path(compile_commands) if compile_commands else None, skip
     )
@@ -60,20 +64,24 @@ def vendor(
             raise SettingsError(f"--lib {plugin} does not exist.", "Name your built plugin.")
     # A release's libraries are large, and only a plugin needs them unpacked.
     settings = replace(settings, libs=(), link=settings.link and bool(plugins))
+    settings = (
+        replace(settings, select=(*settings.select, ApiRule.ABI.value)) if plugins else settings
+    )
     settings, notices = _without_absent_sdk(settings)
     default = settings.device.name if settings.device else DEFAULT_CONFIG
     with ExitStack() as stack:
         runs = [
             stack.enter_context(open_run(release, settings, progress, default_config=default))
-            for release in releases or [None]
+            for release in older.targets or [None]
         ]
         project = project.without(run.target.folder for run in runs)
         reports = {
-            name: _against(project, _for_vendors(run), runs, compile, plugins)
+            name: _against(project, _for_vendors(run), runs, older, compile, plugins)
             for name, run in zip(_names(runs), runs, strict=True)
         }
         report = _joined(reports, project, runs)
-        report = replace(report, notices=(*notices, *report.notices))
+        previous = (older.saved.target if older.saved else next(iter(reports))) * older.is_compared
+        report = replace(report, previous=previous, notices=(*notices, *report.notices))
         report = apply_vendor_policy(report, settings, lambda path: _read(path, project, runs))
         return settle(RunScope(report), settings)
 
@@ -99,7 +107,7 @@ def _for_vendors(run: Run) -> Run:
         for name in run.rules
         if rules[name].severity is Severity.ERROR
         or Trait.BREAKS_HEADERS in rules[name].traits
-        or rules[name].stage is Stage.RELEASES
+        or name in API_RULES
         or name in selected
         or "all" in selected
     }
@@ -107,10 +115,20 @@ def _for_vendors(run: Run) -> Run:
 
 
 def _against(
-    project: Project, run: Run, runs: Sequence[Run], compile_sources: bool, plugins: Sequence[Path]
+    project: Project,
+    run: Run,
+    runs: Sequence[Run],
+    older: OlderRelease,
+    compile_sources: bool,
+    plugins: Sequence[Path],
 ) -> Report:
     others = [other for other in runs if other.engine is not run.engine]
-    parts = [examine_release(project, run, setup, others, compile_sources) for setup in run.setups]
+    parts = []
+    for setup in run.setups:
+        part, reached = examine_release(
+            project, run, setup, others, compile_sources=compile_sources, with_api=older.is_compared
+        )
+        parts.append(older.compare(part, reached, project, run) if reached else part)
     findings = [finding for part in parts for finding in part.findings]
     notices = [notice for part in parts for notice in part.notices]
     if plugins and run.settings.link:
@@ -128,7 +146,7 @@ def _against(
         headers=tuple(row for part in parts for row in part.headers),
         findings=merge(finding for finding in findings if finding.rule in run.rules),
         notices=tuple(notices),
-        rules=tuple(sorted(run.rules)),
+        rules=tuple(sorted(run.rules if older.is_compared else run.rules - API_RULES)),
         timings=dict(run.engine.timings),
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from headerlint.catalog.rules import load_rules
+from headerlint.commands.downstream.uses import moved_to
 from headerlint.gate.policy import apply_policy
 from headerlint.model.report import Finding, Place, Report
 from headerlint.settings import Settings
@@ -22,8 +23,7 @@ def apply_vendor_policy(report: Report, settings: Settings, read: Callable[[str]
             ignored.append(replace(finding, remarks=reasons))
         elif Place(finding.path, finding.line) in set(finding.used_at).difference(left):
             source = read(left[0].path).split("\n")[left[0].line - 1] if left[0].line else ""
-            moved = replace(finding, path=left[0].path, line=left[0].line, column=0, source=source)
-            kept.append(replace(moved, used_at=tuple(left)))
+            kept.append(moved_to(finding, left, source))
         else:
             kept.append(replace(finding, used_at=tuple(left)))
     report = replace(report, findings=tuple(kept), ignored=tuple(ignored))

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from headerlint.commands.check import examine
 from headerlint.commands.confirm import confirm
+from headerlint.commands.downstream.api import Reached
+from headerlint.commands.downstream.backend_sources import without_own_backends
 from headerlint.commands.downstream.build import VendorBuild
 from headerlint.commands.downstream.header_findings import fails_alone, judge_headers
 from headerlint.commands.downstream.missing_includes import MissingIncludes
@@ -13,16 +15,24 @@ from headerlint.commands.downstream.project import Project
 from headerlint.commands.downstream.scan import Trace, scan
 from headerlint.commands.downstream.units import compile_units
 from headerlint.commands.downstream.uses import Use
+from headerlint.context.api import read_api
 from headerlint.context.run import Run
+from headerlint.model.facts import is_outside
 from headerlint.model.report import Notice, Report
 from headerlint.model.setup import Setup
 from headerlint.model.wording import listing
 
 
 def examine_release(
-    project: Project, run: Run, config: Setup, others: Sequence[Run], compile_sources: bool
-) -> Report:
-    """The report before ignores, severity settings and the baseline are applied."""
+    project: Project,
+    run: Run,
+    config: Setup,
+    others: Sequence[Run],
+    *,
+    compile_sources: bool,
+    with_api: bool,
+) -> tuple[Report, Reached | None]:
+    """The report before ignores, severity settings and the baseline are applied, and the API."""
     build = VendorBuild(project, run, config)
     run.progress("Scanning the vendor's sources", 0, 1)
     traces = scan(build, run.engine)
@@ -36,7 +46,7 @@ def examine_release(
         excluded=tuple(header for header in run.excluded if header in used),
         # Whatever the library calls private, the vendor has made it their interface.
         profile=replace(run.profile, public=(), private=()),
-        settings=replace(run.settings, link=False, libs=()),
+        settings=replace(run.settings, link=False, libs=(), with_api=with_api),
     )
     report = confirm(examine(run), run)
     facts, context = run.facts[config.name], run.context
@@ -51,7 +61,8 @@ def examine_release(
         *judge_headers(report.findings, report.headers, uses, working, foreign, facts, context),
         *unshipped,
     ]
-    notices = list(report.notices)
+    findings, excused = without_own_backends(findings, traces, project, context)
+    notices = [*report.notices, *excused]
     if foreign:
         message = "These includes are not the library's and were not found, so they count as empty"
         notices.append(Notice(message=f"{message}: {listing(foreign)}."))
@@ -62,7 +73,20 @@ def examine_release(
         errors, uncompiled = compile_units(traces, project, run, facts, findings, foreign)
         findings += errors
         notices += uncompiled
-    return replace(report, findings=tuple(findings), notices=tuple(notices))
+    report = replace(report, findings=tuple(findings), notices=tuple(notices))
+    if not with_api:
+        return report, None
+    api = read_api(run, facts)
+    files = {file for t in traces for file in (t.unit.file, *(step.opens for step in t.steps))}
+    named = {*filter(None, used), *(f.subject for f in unshipped if f.rule == "header-removed")}
+    reached = (path for path in facts.graph.files if not is_outside(path))
+    return report, Reached(
+        api=api,
+        config=report.configs[0],
+        unread=frozenset(named.union(reached).difference(api.files)),
+        lacks_files=bool(foreign),
+        sources=tuple(sorted(file for file in files if file and project.name(file))),
+    )
 
 
 def _uses(traces: Sequence[Trace], project: Project, run: Run) -> list[Use]:

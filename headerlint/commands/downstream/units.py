@@ -11,7 +11,7 @@ from headerlint.context.run import Run
 from headerlint.model.facts import Diagnostic, Facts, Position, Probe, is_outside
 from headerlint.model.report import Finding, Notice, Place, Related, Severity
 from headerlint.model.setup import Language, Setup
-from headerlint.model.wording import listing
+from headerlint.model.wording import count, listing
 
 _QUOTED = re.compile(r"'([^']*)'")
 _MOST_NOTES = 4
@@ -58,6 +58,9 @@ def compile_units(
         )
         for why, names in unfinished.items()
     ]
+    if compiled := sum(map(len, by_setup.values())) - sum(map(len, unfinished.values())):
+        message = f"--compile compiled {count(compiled, 'file')} against {run.target.name}."
+        notices.append(Notice(message=message))
     if device := sorted(u.file.name for u in project.units if u.file.suffix not in HOST_SUFFIXES):
         notices.append(Notice(message=f"--compile leaves out device code: {listing(device)}."))
     if not by_setup:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from headerlint.analysis.target_context import TargetContext
@@ -36,6 +36,12 @@ def at_uses(uses: Sequence[Use], config: str, **fields: Any) -> Finding:
         used_at=tuple(sorted({use.place for use in uses})),
         **fields,
     )
+
+
+def moved_to(finding: Finding, places: Sequence[Place], source: str) -> Finding:
+    """The finding with only these uses, at the first of them, whose text is `source`."""
+    path, line = places[0].path, places[0].line
+    return replace(finding, path=path, line=line, column=0, source=source, used_at=tuple(places))
 
 
 def guard_advice(context: TargetContext, backend: Backend) -> str:

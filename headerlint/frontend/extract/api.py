@@ -120,7 +120,10 @@ class _ApiCollector:
             flags,
             template=_template(inner) if is_template else None,
             bases=tuple(
-                Base(cursor.type_name(child), clang.getCXXAccessSpecifier(child) == _PUBLIC)
+                Base(
+                    _canonical(clang.getCursorType(child)),
+                    clang.getCXXAccessSpecifier(child) == _PUBLIC,
+                )
                 for child in inner
                 if child.kind == cursor.BASE
             ),
@@ -255,8 +258,17 @@ def _template(inner: Sequence[Cursor]) -> tuple[int, int]:
 
 
 def _spellings(type_: Type) -> dict[str, str]:
-    canonical = cursor.type_spelling(clang.getCanonicalType(type_))
-    return {"type": canonical, "written": cursor.type_spelling(type_)}
+    return {"type": _canonical(type_), "written": cursor.type_spelling(type_)}
+
+
+def _canonical(type_: Type) -> str:
+    """clang leaves out the namespace of a template whose arguments are dependent."""
+    type_ = clang.getCanonicalType(type_)
+    spelled = cursor.type_spelling(type_)
+    head, bracket, rest = spelled.partition("<")
+    if bracket and head.isidentifier() and (template := clang.getTypeDeclaration(type_)):
+        return f"{cursor.qualified_name(template)}<{rest}"
+    return spelled
 
 
 def _aliased(node: Cursor) -> dict[str, str]:

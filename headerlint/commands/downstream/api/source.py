@@ -1,0 +1,150 @@
+"""One of a vendor's files as tokens and statements. Nothing is compiled, and no macro expanded."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from headerlint.cxx.branches import Branch
+from headerlint.cxx.expansion import parse_definition
+from headerlint.cxx.lexer import Code, Directive, empty_literals, identifiers, tokens
+from headerlint.cxx.outline import Outline
+from headerlint.cxx.parser import Parser
+from headerlint.cxx.statements import Braces, Statement
+from headerlint.model.names import Conditions
+
+Pieces = Sequence[tuple[Directive | Code, Branch]]
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_USING_NAMESPACE = re.compile(r"\busing\s+namespace\s+(?:::)?([\w:]+)\s*;")
+_ALIASES = (
+    re.compile(r"\b(?:using|namespace)\s+(?P<name>\w+)\s*=\s*(?:::)?(?P<target>[\w:]+)\s*[;<]"),
+    re.compile(r"\busing\s+(?:::)?(?P<target>[\w:]+::(?P<name>\w+))\s*;"),
+    re.compile(r"\btypedef\s+(?:::)?(?P<target>[\w:]+)\s+(?P<name>\w+)\s*;"),
+)
+_OUT_OF_LINE = re.compile(r"((?:\w+::)+)~?\w+\s*\(")
+
+
+class Token(NamedTuple):
+    text: str
+    line: int
+    is_read: bool
+    """The compiler surely meets it: it is neither in a macro nor under an unknown condition."""
+
+
+_EDGE = Token(";", 0, False)
+
+
+class VendorSource:
+    def __init__(
+        self, name: str, pieces: Pieces, hold: Callable[[Conditions], bool | None]
+    ) -> None:
+        self.name = name
+        self.hold = hold
+        self._pieces = [
+            (piece, branch)
+            for piece, branch in pieces
+            if isinstance(piece, Directive) or hold(branch.conditions) is not False
+        ]
+        self._text = "\n".join(piece.text for piece, _ in self._pieces if isinstance(piece, Code))
+        bodies = (piece.rest for piece, _ in pieces if isinstance(piece, Directive))
+        self.words = identifiers(self._text) | identifiers(" ".join(bodies))
+        self.used_namespaces: list[str] = _USING_NAMESPACE.findall(self._text)
+        self.aliases = {m["name"]: m["target"] for p in _ALIASES for m in p.finditer(self._text)}
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return [_EDGE, _EDGE, *self._tokens(), _EDGE, _EDGE]
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.name, self._pieces)
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        return [item for item in Parser(self._pieces).items if isinstance(item, Statement)]
+
+    def function_at(self, line: int) -> Statement | None:
+        """The function whose definition a line is part of."""
+        index = bisect_right(self._functions, line, key=_first_line)
+        found = self._functions[index - 1] if index else None
+        return found if found and line <= found.last_line else None
+
+    def scope_at(self, line: int) -> tuple[str, ...]:
+        """The namespaces and classes around a line, with that of a member defined outside it."""
+        function = self.function_at(line)
+        if not function:
+            return self.outline.surroundings(line).scope
+        owner = _OUT_OF_LINE.search(function.code.text.partition("(")[0] + "(")
+        return (*function.block.scope, *(owner[1].split("::")[:-1] if owner else ()))
+
+    @cached_property
+    def _functions(self) -> list[Statement]:
+        # The parser gives a definition twice: at its opening brace, and again at its closing one.
+        heads = {id(each.code) for each in self.statements if each.opens is Braces.BODY}
+        return [each for each in self.statements if id(each.code) in heads and not each.opens]
+
+    def _tokens(self) -> Iterator[Token]:
+        for piece, branch in self._pieces:
+            holds = self.hold(branch.conditions)
+            if isinstance(piece, Code):
+                for line, text in enumerate(empty_literals(piece.text).split("\n"), piece.line):
+                    yield from (Token(word, line, bool(holds)) for word in split(text))
+            elif (
+                piece.name == "define"
+                and holds is not False
+                and (found := parse_definition(piece.rest))
+            ):
+                hidden = found[1].parameters or ()
+                words = (
+                    "__VA_ARGS__"
+                    if w in hidden and w.endswith("...")
+                    else "0"
+                    if w in hidden
+                    else w
+                    for w in split(found[1].body)
+                )
+                yield from (_EDGE, *(Token(word, piece.line, False) for word in words), _EDGE)
+
+
+def split(text: str) -> list[str]:
+    """Tokens, with `->` as one and `>>` as two."""
+    found = tokens(text.replace("->", " \x01 ").replace(">>", "> >"))
+    return ["->" if word == "\x01" else word for word in found] if "->" in text else found
+
+
+def arguments(words: Sequence[str], *, templates: bool = True) -> list[list[str]] | None:
+    """What stands between the bracket that `words` start with and its partner, split at commas."""
+    found: list[list[str]] = [[]]
+    waiting: list[str] = []
+    for index, word in enumerate(words):
+        if waiting and word == waiting[-1]:
+            waiting.pop()
+            if not waiting:
+                return found if found != [[]] else []
+        elif word in _CLOSERS:
+            waiting.append(_CLOSERS[word])
+        elif templates and word == "<" and _opens_template(words, index):
+            waiting.append(">")
+        if word == "," and len(waiting) == 1:
+            found.append([])
+        elif index:
+            found[-1].append(word)
+    return None
+
+
+def _opens_template(words: Sequence[str], start: int) -> bool:
+    depth = angles = 0
+    for word in words[start:]:
+        depth += (word in _CLOSERS) - (word in _CLOSERS.values())
+        angles += ((word == "<") - (word == ">")) * (not depth)
+        if depth < 0 or word in (";", "||", "?"):
+            break
+        if not angles:
+            return words[start - 1].isidentifier()
+    return False
+
+
+def _first_line(statement: Statement) -> int:
+    line, text = statement.code
+    return line + text.count("\n", 0, len(text) - len(text.lstrip()))
