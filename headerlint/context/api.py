@@ -11,6 +11,7 @@ from headerlint.model.api import Api, Entity
 from headerlint.model.facts import Extract, Facts, Probe, is_outside
 from headerlint.model.report import Report
 from headerlint.model.setup import Language
+from headerlint.model.surface import Role
 
 _VERSION = 1
 _PROBE_DECLARATION = "typedef int headerlint_probe;\n"
@@ -36,12 +37,12 @@ def read_api(run: Run, facts: Facts) -> Api:
             wanted -= reached
     context = run.context
     macros = read_macros(sorted(files), context.names.text, {h: facts.preprocessed[h] for h in own})
-    parts = {p for p in files if p not in own}
+    parts = {p for p in files if p not in own or context.surface.role(p) is Role.PART}
     skipped = set(run.target.headers).difference(run.headers)
     return Api(
         entities=(*entities, *macros),
         files=tuple(sorted(files)),
-        public=tuple(sorted(p for p in files - skipped if context.is_public(p))),
+        public=tuple(sorted(p for p in files - skipped if context.surface.is_exposed(p))),
         parts=tuple(sorted(parts - skipped)),
         includes={
             path: tuple(sorted({each.resolved for each in lines if each.resolved in files}))
