@@ -46,8 +46,8 @@ class TargetContext:
         return self.surface.is_vendored(path)
 
     def is_public(self, path: str) -> bool:
-        """Whether users are meant to include it themselves."""
-        return self.surface.is_public(path)
+        """Whether users get its declarations, by including it or the header that it is part of."""
+        return self.surface.is_exposed(path)
 
     def is_generated(self, path: str) -> bool:
         if matches(path, self.profile.generated):

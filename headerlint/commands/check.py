@@ -75,10 +75,14 @@ def _judge(run: Run, with_releases: bool = False) -> Judgement:
         excluded = [_excluded(header, config.facts.setup.name) for header in run.excluded]
         rows += sorted([*config.verdicts.rows, *excluded], key=lambda row: row.path)
     results = check_run(run, configs)
+    shown = [row for config in configs for row in config.verdicts.roles]
+    surface = {row.path: row for row in (*run.context.surface.rows(run.headers), *shown)}
+    notices = [notice for config in configs for notice in config.verdicts.notices]
     return Judgement(
         headers=tuple(rows),
         findings=merge(results.findings),
-        notices=tuple(results.notices),
+        notices=(*dict.fromkeys(notices), *results.notices),
+        surface=tuple(sorted(surface.values())),
         rules=tuple(sorted(results.ran)),
     )
 
@@ -92,6 +96,7 @@ def _report(run: Run, judgement: Judgement) -> Report:
         findings=judgement.findings,
         notices=(*target.notices, *judgement.notices),
         rules=judgement.rules,
+        surface=judgement.surface,
         partial=run.partial,
         only=run.settings.only,
         fail_on=run.settings.fail_on,
@@ -107,4 +112,5 @@ def _excluded(header: str, config: str) -> HeaderRow:
         status=Status.EXCLUDED,
         compiles=None,
         reason="matches an exclude pattern",
+        checked=False,
     )

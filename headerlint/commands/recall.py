@@ -16,6 +16,7 @@ from headerlint.context.run import Run
 from headerlint.model.facts import Facts, Include, is_outside
 from headerlint.model.report import Finding, HeaderRow, Notice, Status
 from headerlint.model.setup import Origin
+from headerlint.model.surface import SurfaceRow
 from headerlint.model.target import Target
 
 _MOST_FOREIGN_FILES = 50_000
@@ -30,6 +31,7 @@ class Judgement:
     findings: tuple[Finding, ...]
     notices: tuple[Notice, ...]
     rules: tuple[str, ...]
+    surface: tuple[SurfaceRow, ...]
 
 
 def recall(run: Run, judge: Callable[[Run], Judgement]) -> Judgement:

@@ -1,7 +1,8 @@
 """What a rule about headers is given: one config's records, and a way to compile more."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import cached_property
 from typing import TypeVar
 
 from headerlint.analysis.compile import Verdicts, judge
@@ -29,7 +30,13 @@ class ConfigContext(RuleContext):
     @cached_property
     def verdicts(self) -> Verdicts:
         """Each header's status, and the causes of the failures."""
-        record = partial(self.run.engine.record, self.facts.setup)
+        setup = self.facts.setup
+
+        def record(headers: Sequence[str], flags: tuple[str, ...]) -> Facts:
+            return self.run.engine.record(
+                replace(setup, arguments=(*setup.arguments, *flags)), headers
+            )
+
         return judge(self.facts, self.run.context, record)
 
     @cached_property

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Self, TypeVar
 
 from headerlint.engine.cache import snapshot
@@ -118,7 +118,12 @@ class Engine:
             with self._timed("canary"):
                 check_toolchain(setup, self._workers, self._cache)
             self._sound.add(setup)
-        tried = [h for h in in_cxx if may_be_c(h, outcomes[h], self._target.files)]
+        graph = cache(partial(snapshot.graph_of, parts))
+        tried = [
+            header
+            for header in in_cxx
+            if may_be_c(header, outcomes[header], self._target.files, lambda h: graph().closure(h))
+        ]
         as_c, c_parts = self._record(setup, Language.C, [*in_c, *tried], extract, sdk_bound)
         chosen = {h for h in as_c if h in in_c or better_as_c(as_c[h], outcomes[h])}
         outcomes |= {header: as_c[header] for header in chosen}

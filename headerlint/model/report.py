@@ -144,6 +144,8 @@ class HeaderRow:
     compiles: bool | None
     reason: str | None = None
     language: str = "c++"
+    checked: bool = True
+    """False if no compile showed whether all of its code is sound. `reason` says why."""
     release: str = ""
     """One of the report's `releases`, if it has any."""
 

@@ -123,6 +123,8 @@ def _header(row: HeaderRow) -> dict[str, object]:
         fields["reason"] = well_formed(row.reason)
     if row.language != "c++":
         fields["language"] = row.language
+    if not row.checked:
+        fields["checked"] = False
     if row.release:
         fields["release"] = row.release
     return fields

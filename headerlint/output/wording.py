@@ -155,12 +155,20 @@ def totals(report: Report) -> str:
 def limitations(report: Report) -> list[str]:
     """What the run left out by request or for lack of input, which a pass says nothing about."""
     limits = []
-    excluded = {row.path for row in report.headers if row.status is Status.EXCLUDED}
     if report.partial:
-        selected = {row.path for row in report.headers} - excluded
+        selected = {
+            r.path
+            for r in report.headers
+            if r.status is not Status.EXCLUDED or r.compiles is not None
+        }
         limits.append(f"partial run of {count(len(selected), 'header')}")
-    if excluded:
-        limits.append(f"{count(len(excluded), 'header')} excluded and not checked")
+    aside = {
+        row.path
+        for row in report.headers
+        if row.status is not Status.UNCHECKED and (not row.checked or row.compiles is None)
+    }
+    if aside:
+        limits.append(f"{count(len(aside), 'header')} set aside and not checked")
     if report.quick:
         limits.append("quick run")
     if report.command is Command.VENDOR and not compares_api(report):

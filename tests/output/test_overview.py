@@ -64,10 +64,13 @@ def test_writing_a_baseline_shows_what_was_accepted():
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_every_format_says_what_the_run_left_out(format):
-    rows = (row("a.h", Status.CLEAN), row("b.h", Status.EXCLUDED, reason="excluded"))
+    rows = (
+        row("a.h", Status.CLEAN),
+        replace(row("b.h", Status.EXCLUDED, reason="excluded"), compiles=None),
+    )
     report = report_of(headers=rows, partial=True, quick=True, rules=("compile-error",))
     assert (
-        "no findings; partial run of 1 header; 1 header excluded and not checked; quick run; "
+        "no findings; partial run of 1 header; 1 header set aside and not checked; quick run; "
         "link rules did not run" in words(report, format)
     )
     assert "did not run" not in words(report_of(rules=RULES), format)

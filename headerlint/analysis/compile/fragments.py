@@ -4,12 +4,15 @@ import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from headerlint.analysis.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule
+from headerlint.analysis.compile.compiles import Compiles
 from headerlint.analysis.target_context import TargetContext
 from headerlint.model.facts import Preprocessed
 from headerlint.model.globs import matches
 from headerlint.model.names import IncludeLine, NameKind
+from headerlint.model.surface import Role
 
 _PART = re.compile(
     r"(?P<stem>.*?)(?:(?:[-_.](?:inl|inc|def|tpp|ipp|(?P<weak>impl|inlines?))|Inlines?)\.\w+"
@@ -22,7 +25,11 @@ _WARNS_OFF = re.compile(
     re.IGNORECASE,
 )
 _FORBIDS = re.compile(r"n(?:ot|ever|'t) (?:be )?include[^.]{0,50}\bdirectly")
+_BRACE = re.compile(r'\bextern\s*"[C+]*"\s*\{|[{}]')
 _BANNER_LENGTH = 4000
+_INCLUDERS_READ = 20
+_FEWEST_PARTS = 3
+_PARTS_SAMPLED = 12
 _ABOUT_INCLUDES = (
     CompileRule.BACKEND_INCLUDE,
     CompileRule.EXTERNAL_INCLUDE,
@@ -46,12 +53,11 @@ def recognise(
     if matches(header, context.profile.fragments):
         return Fragment("it is listed under `fragments`", tuple(names.includers(header)))
     causes = [cause for cause in causes if cause.rule not in _ABOUT_INCLUDES]
-    if not causes:
-        return None
-    for find in (_refuses, _named_as_part, _relies_on_includer, _in_braces, _says_so):
+    finders = (_refuses, _named_as_part, _relies_on_includer, _in_braces, _says_so, _pasted_in)
+    for find in (*(finders if causes else ()), _marked_internal):
         if (fragment := find(header, causes, context)) and fragment.parents:
             return fragment
-    if preprocessed is not None and not (preprocessed.guard or preprocessed.pragma_once):
+    if causes and preprocessed is not None and not (preprocessed.guard or preprocessed.pragma_once):
         lines = tuple(line for line in names.includers(header) if line.after_code)
         if lines:
             return Fragment("it has no include guard and is included mid-file", lines)
@@ -77,7 +83,12 @@ def _refuses(header: str, causes: Sequence[Cause], context: TargetContext) -> Fr
             if re.search(rf"\b{re.escape(posixpath.basename(line.path))}\b", cause.message)
             or any(d.name in tested and d.line < line.line for d in names.declared_in(line.path))
         )
-        if named or _WARNS_OFF.search(cause.message):
+        above = islice(context.surface.includers(header), _INCLUDERS_READ)
+        if (
+            named
+            or _WARNS_OFF.search(cause.message)
+            or any(names.declared_as(path, macro) for path in above for macro in tested)
+        ):
             return Fragment("its `#error` forbids including it alone", named or tuple(includers))
     return None
 
@@ -90,7 +101,7 @@ def _named_as_part(header: str, causes: Sequence[Cause], context: TargetContext)
     for line in context.names.includers(header):
         is_namesake = posixpath.splitext(posixpath.basename(line.path))[0] == part["stem"]
         signs = (is_namesake, line.after_code)
-        if all(signs) if part["weak"] else any(signs):
+        if all(signs) or not part["weak"]:
             lines.append(line)
     return Fragment("it is named as a part of the header that includes it", tuple(lines))
 
@@ -122,9 +133,68 @@ def _in_braces(header: str, causes: Sequence[Cause], context: TargetContext) -> 
     lines = tuple(
         line
         for line in names.includers(header)
-        if line.after_code and names.surroundings(line.path, line.line).in_braces
+        if line.after_code
+        and names.surroundings(line.path, line.line).in_braces
+        and _is_in_more_than_linkage(names.code(line.path)[: line.line - 1])
     )
     return Fragment("it is included inside a namespace, a class or a list", lines)
+
+
+def _is_in_more_than_linkage(above: Sequence[str]) -> bool:
+    """A whole C header is often included inside `extern "C" { ... }`."""
+    opened: list[bool] = []
+    for brace in _BRACE.finditer("\n".join(above)):
+        opened = opened[:-1] if brace[0] == "}" else [*opened, brace[0] == "{"]
+    return any(opened)
+
+
+def _stands_on_nothing(header: str, context: TargetContext) -> bool:
+    """Whether it includes none of the library's headers, not even the one with its macros."""
+    return not any(line.resolved for line in context.names.includes(header))
+
+
+def _pasted_in(header: str, causes: Sequence[Cause], context: TargetContext) -> Fragment | None:
+    names = context.names
+    if not _stands_on_nothing(header, context) or len(lines := names.includers(header)) != 1:
+        return None
+    (line,) = lines
+    above = (each for each in names.declared_in(line.path) if each.line < line.line)
+    if all(each.kind in (NameKind.MACRO, NameKind.NAMESPACE) for each in above):
+        return None
+    return Fragment("its only includer takes it in among its own declarations", (line,))
+
+
+def _marked_internal(
+    header: str, causes: Sequence[Cause], context: TargetContext
+) -> Fragment | None:
+    if context.surface.role(header) is not Role.PART:
+        return None
+    return Fragment(context.surface.reason(header), tuple(context.names.includers(header)))
+
+
+def part_of_umbrella(header: str, compiles: Compiles, context: TargetContext) -> Fragment | None:
+    """Some libraries are written to be included whole: no part includes what it needs.
+
+    That is a design only if most of the umbrella's headers are alike. A single one that fails
+    among sound ones has forgotten an include.
+    """
+    if compiles.of(header).facts.outcomes[header].missing or not _stands_on_nothing(
+        header, context
+    ):
+        return None
+    for line in context.names.includers(header):
+        parts = {each.resolved for each in context.names.includes(line.path)} & compiles.headers
+        bare = sorted(part for part in parts if part and _stands_on_nothing(part, context))
+        if len(bare) < _FEWEST_PARTS or 2 * len(bare) < len(parts):
+            continue
+        sample = bare[:: 1 + len(bare) // _PARTS_SAMPLED]
+        compiles.prepare(sample)
+        failing = sum(compiles.compiles(part) is False for part in sample)
+        if failing >= _FEWEST_PARTS and 2 * failing * len(bare) >= len(parts) * len(sample):
+            return Fragment(
+                f"like most parts of `{line.path}`, it includes none of the others", (line,)
+            )
+    return None
 
 
 def _says_so(header: str, causes: Sequence[Cause], context: TargetContext) -> Fragment | None:

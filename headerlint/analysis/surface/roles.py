@@ -1,7 +1,7 @@
 """Each header's role, from the settings, its path, its opening comment and who includes it."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from posixpath import commonpath, dirname
 
@@ -56,16 +56,12 @@ class Surface:
     def is_vendored(self, path: str) -> bool:
         return self._vendored(path) is not None
 
-    def why_harmless(self, affected: Sequence[str]) -> str | None:
-        """Why no user meets a fault that breaks just these headers, if none does."""
-        if any(map(self.is_public, affected)):
+    def why_harmless(self, header: str) -> str | None:
+        """Why no user meets a failure of this header, if none does."""
+        if self.is_exposed(header):
             return None
-        roles = set(map(self.role, affected))
-        if roles == {Role.VENDORED}:
-            return "It breaks only vendored headers."
-        if roles == {Role.TEST_SUPPORT}:
-            return "It breaks only test support."
-        return "It breaks no public header."
+        kinds = {Role.VENDORED: "only vendored headers", Role.TEST_SUPPORT: "only test support"}
+        return f"It breaks {kinds.get(self.role(header), 'no public header')}."
 
     def includers(self, path: str) -> Iterator[str]:
         """The files that include it under any condition, directly or not, the nearest first."""
@@ -89,7 +85,7 @@ class Surface:
         if way_in is None:
             return role, f"{sign}, and no public header includes it"
         # What a public header includes is no test support, as in a library for writing tests.
-        if role is Role.TEST_SUPPORT and not (sign := internal_sign(self._own_part(path)) or ""):
+        if role is Role.TEST_SUPPORT and not (sign := internal_sign(self.own_part(path)) or ""):
             return Role.PUBLIC, ""
         return Role.PART, f"{sign}, and users get it through `{way_in}`"
 
@@ -107,14 +103,14 @@ class Surface:
     def _vendored(self, path: str) -> str | None:
         if matches(path, self._profile.vendored):
             return "it is listed under `vendored`"
-        folder = vendored_folder(dirname(self._own_part(path)))
+        folder = vendored_folder(dirname(self.own_part(path)))
         return folder and f"it lies under `{folder}/`"
 
     def _find_mark(self, path: str) -> _Judged | None:
         """What the header itself says against being public. `public` overrules it."""
         if self._profile.public:
             return None
-        own = self._own_part(path)
+        own = self.own_part(path)
         if sign := test_sign(own):
             return Role.TEST_SUPPORT, sign
         if sign := internal_sign(own):
@@ -126,7 +122,7 @@ class Surface:
     def _is_way_in(self, path: str) -> bool:
         return path in self._entry_points or not (self._listed(path) or self._mark(path))
 
-    def _own_part(self, path: str) -> str:
+    def own_part(self, path: str) -> str:
         """Without the folders that all headers share, whose names set none of them apart."""
         return path.removeprefix(self._shared_folder)
 
@@ -142,6 +138,6 @@ class Surface:
             return dict.fromkeys(listed, "it is listed under `entry-points`")
 
         def may_be_public(path: str) -> bool:
-            return not self._listed(path) and not internal_sign(self._own_part(path))
+            return not self._listed(path) and not internal_sign(self.own_part(path))
 
         return infer_entry_points(self._target, self._names, may_be_public)

@@ -1,7 +1,7 @@
 """Tells which headers are meant for C only."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from headerlint.cxx.lexer import decode, strip_comments
@@ -15,23 +15,28 @@ _CXX_SYNTAX = re.compile(
 _ERROR_LINE = re.compile(r"\s*#\s*error\b")
 
 
-def may_be_c(header: str, outcome: Outcome, files: Mapping[str, Path]) -> bool:
-    """Whether a header that failed as C++ shows no sign of being meant for C++."""
+def may_be_c(
+    header: str,
+    outcome: Outcome,
+    files: Mapping[str, Path],
+    closure: Callable[[str], Iterable[str]],
+) -> bool:
+    """Whether a header that failed as C++ shows no sign, nor do its includes, of C++ users."""
     if not header.endswith(".h") or not outcome.errors:
         return False
     first = outcome.errors[0].position
-    for path in dict.fromkeys([header, first.path]):
+
+    def is_for_cxx(path: str) -> bool:
         if path not in files:
-            continue
-        raw = decode(read_source(str(files[path])))
-        if _CXX_SYNTAX.search(text := strip_comments(raw)):
             return False
+        text = strip_comments(decode(read_source(str(files[path]))))
         # A header that asks about C++ is meant for it, unless it asks in order to refuse it.
-        if "__cplusplus" in text:
-            line = text.split("\n")[first.line - 1 : first.line] if path == first.path else []
-            if not (line and _ERROR_LINE.match(line[0])):
-                return False
-    return True
+        line = text.split("\n")[first.line - 1 : first.line] if path == first.path else []
+        refuses = bool(line and _ERROR_LINE.match(line[0]))
+        return _CXX_SYNTAX.search(text) is not None or ("__cplusplus" in text and not refuses)
+
+    # The header's own text nearly always settles it, and costs less than its closure.
+    return not (is_for_cxx(header) or any(map(is_for_cxx, closure(header))))
 
 
 def better_as_c(as_c: Outcome, as_cxx: Outcome) -> bool:

@@ -1,0 +1,78 @@
+"""Recognises the headers that are meant to fail here: refusals and opt-in adaptors."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+from headerlint.analysis.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule
+from headerlint.analysis.compile.compiles import Compiles
+from headerlint.analysis.compile.verdict import Verdict
+from headerlint.analysis.surface.paths import path_words, words
+from headerlint.analysis.surface.switches import switches_for
+from headerlint.analysis.surface.vocabulary import vocabulary
+from headerlint.analysis.target_context import TargetContext
+from headerlint.model.names import NameKind
+from headerlint.model.report import Status
+from headerlint.model.surface import Role
+
+_SHORTEST_PROJECT_NAME = 3
+
+
+def refusal(header: str, compiles: Compiles, context: TargetContext) -> Verdict | None:
+    """The verdict on a header whose own `#error` tells users what to do instead."""
+    diagnoser, names = compiles.of(header), context.names
+    errors = diagnoser.facts.outcomes[header].errors
+    if not errors or context.surface.role(header) is Role.ENTRY_POINT:
+        return None
+    at, message = errors[0].position, errors[0].message
+    if not names.source_line(at.path, at.line).replace(" ", "").startswith(ERROR_DIRECTIVE):
+        return None
+    if at.path != header and not _forwards(header, at.path, context):
+        return None
+    if not vocabulary().is_refusal(message):
+        return None
+    evidence = f"it stops with `#error` on purpose: {message.strip(chr(34))}"
+    verdict = Verdict(Status.EXCLUDED, evidence, checked=False, role=(Role.REFUSES, evidence))
+    conditions = names.surroundings(at.path, at.line).conditions
+    lifted = [f"!({condition})" for condition in conditions[-1:]]
+    if not (flags := switches_for(lifted, diagnoser.facts.setup.arguments)):
+        return verdict
+    # Users who do as it says get the code behind the `#error`, so that is checked too.
+    obeyed, options = compiles.of(header, flags), " ".join(flags)
+    outcome = obeyed.facts.outcomes[header]
+    if outcome.compiles:
+        return replace(verdict, reason=f"{evidence}; it compiles with `{options}`", checked=True)
+    causes = [] if outcome.missing else [c for c in obeyed.causes(header) if c.at.path == at.path]
+    if not causes or any(c.subject == ERROR_DIRECTIVE or c.backend for c in causes):
+        return verdict
+    causes = [replace(c, message=f"{c.message} (with `{options}`)") for c in causes]
+    return Verdict(Status.FAILED, None, causes, harmless=context.surface.why_harmless(header))
+
+
+def _forwards(header: str, other: str, context: TargetContext) -> bool:
+    names = context.names
+    declares = any(each.kind is not NameKind.MACRO for each in names.declared_in(header))
+    return not declares and [line.resolved for line in names.includes(header)] == [other]
+
+
+def adaptor(header: str, causes: Sequence[Cause], context: TargetContext) -> str | None:
+    """The evidence that a header is for those users only who have another library too."""
+    missing = [cause for cause in causes if cause.rule is CompileRule.EXTERNAL_INCLUDE]
+    surface = context.surface
+    if not missing or surface.role(header) is Role.ENTRY_POINT:
+        return None
+    # The words that the whole library's paths share set no header apart.
+    own = path_words(surface.own_part(header))
+    for cause in missing:
+        project = "".join(islice(words(cause.supplier or cause.subject), 1)).removeprefix("lib")
+        if len(project) >= _SHORTEST_PROJECT_NAME and any(_is_like(project, w) for w in own):
+            return f"it is named after `{project}`, which it needs"
+    if found := own & vocabulary().adaptor_words:
+        return f"it needs `{missing[0].subject}`, and its path holds the word `{min(found)}`"
+    return None
+
+
+def _is_like(project: str, word: str) -> bool:
+    """As `lualib` is like `lua`, and `hdf5` like `hdf`."""
+    shorter, longer = sorted((project, word), key=len)
+    return len(shorter) >= _SHORTEST_PROJECT_NAME and longer.startswith(shorter)
