@@ -16,7 +16,7 @@ def test_several_releases_give_a_table_by_configs(tree, cli):
     arguments += ("--config", "nocuda,aarch64", "-j", "1")
     result = cli(*arguments)
     assert result.exit_code == 1
-    assert re.search(r"1\.0 +ok +ok", result.stdout)
+    assert re.search(r"1\.0 +includes ok +includes ok", result.stdout)
     assert re.search(r"2\.0 +1 error +2 errors", result.stdout)
     findings = {f["rule"]: f for f in cli(*arguments, "--format", "json").json["findings"]}
     assert findings["header-removed"]["used_at"] == [{"path": "a.cpp", "line": 1}]

@@ -103,7 +103,10 @@ def _finding(
         )
         message = f"{what} {_VERBS[first.rule]}: {listing(short)}"
         telling = (c for c in changes if c.what not in ("was removed", "is now deprecated"))
-        remarks = [*dict.fromkeys(f"{sentence(change)}." for change in telling), *remarks]
+        remarks = [
+            *dict.fromkeys(f"{sentence(c).replace(f'`{owner}::', '`', 1)}." for c in telling),
+            *remarks,
+        ]
     path, line = _place(first, owner, comparison)
     return Finding(
         rule=first.rule.value,

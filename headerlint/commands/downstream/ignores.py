@@ -32,4 +32,4 @@ def apply_vendor_policy(report: Report, settings: Settings, read: Callable[[str]
 
 
 def _at(finding: Finding, place: Place) -> Finding:
-    return replace(finding, path=place.path, line=place.line, grouped=False)
+    return replace(finding, path=place.path, line=place.line, grouped=False, occurrences=())

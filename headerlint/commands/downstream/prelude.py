@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from headerlint.commands.downstream.project import Project
@@ -15,9 +15,11 @@ from headerlint.model.defines import split_definition
 from headerlint.model.facts import Facts, Outcome, Probe
 from headerlint.model.report import Place
 
+_TESTS = re.compile(r"#[ \t]*(?:el)?if(?:n?def)?\b((?:\\\n|.)*)")
+
 
 @dataclass(frozen=True)
-class _Prelude:
+class Prelude:
     """The includes and macros that come before one include, without the vendor's own code."""
 
     lines: tuple[str, ...] = field(compare=False)
@@ -26,16 +28,16 @@ class _Prelude:
     brings: frozenset[str]
     macros: tuple[str, ...]
 
-    def covers(self, other: "_Prelude") -> bool:
+    def covers(self, other: "Prelude") -> bool:
         return self.macros == other.macros and self.brings >= other.brings
 
 
 @dataclass(frozen=True)
-class _Inclusion:
+class Inclusion:
     place: Place
     written: str
     trace: Trace
-    prelude: _Prelude
+    prelude: Prelude
 
 
 def working_uses(
@@ -43,25 +45,39 @@ def working_uses(
 ) -> set[Place]:
     """The lines that include one of `headers`, and at which it compiles in every unit."""
     reader = _PreludeReader(facts, project, run)
-    uses: dict[str, list[_Inclusion]] = {header: [] for header in headers}
+    uses: dict[str, list[Inclusion]] = {header: [] for header in headers}
     for trace in traces:
         for index, step in enumerate(trace.steps):
             header = step.include.resolved
             if step.place and header in uses:
                 prelude = reader.prelude(trace, index, header)
-                uses[header].append(_Inclusion(step.place, step.include.written, trace, prelude))
+                uses[header].append(Inclusion(step.place, step.include.written, trace, prelude))
     failing = _try_preludes(uses, facts, run)
     failing = _try_whole_units(failing, facts, project, run)
     places = {use.place for alike in uses.values() for use in alike}
     return places - {use.place for alike in failing.values() for use in alike}
 
 
+def inclusions_under_macros(
+    traces: Sequence[Trace], facts: Facts, project: Project, run: Run
+) -> Iterator[Inclusion]:
+    """The includes of headers that compile alone, after a macro of the vendor's that they name."""
+    reader = _PreludeReader(facts, project, run)
+    for trace in filter(reader.sets_tested_macro, traces):
+        for index, step in enumerate(trace.steps):
+            outcome = facts.outcomes.get(header := step.include.resolved or "")
+            if step.place and outcome and outcome.compiles:
+                prelude = reader.prelude(trace, index, header)
+                if prelude.macros and header not in prelude.brings:
+                    yield Inclusion(step.place, step.include.written, trace, prelude)
+
+
 def _try_preludes(
-    uses: Mapping[str, list[_Inclusion]], facts: Facts, run: Run
-) -> dict[str, list[_Inclusion]]:
+    uses: Mapping[str, list[Inclusion]], facts: Facts, run: Run
+) -> dict[str, list[Inclusion]]:
     """The uses that fail, by bisection: if a prelude works, one with more includes does too."""
-    failing: dict[str, list[_Inclusion]] = {header: [] for header in uses}
-    pending: dict[str, list[_Inclusion]] = {header: [] for header in uses}
+    failing: dict[str, list[Inclusion]] = {header: [] for header in uses}
+    pending: dict[str, list[Inclusion]] = {header: [] for header in uses}
     for header, alike in uses.items():
         for use in sorted(alike, key=lambda use: len(use.prelude.brings)):
             verdict = _foreseen(header, use.prelude, facts)
@@ -86,8 +102,8 @@ def _try_preludes(
 
 
 def _try_whole_units(
-    failing: Mapping[str, list[_Inclusion]], facts: Facts, project: Project, run: Run
-) -> dict[str, list[_Inclusion]]:
+    failing: Mapping[str, list[Inclusion]], facts: Facts, project: Project, run: Run
+) -> dict[str, list[Inclusion]]:
     """Compiles whole units until one fails, since they may declare what the header lacks."""
     left = dict(failing)
     for header, alike in failing.items():
@@ -111,7 +127,7 @@ def _may_declare(trace: Trace, alone: Outcome, project: Project) -> bool:
     return any(word in project.text(file) for file in files for word in words)
 
 
-def _foreseen(header: str, prelude: _Prelude, facts: Facts) -> bool | None:
+def _foreseen(header: str, prelude: Prelude, facts: Facts) -> bool | None:
     """Whether the header compiles after the prelude, if that is plain without a compile."""
     if prelude.macros:
         return None
@@ -139,6 +155,7 @@ class _PreludeReader:
         self._facts = facts
         self._project = project
         self._files = run.target.files
+        self._text = run.context.names.text
         self._closure = cache(facts.graph.closure)
         self._macros_of = cache(self._read_macros)
         self._words_in = cache(lambda path: identifiers(run.context.names.text(path)))
@@ -146,7 +163,17 @@ class _PreludeReader:
             lambda header: set[str]().union(*map(self._words_in, self._closure(header)))
         )
 
-    def prelude(self, trace: Trace, index: int, header: str) -> _Prelude:
+    def sets_tested_macro(self, trace: Trace) -> bool:
+        files = {trace.unit.file, *filter(None, (step.opens for step in trace.steps))}
+        macros = (*self._own_macros(trace), *(m for file in files for m in self._macros_of(file)))
+        return any(tokens(macro.rest)[0] in self._tested for macro in macros)
+
+    @cached_property
+    def _tested(self) -> set[str]:
+        tests = (_TESTS.findall(self._text(path)) for path in self._facts.graph.files)
+        return identifiers(" ".join(test for found in tests for test in found))
+
+    def prelude(self, trace: Trace, index: int, header: str) -> Prelude:
         lines, headers, macros = [], [], []
         brings: set[str] = set()
         in_order = self._in_order(trace.steps[:index], trace.steps[index])
@@ -163,7 +190,7 @@ class _PreludeReader:
             lines.append(f"#include <{item.include.written}>")
             headers += [found] if found in self._files else []
             brings |= self._closure(found) if outcome else {found}
-        return _Prelude(tuple(lines), tuple(headers), frozenset(brings), tuple(macros))
+        return Prelude(tuple(lines), tuple(headers), frozenset(brings), tuple(macros))
 
     def _own_macros(self, trace: Trace) -> Iterator[Directive]:
         """The macros on this unit's command line that the common setup lacks."""

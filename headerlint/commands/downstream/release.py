@@ -10,6 +10,7 @@ from headerlint.commands.downstream.backend_sources import without_own_backends
 from headerlint.commands.downstream.build import VendorBuild
 from headerlint.commands.downstream.header_findings import fails_alone, judge_headers
 from headerlint.commands.downstream.missing_includes import MissingIncludes
+from headerlint.commands.downstream.own_macros import failures_under_macros
 from headerlint.commands.downstream.prelude import working_uses
 from headerlint.commands.downstream.project import Project
 from headerlint.commands.downstream.scan import Trace, scan
@@ -60,6 +61,7 @@ def examine_release(
     findings = [
         *judge_headers(report.findings, report.headers, uses, working, foreign, facts, context),
         *unshipped,
+        *failures_under_macros(traces, facts, project, run),
     ]
     findings, excused = without_own_backends(findings, traces, project, context)
     notices = [*report.notices, *excused]

@@ -211,3 +211,13 @@ def test_an_include_in_the_wrong_case_is_an_error_only_where_it_fails(run, libra
     for config, severity in (("thirdparty", "error"), ("windows", "warning")):
         report = run(source, against=release, configs=[config])
         assert [(f.rule, f.severity.value) for f in report.findings] == [("include-case", severity)]
+
+
+def test_a_header_is_also_checked_under_the_macros_that_come_before_it(run, library, found):
+    core = "#pragma once\n#ifdef ACME_FAST\n#include <acme/fast.h>\n#endif\n"
+    sources = {
+        "a.cpp": "#define ACME_FAST\n#include <acme/tensor.h>\n#include <acme/core.h>\n",
+        "b.cpp": "#include <acme/core.h>\n#define ACME_FAST\n#include <acme/core.h>\n",
+    }
+    report = run(sources, against=library({"acme/core.h": core}))
+    assert found(report) == [("compile-error", "error", "acme/core.h", ["a.cpp:3"])]
