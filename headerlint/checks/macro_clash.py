@@ -5,7 +5,7 @@ The files that mention such a macro's name are compiled again with the macro in 
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from headerlint.analysis.platform_guards import exposed
@@ -14,6 +14,7 @@ from headerlint.catalog.hygiene import SystemMacro, system_macros
 from headerlint.context.config import ConfigContext
 from headerlint.cxx.macro_uses import mentions
 from headerlint.model.facts import Diagnostic, Outcome, Probe, is_outside
+from headerlint.model.names import NameKind
 from headerlint.model.report import Finding, Related
 from headerlint.model.setup import Language
 from headerlint.model.source_facts import Mention
@@ -161,6 +162,20 @@ def _errors(outcome: Outcome) -> tuple[Diagnostic, ...]:
     return (*outcome.errors, *outcome.later_errors)
 
 
+def _only_uses(
+    scope: ConfigScope, name: str, path: str, broken: Mapping[str, Iterable[int]]
+) -> bool:
+    """Whether a file only uses what a broken header under it declares: one renaming mends both."""
+    names, reaches = scope.names, scope.facts.graph.reaches
+    inner = [other for other in broken if reaches(path, other) and not reaches(other, path)]
+    if not inner or names.declared_as(path, name):
+        return False
+    kinds = {d.kind for other in inner for d in names.declared_as(other, name)}
+    is_type = not kinds.isdisjoint((NameKind.TYPE, NameKind.FORWARD))
+    is_qualified = all(f"::{name}" in names.source_line(path, line) for line in broken[path])
+    return is_qualified or is_type
+
+
 def _judge_clashes(
     scope: ConfigScope, macro: SystemMacro, broken: Iterable[tuple[Mention, Diagnostic]]
 ) -> Iterator[Finding]:
@@ -170,6 +185,8 @@ def _judge_clashes(
     fix = macro.help or f'Rename it, or shield the code with `#pragma push_macro("{macro.name}")`.'
     findings = []
     for path, errors in sorted(by_file.items()):
+        if not macro.takes_arguments and _only_uses(scope, macro.name, path, by_file):
+            continue
         first, *others = sorted(errors)
         findings.append(
             scope.finding(

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from headerlint.analysis.scope import group_repeats
+from headerlint.catalog.standard_names import load_standard_names
 from headerlint.context.config import ConfigContext
 from headerlint.context.declarations import hygiene_by_header
 from headerlint.cxx.name_index import NameIndex
@@ -11,6 +12,7 @@ from headerlint.model.facts import Extract, is_outside
 from headerlint.model.hygiene import Site, UsingDeclaration, UsingDirective
 from headerlint.model.names import NameKind
 from headerlint.model.report import Finding
+from headerlint.model.setup import Language
 
 RULE = "using-namespace"
 EXTRACT = frozenset({Extract.HYGIENE})
@@ -46,6 +48,9 @@ def _is_own(name: str, names: NameIndex) -> bool:
     """C headers bring `std::size_t` to global scope on purpose, as the standard's own may."""
     first, *rest = name.split("::")
     if not rest or first == "std":
+        return False
+    # An overload of a C function, such as `sqrt`, has to stand next to that function.
+    if load_standard_names().find(rest[-1], Language.C, exact=True):
         return False
     declared = (each for each in names.declarations(rest[-1]) if each.kind is not NameKind.USING)
     return any(each.hidden_scope or first in each.scope for each in declared)

@@ -1,0 +1,3 @@
+#pragma once
+namespace acme { struct Half {}; Half sqrt(Half); }
+using acme::sqrt;
