@@ -18,7 +18,7 @@ from pathlib import Path
 
 from corpus.linker_uses import PRELUDE, use_of, use_of_inline
 from corpus.wheels import fetch
-from headerlint.analysis.link.families import gather
+from headerlint.analysis.link.families import group_gaps
 from headerlint.analysis.link.gaps import Gap, LinkChecker
 from headerlint.checks.registry import run_rules
 from headerlint.context.link import EXTRACT, DeclarationsContext, open_link
@@ -66,7 +66,7 @@ def _failing_cases(
     gaps: Sequence[Gap], judge: LinkChecker, run: Run, dice: random.Random
 ) -> list[Case]:
     cases, names = [], run.context.names
-    for family in gather(gaps, run.context, judge.exports.served()):
+    for family in group_gaps(gaps, run.context, judge.exports.served()):
         if errors := [gap for gap in family.gaps if gap.severity is Severity.ERROR]:
             # The claim that a table is missing is best tried through its class's functions.
             gap = dice.choice([g for g in errors if g.need or not g.signature.special] or errors)

@@ -50,6 +50,7 @@ def read_in_process(monkeypatch: pytest.MonkeyPatch) -> None:
     """Starting the reader's process takes longer than all else in a small check."""
     monkeypatch.setattr(Reader, "contents", lambda _, path: formats.read_contents(path))
     monkeypatch.setattr(Reader, "local_symbols", lambda _, path: formats.read_local_symbols(path))
+    monkeypatch.setattr(Reader, "strings", lambda _, path: formats.read_strings(path))
 
 
 def faults(report) -> list[tuple[str, str]]:

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from headerlint.binaries import elf, macho, pe
 from headerlint.binaries.damage import UnreadableError, require_whole, text
-from headerlint.model.binaries import Binary, Format, Import, Role
+from headerlint.model.binaries import Binary, Format, Import, ObjectSymbols, Role
 from headerlint.model.mangling import undecorate
 
 MAGIC = b"!<arch>\n"
@@ -20,7 +20,7 @@ _LARGEST_READ_IN_FULL = 64 << 20
 _LARGEST_IMPORT_MEMBER = 1 << 13
 _COMPILER_DATA = ("??_C@", "??_R", "?$TSS", "__real@", "__xmm@", "__ymm@", "_CT??")
 """MSVC's string literals, constants and type records: most of an archive's symbols."""
-_OBJECT_READERS: dict[Format, Callable[[bytes], tuple[list[str], list[str]]]] = {
+_OBJECT_READERS: dict[Format, Callable[[bytes], ObjectSymbols]] = {
     Format.ELF: elf.object_symbols,
     Format.PE: pe.object_symbols,
     Format.MACHO: macho.object_symbols,
@@ -106,14 +106,16 @@ def read(file: BinaryIO, start: int, end: int) -> Binary | None:
     objects = [member for member in contents if platforms[member] == (format_, arch)]
 
     defined = set(index or ())
+    weak: set[str] = set()
     undefined: set[str] = set()
     imports_only = any(symbol.startswith("__imp_") for symbol in defined)
     affordable = end - start <= _LARGEST_READ_IN_FULL and not imports_only
     if format_ in _OBJECT_READERS and (index is None or affordable):
         for member in objects:
-            defines, needs = _OBJECT_READERS[format_](member.read(file))
-            defined.update(defines)
-            undefined.update(needs)
+            symbols = _OBJECT_READERS[format_](member.read(file))
+            defined.update(symbols.strong, symbols.weak)
+            weak.update(symbols.weak)
+            undefined.update(symbols.undefined)
     elif index is None:
         raise UnreadableError("it is an archive of bitcode with no symbol index")
 
@@ -124,7 +126,15 @@ def read(file: BinaryIO, start: int, end: int) -> Binary | None:
         is_apple = format_ is Format.MACHO or members[0].name.startswith(b"__.SYMDEF")
         return symbol.removeprefix("_") if is_apple and format_ is not Format.ELF else symbol
 
-    dlls = _dlls(file, objects) if format_ is Format.PE else ()
+    small = (m for m in objects if format_ is Format.PE and m.size <= _LARGEST_IMPORT_MEMBER)
+    stubs = [member.read(file) for member in small]
+    dlls = tuple(dict.fromkeys(filter(None, map(pe.imported_from, stubs))))
+    by_ordinal = {
+        plain(symbol): ordinal
+        for stub in stubs
+        if dlls and (ordinal := pe.imported_ordinal(stub)) is not None
+        for symbol in pe.object_symbols(stub).strong
+    }
     if dlls:
         defined = {symbol for symbol in defined if symbol.startswith("__imp_")}
     exports = {plain(symbol) for symbol in defined if not symbol.startswith(_COMPILER_DATA)}
@@ -134,11 +144,7 @@ def read(file: BinaryIO, start: int, end: int) -> Binary | None:
         arch=arch,
         needed=dlls,
         exports=tuple(sorted(exports)),
+        weak=tuple(sorted(exports.intersection(map(plain, weak)))),
+        by_ordinal=by_ordinal,
         imports=tuple(map(Import, sorted(set(map(plain, undefined - defined)) - exports))),
     )
-
-
-def _dlls(file: BinaryIO, objects: list[_Member]) -> tuple[str, ...]:
-    small = (member for member in objects if member.size <= _LARGEST_IMPORT_MEMBER)
-    names = (pe.imported_from(member.read(file)) for member in small)
-    return tuple(dict.fromkeys(filter(None, names)))

@@ -7,12 +7,12 @@ from pathlib import Path
 from lief import ELF
 
 from headerlint.binaries.damage import UnreadableError, parsed, require_whole, text
-from headerlint.model.binaries import Binary, Format, Import, Role
+from headerlint.model.binaries import Binary, Format, Import, ObjectSymbols, Role
 
 MAGIC = b"\x7fELF"
 
 _MACHINES = {3: "i686", 21: "powerpc64le", 22: "s390x", 40: "armv7", 62: "x86_64", 183: "aarch64"}
-_MACHINES |= {243: "riscv64"}
+_MACHINES |= {243: "riscv64", 258: "loongarch64"}
 _NOT_DEFAULT_VERSION = 0x8000
 _UNDEFINED, _ABSOLUTE = 0, 0xFFF1
 _BINDING = ELF.Symbol.BINDING
@@ -50,12 +50,12 @@ def read(path: Path, head: bytes) -> Binary:
         versions = list(requirement.get_auxiliary_symbols())
         needed_versions[text(requirement.name)] = tuple(text(v.name) for v in versions)
         providers |= {version.other: text(requirement.name) for version in versions}
-    defined_versions = tuple(
-        text(name.name)
+    defined_versions = {
+        definition.ndx: text(name.name)
         for definition in elf.symbols_version_definition
         for name in list(definition.auxiliary_symbols)[:1]
-    )
-    exports, retired, imports = set(), set(), []
+    }
+    exports, weak, retired, versioned, imports = set(), set(), set(), set(), []
     for symbol in elf.dynamic_symbols:
         if symbol.binding == _BINDING.LOCAL or not (name := text(symbol.name)):
             continue
@@ -66,17 +66,25 @@ def read(path: Path, head: bytes) -> Binary:
                 named = version.symbol_version_auxiliary if version and index > 1 else None
                 version_name = text(named.name) if named else ""
                 imports.append(Import(name, providers.get(index, ""), version_name))
-        elif index & _NOT_DEFAULT_VERSION:
+            continue
+        if (number := index & ~_NOT_DEFAULT_VERSION) > 1 and number in defined_versions:
+            versioned.add(f"{name}@{defined_versions[number]}")
+        if index & _NOT_DEFAULT_VERSION:
             retired.add(name)
         elif symbol.visibility in _VISIBLE and not (
-            symbol.shndx == _ABSOLUTE and name in defined_versions
+            symbol.shndx == _ABSOLUTE and name in defined_versions.values()
         ):
             exports.add(name)
+            if symbol.binding != _BINDING.GLOBAL:
+                weak.add(name)
 
     soname, rpath, runpath = "", [], []
+    needed = list(map(text, elf.libraries))
     for entry in elf.dynamic_entries:
         if isinstance(entry, ELF.DynamicSharedObject):
             soname = text(entry.name)
+        elif isinstance(entry, ELF.DynamicEntryFilter):
+            needed.append(text(entry.name))
         elif isinstance(entry, ELF.DynamicEntryRpath):
             rpath += text(entry.rpath).split(":")
         elif isinstance(entry, ELF.DynamicEntryRunPath):
@@ -86,14 +94,16 @@ def read(path: Path, head: bytes) -> Binary:
         role=Role.SHARED,
         arch=architecture(head),
         soname=soname,
-        needed=tuple(map(text, elf.libraries)),
+        needed=tuple(dict.fromkeys(needed)),
         # The loader ignores DT_RPATH when there is a DT_RUNPATH.
         rpath=() if runpath else tuple(rpath),
         runpath=tuple(runpath),
         exports=tuple(sorted(exports)),
+        weak=tuple(sorted(weak)),
         retired=tuple(sorted(retired - exports)),
         imports=tuple(imports),
-        versions=defined_versions,
+        versions=tuple(defined_versions.values()),
+        versioned=tuple(sorted(versioned)),
         needed_versions=needed_versions,
     )
 
@@ -105,14 +115,19 @@ def local_symbols(path: Path) -> Iterator[str]:
             yield text(symbol.name)
 
 
-def object_symbols(data: bytes) -> tuple[list[str], list[str]]:
-    """What an archive's member defines and what it needs. Visibility hides nothing from ld."""
+def constant_data(path: Path) -> list[bytes]:
+    elf = _parse(path, dynamic=False)
+    return [bytes(section.content) for section in elf.sections if section.name == ".rodata"]
+
+
+def object_symbols(data: bytes) -> ObjectSymbols:
+    """Hidden symbols count too, since visibility hides nothing in an archive from ld."""
     elf = _parse(data, dynamic=False)
-    defined, undefined = [], []
+    found = ObjectSymbols()
     for symbol in elf.symtab_symbols:
-        if symbol.shndx == _UNDEFINED:
-            if symbol.binding == _BINDING.GLOBAL:
-                undefined.append(text(symbol.name))
-        elif symbol.binding != _BINDING.LOCAL:
-            defined.append(text(symbol.name))
-    return defined, undefined
+        if symbol.binding == _BINDING.GLOBAL:
+            names = found.undefined if symbol.shndx == _UNDEFINED else found.strong
+            names.append(text(symbol.name))
+        elif symbol.binding != _BINDING.LOCAL and symbol.shndx != _UNDEFINED:
+            found.weak.append(text(symbol.name))
+    return found

@@ -10,7 +10,7 @@ import lief
 
 from headerlint.binaries import archive, elf, macho, pe
 from headerlint.binaries.damage import UnreadableError
-from headerlint.model.binaries import Binary, Contents, LocalSymbols
+from headerlint.model.binaries import Binary, Contents, NameSet
 from headerlint.model.mangling import key_of
 
 _HEAD_SIZE = 1 << 16
@@ -18,6 +18,7 @@ _COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 _SCRIPT = re.compile(r"\s*(?:INPUT|GROUP|OUTPUT_FORMAT|OUTPUT_ARCH|SEARCH_DIR|TARGET)\s*\(")
 _SCRIPT_INPUTS = re.compile(r"\b(?:INPUT|GROUP)\s*\(((?:[^()]|\([^()]*\))*)\)")
 _LINK_TEXT = re.compile(r"[\w./+-]+\.(?:so(?:\.\w+)*|dylib)")
+_IDENTIFIER_STRING = re.compile(rb"\b([A-Za-z_]\w+)\0")
 
 lief.logging.disable()
 
@@ -31,18 +32,27 @@ def read_contents(path: Path) -> Contents:
             return Contents(binaries=tuple(map(_with_keys, _binaries(path, file, head))))
     except UnreadableError as error:
         return Contents(problem=str(error))
-    except (struct.error, ValueError, IndexError, RuntimeError, OverflowError, TypeError):
+    except (struct.error, ValueError, IndexError, RuntimeError, OverflowError):
         return Contents(problem="its tables are truncated or damaged")
 
 
-def read_local_symbols(path: Path) -> LocalSymbols:
+def read_local_symbols(path: Path) -> NameSet:
     with path.open("rb") as file:
         head = file.read(4)
     if head == elf.MAGIC:
-        return LocalSymbols.of(elf.local_symbols(path))
+        return NameSet.of(elf.local_symbols(path))
     if head in (*macho.MAGICS, macho.UNIVERSAL):
-        return LocalSymbols.of(macho.local_symbols(path))
-    return LocalSymbols()
+        return NameSet.of(macho.local_symbols(path))
+    return NameSet()
+
+
+def read_strings(path: Path) -> NameSet:
+    """The string constants of a shared library that could be the name of a C symbol."""
+    with path.open("rb") as file:
+        head = file.read(4)
+    reader = elf if head == elf.MAGIC else pe if head.startswith(pe.MAGIC) else macho
+    sections = reader.constant_data(path)
+    return NameSet.of(s.decode() for data in sections for s in _IDENTIFIER_STRING.findall(data))
 
 
 def _binaries(path: Path, file: BinaryIO, head: bytes) -> list[Binary]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from lief import MachO
 
 from headerlint.binaries.damage import UnreadableError, parsed, require_whole, text
-from headerlint.model.binaries import Binary, Format, Import, Role
+from headerlint.model.binaries import Binary, Format, Import, ObjectSymbols, Role
 
 MAGICS = (b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe")
 UNIVERSAL = b"\xca\xfe\xba\xbe"
@@ -15,7 +15,7 @@ UNIVERSAL = b"\xca\xfe\xba\xbe"
 _CPUS = {7: "i686", 12: "armv7", 0x01000007: "x86_64", 0x0100000C: "aarch64"}
 _COMMAND = MachO.LoadCommand.TYPE
 # Bits of n_type and n_desc, from <mach-o/nlist.h>.
-_DEBUG, _TYPE, _EXTERNAL, _WEAK_REFERENCE = 0xE0, 0x0E, 0x01, 0x40
+_DEBUG, _TYPE, _EXTERNAL, _WEAK_REFERENCE, _WEAK_DEFINITION = 0xE0, 0x0E, 0x01, 0x40, 0x80
 _MOST_SLICES = 20
 
 
@@ -65,10 +65,12 @@ def _binary(macho: MachO.Binary, size: int) -> Binary:
         raise UnreadableError("it is a Mach-O file with no symbol table")
     own = [lib for lib in macho.libraries if lib.command == _COMMAND.ID_DYLIB]
     loaded = [lib for lib in macho.libraries if lib.command != _COMMAND.ID_DYLIB]
-    exports, imports = set(), []
+    exports, weak, imports = set(), set(), []
     for symbol in macho.symbols:
         if symbol.has_export_info:
             exports.add(_name(symbol))
+            if symbol.description & _WEAK_DEFINITION:
+                weak.add(_name(symbol))
         elif _is_undefined(symbol) and not symbol.description & _WEAK_REFERENCE:
             ordinal = symbol.description >> 8
             source = loaded[ordinal - 1] if 0 < ordinal <= len(loaded) else None
@@ -85,6 +87,7 @@ def _binary(macho: MachO.Binary, size: int) -> Binary:
         ),
         rpath=tuple(text(command.path) for command in macho.rpaths),
         exports=tuple(sorted(exports)),
+        weak=tuple(sorted(weak)),
         imports=tuple(imports),
     )
 
@@ -97,14 +100,21 @@ def local_symbols(path: Path) -> Iterator[str]:
                 yield _name(symbol)
 
 
-def object_symbols(data: bytes) -> tuple[list[str], list[str]]:
-    """What an archive's member defines and what it needs."""
+def constant_data(path: Path) -> list[bytes]:
+    universal = _parse(path, tables=False)
+    return [
+        bytes(s.content) for macho in universal for s in macho.sections if s.name == "__cstring"
+    ]
+
+
+def object_symbols(data: bytes) -> ObjectSymbols:
     universal = _parse(data, tables=False)
-    defined, undefined = [], []
+    found = ObjectSymbols()
     for symbol in parsed(universal.at(0), "Mach-O").symbols:
         if _is_undefined(symbol):
             if not symbol.description & _WEAK_REFERENCE:
-                undefined.append(text(symbol.name))
+                found.undefined.append(text(symbol.name))
         elif symbol.raw_type & _EXTERNAL and not symbol.raw_type & _DEBUG:
-            defined.append(text(symbol.name))
-    return defined, undefined
+            names = found.weak if symbol.description & _WEAK_DEFINITION else found.strong
+            names.append(text(symbol.name))
+    return found

@@ -12,7 +12,7 @@ from typing import Self, TypeVar
 
 import msgspec
 
-from headerlint.model.binaries import Contents, LocalSymbols
+from headerlint.model.binaries import Contents, NameSet
 from headerlint.model.framing import frame, read_frame
 
 T = TypeVar("T")
@@ -42,8 +42,11 @@ class Reader:
     def contents(self, path: Path) -> Contents:
         return self._ask("contents", path, Contents)
 
-    def local_symbols(self, path: Path) -> LocalSymbols:
-        return self._ask("locals", path, LocalSymbols)
+    def local_symbols(self, path: Path) -> NameSet:
+        return self._ask("locals", path, NameSet)
+
+    def strings(self, path: Path) -> NameSet:
+        return self._ask("strings", path, NameSet)
 
     def close(self) -> None:
         if process := self._process:

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import msgspec
 
-from headerlint.binaries.formats import read_contents, read_local_symbols
+from headerlint.binaries.formats import read_contents, read_local_symbols, read_strings
 from headerlint.model.framing import frame, read_frame
 
 _BASE_MEMORY = 4 << 30
+_READERS = {"contents": read_contents, "locals": read_local_symbols, "strings": read_strings}
 
 
 def _limit_memory(path: Path) -> None:
@@ -32,8 +33,7 @@ def main() -> None:
         while True:
             what, name = json.loads(read_frame(sys.stdin.buffer.read))
             _limit_memory(Path(name))
-            read = read_contents if what == "contents" else read_local_symbols
-            answers.write(frame(msgspec.msgpack.encode(read(Path(name)))))
+            answers.write(frame(msgspec.msgpack.encode(_READERS[what](Path(name)))))
             answers.flush()
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from headerlint.analysis.link import abi
 from headerlint.analysis.link.exports import State
 from headerlint.context.link import DeclarationsContext, LinkContext, open_link
 from headerlint.context.releases import ReleasesContext
@@ -29,9 +30,21 @@ def check(context: ReleasesContext) -> Iterator[Finding]:
                     continue  # The new release's own report has said so.
                 if before.libraries_for(facts.setup):
                     yield from _removed(before, after, facts)
+                    yield from _flipped(context, before, after, facts)
                 else:
                     where = f"under '{facts.setup.name}': the old release has no libraries for it"
                     context.notify(f"{RULE} did not run {where}.")
+
+
+def _flipped(
+    context: ReleasesContext, before: LinkContext, after: LinkContext, facts: Facts
+) -> list[Finding]:
+    """The exports that a change of the string ABI removes are one abi-mismatch."""
+    is_reported = any(f.rule == abi.RULE for f in context.new.release.report.findings)
+    if is_reported or abi.RULE not in after.run.rules:
+        return []
+    old, new = (link.libraries_for(facts.setup) for link in (before, after))
+    return list(filter(None, [abi.flipped_abi(old, new, facts.setup.name)]))
 
 
 def _removed(before: LinkContext, after: LinkContext, facts: Facts) -> list[Finding]:

@@ -7,17 +7,18 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar
 
-from headerlint.analysis.link.libraries import Library
+from headerlint.analysis.link.libraries import Library, with_numbered_exports
 from headerlint.analysis.link.loading import search_locations
 from headerlint.binaries import Reader, ReaderLostError
 from headerlint.context.run import Run
 from headerlint.errors import TargetError
-from headerlint.model.binaries import Contents, LocalSymbols, has_library_suffix
+from headerlint.model.binaries import Contents, NameSet, has_library_suffix
 from headerlint.model.report import Notice
+from headerlint.model.target import Target
 
 T = TypeVar("T")
 
@@ -46,6 +47,14 @@ class _LibraryFile:
     on_disk: Path
 
 
+def _files_of(target: Target) -> list[_LibraryFile]:
+    folder = Path(os.path.abspath(target.folder)).as_posix()
+    return [
+        _LibraryFile(path, posixpath.normpath(f"{folder}/{path}"), on_disk)
+        for path, on_disk in sorted(target.libraries.items())
+    ]
+
+
 def named_files(paths: Iterable[Path], inside: Path | None = None) -> dict[str, Path]:
     """The libraries that `--lib` names, each by what findings will call it."""
     found: dict[str, Path] = {}
@@ -56,7 +65,7 @@ def named_files(paths: Iterable[Path], inside: Path | None = None) -> dict[str, 
         files = [path]
         if path.is_dir():
             files = sorted(
-                f for f in path.rglob("*") if has_library_suffix(f.name) and not f.is_dir()
+                f for f in path.rglob("*") if has_library_suffix(f.as_posix()) and not f.is_dir()
             )
         if not files:
             raise TargetError(
@@ -76,16 +85,29 @@ class LibraryReader:
     def __init__(self, run: Run, reader: Reader) -> None:
         self._run = run
         self._reader = reader
+        self._supplied: dict[str, list[Library]] = {}
 
     def target(self, *, own_only: bool = False) -> Shipped:
         """The target's libraries and those of `--lib`."""
         target = self._run.target
         folder = Path(os.path.abspath(target.folder))
-        own = [
-            _LibraryFile(path, posixpath.normpath(f"{folder.as_posix()}/{path}"), on_disk)
-            for path, on_disk in sorted(target.libraries.items())
-        ]
-        return self._read(own, {} if own_only else named_files(self._run.settings.libs, folder))
+        named = {} if own_only else named_files(self._run.settings.libs, folder)
+        return self._read(_files_of(target), named)
+
+    def supplied(self, name: str) -> list[Library]:
+        """A dependency's libraries of one file name. A whole system may be at hand, so no more."""
+        if name not in self._supplied:
+            files = self._supplied_files.get(name.lower(), [])
+            self._supplied[name] = self._read_all(files).libraries
+        return self._supplied[name]
+
+    @cached_property
+    def _supplied_files(self) -> dict[str, list[_LibraryFile]]:
+        found: dict[str, list[_LibraryFile]] = {}
+        for dependency in self._run.target.supplied:
+            for file in _files_of(dependency):
+                found.setdefault(posixpath.basename(file.path).lower(), []).append(file)
+        return found
 
     def files(self, named: Mapping[str, Path]) -> Shipped:
         return self._read([], named)
@@ -124,7 +146,9 @@ class LibraryReader:
         for done, ((digest, _), same) in enumerate(copies.items()):
             self._run.progress(_PHASE, done, len(copies))
             self._add(shipped, digest, same)
-        self._run.progress(_PHASE, len(copies), len(copies))
+        if copies:
+            self._run.progress(_PHASE, len(copies), len(copies))
+        shipped.libraries = with_numbered_exports(shipped.libraries)
         return shipped
 
     def _add(self, shipped: Shipped, digest: str, same: list[_LibraryFile]) -> None:
@@ -146,16 +170,20 @@ class LibraryReader:
                 path=same[0].path,
                 locations=tuple(file.location for file in same),
                 binary=binary,
-                read_locals=partial(self._locals, digest, on_disk),
+                read_locals=partial(
+                    self._names, f"locals {digest}", self._reader.local_symbols, on_disk
+                ),
+                read_strings=partial(
+                    self._names, f"strings {digest}", self._reader.strings, on_disk
+                ),
             )
             shipped.libraries.append(library)
 
-    def _locals(self, digest: str, on_disk: Path) -> LocalSymbols:
-        read = partial(self._reader.local_symbols, on_disk)
+    def _names(self, key: str, read: Callable[[Path], NameSet], on_disk: Path) -> NameSet:
         try:
-            return self._remember(digest, LocalSymbols, read)
+            return self._remember(key, NameSet, partial(read, on_disk))
         except ReaderLostError:
-            return LocalSymbols()  # Findings then say "hidden or absent", as if it were stripped.
+            return NameSet()  # Findings then say "hidden or absent", as if it were stripped.
 
     def _remember(self, digest: str, kind: type[T], read: Callable[[], T]) -> T:
         def with_retry() -> T:

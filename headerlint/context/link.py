@@ -1,8 +1,10 @@
 """What the rules about libraries are given: the shipped libraries, and each config's symbols."""
 
+import posixpath
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 
 from headerlint.analysis.link.abi import abi_mismatch
@@ -10,15 +12,22 @@ from headerlint.analysis.link.definers import possible_definers
 from headerlint.analysis.link.exports import Exports, State
 from headerlint.analysis.link.families import group_gaps
 from headerlint.analysis.link.findings import finding
-from headerlint.analysis.link.gaps import Gap, LinkChecker, declarations_by_file, defined_in_headers
+from headerlint.analysis.link.gaps import (
+    IN_BACKEND_LIBRARY,
+    Gap,
+    LinkChecker,
+    declarations_by_file,
+    defined_in_headers,
+)
 from headerlint.analysis.link.libraries import Library
 from headerlint.analysis.link.loading import Loader
+from headerlint.analysis.link.packages import Packages, link_name
 from headerlint.catalog.platforms import Policy, load_platform, policy_for
 from headerlint.catalog.rules import Stage
 from headerlint.context.base import RuleContext
-from headerlint.context.libraries import Shipped, open_reader
+from headerlint.context.libraries import LibraryReader, Shipped, open_reader
 from headerlint.context.run import Run
-from headerlint.model.binaries import Format
+from headerlint.model.binaries import Format, Role
 from headerlint.model.facts import MAIN_FILE, Extract, Facts, Outcome, Probe
 from headerlint.model.report import Finding, Notice, Severity
 from headerlint.model.setup import Language, Setup
@@ -29,6 +38,8 @@ EXTRACT = frozenset({Extract.SYMBOLS})
 _FORMATS = {"windows": Format.PE, "macos": Format.MACHO}
 _CONFIGS = {Format.PE: ["windows"], Format.MACHO: ["macos"]}
 _C_NAME = re.compile(r"(?!_Z)[A-Za-z_]\w*", re.ASCII)
+_FEW_LIBRARIES = 60
+"""Of a dependency with more, such as a whole system, only those that the target names are read."""
 
 
 def platform_of(setup: Setup) -> tuple[Format, str]:
@@ -51,17 +62,19 @@ def config_for(library: Library) -> str:
 class LinkContext(RuleContext):
     stage = Stage.LIBRARIES
 
-    def __init__(self, run: Run, shipped: Shipped) -> None:
+    def __init__(self, run: Run, shipped: Shipped, reader: LibraryReader) -> None:
         super().__init__(setup.name for setup in run.setups)
         self.run = run
         self.shipped = shipped
+        self._reader = reader
 
-    def policy(self, format_: Format) -> Policy:
+    def policy(self, format_: Format, arch: str) -> Policy:
         run = self.run
         return policy_for(
             format_,
+            arch,
+            run.target.kind,
             tags=run.target.platform_tags,
-            requires=run.target.requires,
             # What is unreadable is there, and has been reported as such.
             external=[*run.profile.external_libraries, *self.shipped.unreadable],
             max_versions=run.settings.max_symbol_versions,
@@ -69,25 +82,58 @@ class LinkContext(RuleContext):
 
     def loader(self, libraries: Sequence[Library]) -> Loader:
         """For libraries of one format and architecture."""
-        return Loader(libraries, self.policy(libraries[0].binary.format), self.run.target.requires)
+        platform = libraries[0].binary.format, libraries[0].binary.arch
+
+        def supplied(name: str) -> Library | None:
+            return next((lib for lib in self._reader.supplied(name) if lib.fits(*platform)), None)
+
+        return Loader(libraries, self.policy(*platform), self.run.target, supplied)
+
+    @cached_property
+    def missing_slices(self) -> list[tuple[Library, str]]:
+        """The libraries of a universal wheel that lack an architecture, each with that one."""
+        if not any(tag.endswith("universal2") for tag in self.run.target.platform_tags):
+            return []
+        thin = [lib for lib in self.shipped.libraries if lib.binary.format is Format.MACHO]
+        slices = {(library.path, library.binary.arch) for library in thin}
+        # One slice alone may need a bundled library, which the loader's model then shows.
+        return [
+            (library, arch)
+            for library in thin
+            for arch in ("aarch64", "x86_64")
+            if (library.path, arch) not in slices and not library.is_bundled
+        ]
+
+    @cached_property
+    def libraries(self) -> list[Library]:
+        """Another slice stands in for a missing one, which is one finding and not one a symbol."""
+        stand_ins = (
+            replace(lib, binary=replace(lib.binary, arch=a)) for lib, a in self.missing_slices
+        )
+        return [*self.shipped.libraries, *stand_ins]
 
     @cached_property
     def loaders(self) -> list[Loader]:
         """One for each format and architecture among the libraries."""
         groups: dict[tuple[Format, str], list[Library]] = {}
-        for library in self.shipped.libraries:
+        for library in self.libraries:
             groups.setdefault((library.binary.format, library.binary.arch), []).append(library)
         return list(map(self.loader, groups.values()))
 
     def libraries_for(self, setup: Setup) -> list[Library]:
         format_, arch = platform_of(setup)
-        return [library for library in self.shipped.libraries if library.fits(format_, arch)]
+        return [library for library in self.libraries if library.fits(format_, arch)]
 
-    def exports(self, setup: Setup, outcomes: Mapping[str, Outcome]) -> Exports:
-        libraries, (format_, arch) = self.libraries_for(setup), platform_of(setup)
+    def exports(
+        self, setup: Setup, outcomes: Mapping[str, Outcome], of: Sequence[Library] | None = None
+    ) -> Exports:
+        """Those of the target's libraries for a config, unless `of` names others."""
+        libraries = self.libraries_for(setup) if of is None else of
+        format_, arch = platform_of(setup)
         return Exports(
             libraries,
             declarations_by_file(outcomes),
+            scripted={name for names in self.shipped.scripts.values() for name in names},
             by_name=format_ is Format.PE or bool(_other_stdlib(libraries, setup)),
             arch=arch,
             format_=format_,
@@ -149,6 +195,33 @@ class LinkContext(RuleContext):
         taken = {e.position.line for e in errors if e.position.path == MAIN_FILE}
         return {name for line, name in enumerate(names, first) if line in taken}
 
+    def without_supplied(self, gaps: Sequence[Gap], setup: Setup) -> list[Gap]:
+        """A dependency may hold what a header declares, as a -dev package's run-time half does."""
+        target, platform = self.run.target, platform_of(setup)
+        if not gaps or not target.supplied:
+            return list(gaps)
+        own = self.libraries_for(setup)
+        shared = {link_name(lib.name) for lib in own if lib.binary.role is Role.SHARED}
+        needs = {needed for library in own for needed in library.binary.needed}
+        packages = Packages(target, ())
+        names = {
+            name
+            for dependency in target.supplied
+            for name in map(posixpath.basename, dependency.libraries)
+            # Another copy of one of the target's own libraries must not cover for it.
+            if link_name(name) not in shared
+            if len(dependency.libraries) <= _FEW_LIBRARIES or name in needs or packages.bring(name)
+        }
+        found = [
+            lib for n in sorted(names) for lib in self._reader.supplied(n) if lib.fits(*platform)
+        ]
+        supplied = self.exports(setup, {}, found)
+        return [
+            gap
+            for gap in gaps
+            if gap.rule == IN_BACKEND_LIBRARY or not supplied.links(gap.declaration)
+        ]
+
     def without_defined_elsewhere(self, gaps: Sequence[Gap], setup: Setup) -> list[Gap]:
         """In a partial run, a header that was not selected may hold the definition."""
         run = self.run
@@ -165,14 +238,18 @@ class LinkContext(RuleContext):
 
     def definers(self, gaps: Sequence[Gap], setup: Setup, among: Set[str]) -> Mapping[str, Outcome]:
         """Compiles those of the headers that may define what is missing."""
-        headers = sorted(possible_definers(gaps, self.run.context.names, among))
+        headers = sorted(
+            possible_definers(
+                ((gap.declaration, gap.signature) for gap in gaps), self.run.context.names, among
+            )
+        )
         return self.run.engine.record(setup, headers, extract=EXTRACT).outcomes if headers else {}
 
 
 @contextmanager
 def open_link(run: Run) -> Iterator[LinkContext]:
     with open_reader(run) as reader:
-        yield LinkContext(run, reader.target())
+        yield LinkContext(run, reader.target(), reader)
 
 
 class DeclarationsContext(RuleContext):
@@ -195,6 +272,7 @@ class DeclarationsContext(RuleContext):
 
     def confirmed(self, gaps: Sequence[Gap]) -> list[Gap]:
         """Drops what an unselected header defines, and lowers what an unreadable library may."""
+        gaps = self.link.without_supplied(gaps, self.facts.setup)
         gaps = self.link.without_defined_elsewhere(gaps, self.facts.setup)
         if not (unreadable := self.link.shipped.unreadable):
             return gaps

@@ -12,10 +12,14 @@ from enum import StrEnum
 from hashlib import blake2b
 
 _LIBRARY_SUFFIX = re.compile(r"\.(?:so(?:\.\d\w*)*|dylib|dll|pyd|a|lib)$", re.IGNORECASE)
+_APPLE_LIBRARY = re.compile(
+    r"(?:^|/)(?:\.dylibs/[^/.]+|([^/]+)\.framework/(?:Versions/[^/]+/)?\1)$"
+)
 
 
 def has_library_suffix(path: str) -> bool:
-    return _LIBRARY_SUFFIX.search(path) is not None
+    """Also true of a framework's library, which has no suffix but its folder's."""
+    return bool(_LIBRARY_SUFFIX.search(path) or _APPLE_LIBRARY.search(path))
 
 
 class Format(StrEnum):
@@ -34,7 +38,7 @@ class Role(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Import:
-    """An undefined symbol that is not weak."""
+    """An undefined symbol that is not weak. One that a DLL exports by number is spelled `#12`."""
 
     symbol: str
     library: str = ""
@@ -62,13 +66,30 @@ class Binary:
     exports: tuple[str, ...] = ()
     keys: tuple[str, ...] = ()
     """The `Signature.key` of each export, so that a cached run demangles almost nothing."""
+    weak: tuple[str, ...] = ()
+    """Those of `exports` that are copies of inline code, which any project's header may supply."""
     retired: tuple[str, ...] = ()
     """Symbols kept for old binaries only, under a version that is not the default."""
     imports: tuple[Import, ...] = ()
     versions: tuple[str, ...] = ()
     """The symbol versions that it defines."""
+    versioned: tuple[str, ...] = ()
+    """Each definition that has a version, as `symbol@VERSION`."""
+    ordinals: tuple[int, ...] = ()
+    """The numbers under which a DLL exports something."""
+    by_ordinal: Mapping[str, int] = field(default_factory=dict)
+    """The symbols that an import library takes from its DLL by number."""
     needed_versions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """By needed library."""
+
+
+@dataclass(frozen=True)
+class ObjectSymbols:
+    """What a member of an archive defines and what it needs."""
+
+    strong: list[str] = field(default_factory=list)
+    weak: list[str] = field(default_factory=list)
+    undefined: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,16 +109,16 @@ def _digest(symbol: str) -> int:
 
 
 @dataclass(frozen=True)
-class LocalSymbols:
-    """The symbols that a library defines and keeps to itself; none if it is stripped.
+class NameSet:
+    """Names from a library, such as those of its local symbols.
 
-    Their names run to 80 MB in libtorch_cpu.so, so only a sorted digest of each is kept.
+    Those run to 80 MB in libtorch_cpu.so, so only a sorted digest of each is kept.
     """
 
     digests: bytes = b""
 
     @classmethod
-    def of(cls, symbols: Iterable[str]) -> "LocalSymbols":
+    def of(cls, symbols: Iterable[str]) -> "NameSet":
         return cls(array("Q", sorted(set(map(_digest, symbols)))).tobytes())
 
     def __bool__(self) -> bool:

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Sequence
 
-from headerlint.analysis.link.exports import State
+from headerlint.analysis.link.exports import State, is_abi_twin
 from headerlint.analysis.link.gaps import Gap
 from headerlint.analysis.link.libraries import Library
 from headerlint.analysis.link.wording import quoted_names
 from headerlint.catalog.rules import get_rule
 from headerlint.model.binaries import Format
 from headerlint.model.defines import macros_of
-from headerlint.model.mangling import demangle
+from headerlint.model.mangling import demangle, signature
 from headerlint.model.report import Finding, Related
 from headerlint.model.setup import Setup
 from headerlint.model.target import Target
+from headerlint.model.wording import count
 
 RULE = "abi-mismatch"
 MACRO = "_GLIBCXX_USE_CXX11_ABI"
@@ -33,6 +34,45 @@ def _shows(library: Library, abi: int) -> bool:
     if abi:
         return any("cxx11" in symbol for symbol in own)
     return any("Ss" in symbol and "std::string" in demangle(symbol) for symbol in own)
+
+
+def flipped_abi(old: Sequence[Library], new: Sequence[Library], config: str) -> Finding | None:
+    """One finding for all the symbols that a release has moved to the other ABI."""
+    kept = frozenset().union(*(library.exports for library in new))
+    moved = [
+        (library, symbol)
+        for before in old
+        if before.binary.format is Format.ELF and not before.is_module
+        for symbol, key in before.own_exports.items()
+        if symbol not in kept and not _STANDARD.match(symbol)
+        for library in new
+        if any(is_abi_twin(twin, symbol, signature(symbol)) for twin in library.by_key.get(key, ()))
+    ]
+    if not moved:
+        return None
+    was = int("cxx11" in moved[0][1])
+    libraries = sorted({library for library, _ in moved}, key=lambda library: library.path)
+    # A changed return type can move one function's ABI tag. A flip leaves none of the old kind.
+    if not (libraries := [lib for lib in libraries if not _shows(lib, was)]):
+        return None
+    who = quoted_names([library.name for library in libraries])
+    return Finding(
+        rule=RULE,
+        severity=get_rule(RULE).severity,
+        path=libraries[0].path,
+        subject=MACRO,
+        message=(
+            f"{who} {'is' if len(libraries) == 1 else 'are'} now built with `{MACRO}={1 - was}`, "
+            f"and the old release with `{MACRO}={was}`"
+        ),
+        help=f"Tell users to rebuild with `-D{MACRO}={1 - was}`, or go back to `{MACRO}={was}`.",
+        configs=(config,),
+        remarks=(
+            f"Code built against the old release loses {count(len(moved), 'symbol')}, "
+            f"such as `{signature(moved[0][1]).name}`.",
+        ),
+        grouped=True,
+    )
 
 
 def abi_mismatch(

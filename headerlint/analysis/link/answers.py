@@ -27,6 +27,7 @@ from headerlint.model.names import NameKind, TextDeclaration
 from headerlint.model.symbols import Declaration, Kind, Need
 
 _MOST_HEADERS = 6
+_NEW_MANGLING = re.compile(r"T[nkpt][NS\d]|TnT|EQ")
 
 
 def _bare(name: str) -> str:
@@ -87,11 +88,41 @@ def link_option(library: Library) -> str:
     return f"`-L{folder} -l:{library.name}`" if is_elf else f"`{library.path}`"
 
 
+def _mangled_otherwise(question: Question, name: str, providers: Sequence[Library]) -> Answer:
+    """The libraries have what reads as the same function, and the linker compares symbols."""
+    library, asked = providers[0], question.signature
+    namesakes = library.by_key.get(asked.key, [])
+    theirs = max(
+        namesakes,
+        key=lambda symbol: (
+            str(signature(symbol)) == str(asked),
+            signature(symbol).shape == asked.shape,
+        ),
+        default="",
+    )
+    help_ = "Compile with the library's own compiler, headers and ABI flags."
+    # Since release 18, clang writes the type of a template parameter, and constraints, in a name.
+    ours_is_new, theirs_is_new = (bool(_NEW_MANGLING.search(s)) for s in (question.text, theirs))
+    if "<" in asked.name and ours_is_new and not theirs_is_new:
+        help_ = (
+            "Compile with `-fclang-abi-compat=17`: clang 18 changed how it mangles such a template."
+        )
+    elif "<" in asked.name and theirs_is_new and not ours_is_new:
+        help_ = "Compile with clang 18 or later, or build the library with `-fclang-abi-compat=17`."
+    return Answer(
+        name=name,
+        links=False,
+        reason=f"No library has that very symbol: `{library.name}` exports it as `{theirs}`.",
+        help=help_,
+        libraries=tuple(provider.path for provider in providers),
+    )
+
+
 class Answerer:
     def __init__(
         self, judge: LinkChecker, outcomes: Mapping[str, Outcome], context: TargetContext
     ) -> None:
-        self._as_miss = judge
+        self._judge = judge
         self._exports = judge.exports
         self._context = context
         self._symbols = {h: o.symbols for h, o in outcomes.items() if o.symbols}
@@ -105,7 +136,7 @@ class Answerer:
                 question, asked = plain, plain.signature
         named = list(self._named(question))
         exact = [entry for entry in named if self._fits(entry[1], asked)]
-        if exact or (named and not question.from_linker):
+        if exact or (named and not question.from_linker and "<" not in asked.name):
             found = [self._declared(question, *entry) for entry in exact or named]
             return sorted(dict.fromkeys(found), key=lambda answer: answer.links)
         return [self._undeclared(question, [declaration for _, declaration in named])]
@@ -125,13 +156,22 @@ class Answerer:
 
     def _fits(self, declaration: Declaration, asked: Signature) -> bool:
         name = self._exports.signature(declaration)
+        if (
+            "<" in asked.name
+            and declaration.kind is not Kind.INSTANTIATION
+            and asked.shape[0] not in name.shape[0]
+        ):
+            return False
         if asked.parameters is None or name.parameters is None:
             return True
-        if "<" in asked.name and name.shape[0] != asked.shape[0]:
-            return False
         if self._exports.by_name:
             return len(asked.parameters) == len(name.parameters)
-        return name.shape[1:] == asked.shape[1:]
+        return name.shape[1:] == asked.shape[1:] and self._types_agree(name, asked)
+
+    def _types_agree(self, name: Signature, asked: Signature) -> bool:
+        """Shapes leave out the arguments of standard templates, which a linker does compare."""
+        ours, theirs = (str(each).partition("(")[2].replace(" ", "") for each in (name, asked))
+        return self._exports.by_name or ours == theirs
 
     def _need(self, declaration: Declaration) -> tuple[str, Need] | None:
         for header, symbols in self._symbols.items():
@@ -143,8 +183,12 @@ class Answerer:
     def _declared(self, question: Question, header: str, declaration: Declaration) -> Answer:
         exports, name = self._exports, str(self._exports.signature(declaration))
         places = [self._context.related(declaration.path, declaration.line, "declared here")]
-        if providers := exports.providers(declaration):
-            found = self._exported(question, name, providers, exports.spell(declaration.symbol))
+        exact = [
+            lib for lib in exports.libraries if question.is_mangled and question.text in lib.exports
+        ]
+        if providers := exports.providers(declaration) or ([] if exports.by_name else exact):
+            symbol = question.text if exact else exports.spell(declaration.symbol)
+            found = self._exported(question, name, providers, symbol)
             return replace(found, declared=tuple(places))
         if declaration.symbol in self._defined:
             definer = next(h for h, s in self._symbols.items() if declaration.symbol in s.defines)
@@ -159,8 +203,8 @@ class Answerer:
         if need:
             text = user_of(need, exports)
             places.append(self._context.related(user, need.line, f"{text} needs it"))
-        marked = self._as_miss.marks.is_for_export(declaration)
-        gap = self._as_miss.gap(NOT_EXPORTED if marked else INLINE_NEEDS, user, declaration, need)
+        marked = self._judge.marks.is_for_export(declaration)
+        gap = self._judge.gap(NOT_EXPORTED if marked else INLINE_NEEDS, user, declaration, need)
         mark = f"with `{gap.macro}`" if gap.macro else "for export"
         start = f"It is declared {mark}, but" if marked else "It is not marked for export, and"
         reason = f"{start} {absence_clause(gap.absence)}."
@@ -197,8 +241,10 @@ class Answerer:
                 return Answer(
                     name=name, links=False, reason=reason, help=help_.format(value), libraries=paths
                 )
+        if question.is_mangled and not any(question.text in lib.exports for lib in providers):
+            return _mangled_otherwise(question, name, providers)
         reason = f"`{library.name}` exports it."
-        if backend := self._as_miss.backend_libraries.get(library):
+        if backend := self._judge.backend_libraries.get(library):
             reason += f" Only a build with {backend.title} has that library."
         order = ", after the objects that use it" if library.binary.format is Format.ELF else ""
         help_ = f"Link with {link_option(library)}{order}."
@@ -215,11 +261,13 @@ class Answerer:
         libraries = self._exports.libraries
         twins = [(lib, symbol) for lib in libraries for symbol in lib.by_key.get(asked.key, ())]
         any_overload = asked.parameters is None and not question.from_linker
-        same = [
-            (library, symbol)
-            for library, symbol in twins
-            if any_overload or signature(symbol).shape == asked.shape
-        ]
+
+        def is_same(name: Signature) -> bool:
+            if any_overload:
+                return "<" not in asked.name or name.shape[0] == asked.shape[0]
+            return name.shape == asked.shape and self._types_agree(name, asked)
+
+        same = [(library, symbol) for library, symbol in twins if is_same(signature(symbol))]
         if same:
             providers = list(dict.fromkeys(library for library, _ in same))
             symbol = next((s for _, s in same if s == question.text), same[0][1])

@@ -3,19 +3,22 @@
 import re
 from collections.abc import Iterable, Iterator, Set
 
-from headerlint.analysis.link.gaps import Gap
 from headerlint.cxx.name_index import NameIndex
+from headerlint.model.mangling import Signature
+from headerlint.model.symbols import Declaration
 
 _INLINE = re.compile(r"\b(?:inline|constexpr|template|\w*INLINE\w*)\b[^;{}()]*\Z")
 _DEFINITION = r"(?=\s*(?:<[^;{}]*>)?\s*(?:\([^;]*?\{|=|\{))"
 _LONGEST_PREFIX = 600
 
 
-def possible_definers(gaps: Iterable[Gap], names: NameIndex, among: Set[str]) -> set[str]:
+def possible_definers(
+    missing: Iterable[tuple[Declaration, Signature]], names: NameIndex, among: Set[str]
+) -> set[str]:
     wanted = {
-        (gap.signature.key, bool(gap.declaration.class_line), gap.declaration.path)
-        for gap in gaps
-        if not gap.signature.special
+        (name.key, bool(declaration.class_line), declaration.path)
+        for declaration, name in missing
+        if not name.special
     }
     return {
         path
@@ -38,7 +41,7 @@ def _defining(
     shows = bool(owner) and (is_member or bool(opening.search(names.text(declarer))))
     words = [*re.findall(r"\w+", leaf)[:1], *[owner] * shows]
     mentions = [set(names.mentioning(word)) for word in words] or [set()]
-    for path in (set.intersection(*mentions) & among) - {declarer}:
+    for path in set.intersection(*mentions) & among:
         text = names.text(path)
         if owner and qualified.search(text):
             yield path

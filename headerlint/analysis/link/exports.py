@@ -1,12 +1,12 @@
 """Whether a declaration links against the shipped libraries, and if not, what they have instead."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 
-from headerlint.analysis.link.libraries import Library, home_of, preferred
+from headerlint.analysis.link.libraries import Library, home_of, is_static_twin, preferred
 from headerlint.model.binaries import Format, Role
 from headerlint.model.mangling import Signature, parse_signature, signature, undecorate
 from headerlint.model.symbols import Declaration, Kind, Need
@@ -21,6 +21,8 @@ class State(Enum):
     OTHER_ABI = auto()
     """The same signature under the other `_GLIBCXX_USE_CXX11_ABI`."""
     NOT_IN_IMPORT_LIBRARY = auto()
+    ONLY_IN_ARCHIVE = auto()
+    """The static build of the library has it, and `-l` takes the shared one."""
     ABSENT = auto()
     UNEXPORTED = auto()
     """Hidden or absent: a stripped library or a DLL does not show which."""
@@ -32,7 +34,7 @@ class Absence:
     library: Library | None
     """The one that should export it."""
     instead: str = ""
-    """The symbol that is there."""
+    """The symbol that is there, or the archive that has this one."""
 
 
 class Exports:
@@ -43,12 +45,23 @@ class Exports:
         libraries: Sequence[Library],
         declared: Mapping[str, Sequence[Declaration]],
         *,
+        scripted: Collection[str] = (),
         by_name: bool,
         format_: Format,
         arch: str,
     ) -> None:
-        """`declared` is by file. With `by_name`, the config does not mangle as the libraries do."""
-        self.libraries = preferred(libraries)
+        """`declared` is by file. With `by_name`, the config does not mangle as the libraries do.
+
+        `scripted` are the libraries that linker scripts name, which are linked in any case.
+        """
+        self._twins = {
+            archive: shared
+            for archive in libraries
+            if archive.binary.role is Role.STATIC and archive.name not in scripted
+            for shared in libraries
+            if is_static_twin(archive, shared)
+        }
+        self.libraries = preferred(lib for lib in libraries if lib not in self._twins)
         self.by_name = by_name
         self._declared = declared
         self._underscored = format_ is Format.MACHO
@@ -139,7 +152,7 @@ class Exports:
 
     @cached_property
     def _declared_symbols(self) -> set[str]:
-        return {self.spell(d.symbol) for some in self._declared.values() for d in some}
+        return {self.spell(declaration.symbol) for declaration in self.declarations}
 
     def imports_inline(self, need: Need) -> bool:
         """Whether a DLL exports the inline function itself, as one of an exported class."""
@@ -147,6 +160,13 @@ class Exports:
             return False
         user = Declaration(Kind.MEMBER, need.user, "", 0, 0)
         return any(library.binary.role is Role.SHARED for library in self.providers(user))
+
+    def declared_in(self, path: str) -> Sequence[Declaration]:
+        return self._declared.get(path, ())
+
+    @cached_property
+    def declarations(self) -> list[Declaration]:
+        return [declaration for some in self._declared.values() for declaration in some]
 
     def serves(self, path: str) -> bool:
         """Whether anything that a file declares links."""
@@ -193,13 +213,16 @@ class Exports:
         for library in [home, *shared] if home else shared:
             if any(s in library.locals and s not in library.exports for s in symbols):
                 return Absence(State.HIDDEN, library)
+        for archive, twin_of in self._twins.items():
+            if self.holds(archive, declaration):
+                return Absence(State.ONLY_IN_ARCHIVE, twin_of, archive.name)
         for library, other in others:
             twin = signature(other)
             one_is_c = (twin.parameters is None) != (name.parameters is None)
             if one_is_c and declaration.kind is Kind.FUNCTION:
                 return Absence(State.OTHER_LINKAGE, library, other)
             differs = str(twin) != str(name) and twin.shape[0] == name.shape[0]
-            if differs and not _is_copy(twin) and not self._is_declared(twin, declaration):
+            if differs and not is_copy(twin) and not self._is_declared(twin, declaration):
                 return Absence(State.OTHER_SIGNATURE, library, other)
         shows_all = (
             lib.binary.role is Role.STATIC
@@ -236,7 +259,7 @@ def is_abi_twin(export: str, symbol: str, name: Signature) -> bool:
     return ("cxx11" in export) != ("cxx11" in symbol) and signature(export).shape == name.shape
 
 
-def _is_copy(export: Signature) -> bool:
+def is_copy(export: Signature) -> bool:
     """An exported class brings the copy and move operations that the compiler wrote for it."""
     own = export.scope.replace(" ", "")
     return export.shape[1:-1] in ((f"{own}const&",), (f"{own}&&",))

@@ -89,7 +89,7 @@ def _wider_cause(
 ) -> tuple[object, ...]:
     gap = family.gaps[0]
     unserved = next((place for place in _places(path) if place not in served), None)
-    absent = gap.absence.state in (State.ABSENT, State.UNEXPORTED)
+    absent = gap.absence.state in (State.ABSENT, State.UNEXPORTED) and not gap.declaration.inline
     generated = context.is_generated(path)
     if gap.rule == NOT_EXPORTED and served and unserved and absent and not generated:
         return Grouping.PLACE, unserved, True, gap.severity

@@ -88,6 +88,8 @@ def absence_clause(absence: Absence, them: str = "it") -> str:
             return f"{where} has {them} under the other C++ ABI"
         case State.NOT_IN_IMPORT_LIBRARY:
             return f"{is_} in the DLL and not in its import library {where}"
+        case State.ONLY_IN_ARCHIVE:
+            return f"{where} does not export {them}; only `{absence.instead}` has {them}"
         case State.ABSENT:
             return f"{is_} absent from {where or 'every shipped library'}"
     if absence.library and absence.library.binary.format is Format.PE:
@@ -124,6 +126,8 @@ def _message(family: GapFamily, count: int, exports: Exports) -> str:
         library = absence.library.name if absence.library else ""
         title = first.backend.title if first.backend else ""
         return f"{user} needs {what}, which only the {title} library `{library}` exports"
+    if first.declaration.inline:
+        return f"{what} {is_} declared inline, but no header defines {them}"
     marked = first.macro or first.declaration.mark is Mark.EXPORT
     outcome = outcome.removeprefix("it is ").removeprefix("they are ")
     return f"{what} {is_} declared{' for export' * bool(marked)}, but {outcome}"
@@ -133,6 +137,8 @@ def advice(family: GapFamily, context: TargetContext, count: int) -> str:
     first, absence = family.gaps[0], _main_absence(family)
     them = "it" if count == 1 else "them"
     library = f"`{absence.library.name}`" if absence.library else "the library"
+    if first.declaration.inline:
+        return f"Define {them} in the header, or remove the declaration."
     if family.tie is Grouping.PLACE:
         return "Ship the library that defines them, or do not install their headers."
     if first.backend and (first.rule == IN_BACKEND_LIBRARY or absence.state is not State.HIDDEN):
@@ -153,7 +159,7 @@ def advice(family: GapFamily, context: TargetContext, count: int) -> str:
         return f"Instantiate and export {them} in {library}, or define the template in the header."
     if first.rule == INLINE_NEEDS or not (first.macro or first.declaration.mark is Mark.EXPORT):
         return _mark_it(first, absence, them, library)
-    if absence.state is State.HIDDEN:
+    if absence.state in (State.HIDDEN, State.ONLY_IN_ARCHIVE):
         macro = f"`{first.macro}`" if first.macro else "the attribute"
         return (
             f"Make sure that the definition sees {macro} and that no version script or "
@@ -174,6 +180,8 @@ def _mark_it(gap: Gap, absence: Absence, them: str, library: str) -> str:
     if absence.state is State.ABSENT:
         remove = "use" if gap.need else "declaration"
         return f"Define and export {them} in {library}, or remove the {remove}."
+    if absence.state is State.UNEXPORTED and not gap.need:
+        return f"Define and export {them} in {library}, or remove the declaration."
     if gap.declaration.mark is Mark.EXPORT:
         return f"Export {them} from {library}{other_way}."
     return f"Mark {what} with the library's export macro{other_way}."

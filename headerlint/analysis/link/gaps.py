@@ -1,11 +1,12 @@
 """Finds the symbols that headers declare, or that inline code uses, and no library exports."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from headerlint.analysis.link.exports import Absence, Exports, State
+from headerlint.analysis.link.intent import Intent
 from headerlint.analysis.link.libraries import Library
 from headerlint.analysis.link.marks import Marks
 from headerlint.analysis.link.undefined import CLibrary
@@ -16,7 +17,7 @@ from headerlint.model.facts import Outcome, is_outside
 from headerlint.model.mangling import Signature
 from headerlint.model.report import Severity
 from headerlint.model.setup import Setup
-from headerlint.model.symbols import Declaration, Kind, Mark, Need, Reach
+from headerlint.model.symbols import Declaration, Kind, Need, Reach
 
 NOT_EXPORTED = "symbol-not-exported"
 INLINE_NEEDS = "inline-needs-hidden-symbol"
@@ -79,6 +80,7 @@ class LinkChecker:
         self._symbols = {h: o.symbols for h, o in sorted(outcomes.items()) if o.symbols}
         self._defined = defined_in_headers(outcomes)
         self._backend_of = cache(self._find_backend)
+        self._intent = Intent(exports, self.marks, context)
 
     def gaps(self) -> list[Gap]:
         by_symbol: dict[tuple[Kind, str], Gap] = {}
@@ -99,8 +101,6 @@ class LinkChecker:
         """What users can name and cannot link, marked or not, with the header that shows it."""
         for header, symbols in self._symbols.items():
             for declaration in symbols.declarations:
-                if declaration.inline:
-                    continue
                 if not declaration.private and self._is_missing(declaration, header):
                     yield header, declaration
 
@@ -153,6 +153,11 @@ class LinkChecker:
             if not need:
                 remark = f"It is named for {backend.title}, which this build lacks."
                 gap = gap.lowered(Severity.WARNING, remark)
+        if gap.macro and self._intent.is_in_another_package(gap.macro):
+            remark = (
+                f"Nothing marked `{gap.macro}` is in this tree: its library is another package's."
+            )
+            gap = gap.lowered(Severity.NOTE, remark)
         if not self._outcomes[gap.header].compiles:
             remark = "The header does not compile alone, so a definition may have gone unseen."
             gap = gap.lowered(Severity.WARNING, remark)
@@ -168,32 +173,26 @@ class LinkChecker:
         return gap
 
     def _not_exported(self) -> Iterator[Gap]:
-        unmarked = []
+        intent = self._intent
         for header, declaration in self.unlinked():
-            if self.marks.is_for_export(declaration):
-                if not self._unbuilt(self.marks.macro(declaration)):
-                    yield self.gap(NOT_EXPORTED, header, declaration)
-            elif declaration.mark is Mark.NONE:
-                unmarked.append((header, declaration))
-        if unmarked and self.marks_nothing:
-            yield from self._unmarked(unmarked)
+            if self._unbuilt(self.marks.macro(declaration)):
+                continue
+            if declaration.inline:
+                compiles = self._outcomes[header].compiles
+                is_promised = compiles and not intent.has_body_somewhere(declaration)
+            elif self.marks.is_for_export(declaration):
+                is_promised = not intent.is_switched_off(declaration)
+            else:
+                is_promised = intent.is_unmarked_api(declaration, is_whole=self._is_whole)
+            if is_promised and not intent.is_never_defined(declaration):
+                gap = self.gap(NOT_EXPORTED, header, declaration)
+                for severity, remark in intent.doubts(declaration, gap.absence):
+                    gap = gap.lowered(severity, remark)
+                yield gap
 
-    @cached_property
-    def marks_nothing(self) -> bool:
-        """The library has no export marks at all, so they cannot tell its API from the rest."""
-        everything = [d for symbols in self._symbols.values() for d in symbols.declarations]
-        return (
-            len(self._outcomes) == len(self._context.target.headers)
-            and all(declaration.mark is Mark.NONE for declaration in everything)
-            and not any(map(self.marks.is_for_export, everything))
-        )
-
-    def _unmarked(self, missing: Collection[tuple[str, Declaration]]) -> Iterator[Gap]:
-        if all(library.is_module for library in self.exports.libraries):
-            return
-        remark = "No header marks anything for export, so this may be internal on purpose."
-        for header, declaration in missing:
-            yield self.gap(NOT_EXPORTED, header, declaration).lowered(Severity.WARNING, remark)
+    @property
+    def _is_whole(self) -> bool:
+        return len(self._outcomes) == len(self._context.target.headers)
 
     def _needs(self) -> Iterator[tuple[str, Need]]:
         for header, symbols in self._symbols.items():

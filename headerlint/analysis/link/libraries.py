@@ -2,13 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from headerlint.model.binaries import Binary, Format, LocalSymbols, Role
+from headerlint.analysis.link.packages import link_name
+from headerlint.model.binaries import Binary, Format, NameSet, Role
+from headerlint.model.mangling import key_of, signature
 
 _MODULE = re.compile(r"\.(?:cpython-[^.]+|abi3t?|pypy[^.]+)\.so$|\.pyd$")
+_STATIC_SUFFIX = re.compile(r"[-_](?:static|pic|s)$")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -18,8 +21,9 @@ class Library:
     locations: tuple[str, ...]
     """Its absolute path with `/`, and then those of its copies and links."""
     binary: Binary
-    read_locals: Callable[[], LocalSymbols] = LocalSymbols
+    read_locals: Callable[[], NameSet] = NameSet
     """Reading them is slow for a large library, so it is done only for a missing symbol."""
+    read_strings: Callable[[], NameSet] = NameSet
 
     @property
     def name(self) -> str:
@@ -48,8 +52,32 @@ class Library:
         return frozenset(self.binary.exports)
 
     @cached_property
-    def locals(self) -> LocalSymbols:
+    def locals(self) -> NameSet:
         return self.read_locals()
+
+    @cached_property
+    def strings(self) -> NameSet:
+        return self.read_strings()
+
+    @cached_property
+    def versioned(self) -> frozenset[str]:
+        return frozenset(self.binary.versioned)
+
+    @cached_property
+    def own_exports(self) -> dict[str, str]:
+        """The key of each export that its own sources define, and no other project's header."""
+        binary, weak = self.binary, set(self.binary.weak)
+        return {s: key for s, key in zip(binary.exports, binary.keys, strict=True) if s not in weak}
+
+    @cached_property
+    def own_scopes(self) -> frozenset[str]:
+        """The classes and namespaces of those, less the templates that it merely specializes."""
+        own = self.own_exports.items()
+        return frozenset(key.rpartition("::")[0] for s, key in own if not is_instance(s)) - {""}
+
+    @cached_property
+    def own_namespaces(self) -> frozenset[str]:
+        return frozenset(scope.partition("::")[0] for scope in self.own_scopes)
 
     @cached_property
     def by_key(self) -> dict[str, list[str]]:
@@ -77,6 +105,47 @@ class Library:
     def fits(self, format_: Format, arch: str) -> bool:
         binary = self.binary
         return binary.format is Format.BITCODE or (binary.format, binary.arch) == (format_, arch)
+
+
+def is_instance(symbol: str) -> bool:
+    return symbol.startswith(("_Z", "?")) and "<" in signature(symbol).name
+
+
+def is_static_twin(archive: Library, shared: Library) -> bool:
+    """Whether the two are builds of one library, of which `-l` takes the shared one."""
+    if archive.binary.role is not Role.STATIC or shared.binary.role is not Role.SHARED:
+        return False
+    if shared.is_module or shared.is_bundled:
+        return False
+    names = {link_name(location) for location in shared.locations}
+    name = link_name(archive.name)
+    if {name, _STATIC_SUFFIX.sub("", name)} & names:
+        return True
+    ours, theirs = archive.own_exports.keys(), shared.own_exports.keys()
+    return 2 * len(ours & theirs) > len(theirs) > 0
+
+
+def with_numbered_exports(libraries: Collection[Library]) -> list[Library]:
+    """Gives a DLL the names under which its import library takes its unnamed exports."""
+
+    def named(dll: Library) -> Library:
+        binary = dll.binary
+        more = {
+            symbol
+            for library in libraries
+            if library.binary.by_ordinal
+            and dll.name.lower() in map(str.lower, library.binary.needed)
+            for symbol, ordinal in library.binary.by_ordinal.items()
+            if ordinal in binary.ordinals and symbol not in dll.exports
+        }
+        if not more:
+            return dll
+        exports = (*binary.exports, *sorted(more))
+        return replace(
+            dll, binary=replace(binary, exports=exports, keys=tuple(map(key_of, exports)))
+        )
+
+    return [named(library) if library.binary.ordinals else library for library in libraries]
 
 
 def preferred(libraries: Iterable[Library]) -> list[Library]:

@@ -3,22 +3,28 @@
 import posixpath
 import re
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cache
+from functools import cache, cached_property
 
 from headerlint.analysis.link.libraries import Library
-from headerlint.catalog.platforms import Policy, Provider, known_provider
+from headerlint.analysis.link.packages import Packages, link_name
+from headerlint.catalog.platforms import Policy, Provider, is_apple_system_file, known_provider
 from headerlint.model.binaries import Format, Role
+from headerlint.model.target import Target, TargetKind
 
 _ORIGIN = re.compile(r"\$ORIGIN\b|\$\{ORIGIN\}|^@loader_path")
+_LIBRARY_FOLDER = re.compile(r"(?:usr/)?(?:local/)?lib(?:32|64|x32)?(?:/\w+-linux-\w+)?")
+_PACKAGE_FOLDERS = ("lib*", "lib/*", "share", "share/*")
 
 
 class Supply(Enum):
     SHIPPED = auto()
     OUTSIDE = auto()
     """The platform or a declared dependency has it."""
+    ASSUMED = auto()
+    """Nothing names its package, in a kind of tree that a package manager completes."""
     OFF_PATH = auto()
     """It is shipped where the loader does not look."""
     ABSENT = auto()
@@ -40,15 +46,21 @@ class LoadClosure:
     """For each loaded library, the root first, how each of its needs was met."""
 
     @property
-    def outside(self) -> list[Resolution]:
-        return [r for needs in self.needs.values() for r in needs.values() if not r.library]
+    def outside(self) -> list[tuple[str, Resolution]]:
+        """The needs whose files are not at hand."""
+        return [(n, r) for needs in self.needs.values() for n, r in needs.items() if not r.library]
 
 
 def _expand(path: str, library: Library) -> str:
     return posixpath.normpath(_ORIGIN.sub(lambda _: library.folder, path))
 
 
-def search_locations(needed: str, chain: Sequence[Library]) -> Iterator[str]:
+def in_library_folder(library: Library) -> bool:
+    """Whether it lies where the loader looks by default, if the tree is the system's."""
+    return _LIBRARY_FOLDER.fullmatch(posixpath.dirname(library.path)) is not None
+
+
+def search_locations(needed: str, chain: Sequence[Library], *, musl: bool = False) -> Iterator[str]:
     """Where the loader looks for what `chain[0]` needs; the others loaded it, the nearest first."""
     library = chain[0]
     binary = library.binary
@@ -59,22 +71,32 @@ def search_locations(needed: str, chain: Sequence[Library]) -> Iterator[str]:
     if not searched:
         yield _expand(needed, library)
         return
-    folders = [_expand(path, library) for path in binary.runpath] or [
-        _expand(path, link) for link in chain for path in link.binary.rpath
-    ]
-    for folder in folders:
-        yield posixpath.normpath(f"{folder}/{needed.removeprefix('@rpath/')}")
+    if musl or any(name.startswith("libc.musl") for name in binary.needed):
+        paths = [(p, link) for link in chain for p in link.binary.runpath or link.binary.rpath]
+    else:  # Unlike musl's loader, glibc's does not pass a RUNPATH on.
+        paths = [(path, library) for path in binary.runpath] or [
+            (path, link) for link in chain for path in link.binary.rpath
+        ]
+    for path, link in paths:
+        yield posixpath.normpath(f"{_expand(path, link)}/{needed.removeprefix('@rpath/')}")
 
 
 class Loader:
     """Models the dynamic loader, for the shared libraries of one format and architecture."""
 
     def __init__(
-        self, libraries: Sequence[Library], policy: Policy, requires: Sequence[str] = ()
+        self,
+        libraries: Sequence[Library],
+        policy: Policy,
+        target: Target,
+        supplied: Callable[[str], Library | None] = lambda _: None,
     ) -> None:
+        """`supplied` finds a dependency's library by its file name."""
         self.libraries = libraries
         self.policy = policy
-        self._packages = {name.partition("-")[0] for name in requires}
+        self.target = target
+        self.packages = Packages(target, (name for lib in libraries for name in lib.binary.needed))
+        self._supplied = supplied
         self.closure = cache(self._load)
         self._at: dict[str, Library] = {}
         self._named: dict[str, Library] = {}
@@ -130,21 +152,68 @@ class Loader:
 
     def _find(self, needed: str, chain: Sequence[Library]) -> Resolution:
         library = chain[0]
-        locations = list(search_locations(needed, chain))
+        locations = list(search_locations(needed, chain, musl=self.policy.is_musl))
         for location in locations:
             if found := self._at.get(self._fold(location, library)):
                 return Resolution(Supply.SHIPPED, found)
-        elsewhere = self._named.get(self._base(needed, library))
+        shipped = self._named.get(self._base(needed, library))
+        if shipped and self._is_found_once_installed(needed, library, shipped, locations):
+            return Resolution(Supply.SHIPPED, shipped)
         if provider := self.policy.provider(needed):
             # The shipped file stands in only for a library that the settings list as external.
-            shipped = elsewhere if provider.symbols == ("*",) else None
-            return Resolution(Supply.OUTSIDE, shipped, provider)
-        if elsewhere:
-            return Resolution(Supply.OFF_PATH, elsewhere)
+            return Resolution(
+                Supply.OUTSIDE, shipped if "*" in provider.symbols else None, provider
+            )
+        if library.binary.format is Format.MACHO and any(map(is_apple_system_file, locations)):
+            return Resolution(Supply.OUTSIDE, provider=Provider(libraries=(), symbols=()))
         known = known_provider(needed)
-        if not known and any(self._is_in_dependency(path, library) for path in locations):
-            return Resolution(Supply.OUTSIDE)
-        return Resolution(Supply.ABSENT, provider=known)
+        # A required wheel is imported first, so its copy is loaded before a shipped one is sought.
+        is_declared = self.packages.bring(needed)
+        if shipped and not (is_declared and self.target.kind is TargetKind.WHEEL):
+            return Resolution(Supply.OFF_PATH, shipped)
+        if supplied := self._supplied(self._base(needed, library)):
+            return Resolution(Supply.OUTSIDE, supplied, known)
+        if self.other_version(needed) and not shipped:
+            return Resolution(Supply.ABSENT, provider=known)
+        if is_declared or (
+            not known and any(self._is_in_dependency(p, library) for p in locations)
+        ):
+            return Resolution(Supply.OUTSIDE, provider=known)
+        is_assumed = not posixpath.isabs(needed) and self.packages.may_bring_more()
+        return Resolution(Supply.ASSUMED if is_assumed else Supply.ABSENT, provider=known)
+
+    def other_version(self, needed: str) -> Library | None:
+        """A shipped library of that name, which a package manager would therefore not bring."""
+        if self.target.kind is TargetKind.WHEEL:
+            return None
+        name = link_name(needed)
+        return next((lib for lib in self._named.values() if link_name(lib.name) == name), None)
+
+    def _is_found_once_installed(
+        self, needed: str, library: Library, shipped: Library, locations: Sequence[str]
+    ) -> bool:
+        """A tree that is not a wheel may be checked away from the place where it will lie."""
+        kind = self.target.kind
+        if kind is TargetKind.WHEEL:
+            return False
+        name = self._base(needed, library)
+        has_name = any(self._base(location, library) == name for location in shipped.locations)
+        folder = posixpath.dirname(shipped.path)
+        fixed = (path for path in locations if not path.startswith(f"{self.target.folder}/"))
+        if has_name and folder and any(path.endswith(f"/{folder}/{name}") for path in fixed):
+            return kind is not TargetKind.PREFIX or self.has_package_files
+        if kind is TargetKind.SYSTEM:
+            # Installing runs ldconfig, which makes the link that a soname needs.
+            return "/" not in needed and in_library_folder(shipped)
+        # Activating an environment puts this folder on PATH, and its Python has an RPATH.
+        is_searched = folder == "Library/bin" or (library.is_module and folder == "lib")
+        return kind is TargetKind.CONDA and has_name and is_searched
+
+    @cached_property
+    def has_package_files(self) -> bool:
+        """Whether the tree is made to be installed, and is not just a folder of libraries."""
+        patterns = (f"{top}/{name}" for top in _PACKAGE_FOLDERS for name in ("cmake", "pkgconfig"))
+        return any(any(self.target.folder.glob(pattern)) for pattern in patterns)
 
     def _is_in_dependency(self, location: str, library: Library) -> bool:
         """A search path such as `$ORIGIN/../../nvidia/nccl/lib` leads into a required wheel."""
@@ -152,4 +221,4 @@ class Loader:
             return False
         steps = posixpath.relpath(location, library.folder).split("/")
         first = next((step for step in steps if step != ".."), "")
-        return steps[0] == ".." and re.split(r"[-_.]", first.lower())[0] in self._packages
+        return steps[0] == ".." and self.packages.own_folder(first)

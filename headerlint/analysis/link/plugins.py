@@ -29,7 +29,9 @@ def plugin_findings(
     needs = loader.closure(plugin).needs[plugin]
     unmet = [i for i in plugin.binary.imports if not _is_met(i, plugin, release, loader)]
     platform = c_library({wanted.symbol for wanted in unmet})
-    has_sdk = any(r.source is Supply.ABSENT for r in loader.closure(plugin).outside)
+    has_sdk = any(
+        r.source in (Supply.ABSENT, Supply.ASSUMED) for _, r in loader.closure(plugin).outside
+    )
     namespaces = {scope.partition("::")[0] for library in release for scope in library.scopes}
     removed, other_abi = [], []
     for wanted in unmet:

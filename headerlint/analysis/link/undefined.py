@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 from headerlint.analysis.link.libraries import Library, home_of, preferred
 from headerlint.analysis.link.loading import LoadClosure, Loader, Supply
+from headerlint.analysis.link.packages import link_name
 from headerlint.analysis.link.wording import quoted_names
 from headerlint.catalog.platforms import is_ambient, load_platform
 from headerlint.catalog.rules import get_rule
 from headerlint.model.binaries import Format, Import, Role
 from headerlint.model.mangling import Signature, demangle, signature
 from headerlint.model.report import Finding, Severity
+from headerlint.model.target import TargetKind
 
 RULE = "library-undefined-symbol"
 
@@ -53,9 +55,17 @@ def is_runtime(symbol: str) -> bool:
 
 def holds(library: Library, wanted: Import) -> bool:
     binary = library.binary
-    if wanted.version and binary.versions and wanted.version not in binary.versions:
-        return False
-    return wanted.symbol in library.exports or wanted.symbol in binary.retired
+    symbol = wanted.symbol
+    if symbol.startswith("#") and symbol[1:].isdigit():
+        return int(symbol[1:]) in binary.ordinals
+    if not wanted.version or not binary.versions:
+        return symbol in library.exports or symbol in binary.retired
+    # The loader also takes a definition that has no version, from a library that has this one.
+    return f"{symbol}@{wanted.version}" in library.versioned or (
+        symbol in library.exports
+        and wanted.version in binary.versions
+        and not any(f"{symbol}@{version}" in library.versioned for version in binary.versions)
+    )
 
 
 def is_met(library: Library, wanted: Import, closure: LoadClosure) -> bool:
@@ -70,9 +80,28 @@ def is_met(library: Library, wanted: Import, closure: LoadClosure) -> bool:
     # Had libstdc++ offered the symbol when this was linked, the reference would bear its version.
     looked = wanted.symbol.startswith("_Z") and "libstdc++.so.6" in library.binary.needed_versions
     return not named and (
-        (is_runtime(wanted.symbol) and not looked)
-        or any(not r.provider or r.provider.may_hold(wanted.symbol) for r in closure.outside)
+        (is_runtime(wanted.symbol) and not looked) or _may_be_outside(library, wanted, closure)
     )
+
+
+def _may_be_outside(library: Library, wanted: Import, closure: LoadClosure) -> bool:
+    """Whether a library that is not at hand may hold it: none holds the importer's own names."""
+    namespace = signature(wanted.symbol).owner.partition("::")[0]
+    is_namesake = namespace.lower() in re.split(r"[-_.]", link_name(library.name).lower())
+    for needed, found in closure.outside:
+        provider = found.provider
+        if provider and not provider.may_hold(wanted.symbol):
+            continue
+        if not namespace or (provider and namespace in provider.namespaces):
+            return True
+        if provider and provider.namespaces:
+            if not is_namesake and namespace not in library.own_namespaces:
+                return True
+        elif (
+            not is_namesake or found.source is Supply.ABSENT or namespace.lower() in needed.lower()
+        ):
+            return True
+    return False
 
 
 def _holds_or_passes_on(
@@ -88,7 +117,7 @@ def _holds_or_passes_on(
 
 def unmet_imports(loader: Loader, library: Library, c_library: CLibrary) -> list[Unmet]:
     if library.binary.role is Role.STATIC:
-        return _unmet_in_archive(library, loader.libraries)
+        return _unmet_in_archive(library, loader)
     closure = loader.closure(library)
     unmet = [i for i in library.binary.imports if not is_met(library, i, closure)]
     platform = c_library({i.symbol for i in unmet if not i.library})
@@ -112,8 +141,11 @@ def unmet_imports(loader: Loader, library: Library, c_library: CLibrary) -> list
     return found
 
 
-def _unmet_in_archive(archive: Library, libraries: Sequence[Library]) -> list[Unmet]:
+def _unmet_in_archive(archive: Library, loader: Loader) -> list[Unmet]:
     """An archive does not say what it depends on, so only its own names can be judged."""
+    libraries = loader.libraries
+    # A distribution splits a project, and so its namespaces, over many packages.
+    is_split = loader.target.kind in (TargetKind.SYSTEM, TargetKind.CONDA)
     found = []
     for wanted in archive.binary.imports:
         symbol = wanted.symbol
@@ -122,9 +154,10 @@ def _unmet_in_archive(archive: Library, libraries: Sequence[Library]) -> list[Un
         name = signature(symbol)
         if not name.scope or any(symbol in other.exports for other in libraries):
             continue
-        if any(other.scopes[name.owner] for other in libraries):
-            found.append(Unmet(archive, wanted))
-        elif archive.scopes[name.scope.partition("::")[0]]:
+        if any(name.owner in other.own_scopes for other in libraries):
+            if not is_split or _looks_like_class(name, libraries):
+                found.append(Unmet(archive, wanted))
+        elif not is_split and name.scope.partition("::")[0] in archive.own_namespaces:
             remark = "Another static library of the same project may hold it."
             found.append(Unmet(archive, wanted, remark))
     return found
@@ -202,12 +235,12 @@ def _explain(items: Sequence[Unmet], loader: Loader) -> tuple[str, str]:
     """The end of the message, which names the library that should provide them, and the fix."""
     library, wanted, name = items[0].library, items[0].wanted, items[0].signature
     them = "it" if len({str(item.signature) for item in items}) == 1 else "them"
-    others = preferred(other for other in loader.libraries if other is not library)
     closure = loader.closure(library)
+    others = preferred({*loader.libraries, *closure.needs} - {library})
     for other in others:
         if wanted.symbol in other.exports and not holds(other, wanted):
             return (
-                f": `{other.name}` has no version `{wanted.version}`",
+                f": `{other.name}` does not have {them} in version `{wanted.version}`",
                 f"Ship the release of `{other.name}` that `{library.name}` was linked against.",
             )
         if wanted.symbol in other.exports and other.binary.role is Role.SHARED:
@@ -243,7 +276,7 @@ def _explain(items: Sequence[Unmet], loader: Loader) -> tuple[str, str]:
             f"Define and export {them} in `{home.name}`, and ship libraries from one build.",
         )
     check = "`-Wl,--no-undefined` makes the build itself fail on this."
-    absent = any(r.source is Supply.ABSENT for r in closure.outside)
+    absent = any(r.source is Supply.ABSENT for _, r in closure.outside)
     return "", (
         f"Link `{library.name}` against the library that defines {them}, or compile that code in."
         + (f" {check}" if library.binary.format is Format.ELF and not absent else "")

@@ -17,7 +17,7 @@ def plugin_findings(run: Run, paths: Sequence[Path]) -> tuple[list[Finding], lis
     findings: list[Finding] = []
     with open_reader(run) as reader:
         release, vendors = reader.target(own_only=True), reader.files(named)
-        link = LinkContext(run, release)
+        link = LinkContext(run, release, reader)
         notices = [*release.notices, *vendors.notices]
         given = {path.as_posix() for path in named.values()}
         theirs = {name for lib in release.libraries for name in (lib.name, lib.binary.soname)}

@@ -65,3 +65,13 @@ def test_a_plugin_is_checked_against_the_exports_of_a_release(tmp_path: Path) ->
     with open_run(new.folder / "include", Settings(jobs=1)) as run:
         _, (notice,) = plugin_findings(run, [plugin])
     assert notice.incomplete and "was not checked" in notice.message
+
+
+def test_a_flip_of_the_string_abi_is_one_finding(tmp_path: Path) -> None:
+    header = "#include <string>\nACME_API void a(std::string); ACME_API std::string b();"
+    code = "void a(std::string) {} std::string b() { return {}; }"
+    old, new = Package(tmp_path / "old"), Package(tmp_path / "new")
+    old.header(f"#define _GLIBCXX_USE_CXX11_ABI 0\n{header}").shared(code)
+    new.header(header).shared(code)
+    report = headerlint.diff(old.folder, new.folder, jobs=1)
+    assert faults(report) == [("abi-mismatch", "_GLIBCXX_USE_CXX11_ABI")]

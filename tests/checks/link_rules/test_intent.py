@@ -1,0 +1,99 @@
+"""Which missing symbols are faults, and which library a user's link really takes."""
+
+import pytest
+from real_linker import Package, faults
+
+import headerlint
+
+pytestmark = pytest.mark.usefixtures("read_in_process")
+
+
+def severities(report) -> dict[str, str]:
+    return {finding.subject: finding.severity for finding in report.findings}
+
+
+def test_an_archive_does_not_cover_for_its_shared_twin(package: Package, check) -> None:
+    package.header("ACME_API void kept(); ACME_API void lost(); ACME_API void extra();")
+    package.shared("void kept() {}")
+    package.static("void kept() {} void lost() {}", "lib/libacme_static.a")
+    package.static("void extra() {}", "lib/libextra.a")
+    said = package.link_user("int main() { lost(); extra(); }", "-lacme", "-lextra")
+    assert "`lost()'" in said and "`extra()'" not in said
+    (finding,) = check(package.folder).findings
+    assert finding.subject == "lost" and "only `libacme_static.a` has it" in finding.message
+
+
+def test_what_is_undefined_on_purpose_is_no_error(package: Package, check) -> None:
+    package.header(
+        """
+        #define TAGGED public: void tag();
+        #define STORED public: void store();
+        #define GETTER(name) public: int get_##name();
+        struct ACME_API A { TAGGED STORED };
+        struct ACME_API B { TAGGED STORED };
+        struct ACME_API C { GETTER(width) };
+        struct ACME_API D { GETTER(height) };
+        struct ACME_API E { protected: E(const E&); void leftover(); };
+        struct ACME_API F { F(const F&); };
+        #define ACME_TEST_EXPORT
+        ACME_TEST_EXPORT void for_tests();
+        """
+    ).shared("void A::store() {}")
+    assert severities(check(package.folder)) == {
+        **dict.fromkeys(["B::store", "C::get_width", "D::get_height", "F::F"], "error"),
+        "E::leftover": "warning",
+    }
+
+
+def test_a_function_that_the_library_looks_up_is_a_plugins(package: Package, check) -> None:
+    package.header(
+        'extern "C" { ACME_API void* load(); ACME_API int entry(); ACME_API int gone(); }'
+    )
+    package.shared('#include <dlfcn.h>\nvoid* load() { return dlsym(nullptr, "entry"); }')
+    assert severities(check(package.folder)) == {"entry": "note", "gone": "error"}
+    package.shared('void* load() { return (void*)"entry"; }')
+    assert severities(check(package.folder)) == {"entry": "error", "gone": "error"}
+
+
+def test_an_unmarked_api_is_held_to_its_exports(package: Package, check) -> None:
+    names = [f"f{number}" for number in range(20)]
+    declared = "".join(f"void {name}();" for name in names)
+    package.header(
+        f"ACME_API void c(); {declared} void gone(); namespace detail {{ int probe(); }}"
+    )
+    source = "void c() {}" + "".join(f"ACME_API void {name}() {{}}" for name in names)
+    package.shared(source)
+    assert severities(check(package.folder)) == {"gone": "error"}
+    package.shared(source.replace("ACME_API", ""))
+    assert severities(check(package.folder)) == {}
+
+
+def test_an_inline_function_needs_a_body_in_some_header(package: Package, check) -> None:
+    package.header(
+        "struct ACME_API A { A(); inline int lost(); inline int apart(); inline ~A() = default; };"
+    )
+    package.header("inline int A::apart() { return 1; }", "acme.inl").shared("A::A() {}")
+    assert "A::lost()" in package.link_user("int main() { return A().lost(); }")
+    assert faults(check(package.folder)) == [("symbol-not-exported", "A::lost")]
+
+
+def test_why_compares_the_very_symbol(package: Package) -> None:
+    package.header(
+        """
+        #include <vector>
+        template <bool> struct If { using type = int; };
+        template <class T, typename If<sizeof(T) != 0>::type = 0> T peek();
+        ACME_API void take(std::vector<int>);
+        """
+    ).shared("template <> ACME_API int peek<int, 0>() { return 1; } void take(std::vector<int>) {}")
+
+    def ask(text: str):
+        return headerlint.why(text, package.folder, jobs=1).answers[0]
+
+    assert ask("_Z4peekIiLi0EET_v").links
+    newer = ask("_Z4peekIiTnN2IfIXnestT_Li0EEE4typeELi0EES1_v")
+    assert not newer.links and "-fclang-abi-compat=17" in newer.help
+    assert not ask("peek<char, 0>").links
+    for element, links in (("int", True), ("long", False)):
+        vector = f"std::vector<{element}, std::allocator<{element}> >"
+        assert ask(f"undefined reference to `take({vector})'").links is links
