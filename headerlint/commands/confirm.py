@@ -1,43 +1,56 @@
 """`--confirm-with`: a second opinion on each distinct failure, from a real compiler."""
 
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Mapping
 from dataclasses import replace
+from itertools import count
+from typing import TYPE_CHECKING
 
 from headerlint.context.run import Run
-from headerlint.engine.run.limits import default_jobs
-from headerlint.gate.compiler import Compiler, CompilerVerdict
-from headerlint.gate.confirmation import HeaderProbe, choose_questions, summary, with_verdict
-from headerlint.model.report import Notice, Report
+from headerlint.model.facts import Outcome
+from headerlint.model.report import Report
 from headerlint.settings import Settings
+
+if TYPE_CHECKING:
+    from headerlint.compilers.compiler import Invocation
+    from headerlint.compilers.confirmation import HeaderProbe
 
 
 def check_compiler(settings: Settings) -> None:
     """Refuses, before a long run, a compiler that would turn out unusable after it."""
+    if settings.confirm_with is None and not settings.compilers:
+        return
+    from headerlint.compilers.compiler import Compiler, find_compilers
+
+    find_compilers(settings.compilers)
     if settings.confirm_with is not None:
-        Compiler.find(settings.confirm_with)
+        Compiler.find(settings.confirm_with, "--confirm-with")
 
 
 def confirm(report: Report, run: Run) -> Report:
     """The report, with the verdict of the `--confirm-with` compiler on each failure."""
-    if run.settings.confirm_with is None:
+    name = run.settings.confirm_with
+    if name is None:
         return report
-    compiler = Compiler.find(run.settings.confirm_with)
-    objections = {s.name: objection for s in run.setups if (objection := compiler.objection(s))}
-    usable = [setup for setup in run.setups if setup.name not in objections]
-    questions = choose_questions(report, [setup.name for setup in usable])
-    answers = _ask(compiler, {question for question in questions.values() if question}, run)
+    from headerlint.compilers.compiler import Compiler, Invocation, UnfitError
+    from headerlint.compilers.confirmation import choose_questions, summary, with_verdict
+    from headerlint.context.compilers import differences
+
+    compiler = replace(Compiler.find(name, "--confirm-with"), name=name)
+    usable, objections = {}, {}
+    for setup in run.setups:
+        try:
+            usable[setup.name] = Invocation(compiler, setup)
+        except UnfitError as why:
+            objections[setup.name] = str(why)
+    questions = choose_questions(report, usable)
+    answers = _ask(usable, sorted({question for question in questions.values() if question}), run)
     judged = {
-        finding: with_verdict(finding, question, answers[question], compiler.name)
+        finding: with_verdict(finding, question, answers[question], name)
         for finding, question in questions.items()
         if question
     }
-    unasked = len(questions) - len(judged)
-    notices = list(summary(list(judged.values()), compiler.name, objections, unasked))
-    notices += (
-        Notice(message=f"{compiler.name} uses {compiler.stdlib}, and {s.name} uses {s.stdlib}.")
-        for s in usable
-        if s.stdlib != compiler.stdlib
-    )
+    notices = list(summary(list(judged.values()), name, objections, len(questions) - len(judged)))
+    notices += (notice for each in usable.values() for notice in differences(each))
     return replace(
         report,
         findings=tuple(judged.get(finding, finding) for finding in report.findings),
@@ -46,21 +59,21 @@ def confirm(report: Report, run: Run) -> Report:
 
 
 def _ask(
-    compiler: Compiler, questions: set[HeaderProbe], run: Run
-) -> dict[HeaderProbe, CompilerVerdict]:
-    setups = {setup.name: setup for setup in run.setups}
-    answers: dict[HeaderProbe, CompilerVerdict] = {}
-    pool = ThreadPoolExecutor(run.settings.jobs or default_jobs())
-    try:
-        asked = {
-            pool.submit(
-                compiler.compile, q.header, setups[q.config], q.language, run.settings.timeout
-            ): q
-            for q in sorted(questions)
-        }
-        for future in as_completed(asked):
-            answers[asked[future]] = future.result()
-            run.progress(f"Confirming with {compiler.name}", len(answers), len(asked))
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return answers
+    invocations: Mapping[str, "Invocation"], questions: list["HeaderProbe"], run: Run
+) -> dict["HeaderProbe", Outcome]:
+    from headerlint.compilers.messages import Reader
+    from headerlint.context.compilers import runner_for
+    from headerlint.frontend.naming import Naming
+
+    runner, done = runner_for(run), count(1)
+
+    def ask(question: "HeaderProbe") -> Outcome:
+        invocation = invocations[question.config]
+        said = runner.run(invocation.check(question.language), f"#include <{question.header}>\n")
+        naming = Naming(invocation.setup.search)
+        reader = Reader(invocation.compiler.family, naming, run.context.names.source_line)
+        return reader.outcome(said, question.language)
+
+    phase = f"Confirming with {run.settings.confirm_with}"
+    answers = runner.map(ask, questions, lambda _: run.progress(phase, next(done), len(questions)))
+    return dict(zip(questions, answers, strict=True))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from headerlint.frontend.extract import EXTRACTORS
@@ -66,8 +66,14 @@ class Recorder:
             missing=tuple(missing),
             errors=tuple(errors),
             later_errors=tuple(later),
+            warnings=tuple(self._warnings(parsed)) if unit.probe else (),
             **extracted,
         )
+
+    def _warnings(self, parsed: Parsed) -> Iterator[Diagnostic]:
+        for message in parsed.warning_messages():
+            if not is_outside(self._position(message).path):
+                yield replace(self._diagnostic(message, message.text()), flag=message.flag())
 
     def _diagnostic(self, message: Message, text: str) -> Diagnostic:
         notes: list[Note] = []

@@ -6,9 +6,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from headerlint.catalog.rules import Trait, has_trait
-from headerlint.gate.compiler import CompilerVerdict
 from headerlint.gate.scope import RunScope
-from headerlint.model.facts import Position
+from headerlint.model.facts import Diagnostic, Outcome, Position
 from headerlint.model.report import Finding, Notice, Report
 from headerlint.model.setup import Language
 from headerlint.model.wording import count, listing
@@ -43,10 +42,10 @@ def choose_questions(report: Report, configs: Collection[str]) -> dict[Finding, 
 
 
 def with_verdict(
-    finding: Finding, question: HeaderProbe, answer: CompilerVerdict, compiler: str
+    finding: Finding, question: HeaderProbe, answer: Outcome, compiler: str
 ) -> Finding:
     """The finding with the compiler's opinion. Its severity stays: clang's users still meet it."""
-    header, said = question.header, answer.first_error[:_LONGEST_QUOTE]
+    header, said = question.header, (answer.lost or _first_error(answer))[:_LONGEST_QUOTE]
     confirmed = None
     if answer.compiles:
         confirmed = False
@@ -58,7 +57,7 @@ def with_verdict(
     elif _shows(finding, answer):
         confirmed = True
         remark = f"Confirmed with {compiler}."
-    elif answer.stopped_early:
+    elif answer.missing:
         remark = f"{compiler} rejects {header} too, but stops before this line: {said}"
     else:
         remark = f"{compiler} rejects {header} too, but not for this line: {said}"
@@ -82,10 +81,26 @@ def summary(
     yield Notice(message=message if judged or unasked else f"No failure to put to {compiler}.")
 
 
-def _shows(finding: Finding, answer: CompilerVerdict) -> bool:
+def _errors(answer: Outcome) -> list[Diagnostic]:
+    missing = (
+        Diagnostic(Position(line.path, line.line, 0), f"'{line.written}' file not found")
+        for line in answer.missing
+    )
+    return [*answer.errors, *answer.later_errors, *missing]
+
+
+def _first_error(answer: Outcome) -> str:
+    quotes = (f"{e.position.path}:{e.position.line}: {e.message}" for e in _errors(answer))
+    return next(quotes, "")
+
+
+def _shows(finding: Finding, answer: Outcome) -> bool:
     """Whether the compiler points to the finding's line, or complains of its subject."""
-    if Position(finding.path, finding.line, 0) in answer.places:
+    errors = _errors(answer)
+    places = [error.position for error in errors]
+    places += (note.position for error in errors for note in error.notes)
+    if any((place.path, place.line) == (finding.path, finding.line) for place in places):
         return True
     name = finding.subject.rpartition("::")[2]
     mention = re.compile(rf"(?<![\w/]){re.escape(name)}(?![\w/])")
-    return bool(name) and any(mention.search(e.partition(": ")[2]) for e in answer.errors)
+    return bool(name) and any(mention.search(error.message) for error in errors)

@@ -1,0 +1,123 @@
+"""Runs compilers as child processes, within limits, and leaves none behind."""
+
+import os
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event
+from typing import TypeVar
+
+import psutil
+
+from headerlint.engine.run.limits import default_jobs, default_memory_limit
+from headerlint.frontend.protocol import WALL_TIME_FACTOR
+from headerlint.toolchain.environment import LEAKING_VARIABLES
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+SOURCE, OUTPUT = "\0source", "\0output"
+"""In a command, these stand for the file that holds the source and for a scratch file."""
+SOURCE_NAME = "headerlint-main"
+_POLL_SECONDS = 0.1
+# A Mac's compilers need SDKROOT to find their own system headers.
+_UNSET = {*LEAKING_VARIABLES, "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"} - {"SDKROOT"}
+
+
+@dataclass(frozen=True)
+class Exit:
+    status: int | None
+    """None if the program did not run to its end; `output` then says why."""
+    output: str
+
+
+class Runner:
+    def __init__(
+        self, jobs: int | None = 1, timeout: float = 60, memory_limit_mb: int | None = None
+    ) -> None:
+        self._jobs = jobs
+        self._timeout = timeout
+        self._memory = (memory_limit_mb or 0) << 20 or default_memory_limit(jobs or 1)
+        self._interrupted = Event()
+
+    def map(
+        self, work: Callable[[T], R], items: Sequence[T], on_done: Callable[[T], None]
+    ) -> list[R]:
+        """Does the work side by side. An exception, such as Ctrl-C, stops every compiler."""
+        with ThreadPoolExecutor(self._jobs or default_jobs()) as pool:
+            try:
+                futures = {pool.submit(work, item): item for item in items}
+                for future in as_completed(futures):
+                    future.result()
+                    on_done(futures[future])
+            except BaseException:
+                self._interrupted.set()
+                pool.shutdown(cancel_futures=True)
+                raise
+        return [future.result() for future in futures]
+
+    def run(self, command: Sequence[str], source: str = "") -> Exit:
+        """The source is on standard input too."""
+        environment = {name: value for name, value in os.environ.items() if name not in _UNSET}
+        with TemporaryDirectory(prefix="headerlint-", ignore_cleanup_errors=True) as scratch:
+            main, log = Path(scratch, SOURCE_NAME), Path(scratch, "log")
+            main.write_bytes(os.fsencode(source))
+            files = {SOURCE: str(main), OUTPUT: os.path.join(scratch, "output")}
+            with main.open("rb") as stdin, log.open("wb") as stdout:
+                try:
+                    process = subprocess.Popen(
+                        [files.get(word, word) for word in command],
+                        stdin=stdin,
+                        stdout=stdout,
+                        stderr=subprocess.STDOUT,
+                        env={**environment, "LC_ALL": "C", "TMPDIR": scratch},
+                    )
+                except OSError as error:
+                    return Exit(None, f"it cannot be run: {error.strerror}")
+                if excess := self._wait(process):
+                    return Exit(None, excess)
+            return Exit(process.returncode, os.fsdecode(log.read_bytes()))
+
+    def _wait(self, process: "subprocess.Popen[bytes]") -> str | None:
+        """Returns why the process had to be stopped, if it had to be."""
+        start, driver = time.monotonic(), psutil.Process(process.pid)
+        # The driver's children do the work, and would outlive it.
+        family = {driver}
+        try:
+            while not self._interrupted.is_set():
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_POLL_SECONDS)
+                    return None
+                family.update(_children(driver))
+                if excess := self._excess(family, time.monotonic() - start):
+                    return excess
+            return "it was interrupted"
+        finally:
+            if process.returncode != 0:
+                for member in family.union(_children(driver)):
+                    with suppress(psutil.Error):
+                        member.kill()
+                process.wait()
+
+    def _excess(self, family: set[psutil.Process], elapsed: float) -> str | None:
+        resident, busy = 0, 0.0
+        for member in family:
+            with suppress(psutil.Error):
+                resident += member.memory_info().rss
+                busy += sum(member.cpu_times()[:2])
+        if busy > self._timeout or elapsed > self._timeout * WALL_TIME_FACTOR:
+            return f"it took over {self._timeout:g} seconds"
+        if resident > self._memory:
+            return f"it needed more than {self._memory >> 20} MB of memory"
+        return None
+
+
+def _children(process: psutil.Process) -> list[psutil.Process]:
+    with suppress(psutil.Error):
+        return process.children(recursive=True)
+    return []
