@@ -176,9 +176,7 @@ class Invocation:
                 # nvcc would split a value at its commas.
                 escaped = word.replace(",", "\\,")
                 words += [escaped] if word.startswith(("-D", "-U")) else ["-Xcompiler", escaped]
-        dialect = (
-            ["-x", "c"] if language is Language.C else ["-x", "cu", f"-std=c++{std[-2:]}"]
-        )
+        dialect = ["-x", "c"] if language is Language.C else ["-x", "cu", f"-std=c++{std[-2:]}"]
         return [*words, *dialect, *(action if "-E" in action else ["-c", "-o", OUTPUT]), SOURCE]
 
     def _try(self, flags: Sequence[str]) -> Exit:
@@ -195,7 +193,9 @@ class Invocation:
 
 def without_werror(flags: Sequence[str]) -> list[str]:
     """The same warnings, none of them an error."""
-    plain = (word.replace("-Werror=", "-W").replace("-pedantic-errors", "-pedantic") for word in flags)
+    plain = (
+        word.replace("-Werror=", "-W").replace("-pedantic-errors", "-pedantic") for word in flags
+    )
     return [word for word in plain if word != "-Werror"]
 
 
@@ -216,7 +216,9 @@ def complaint(said: Exit) -> str:
 
 def _command(spelled: str, option: str) -> tuple[str, ...]:
     try:
-        words = [spelled] if os.path.isfile(spelled) else shlex.split(spelled, posix=os.name != "nt")
+        words = (
+            [spelled] if os.path.isfile(spelled) else shlex.split(spelled, posix=os.name != "nt")
+        )
     except ValueError as error:
         raise SettingsError(f"{option} {spelled}: {error}.") from error
     program = shutil.which(words[0]) if words else None

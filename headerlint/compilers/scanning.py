@@ -33,7 +33,9 @@ def own_builtins(invocation: Invocation, language: Language) -> Builtins:
 
     def answer(source: str, with_macros: bool) -> UnitAnswer:
         # A preprocessor expands the macros in plain text, but need not do so in a pragma.
-        echoed = _preprocess(invocation, language, source.replace("#pragma message", "HL_ECHO"), "-P")
+        echoed = _preprocess(
+            invocation, language, source.replace("#pragma message", "HL_ECHO"), "-P"
+        )
         defined = _preprocess(invocation, language, "", "-dM") if with_macros else ""
         return UnitAnswer(
             Outcome(compiles=True),

@@ -1,4 +1,4 @@
-"""Compiles the headers that libclang accepts again, in batches: with libclang or a real compiler."""
+"""Compiles the headers that libclang accepts again in batches, mostly with a real compiler."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,7 +7,7 @@ from functools import partial
 
 from headerlint.analysis.compile import judge
 from headerlint.compilers.batches import Batches
-from headerlint.compilers.compiler import Invocation, UnfitError, find_compilers, without_werror
+from headerlint.compilers.compiler import Invocation, UnfitError, without_werror
 from headerlint.compilers.messages import Reader
 from headerlint.compilers.process import Runner
 from headerlint.compilers.scanning import has_same_library, own_builtins, own_setup
@@ -33,12 +33,14 @@ def fit_compilers(run: Run) -> tuple[list[Invocation], list[Notice]]:
     """Pairs each `--compiler` with the configs that it can stand for, and says what is left."""
     fitting: list[Invocation] = []
     refusals: dict[str, list[str]] = {setup.name: [] for setup in run.setups}
-    for compiler in find_compilers(run.settings.compilers):
+    for compiler in run.compilers:
         for setup in run.setups:
             try:
                 fitting.append(Invocation(compiler, setup))
             except UnfitError as why:
-                refusals[setup.name].append(f"{compiler.name} cannot stand for {setup.name}: {why}.")
+                refusals[setup.name].append(
+                    f"{compiler.name} cannot stand for {setup.name}: {why}."
+                )
         if not any(each.compiler is compiler for each in fitting):
             raise SettingsError(
                 f"--compiler: {refusals[run.setups[0].name][-1]}",
@@ -91,7 +93,9 @@ def _check(context: ConfigContext, invocation: Invocation, results: CompilerResu
     lost = {header: each.lost for header, each in outcomes.items() if each.compiles is None}
     failed = sorted(header for header, each in outcomes.items() if each.compiles is False)
     checked = len(outcomes) - len(lost)
-    results.rows.append(CompilerRow(name=name, config=config, checked=checked, failed=tuple(failed)))
+    results.rows.append(
+        CompilerRow(name=name, config=config, checked=checked, failed=tuple(failed))
+    )
     if failed:
         answered = {h: replace(o, later_errors=()) for h, o in outcomes.items() if h not in lost}
         facts = replace(context.facts, outcomes=answered, graph=snapshot.graph_of(parts))
