@@ -63,10 +63,13 @@ def examine(run: Run, *, with_releases: bool = False) -> Report:
 
 
 def _judge(run: Run, with_releases: bool = False) -> Judgement:
+    from headerlint.context.compilers import check_with_compilers, fit_compilers
+
     if run.settings.link:
         # Bad link options are refused now, before the long part of the run.
         parse_limits(run.settings.max_symbol_versions)
         named_files(run.settings.libs)
+    fit_compilers(run)  # So is a compiler that fits no config.
     extracts = needed_extracts(run, with_releases=with_releases)
     run.record(extracts | {Extract.API} if run.settings.with_api else extracts)
     configs = config_contexts(run)
@@ -78,11 +81,13 @@ def _judge(run: Run, with_releases: bool = False) -> Judgement:
     shown = [row for config in configs for row in config.verdicts.roles]
     surface = {row.path: row for row in (*run.context.surface.rows(run.headers), *shown)}
     notices = [notice for config in configs for notice in config.verdicts.notices]
+    real = check_with_compilers(run, configs)
     return Judgement(
         headers=tuple(rows),
-        findings=merge(results.findings),
-        notices=(*dict.fromkeys(notices), *results.notices),
+        findings=merge([*results.findings, *real.findings]),
+        notices=(*dict.fromkeys(notices), *results.notices, *real.notices),
         surface=tuple(sorted(surface.values())),
+        compilers=tuple(real.rows),
         rules=tuple(sorted(results.ran)),
     )
 
@@ -97,6 +102,7 @@ def _report(run: Run, judgement: Judgement) -> Report:
         notices=(*target.notices, *judgement.notices),
         rules=judgement.rules,
         surface=judgement.surface,
+        compilers=judgement.compilers,
         partial=run.partial,
         only=run.settings.only,
         fail_on=run.settings.fail_on,

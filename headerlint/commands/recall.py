@@ -14,8 +14,8 @@ from pathlib import Path
 from headerlint.context.libraries import open_reader
 from headerlint.context.run import Run
 from headerlint.model.facts import Facts, Include, is_outside
-from headerlint.model.report import Finding, HeaderRow, Notice, Status
-from headerlint.model.setup import Origin
+from headerlint.model.report import CompilerRow, Finding, HeaderRow, Notice, Status
+from headerlint.model.setup import Origin, SearchDir
 from headerlint.model.surface import SurfaceRow
 from headerlint.model.target import Target
 
@@ -32,6 +32,7 @@ class Judgement:
     notices: tuple[Notice, ...]
     rules: tuple[str, ...]
     surface: tuple[SurfaceRow, ...]
+    compilers: tuple[CompilerRow, ...]
 
 
 def recall(run: Run, judge: Callable[[Run], Judgement]) -> Judgement:
@@ -80,7 +81,7 @@ def _request(run: Run) -> object:
         [(each.name, _without_place(each)) for each in target.supplied],
         (run.headers, run.excluded, sorted(run.rules), run.profile, run.backends, setups),
         (settings.exact, settings.link, settings.max_symbol_versions),
-        (settings.timeout, settings.memory_limit_mb),
+        (settings.timeout, settings.memory_limit_mb, run.compilers),
     )
 
 
@@ -117,6 +118,8 @@ def _folders(run: Run) -> _Folders | None:
     """None if the search path holds too many files to look at on every run."""
     own = set(map(str, run.target.files.values()))
     searched = {each.path: each for setup in run.setups for each in setup.search}
+    for folder in (folder for compiler in run.compilers for folder in compiler.folders):
+        searched.setdefault(folder, SearchDir(folder, Origin.SYSTEM))
     roots = [path for path, each in searched.items() if each.origin is Origin.LIBRARY]
     # An archive stands for its files, which are new on every run. `--with` targets come first.
     given = zip(run.settings.with_targets, run.target.supplied, strict=False)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from headerlint.analysis.compile import sdk_bound
 from headerlint.analysis.target_context import TargetContext
@@ -25,6 +26,9 @@ from headerlint.model.setup import Setup
 from headerlint.model.source_map import SourceMap
 from headerlint.model.target import Target
 from headerlint.settings import Settings
+
+if TYPE_CHECKING:
+    from headerlint.compilers.compiler import Compiler
 
 Source = str | os.PathLike[str] | Target | None
 """A path, an open target, or None for the settings' own `target` or `package`."""
@@ -79,6 +83,15 @@ class Run:
             backends=self.backends,
             names=NameIndex(self.target, self.memos),
         )
+
+    @cached_property
+    def compilers(self) -> list["Compiler"]:
+        """Those of `--compiler`."""
+        if not self.settings.compilers:
+            return []
+        from headerlint.compilers.compiler import find_compilers
+
+        return find_compilers(self.settings.compilers)
 
     @property
     def source_map(self) -> SourceMap:
