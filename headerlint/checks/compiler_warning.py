@@ -24,7 +24,8 @@ _Lines = dict[int, dict[str, Diagnostic]]
 
 
 def check(context: ConfigContext) -> Iterator[Finding]:
-    fitting = [each for each in fit_compilers(context.run)[0] if each.setup is context.facts.setup]
+    config = context.facts.setup.name
+    fitting = [each for each in fit_compilers(context.run)[0] if each.setup.name == config]
     found: dict[tuple[str, str], _Lines] = defaultdict(lambda: defaultdict(dict))
     for invocation in (None, *fitting):
         name = invocation.compiler.name if invocation else _LIBCLANG

@@ -165,7 +165,7 @@ class Invocation:
         std = self.setup.std if language is Language.CXX else self.setup.c_std
         words = [*self.compiler.command, *_PLAIN_OUTPUT[family]]
         for folder in self.folders:
-            words += ["-isystem" if folder.origin is Origin.SYSTEM else "-I", str(folder.path)]
+            words += [self._option_for(folder), str(folder.path)]
         if family is not Family.NVCC:
             return [*words, f"-std={std}", *flags, *action, "-x", language.value, "-"]
         rest = iter(flags)
@@ -178,6 +178,13 @@ class Invocation:
                 words += [escaped] if word.startswith(("-D", "-U")) else ["-Xcompiler", escaped]
         dialect = ["-x", "c"] if language is Language.C else ["-x", "cu", f"-std=c++{std[-2:]}"]
         return [*words, *dialect, *(action if "-E" in action else ["-c", "-o", OUTPUT]), SOURCE]
+
+    def _option_for(self, folder: SearchDir) -> str:
+        if folder.origin is not Origin.SYSTEM:
+            return "-I"
+        # A supplied folder must win over this machine's packages, but not replace the C library.
+        has_libc = (folder.path / "stdio.h").exists()
+        return "-idirafter" if has_libc and self.compiler.family is not Family.NVCC else "-isystem"
 
     def _try(self, flags: Sequence[str]) -> Exit:
         return Runner().run(self._command(Language.CXX, flags, ["-fsyntax-only"]), _CANARY)

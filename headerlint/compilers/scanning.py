@@ -1,6 +1,5 @@
 """Lets the engine's preprocessor read headers as a real compiler would."""
 
-import os
 import re
 from dataclasses import replace
 
@@ -18,14 +17,12 @@ _ECHO = re.compile(r'HL_ECHO *\(("echo .*)\)')
 
 def own_setup(invocation: Invocation, language: Language) -> Setup:
     """The config, with the compiler's system folders in place of the bundled ones."""
-    given = invocation.folders
-    known = {os.path.realpath(folder.path) for folder in given}
-    listed = search_list(_preprocess(invocation, language, "", "-v"))
-    own = (
-        SearchDir(path, Origin.SYSTEM, f"system{number}")
-        for number, path in enumerate((path for path in listed if str(path) not in known), 1)
+    given = {folder.path.resolve(): folder for folder in reversed(invocation.folders)}
+    search = tuple(
+        given.get(path) or SearchDir(path, Origin.SYSTEM, f"system{number}")
+        for number, path in enumerate(search_list(_preprocess(invocation, language, "", "-v")), 1)
     )
-    return replace(invocation.setup, search=(*given, *own), ignore_case=False)
+    return replace(invocation.setup, search=search, ignore_case=False)
 
 
 def own_builtins(invocation: Invocation, language: Language) -> Builtins:

@@ -76,7 +76,7 @@ def check_with_compilers(run: Run, configs: Sequence[ConfigContext]) -> Compiler
     results = CompilerResults(notices=notices)
     for context in configs:
         for invocation in invocations:
-            if invocation.setup is context.facts.setup:
+            if invocation.setup.name == context.facts.setup.name:
                 _check(context, invocation, results)
     return results
 
