@@ -32,7 +32,7 @@ _NVCC_LINE = re.compile(
     r"(?P<text>.*)"
 )
 _NVCC_CONTEXT = re.compile(r"\s+(?:detected during )?instantiation of .* at line (\d+) of (.*)")
-_FLAG = re.compile(r" \[(?:-Werror[,=])?(-W[^\]=,]*|[\w+-]+(?=\]))[^\]]*\]$")
+_FLAG = re.compile(r" \[(?:-Werror[,=])?(-[\w#+-]+)[^\]]*\]$")
 _CRASH = re.compile(
     r"internal compiler error|PLEASE submit a bug|signal terminated program|died due to signal"
     r"|unable to execute command|out of memory|memory exhausted|No space left on device"

@@ -1,18 +1,8 @@
-import platform
-import shutil
-import sys
-
 import pytest
 
 from headerlint import SettingsError
 
-pytestmark = [
-    pytest.mark.usefixtures("shared_cache"),
-    pytest.mark.skipif(
-        not shutil.which("g++") or (sys.platform, platform.machine()) != ("linux", "x86_64"),
-        reason="needs g++ for x86-64 Linux",
-    ),
-]
+pytestmark = pytest.mark.usefixtures("gcc")
 
 
 def told(report):
@@ -48,18 +38,21 @@ def test_it_is_not_asked_about_another_architecture(check):
     assert "g++ cannot stand for aarch64: it compiles for x86_64" in told(report)
 
 
-def test_a_compiler_that_hangs_gives_no_verdict(tmp_path, check):
-    slow = tmp_path / "slow c++"
-    slow.write_text(
-        '#!/bin/sh\ntext=$(cat)\ncase "$text" in *a/a.h*) sleep 600;; esac\n'
-        'echo "$text" | g++ "$@"\n'
-    )
-    slow.chmod(0o755)
-    files = {"a/a.h": "Unknown f();\n"}
-    check(files)  # Once cached, the check itself cannot run into the short timeout.
-    (finding,) = check(files, confirm_with=str(slow), timeout=2).findings
+def test_a_compiler_that_crashes_gives_no_verdict(wrapper, check):
+    crashing = wrapper('case "$text" in *a/a.h*) exit 4;; esac')
+    (finding,) = check({"a/a.h": "Unknown f();\n"}, confirm_with=crashing).findings
     assert finding.confirmed is None
-    assert "took over 2 seconds" in finding.remarks[-1]
+    assert "stopped with status 4" in finding.remarks[-1]
+
+
+def test_it_keeps_the_warning_flags_that_it_knows(check, isolated):
+    flags = '["-Wunused-parameter", "-Wshadow-all", "-Werror"]'
+    (isolated / "headerlint.toml").write_text(f"[configs.picky]\narguments = {flags}\n")
+    report = check(
+        {"a/a.h": "#pragma once\ninline void f(int x) {}\n"}, confirm_with="g++", configs=["picky"]
+    )
+    assert [finding.confirmed for finding in report.findings] == [True]
+    assert "g++ ran without -Wshadow-all" in told(report)
 
 
 @pytest.mark.parametrize(
