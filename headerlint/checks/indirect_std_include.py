@@ -49,10 +49,10 @@ def check(context: ConfigContext) -> Iterator[Finding]:
 def fix(context: ConfigContext, findings: Sequence[Finding]) -> Iterator[Fix]:
     for finding in findings:
         include = f"<{finding.subject}>"
-        for place in (finding, *finding.related):
-            edit = placement.add_include(context.names.text(place.path), include, place.line)
-            fault = Fault(place.path, RULE, finding.subject)
-            yield Fix(fault, (edit,), place.path, f"include {include}")
+        places = [(finding.path, finding.line), *((r.path, r.line) for r in finding.related)]
+        for path, line in places:
+            edit = placement.add_include(context.names.text(path), include, line)
+            yield Fix(Fault(path, RULE, finding.subject), (edit,), path, f"include {include}")
 
 
 def _needed(scope: ConfigScope, header: str) -> dict[str, _Uses]:
@@ -84,8 +84,9 @@ def _header_of(name: str, language: Language, std: str) -> str | None:
 def _brought_by(scope: ConfigScope, path: str) -> set[str]:
     """The standard headers that one file's own includes are sure to bring, in both spellings."""
     standard = load_standard_names()
-    lines = (*scope.names.includes(path), *scope.facts.graph.includes.get(path, ()))
-    brought = indirect_includes().closure(standard.cxx_form(line.written) for line in lines)
+    written = [line.written for line in scope.names.includes(path)]
+    written += (line.written for line in scope.facts.graph.includes.get(path, ()))
+    brought = indirect_includes().closure(map(standard.cxx_form, written))
     return brought | {f"{header[1:]}.h" for header in brought if header.startswith("c")}
 
 

@@ -107,7 +107,7 @@ def _diagnose(
     context: ConfigContext, name: str, facts: Facts, results: CompilerResults
 ) -> dict[str, str | None]:
     """Adds the causes of the failures. Returns the headers that have none, each with why."""
-    verdicts = judge(facts, context.run.context)
+    verdicts = judge(facts, context.run.context, context.record)
     results.findings += (
         replace(finding, compilers=(name,), help=finding.help.replace(_REPRO, _ALONE % name))
         for finding in verdicts.findings

@@ -30,14 +30,12 @@ class ConfigContext(RuleContext):
     @cached_property
     def verdicts(self) -> Verdicts:
         """Each header's status, and the causes of the failures."""
+        return judge(self.facts, self.run.context, self.record)
+
+    def record(self, headers: Sequence[str], flags: tuple[str, ...]) -> Facts:
+        """Compiles further headers alone, with flags added to the config's."""
         setup = self.facts.setup
-
-        def record(headers: Sequence[str], flags: tuple[str, ...]) -> Facts:
-            return self.run.engine.record(
-                replace(setup, arguments=(*setup.arguments, *flags)), headers
-            )
-
-        return judge(self.facts, self.run.context, record)
+        return self.run.engine.record(replace(setup, arguments=(*setup.arguments, *flags)), headers)
 
     @cached_property
     def scope(self) -> ConfigScope:

@@ -106,7 +106,7 @@ def _outline(head: str) -> str:
     if bracket := head.find("(") + 1 if "template" not in head else 0:
         head = head[:bracket]
     explicit = "template<>" in "".join(head.split())
-    count = "<" in head
+    count = head.count("<")
     while count:
         head, count = _ARGUMENTS.subn("@", head)
     return re.sub(r"\btemplate\s*@", "template<> " if explicit else "", head)

@@ -257,7 +257,7 @@ def _template(inner: Sequence[Cursor]) -> tuple[int, int]:
     return plain.count(""), len(plain) if len(plain) == len(texts) else -1
 
 
-def _spellings(type_: Type) -> dict[str, str]:
+def _spellings(type_: Type) -> dict[str, Any]:
     return {"type": _canonical(type_), "written": cursor.type_spelling(type_)}
 
 
@@ -271,7 +271,7 @@ def _canonical(type_: Type) -> str:
     return spelled
 
 
-def _aliased(node: Cursor) -> dict[str, str]:
+def _aliased(node: Cursor) -> dict[str, Any]:
     return _spellings(clang.getTypedefDeclUnderlyingType(node))
 
 

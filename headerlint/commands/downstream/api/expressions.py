@@ -125,8 +125,8 @@ class Expressions:
         if depth > _DEEPEST:
             return None
         if words[end] == "this":
-            owner = self._class_named(self._scope(end)[-1:])
-            return owner and f"{owner} *"
+            own_class = self._class_named(self._scope(end)[-1:])
+            return own_class and f"{own_class} *"
         is_call = words[end] == ")"
         name = self._before_arguments((_partner(words, end, -1) or 2) - 1) if is_call else end
         if not words[name].isidentifier():
