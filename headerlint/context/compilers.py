@@ -83,35 +83,52 @@ def check_with_compilers(run: Run, configs: Sequence[ConfigContext]) -> Compiler
 
 def _check(context: ConfigContext, invocation: Invocation, results: CompilerResults) -> None:
     name, config = invocation.compiler.name, invocation.setup.name
-    outcomes: dict[str, Outcome] = {}
-    parts: list[snapshot.Part] = []
-    for batches, settled in compile_in_batches(context, invocation):
-        outcomes |= {header: outcome for batch, outcome in settled for header in batch}
-        if any(outcome.compiles is False for _, outcome in settled):
-            taken = snapshot.take(batches.scan, batches.paths)
-            parts.append((taken, list(taken.headers)))
-    lost = {header: each.lost for header, each in outcomes.items() if each.compiles is None}
-    failed = sorted(header for header, each in outcomes.items() if each.compiles is False)
-    checked = len(outcomes) - len(lost)
+    facts = _record(context, invocation)
+    lost = {header: each.lost for header, each in facts.outcomes.items() if each.compiles is None}
+    failed = sorted(header for header, each in facts.outcomes.items() if each.compiles is False)
+    checked = len(facts.outcomes) - len(lost)
     results.rows.append(
         CompilerRow(name=name, config=config, checked=checked, failed=tuple(failed))
     )
     if failed:
-        answered = {h: replace(o, later_errors=()) for h, o in outcomes.items() if h not in lost}
-        facts = replace(context.facts, outcomes=answered, graph=snapshot.graph_of(parts))
-        lost |= _diagnose(context, name, facts, results)
+        lost |= _diagnose(context.run, invocation, facts, results)
     results.notices += unanswered(f"{name} gave no verdict on", config, lost)
 
 
+def _record(context: ConfigContext, invocation: Invocation) -> Facts:
+    """What the compiler makes of the headers that libclang accepts."""
+    outcomes: dict[str, Outcome] = {}
+    parts: list[snapshot.Part] = []
+    for batches, settled in compile_in_batches(context, invocation):
+        for batch, outcome in settled:
+            outcomes |= dict.fromkeys(batch, replace(outcome, later_errors=()))
+        # Only the diagnosis of a failure reads the include graph, which is costly to build.
+        if any(outcome.compiles is False for _, outcome in settled):
+            taken = snapshot.take(batches.scan, batches.paths)
+            parts.append((taken, list(taken.headers)))
+    return replace(context.facts, outcomes=outcomes, graph=snapshot.graph_of(parts))
+
+
+def _record_further(
+    run: Run, invocation: Invocation, headers: Sequence[str], flags: tuple[str, ...]
+) -> Facts:
+    """For the diagnosis, which may ask about a fragment's parent that was not selected."""
+    setup = replace(invocation.setup, arguments=(*invocation.setup.arguments, *flags))
+    libclangs = run.engine.record(setup, headers)
+    own = _record(ConfigContext(run, libclangs), Invocation(invocation.compiler, setup))
+    return replace(libclangs, outcomes={**libclangs.outcomes, **own.outcomes})
+
+
 def _diagnose(
-    context: ConfigContext, name: str, facts: Facts, results: CompilerResults
+    run: Run, invocation: Invocation, facts: Facts, results: CompilerResults
 ) -> dict[str, str | None]:
     """Adds the causes of the failures. Returns the headers that have none, each with why."""
-    verdicts = judge(facts, context.run.context, context.record)
+    name = invocation.compiler.name
+    verdicts = judge(facts, run.context, partial(_record_further, run, invocation))
     results.findings += (
         replace(finding, compilers=(name,), help=finding.help.replace(_REPRO, _ALONE % name))
         for finding in verdicts.findings
-        if finding.rule in context.run.rules
+        if finding.rule in run.rules
     )
     excused = (row for row in verdicts.rows if row.status in (Status.BACKEND, Status.FRAGMENT))
     if headers := [row.path for row in excused if row.compiles is False]:
