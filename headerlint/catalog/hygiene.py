@@ -1,4 +1,4 @@
-"""What the hygiene rules know about macros, from `rules/hygiene/`."""
+"""What the hygiene rules know about macros, includes and other projects, from `rules/hygiene/`."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -92,6 +92,35 @@ class IndirectIncludes:
             found |= fresh
             fresh = {more for each in fresh for more in self.brings.get(each, "").split()} - found
         return {header.removesuffix("*") for header in found}
+
+
+@dataclass(frozen=True)
+class _Project:
+    symbols: str
+    libraries: str
+
+
+@dataclass(frozen=True)
+class BundledProjects:
+    projects: Mapping[str, _Project]
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        groups = (f"(?P<_{n}>{each.symbols})" for n, each in enumerate(self.projects.values()))
+        return re.compile("|".join(groups))
+
+    def owner(self, name: str) -> str | None:
+        """The project that a qualified name belongs to."""
+        found = self._pattern.match(name)
+        return list(self.projects)[int(found.lastgroup[1:])] if found and found.lastgroup else None
+
+    def is_library_of(self, project: str, link_name: str) -> bool:
+        return re.fullmatch(self.projects[project].libraries, link_name.lower()) is not None
+
+
+@cache
+def bundled_projects() -> BundledProjects:
+    return read_data(BundledProjects, "hygiene/bundled-projects.toml")
 
 
 @cache
