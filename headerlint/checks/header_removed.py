@@ -7,8 +7,10 @@ from headerlint.catalog.rules import get_rule
 from headerlint.context.releases import ReleasesContext
 from headerlint.gate.scope import RunScope
 from headerlint.model.report import Finding, Severity, Status
+from headerlint.model.surface import Role, SurfaceRow
 
 RULE = "header-removed"
+_NOT_FOR_USERS = (Role.INTERNAL, Role.TEST_SUPPORT, Role.VENDORED)
 
 
 def check(context: ReleasesContext) -> Iterator[Finding]:
@@ -21,13 +23,17 @@ def check(context: ReleasesContext) -> Iterator[Finding]:
         if finding.rule == CompileRule.UNSHIPPED_INCLUDE
         for header in finding.affected
     }
+    # A saved report has no headers to read, so its rows are all that is known of their roles.
+    rows = {row.path: row for row in old.report.surface}
+    surface = context.old.library.surface
     for path, move in context.removed.items():
         statuses = {s for s in Status for c in scope.platforms if path in scope.having(s, c)}
         severity, remarks = get_rule(RULE).severity, []
-        if not context.old.library.is_public(path):
+        row = rows.get(path) or SurfaceRow(path, surface.role(path), surface.reason(path))
+        if row.role in _NOT_FOR_USERS:
             severity = Severity.NOTE
-            remarks.append("It was vendored or not public.")
-        elif statuses == {Status.FRAGMENT}:
+            remarks.append(f"It was not public: {row.reason}.")
+        elif row.role is Role.PART or statuses == {Status.FRAGMENT}:
             severity = Severity.WARNING
             remarks.append("It was meant to be included from another header only.")
         elif statuses == {Status.FAILED} and path in unusable:

@@ -137,7 +137,8 @@ def _without_run(release: Release, settings: Settings) -> OpenRelease:
     """A saved report gives only its paths, which are enough to name its profile."""
     named = settings.profile
     profile = get_profile(named) if named else detect_profile(release.shipped)
-    target = Target(name="", folder=Path(), roots=(), files={}, headers=())
+    headers = tuple(sorted(release.shipped))
+    target = Target(name="", folder=Path(), roots=(), files={}, headers=headers)
     library = TargetContext(
         target=target, profile=lay_over(profile, settings), backends={}, names=NameIndex(target)
     )

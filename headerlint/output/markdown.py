@@ -124,11 +124,12 @@ def _release_notes(changes: Sequence[Finding]) -> Iterator[str]:
 
 
 def _change(finding: Finding) -> str:
-    message = _prose(sentences(finding.message, *finding.remarks))
+    message = _prose(sentences(finding.message[:1].upper() + finding.message[1:]))
+    remarks = [f"  - {_prose(remark)}" for remark in finding.remarks]
     signs = {"was": "-", "now": "+"}
     # Each line starts with a sign, so no declaration can close the fence.
     code = [f"  {signs[label]} {visible(text)}" for label, text in declarations(finding, None)]
-    return "\n".join([f"- {message}", "  ```diff", *code, "  ```"])
+    return "\n".join([f"- {message}", *remarks, "  ```diff", *code, "  ```"])
 
 
 def _line(finding: Finding, report: Report) -> str:

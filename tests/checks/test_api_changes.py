@@ -44,11 +44,13 @@ HARMLESS = {
     "typedef_": ("using I = char;" + V % "virtual void f(I);", "using I = short;" + V % "virtual void f(I);"),
     "more_defaults": ("template <class T> struct A {};", "template <class U, int = 0> struct A {};"),
     "functor": ("int f(int);", "struct F { int operator()(int) const; }; constexpr F f;"),
+    "for_subclasses": ("class A { protected: A(int); };", "class A { protected: explicit A(int); };"),
     "rvalue_too": ("struct A { int f(); };", "struct A { int f() &; int f() &&; };"),
 }  # fmt: skip
 BREAKING = {
     "gone": ("int f();", "", "api-removed f was removed"),
     "overload": ("void f(int); void f(char*);", "void f(int);", "api-removed f has lost an overload"),
+    "constructor": ("struct A { A(char*); A(int, int); };", "struct A { A(int, int); };", "api-removed A::A has lost an overload"),
     "enumerator": ("enum E { a, b };", "enum E { a };", "api-removed E::b was removed"),
     "required": ("void f(int = 0);", "void f(int);", "api-changed f can no longer be called with 0"),
     "parameter": ("void f(int);", "void f(std::string);", "api-changed f takes `std::string`"),
@@ -182,6 +184,15 @@ def test_findings_gather_a_class_or_a_family_and_say_where_a_name_went(releases)
     assert members == {"A": ("A::f", "A::g"), "mul": ("mul", "mul_out"), "a::h": ()}
     assert [(c.before, c.after) for c in found["a::h"].changes] == [("int h()", "")]
     assert "`b::h`" in found["a::h"].remarks[0]
+
+
+def test_a_change_of_access_shows_in_the_declarations(releases):
+    sides = releases({"a.h": "struct A {};"}, {"a.h": "class A { A(const A&); public: A(); };"})
+    (finding,) = _about_api(diff(*sides, jobs=1))
+    assert finding.message == "the copy constructor `A::A` is now private"
+    assert [(c.before, c.after) for c in finding.changes] == [
+        ("public: A(const A &) /* implicit */", "private: A(const A &)")
+    ]
 
 
 def test_a_flip_of_the_string_abi_is_one_finding(releases, tree):

@@ -63,7 +63,9 @@ def listed(result, key="findings"):
 @pytest.mark.parametrize("saved", ["", "old", "new", "old new"])
 def test_it_lists_what_is_new_removed_and_fixed(diff, save, old, new, saved):
     result = diff(save(old) if "old" in saved else old, save(new) if "new" in saved else new)
-    assert (result.exit_code, listed(result)) == (1, CHANGES)
+    # Only two targets have an API to compare.
+    names = [] if saved else [("api-removed", "acme/dropped.h", "warning")]
+    assert (result.exit_code, listed(result)) == (1, CHANGES + names)
     assert "probably moved to `acme/debug/trace.h`" in result.json["findings"][2]["message"]
     assert listed(result, "fixed") == [("unshipped-include", "acme/mended.h", "error")]
 
@@ -161,3 +163,23 @@ def test_two_saved_reports_tell_what_is_unchanged_and_what_the_newer_left_out(ch
     report = headerlint.diff(check(files), check(files, exclude=["acme/b.h"]))
     assert (report.findings, [f.path for f in report.unchanged]) == ((), ["acme/a.h"])
     assert any("the new run left them out: 1" in notice.message for notice in report.notices)
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_a_removed_header_weighs_as_its_role_did(diff, save, tree, saved):
+    files = {
+        "test_kit/all.h": "#include <test_kit/detail/part.h>",
+        "test_kit/plain.h": "",
+        "test_kit/detail/part.h": "",
+        "test_kit/detail/unused.h": "",
+        "test_kit/helper.h": "// This header is internal.",
+    }
+    old = tree({path: f"#pragma once\n{text}\n" for path, text in files.items()}, "old/include")
+    new = tree({"test_kit/all.h": "#pragma once\n"}, "new/include")
+    found = listed(diff(save(old) if saved else old, new))
+    assert {path.removeprefix("test_kit/"): severity for _, path, severity in found} == {
+        "plain.h": "error",
+        "detail/part.h": "warning",
+        "detail/unused.h": "note",
+        "helper.h": "note",
+    }

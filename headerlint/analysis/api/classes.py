@@ -30,6 +30,12 @@ def constructors(index: ApiIndex, owner: Entity) -> Sequence[Entity]:
     return found
 
 
+def takes_own_type(function: Entity, owner: str) -> bool:
+    """Whether its first parameter is of its class, as that of a copy or a move is."""
+    first = types.parse(function.parameters[0].type).core if function.parameters else ""
+    return types.template_name(first) in (owner, owner.rpartition("::")[2])
+
+
 def is_memberwise_copyable(index: ApiIndex, owner: Entity) -> bool:
     """Whether the copy constructor that the compiler adds to it surely works."""
     conversions, pending, seen = Conversions(index), [owner], {owner.qualified}

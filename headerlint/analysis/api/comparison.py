@@ -93,10 +93,11 @@ class Comparison:
 
     def _is_own_type(self, old: Entity, before: Entity, name: str, after: Entity) -> bool:
         """Whether it is a copy or move assignment that the new class does not declare."""
-        if old.name != name or not _takes_own_type(old, before):
+        if old.name != name or not classes.takes_own_type(old, before.qualified):
             return False
         return not any(
-            _takes_own_type(each, after) for each in self.new.member(after.qualified, name)
+            classes.takes_own_type(each, after.qualified)
+            for each in self.new.member(after.qualified, name)
         )
 
     def _of_entity(
@@ -142,7 +143,7 @@ class Comparison:
         if owner and old.kind is Kind.CONSTRUCTOR and classes.pure_virtuals(self.old, owner):
             old = replace(old, flags=(*old.flags, Flag.PROTECTED))
         for change in self.signatures.for_callers(old, rivals):
-            if self.signatures.is_overload_of(change.new[0], old):
+            if self._stood_beside(change.new[0], old):
                 what = "has lost an overload"
                 yield Change(ApiRule.REMOVED, old, (), what, change.breaks)
             else:
@@ -151,6 +152,12 @@ class Comparison:
         yield from self._deprecation(
             old, same or [n for n in rivals if n.takes(len(old.parameters))]
         )
+
+    def _stood_beside(self, new: Entity, old: Entity) -> bool:
+        """Whether the nearest new declaration is no successor, but another overload."""
+        if old.kind is Kind.CONSTRUCTOR and classes.takes_own_type(new, new.scope):
+            return not classes.takes_own_type(old, old.scope)
+        return self.signatures.is_overload_of(new, old)
 
     def _operators(self, old: Entity) -> list[Entity]:
         """All operators that could serve in its place, members among them, as free functions."""
@@ -290,11 +297,6 @@ def _distinct(entities: Sequence[Entity]) -> list[Entity]:
             each,
         )
     return list(found.values())
-
-
-def _takes_own_type(function: Entity, owner: Entity) -> bool:
-    first = types.parse(function.parameters[0].type).core if function.parameters else ""
-    return types.template_name(first) in (owner.name, owner.qualified)
 
 
 def _as_free(operator: Entity, owner: Entity | None) -> Entity:

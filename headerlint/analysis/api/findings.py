@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from headerlint.analysis.api.change import ApiRule, Change
+from headerlint.analysis.api.classes import takes_own_type
 from headerlint.analysis.api.comparison import Comparison
 from headerlint.catalog.rules import get_rule
-from headerlint.model.api import Entity, Kind
+from headerlint.model.api import Entity, Flag, Kind
 from headerlint.model.report import ApiChange, Finding
 from headerlint.model.wording import count, listing
 
@@ -28,14 +29,37 @@ _HELP = {
 
 
 def sentence(change: Change) -> str:
-    macro = "the macro " * (change.entity.kind is Kind.MACRO)
-    return f"{macro}`{change.entity.qualified}` {change.what}"
+    return f"{_noun(change.entity)}`{change.entity.qualified}` {change.what}"
 
 
 def declarations(change: Change) -> list[ApiChange]:
-    name, before = change.entity.qualified, change.old.text if change.old else ""
-    first, *added = [each.text for each in change.new] or [""]
-    return [ApiChange(name, before, first), *(ApiChange(name, "", text) for text in added)]
+    sides = [*filter(None, [change.old]), *change.new]
+    has_moved = len(set(map(_access, sides))) > 1
+
+    def text(entity: Entity) -> str:
+        return f"{_access(entity)}: {entity.text}" if has_moved else entity.text
+
+    name, before = change.entity.qualified, text(change.old) if change.old else ""
+    first, *added = [text(each) for each in change.new] or [""]
+    return [ApiChange(name, before, first), *(ApiChange(name, "", each) for each in added)]
+
+
+def _noun(entity: Entity) -> str:
+    """What the name alone does not tell."""
+    if entity.kind is Kind.CONSTRUCTOR:
+        if entity.takes(1) and takes_own_type(entity, entity.scope):
+            is_move = entity.parameters[0].type.endswith("&&")
+            return f"the {'move' if is_move else 'copy'} constructor "
+        return "the constructor "
+    return "the macro " * (entity.kind is Kind.MACRO)
+
+
+def _access(entity: Entity) -> str:
+    return next((flag for flag in (Flag.PRIVATE, Flag.PROTECTED) if flag in entity.flags), "public")
+
+
+def _remark(text: str) -> str:
+    return f"{text[0].upper()}{text[1:]}."
 
 
 def grouped(
@@ -87,13 +111,13 @@ def _finding(
     sentences = list(dict.fromkeys(map(sentence, changes)))
     remarks = list(
         dict.fromkeys(
-            f"`{c.entity.name}`: {c.hint}" if len(names) > 1 else c.hint
+            c.hint.replace("It", f"`{c.entity.name}`", 1) if len(names) > 1 else c.hint
             for c in changes
             if c.hint and c.rule is ApiRule.REMOVED
         )
     )
     if len(names) == 1:
-        message, remarks = sentences[0], [*(f"{each}." for each in sentences[1:]), *remarks]
+        message, remarks = sentences[0], [*map(_remark, sentences[1:]), *remarks]
     else:
         short = [f"`{name.removeprefix(f'{owner}::')}`" for name in names]
         what = (
@@ -104,7 +128,7 @@ def _finding(
         message = f"{what} {_VERBS[first.rule]}: {listing(short)}"
         telling = (c for c in changes if c.what not in ("was removed", "is now deprecated"))
         remarks = [
-            *dict.fromkeys(f"{sentence(c).replace(f'`{owner}::', '`', 1)}." for c in telling),
+            *dict.fromkeys(_remark(sentence(c).replace(f"`{owner}::", "`", 1)) for c in telling),
             *remarks,
         ]
     path, line = _place(first, owner, comparison)

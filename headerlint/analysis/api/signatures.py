@@ -132,7 +132,9 @@ class Signatures:
         if {Flag.LVALUE, Flag.RVALUE}.isdisjoint(old.flags) and Flag.RVALUE in new.flags:
             return "can now be called on an rvalue only"
         if Flag.EXPLICIT in new.flags and Flag.EXPLICIT not in old.flags and number < 2:
-            return "is now explicit" if number or old.kind is not Kind.CONSTRUCTOR else ""
+            # A subclass names its base's constructor, and so converts nothing.
+            converts = number and Flag.PROTECTED not in old.flags
+            return "is now explicit" if converts or old.kind is not Kind.CONSTRUCTOR else ""
         if Flag.STATIC in old.flags and Flag.STATIC not in new.flags:
             return "is no longer static"
         return ""
@@ -170,7 +172,7 @@ def _fewest(function: Entity) -> int:
 
 def _likeness(old: Entity, new: Entity) -> tuple[int, int]:
     shared = sum(
-        (a.type == b.type) + (a.name == b.name)
+        (types.as_parameter(a.type) == types.as_parameter(b.type)) + (a.name == b.name)
         for a, b in zip(old.parameters, new.parameters, strict=False)
     )
     return shared, -abs(len(old.parameters) - len(new.parameters))

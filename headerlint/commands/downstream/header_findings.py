@@ -6,9 +6,10 @@ from dataclasses import replace
 from posixpath import dirname
 
 from headerlint.analysis.target_context import TargetContext
+from headerlint.catalog.dependencies import missing_dependency
 from headerlint.catalog.rules import Trait, has_trait
 from headerlint.commands.downstream.uses import Use, at_uses, guard_advice
-from headerlint.model.facts import Facts
+from headerlint.model.facts import Facts, Include
 from headerlint.model.report import Finding, HeaderRow, Place, Severity, Status
 from headerlint.model.setup import Setup
 
@@ -42,25 +43,28 @@ def judge_headers(
         by_header[use.resolved or ""].append(use)
     for finding in findings:
         placed = _with_uses(finding, by_header, working, facts.setup)
-        if finding.rule == "external-include" and (
-            _package(finding.subject) in brought
-            or context.is_dependency(finding.subject, facts.setup)
-        ):
-            # This machine lacks the file, but the vendor's build has it.
-            placed = replace(
-                placed,
-                severity=Severity.WARNING,
-                message=f"includes `{finding.subject}`, which is not on the include path",
-                help="Pass its folder with `-I` to check the code that uses it.",
-                remarks=(_SUPPLIED,),
-            )
-        yield placed
+        is_brought = finding.rule == "external-include" and _package(finding.subject) in brought
+        yield _supplied(placed) if is_brought else placed
     for row in rows:
         failing = [use for use in by_header[row.path] if use.place not in working]
         if row.status is Status.FRAGMENT:
             # A fragment that follows code may be inside a class or a function, as intended.
             failing = [use for use in failing if not use.after_code]
-        if failing and row.status is Status.BACKEND:
+        if failing and (awaited := _awaited(row, facts, context)):
+            finding = Finding(
+                rule="external-include",
+                severity=Severity.WARNING,
+                path=awaited.path,
+                line=awaited.line,
+                subject=awaited.written,
+                message="",
+                source=context.names.source_line(awaited.path, awaited.line),
+                configs=(row.config,),
+                affected=(row.path,),
+                used_at=tuple(use.place for use in failing),
+            )
+            yield _supplied(finding)
+        elif failing and row.status is Status.BACKEND:
             yield _backend_header(row, failing, facts, context)
         elif failing and row.status is not Status.FAILED and fails_alone(row):
             yield at_uses(
@@ -71,6 +75,30 @@ def judge_headers(
                 help="Include a header that is meant for this config's users instead.",
                 affected=(row.path,),
             )
+
+
+def _awaited(row: HeaderRow, facts: Facts, context: TargetContext) -> Include | None:
+    """The include of a declared dependency, for want of which a header was set aside."""
+    if row.status not in (Status.EXCLUDED, Status.UNCHECKED) or row.path not in facts.outcomes:
+        return None
+    declared = (
+        each
+        for each in facts.outcomes[row.path].missing
+        if context.is_dependency(each.written, facts.setup)
+        or missing_dependency(context.target, each.written)
+    )
+    return next(declared, None)
+
+
+def _supplied(finding: Finding) -> Finding:
+    """This machine lacks the file, but the vendor's build has it."""
+    return replace(
+        finding,
+        severity=Severity.WARNING,
+        message=f"includes `{finding.subject}`, which is not on the include path",
+        help="Pass its package with `--with`, or its folder with `-I`, to check the code behind.",
+        remarks=(_SUPPLIED,),
+    )
 
 
 def _with_uses(

@@ -46,7 +46,7 @@ def examine_release(
         headers=tuple(header for header in run.headers if header in used),
         excluded=tuple(header for header in run.excluded if header in used),
         # Whatever the library calls private, the vendor has made it their interface.
-        profile=replace(run.profile, public=(), private=()),
+        profile=replace(run.profile, public=("**",), private=()),
         settings=replace(run.settings, link=False, libs=(), with_api=with_api),
     )
     report = confirm(examine(run), run)

@@ -116,6 +116,9 @@ def test_a_dependency_that_only_the_vendors_build_has_is_no_error(run, found, li
     other = {"b.cpp": "#include <sdk/json_fwd.hpp>\n"}
     assert found(run(sources | other, against=against)) == expected("error")
     assert found(run(sources, against=against, dependencies=["nlohmann"])) == expected("warning")
+    beside = {"b.cpp": "#include <acme/tensor.h>\n#include <acme/all.h>\n"}
+    report = run(sources | beside, against=against, dependencies=["nlohmann"])
+    assert (found(report), report.exit_code) == (expected("warning"), 0)
     own_use = {"b.cpp": "#include <nlohmann/json.hpp>\n"}
     assert found(run(sources | own_use, against=against)) == expected("warning")
 
@@ -221,3 +224,23 @@ def test_a_header_is_also_checked_under_the_macros_that_come_before_it(run, libr
     }
     report = run(sources, against=library({"acme/core.h": core}))
     assert found(report) == [("compile-error", "error", "acme/core.h", ["a.cpp:3"])]
+
+
+def test_a_header_that_looks_internal_is_public_to_the_vendor(run, library, found):
+    release = library({"acme/detail/_pool.h": "#pragma once\nUnknown pool();\n"})
+    report = run({"a.cpp": "#include <acme/detail/_pool.h>\n"}, against=release)
+    assert [(severity, lines) for _, severity, _, lines in found(report)] == [
+        ("error", ["a.cpp:1"])
+    ]
+    assert not [remark for remark in report.findings[0].remarks if "public" in remark]
+
+
+def test_a_macro_is_no_fault_if_the_lines_before_bring_what_it_calls_for(run, library, found):
+    core = "#pragma once\n#ifdef ACME_TYPED\nacme::Tensor typed();\n#endif\n"
+    sources = {
+        "a.cpp": "#define ACME_TYPED\n#include <acme/tensor.h>\n#include <acme/core.h>\n",
+        "b.cpp": "#define ACME_TYPED\n#include <acme/core.h>\n",
+        "c.cpp": "#define ACME_TYPED\n#undef ACME_TYPED\n#include <acme/core.h>\n",
+    }
+    report = run(sources, against=library({"acme/core.h": core}))
+    assert found(report) == [("compile-error", "error", "acme/core.h", ["b.cpp:2"])]

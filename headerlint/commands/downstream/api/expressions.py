@@ -26,7 +26,7 @@ KEYWORDS = frozenset(
     }
 )
 """Those that an expression may follow, where any other word before a name is its type."""
-_POINTER_LIKE = re.compile(r"_ptr$|Ptr$|optional$|MaybeOwned$".replace("|MaybeOwned$", ""))
+_POINTER_LIKE = re.compile(r"_ptr$|Ptr$|optional$")
 _NUMBER = re.compile(r"[1-9][\w.]*|true")
 _LONGEST_CALL = 2000
 _DEEPEST = 12
