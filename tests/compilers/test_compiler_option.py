@@ -63,6 +63,19 @@ def test_an_earlier_header_does_not_supply_a_missing_include(gcc, check, text, s
     assert [(f.rule, f.subject) for f in errors] == [("not-self-contained", subject)]
 
 
+@pytest.mark.parametrize("only", [[], ["a/detail/part.h"]])
+@pytest.mark.parametrize(("rest", "blamed"), [("", []), (ONLY_CLANG, ["a/detail/part.h"])])
+def test_a_fragment_is_judged_by_its_parent_with_that_compiler(gcc, check, only, rest, blamed):
+    for_clang = "#ifdef __clang__\nstruct Meter;\n#endif\n"
+    files = {
+        "a/a.h": ONCE + "struct Meter {};\n#include <a/detail/part.h>\n",
+        "a/detail/part.h": ONCE + for_clang + "Meter length();\n" + rest,
+    }
+    report = check(files, compilers=[gcc], only=only)
+    assert [finding.path for finding in report.findings] == blamed
+    assert report.exit_code == len(blamed)
+
+
 def test_a_shared_guard_hides_nothing(gcc, check):
     guarded = "#ifndef SAME\n#define SAME\n%s#endif\n"
     report = check({"a/a.h": guarded % "", "a/b.h": guarded % ONLY_CLANG}, compilers=[gcc])
