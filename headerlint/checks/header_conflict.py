@@ -81,7 +81,7 @@ class _Search:
             if outcome.compiles is not False:
                 return
             if not self._confirm(self._suggested(outcome.errors, headers)):
-                self._bisect(headers)
+                self._bisect(headers, outcome.errors)
         self._context.notify(
             f"{RULE} stopped after {_MOST_ROUNDS} rounds under {self._context.facts.setup.name}. "
             "More conflicts may show once these are mended."
@@ -105,13 +105,13 @@ class _Search:
             rivals[site(error)].update(dict.fromkeys(note.position.path for note in error.notes))
         pairs = []
         for path, others in rivals.items():
-            if later := self._smallest_reader(path, ordered):
+            if later := self._first_reader(path, ordered):
                 unread = (other for other in others if not self._batches.reads(later, other))
-                earlier = filter(None, (self._smallest_reader(each, ordered) for each in unread))
+                earlier = filter(None, (self._first_reader(each, ordered) for each in unread))
                 pairs += [(each, later) for each in dict.fromkeys(earlier)][:_RIVALS_TRIED]
         return list(dict.fromkeys(pairs))
 
-    def _smallest_reader(self, path: str, ordered: Sequence[str]) -> str | None:
+    def _first_reader(self, path: str, ordered: Sequence[str]) -> str | None:
         return next((header for header in ordered if self._batches.reads(header, path)), None)
 
     def _confirm(self, pairs: Sequence[_Pair]) -> bool:
@@ -125,13 +125,22 @@ class _Search:
                 self._set_aside.add(self._batches.in_order(pair)[-1])
         return any(outcome.errors for outcome in outcomes)
 
-    def _bisect(self, headers: Sequence[str]) -> None:
+    def _bisect(self, headers: Sequence[str], errors: Sequence[Diagnostic]) -> None:
         """For errors that name no rival: finds the first header to fail, then what it fails on."""
-        *before, later = headers[: self._shortest_failing(headers, [])]
+        *before, later = headers[: self._first_failure(headers, errors)]
         earlier = before[: self._shortest_failing(before, [later])][-1:]
         # It may also take three headers to fail, which is no pair's conflict.
         if not earlier or not self._confirm([(earlier[0], later)]):
             self._set_aside.add(later)
+
+    def _first_failure(self, headers: Sequence[str], errors: Sequence[Diagnostic]) -> int:
+        """How many headers it takes to fail. The last is most often the first error's reader."""
+        if errors and (reader := self._first_reader(site(errors[0]), headers)):
+            length = headers.index(reader) + 1
+            without, with_it = self._compile([headers[: length - 1], headers[:length]])
+            if without.compiles and not with_it.compiles:
+                return length
+        return self._shortest_failing(headers, [])
 
     def _shortest_failing(self, headers: Sequence[str], then: Sequence[str]) -> int:
         def fails(length: int) -> bool:

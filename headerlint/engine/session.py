@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Self, TypeVar
 
 from headerlint.engine.cache import snapshot
@@ -67,6 +67,8 @@ class Engine:
         self._builtins: Callable[[Setup, Language], Builtins] = cache(
             lambda setup, language: ask_builtins(self._workers, setup, language)
         )
+        # Lexing all that a probe may read can outlast the probe, so the last config's is kept.
+        self._probed = lru_cache(len(Language))(Sources)
         self._sound: set[Setup] = set()
         self._tree_digest: str | None = None
         self._looked_outside = False
@@ -141,7 +143,8 @@ class Engine:
         """Compiles each probe from scratch."""
         with self._timed("probes"):
             report = self._reporter(f"{setup.name}: further compiles")
-            return compile_probes(setup, probes, self._target, self._workers, self._cache, report)
+            sources = {language: self._probed(setup, language) for language in Language}
+            return compile_probes(sources, probes, self._target, self._workers, self._cache, report)
 
     def scan(
         self,

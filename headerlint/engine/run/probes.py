@@ -1,7 +1,7 @@
 """Compiles that share nothing."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from headerlint.engine.cache.store import Cache
@@ -36,16 +36,17 @@ def compile_units(
 
 
 def compile_probes(
-    setup: Setup,
+    sources: Mapping[Language, Sources],
     probes: Sequence[Probe],
     target: Target,
     workers: Workers,
     cache: Cache,
     report: OnProgress,
 ) -> list[Outcome]:
-    sources = {language: Sources(setup, language) for language in Language}
     reach = [_reach(probe, target, sources[probe.language]) for probe in probes]
-    keys = [_key(setup, probe, files) for probe, files in zip(probes, reach, strict=True)]
+    keys = [
+        _key(sources[p.language].setup, p, files) for p, files in zip(probes, reach, strict=True)
+    ]
     outcomes = cache.get_many(keys, Outcome)
     todo = list({key: index for index, key in enumerate(keys) if key not in outcomes}.values())
     units = [
