@@ -45,7 +45,9 @@ def check(context: ConfigContext) -> Iterator[Finding]:
         for conflict in _Search(context, language, batches).conflicts():
             at = conflict.error.position
             # An `#error` is the library's own way to say that users must choose one of the two.
-            if not _REFUSAL.match(context.names.source_line(at.path, at.line)):
+            is_refused = _REFUSAL.match(context.names.source_line(at.path, at.line))
+            # A file that fails only when it is read twice is for include-guard to judge.
+            if not is_refused and not batches.reads(*conflict.pair):
                 by_name[_subject(context, conflict)].append(conflict)
     return (_finding(context, name, conflicts) for name, conflicts in sorted(by_name.items()))
 

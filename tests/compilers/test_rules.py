@@ -69,3 +69,13 @@ def test_a_refusal_and_a_failure_of_three_are_no_conflicts(check):
         "d.h": "#ifdef A\n#error choose one\n#endif\n",
     }
     assert found(check, "header-conflict", files) == []
+
+
+def test_a_part_does_not_conflict_with_the_header_that_includes_it(check):
+    files = {
+        "a/whole.h": ONCE + "#define WHOLE\n#include <a/part.h>\n",
+        "a/part.h": "#ifdef WHOLE\nstruct Part {};\n#endif\n",
+    }
+    report = check(files, select=["header-conflict"])
+    assert "header-conflict" in report.rules
+    assert "header-conflict" not in {finding.rule for finding in report.findings}
