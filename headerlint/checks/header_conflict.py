@@ -15,6 +15,7 @@ from headerlint.compilers.batches import Batches
 from headerlint.compilers.sifting import site
 from headerlint.context.compilers import libclangs_batches
 from headerlint.context.config import ConfigContext
+from headerlint.cxx.branches import are_exclusive
 from headerlint.model.facts import Diagnostic, Outcome, Position, Probe, is_outside
 from headerlint.model.report import Finding, Severity
 from headerlint.model.setup import Language
@@ -43,11 +44,7 @@ def check(context: ConfigContext) -> Iterator[Finding]:
     by_name = defaultdict(list)
     for language, batches in libclangs_batches(context):
         for conflict in _Search(context, language, batches).conflicts():
-            at = conflict.error.position
-            # An `#error` is the library's own way to say that users must choose one of the two.
-            is_refused = _REFUSAL.match(context.names.source_line(at.path, at.line))
-            # A file that fails only when it is read twice is for include-guard to judge.
-            if not is_refused and not batches.reads(*conflict.pair):
+            if not _is_meant(context, batches, conflict):
                 by_name[_subject(context, conflict)].append(conflict)
     return (_finding(context, name, conflicts) for name, conflicts in sorted(by_name.items()))
 
@@ -153,6 +150,26 @@ class _Search:
     def _compile(self, groups: Iterable[Sequence[str]]) -> list[Outcome]:
         sources = map(self._batches.source, groups)
         return self._context.compile([Probe(source=s, language=self._language) for s in sources])
+
+
+def _is_meant(context: ConfigContext, batches: Batches, conflict: _Conflict) -> bool:
+    """Whether the library itself shows that the two are not to be included together."""
+    names, (earlier, later), at = context.names, conflict.pair, conflict.error.position
+    if _REFUSAL.match(names.source_line(at.path, at.line)):
+        return True
+    # One is a part of the other, and fails for being read twice: that is for include-guard.
+    if batches.reads(earlier, later) or (at.path == earlier and batches.reads(later, earlier)):
+        return True
+    # Some header chooses between them, with `#if` and `#else`.
+    return any(
+        are_exclusive(line.conditions, sibling.conditions)
+        for variant, other in ((earlier, later), (later, earlier))
+        for line in names.includers(variant)
+        for sibling in (names.includes(line.path) if line.conditions else ())
+        if sibling.resolved
+        and batches.reads(other, sibling.resolved)
+        and not batches.reads(variant, sibling.resolved)
+    )
 
 
 def _subject(context: ConfigContext, conflict: _Conflict) -> str:

@@ -109,11 +109,19 @@ class _Search:
             # Each file that calls the macro defines the name first, or the config chooses one.
             return None
         declaration = found[0]
+        if _extends(macro, declaration.path):
+            return None
         # The declaring header may build on this one, and then this one cannot include it.
         is_above = macro.path in self._may_read(declaration.path)
         status = self._scope.statuses.get(declaration.path, Status.CLEAN)
         is_usable = status is Status.CLEAN and declaration.kind is not NameKind.FORWARD
         return declaration if is_usable and not is_above else None
+
+
+def _extends(macro: MacroDefinition, path: str) -> bool:
+    """`LOG_TAG_NET` adds to the API of `log.h`, and is of use only to those who have that."""
+    *folders, stem = path.lower().rpartition(".")[0].split("/")
+    return macro.name.lower().startswith(f"{stem}_") and bool(folders) and stem not in folders
 
 
 def _is_distinctive(parts: Sequence[str]) -> bool:

@@ -80,6 +80,11 @@ def with_conditions(
     return ((piece, branch.conditions) for piece, branch in with_branches(pieces))
 
 
+def are_exclusive(first: Conditions, second: Conditions) -> bool:
+    """Whether one denies a condition of the other, as two branches of one `#if` do."""
+    return any(_negated(a) == b or _negated(b) == a for a in first for b in second)
+
+
 def _is_directive(pieces: Sequence[Directive | Code], index: int, name: str) -> bool:
     return any(isinstance(p, Directive) and p.name == name for p in pieces[index : index + 1])
 
@@ -88,11 +93,12 @@ def _not_taken(last: Branch | None) -> list[str]:
     """The negated conditions of a conditional's branches, up to `last`."""
     negated = []
     while last:
-        test, last = condition_of(last.directive), last.previous
-        if absent_macro(test):
-            negated.append(test[1:].strip())
-        else:
-            negated.append(
-                f"!{test}" if re.fullmatch(r"\w+|defined\(\w+\)", test) else f"!({test})"
-            )
+        negated.append(_negated(condition_of(last.directive)))
+        last = last.previous
     return negated[::-1]
+
+
+def _negated(test: str) -> str:
+    if absent_macro(test):
+        return test[1:].strip()
+    return f"!{test}" if re.fullmatch(r"\w+|defined\(\w+\)", test) else f"!({test})"

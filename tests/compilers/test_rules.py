@@ -79,3 +79,13 @@ def test_a_part_does_not_conflict_with_the_header_that_includes_it(check):
     report = check(files, select=["header-conflict"])
     assert "header-conflict" in report.rules
     assert "header-conflict" not in {finding.rule for finding in report.findings}
+
+
+@pytest.mark.parametrize(("between", "conflicts"), [("#else", 0), ("#endif\n#ifdef SLOW", 1)])
+def test_variants_that_a_header_chooses_between_do_not_conflict(check, between, conflicts):
+    files = {
+        "fast.h": "struct Lock { int word; };",
+        "slow.h": "struct Lock { long word; };",
+        "lock.h": f"#ifdef FAST\n#include <a/fast.h>\n{between}\n#include <a/slow.h>\n#endif\n",
+    }
+    assert len(found(check, "header-conflict", files)) == conflicts

@@ -1,0 +1,2 @@
+#pragma once
+#define LOG_NET_DOWN() ACME_LOG("down")
