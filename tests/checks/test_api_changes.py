@@ -195,6 +195,13 @@ def test_a_change_of_access_shows_in_the_declarations(releases):
     ]
 
 
+def test_an_override_is_shown_as_it_is_written(releases):
+    text = "struct A { virtual int f(); }; struct B : A { int f() override { return 1; } };"
+    sides = releases({"a.h": text}, {"a.h": text.replace("B : A {", "B : A { private:")})
+    (finding,) = _about_api(diff(*sides, jobs=1))
+    assert finding.changes[0].before == "public: int f() override"
+
+
 def test_a_flip_of_the_string_abi_is_one_finding(releases, tree):
     header = {"a.h": "#include <string>\nstruct A { std::string s; }; int f(std::string);"}
     sides = releases(header, header)

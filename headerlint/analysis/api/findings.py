@@ -1,6 +1,7 @@
 """Words the changes as findings: one for each class, or for each family of names."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
@@ -14,6 +15,8 @@ from headerlint.model.wording import count, listing
 
 _MANY_IN_A_HEADER = 12
 _MOST_REMARKS = 12
+# libclang prints these words before some functions, as if they were attributes.
+_MISPLACED = re.compile(r"^((?:override|final)(?: override| final)?) (.*?)( = 0|)$")
 _VERBS = {
     ApiRule.REMOVED: "were removed",
     ApiRule.CHANGED: "changed",
@@ -37,7 +40,8 @@ def declarations(change: Change) -> list[ApiChange]:
     has_moved = len(set(map(_access, sides))) > 1
 
     def text(entity: Entity) -> str:
-        return f"{_access(entity)}: {entity.text}" if has_moved else entity.text
+        written = _MISPLACED.sub(r"\2 \1\3", entity.text)
+        return f"{_access(entity)}: {written}" if has_moved else written
 
     name, before = change.entity.qualified, text(change.old) if change.old else ""
     first, *added = [text(each) for each in change.new] or [""]
