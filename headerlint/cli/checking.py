@@ -13,7 +13,7 @@ from headerlint.settings import Settings
 
 @click.command()
 @click.argument("target", required=False)
-@options.with_settings(options.PACKAGE, options.RUN, options.BASELINE, options.API)
+@options.with_settings(options.PACKAGE, options.RUN, options.QUICK, options.BASELINE, options.API)
 @click.option(
     "--suggest-patch",
     metavar="FILE",

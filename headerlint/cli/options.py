@@ -103,6 +103,9 @@ LINK: Options = (
         help="Such as GLIBCXX_3.4.19. [default: from the wheel's tag]",
     ),
 )
+QUICK: Options = (
+    _flag("--quick", help="Compile alone only what one pass over all headers suspects."),
+)
 API: Options = (
     _flag("--with-api", help="Put the API in the JSON report, for a later diff or vendor."),
 )
@@ -112,7 +115,6 @@ CACHE_DIR: Options = (
 ENGINE: Options = (
     click.option("-j", "--jobs", metavar="N", type=int, help="[default: as CPUs and memory allow]"),
     _flag("--exact", help="Compile every header from scratch, sharing nothing."),
-    _flag("--quick", help="Compile alone only what one pass over all headers suspects."),
     *CACHE_DIR,
     _flag("--cache/--no-cache", help="Keep and reuse results. [default: cache]"),
     click.option("--timeout", metavar="SECONDS", type=float, help="Per header. [default: 300]"),

@@ -8,7 +8,7 @@ from headerlint.catalog.platforms import parse_limits
 from headerlint.checks.registry import check_run, needed_extracts
 from headerlint.commands.confirm import check_compiler, confirm
 from headerlint.commands.files import check_writable, write_file
-from headerlint.commands.gate import apply_gate, check_gate
+from headerlint.commands.gate import apply_gate, check_gate, plan_quick
 from headerlint.commands.recall import Judgement, recall
 from headerlint.context.config import config_contexts
 from headerlint.context.libraries import named_files
@@ -18,6 +18,8 @@ from headerlint.model.progress import Progress, silent
 from headerlint.model.report import HeaderRow, Report, Status
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
+
+_KNOWN_TO_FAIL = "it fails alone in the baseline, so a quick run does not compile it again"
 
 
 def check(
@@ -38,6 +40,7 @@ def check(
     if settings.suggest_patch:
         check_writable(settings.suggest_patch)
     with open_run(target, settings, progress) as run:
+        run.quick = plan_quick(run) if settings.quick else {}
         # A patch and the API are made from the records, which a recalled judgement lacks.
         needs_records = settings.suggest_patch or settings.with_api
         judgement = _judge(run) if needs_records else recall(run, _judge)
@@ -75,7 +78,10 @@ def _judge(run: Run, with_releases: bool = False) -> Judgement:
     configs = config_contexts(run)
     rows: list[HeaderRow] = []
     for config in configs:
-        excluded = [_excluded(header, config.facts.setup.name) for header in run.excluded]
+        name = config.facts.setup.name
+        skipped = dict.fromkeys(run.excluded, "matches an exclude pattern")
+        skipped |= {h: _KNOWN_TO_FAIL for h in run.headers if h not in config.facts.outcomes}
+        excluded = [_excluded(header, name, reason) for header, reason in skipped.items()]
         rows += sorted([*config.verdicts.rows, *excluded], key=lambda row: row.path)
     results = check_run(run, configs)
     shown = [row for config in configs for row in config.verdicts.roles]
@@ -104,6 +110,7 @@ def _report(run: Run, judgement: Judgement) -> Report:
         surface=judgement.surface,
         compilers=judgement.compilers,
         partial=run.partial,
+        quick=bool(run.quick),
         only=run.settings.only,
         fail_on=run.settings.fail_on,
         source_map=run.source_map,
@@ -111,12 +118,12 @@ def _report(run: Run, judgement: Judgement) -> Report:
     )
 
 
-def _excluded(header: str, config: str) -> HeaderRow:
+def _excluded(header: str, config: str, reason: str) -> HeaderRow:
     return HeaderRow(
         path=header,
         config=config,
         status=Status.EXCLUDED,
         compiles=None,
-        reason="matches an exclude pattern",
+        reason=reason,
         checked=False,
     )

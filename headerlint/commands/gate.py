@@ -8,6 +8,7 @@ from pathlib import Path
 from headerlint.catalog.rules import load_rules
 from headerlint.commands.files import check_writable, write_file
 from headerlint.context.run import Run
+from headerlint.engine import Quick
 from headerlint.errors import SettingsError
 from headerlint.gate.baseline import Baseline
 from headerlint.gate.baseline_file import DamagedBaselineError, format_baseline, read_baseline
@@ -27,6 +28,8 @@ def check_gate(settings: Settings) -> None:
     """Refuses, before a long run, a baseline that could not be read or written after it."""
     if settings.prune_baseline and settings.write_baseline:
         raise SettingsError("Give --prune-baseline or --write-baseline, not both.")
+    if settings.quick and settings.exact:
+        raise SettingsError("Give --quick or --exact, not both.")
     if settings.quick and (settings.write_baseline or settings.prune_baseline):
         raise SettingsError(
             "A run with --quick misses some faults, so it cannot write or prune a baseline.",
@@ -74,10 +77,15 @@ def applied_baseline(settings: Settings) -> Baseline | None:
     return read_baseline(path) if path else None
 
 
-def known_to_fail(settings: Settings) -> Callable[[str, str], bool]:
-    """Tells for a header and a config whether the baseline knows that it fails alone as C++."""
-    baseline = applied_baseline(settings) or Baseline()
-    return lambda header, config: baseline.standing(header, config) not in (None, Standing.CLEAN)
+def plan_quick(run: Run) -> dict[str, Quick]:
+    """For each config, what a quick check leaves out: the baseline's headers that fail alone."""
+    baseline = applied_baseline(run.settings) or Baseline()
+
+    def failing(config: str) -> frozenset[str]:
+        known = (Standing.FRAGMENT, Standing.BROKEN)
+        return frozenset(h for h in run.target.headers if baseline.standing(h, config) in known)
+
+    return {setup.name: Quick(failing(setup.name)) for setup in run.setups}
 
 
 def reader(run: Run | None) -> Callable[[str], str]:

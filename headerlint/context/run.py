@@ -17,7 +17,7 @@ from headerlint.context.memos import open_memos
 from headerlint.context.template_arguments import record_either_way
 from headerlint.cxx.file_queries import Exchange
 from headerlint.cxx.name_index import NameIndex
-from headerlint.engine import Engine, EngineOptions
+from headerlint.engine import Engine, EngineOptions, Quick
 from headerlint.inputs import open_target
 from headerlint.model.facts import Extract, Facts
 from headerlint.model.progress import Progress, silent
@@ -49,6 +49,8 @@ class Run:
     """Those that `only` selects and `exclude` takes away."""
     rules: frozenset[str]
     """The enabled rules."""
+    quick: Mapping[str, Quick] = field(default_factory=dict)
+    """By config; empty unless the run is a quick check."""
     progress: Progress = silent
     memos: Exchange | None = None
     facts: Mapping[str, Facts] = field(default_factory=dict)
@@ -104,8 +106,9 @@ class Run:
         """Compiles the selected headers under each config."""
 
         def under(setup: Setup) -> Facts:
-            bound = sdk_bound(self.context, setup)
-            return self.engine.record(setup, self.headers, extract=extract, sdk_bound=bound)
+            bound, quick = sdk_bound(self.context, setup), self.quick.get(setup.name)
+            headers = [h for h in self.headers if not quick or h not in quick.known_failures]
+            return self.engine.record(setup, headers, extract, bound, quick)
 
         self.facts = {setup.name: record_either_way(under, setup) for setup in self.setups}
         return self.facts

@@ -1,4 +1,4 @@
-"""How the engine may use the machine. Nothing here but the limits can change a verdict."""
+"""How the engine may use the machine, and how much it may take on trust."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,3 +18,11 @@ class EngineOptions:
     scheduler: str | None = None
     c_headers: tuple[str, ...] = ()
     """Globs for headers that are known to be for C only."""
+
+
+@dataclass(frozen=True)
+class Quick:
+    """Asks that only the headers which one pass over them all suspects be compiled alone."""
+
+    known_failures: frozenset[str] = frozenset()
+    """Headers that fail alone and are not asked about. The pass reads them in their includers."""

@@ -4,19 +4,21 @@ import gc
 import logging
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 from typing import Self, TypeVar
 
 from headerlint.engine.cache import snapshot
-from headerlint.engine.cache.results import Results
+from headerlint.engine.cache.results import Result, Results
 from headerlint.engine.cache.snapshot import Part
 from headerlint.engine.cache.store import Cache
 from headerlint.engine.cache.versions import digest, product_version, setup_digest
-from headerlint.engine.options import EngineOptions
-from headerlint.engine.plan.costs import LIVE_PRICES, Prices
+from headerlint.engine.options import EngineOptions, Quick
+from headerlint.engine.plan.costs import LIVE_PRICES, CostModel, Prices
+from headerlint.engine.quick.one_pass import one_pass
+from headerlint.engine.quick.suspects import confirmed
 from headerlint.engine.run.canary import check_toolchain, may_be_toolchains_fault
 from headerlint.engine.run.early_compiles import EarlyCompiles, start_early
 from headerlint.engine.run.jobs import Layer
@@ -28,6 +30,7 @@ from headerlint.engine.run.workers import Workers
 from headerlint.engine.scan.builtins import Builtins
 from headerlint.engine.scan.languages import better_as_c, may_be_c
 from headerlint.engine.scan.scan import Scan, ask_builtins
+from headerlint.engine.scan.scanner import Visit
 from headerlint.engine.scan.sources import Source, Sources, content_digest, linked, read_source
 from headerlint.frontend.protocol import Unit
 from headerlint.model.facts import Extract, Facts, Include, Outcome, Preprocessed, Probe
@@ -43,6 +46,19 @@ SdkBound = Callable[[str, Sequence[Include]], bool]
 # The scanner's sets are as wide as the tree is large, so a huge tree is taken a part at a time.
 _MOST_HEADERS_AT_ONCE = 12_000
 _FEWEST_WORTH_COLLECTING = 50
+
+
+@dataclass(frozen=True)
+class _Work:
+    """What all the compiles of one scan have in common."""
+
+    scan: Scan
+    results: Results
+    extract: frozenset[Extract]
+    report: OnProgress
+    started: EarlyCompiles
+    edited: list[Source]
+    quick: Quick | None
 
 
 class Engine:
@@ -107,15 +123,16 @@ class Engine:
         headers: Sequence[str],
         extract: frozenset[Extract] = frozenset(),
         sdk_bound: SdkBound | None = None,
+        quick: Quick | None = None,
     ) -> Facts:
-        """Compiles each header alone.
+        """Compiles each header alone; with `quick`, each that one pass over them all suspects.
 
         `sdk_bound` tells from a header's missing includes that it belongs to an absent backend.
         Such a header fails whatever else it holds, so only `--exact` compiles it.
         """
         in_c = {h: None for h in headers if matches(h, self._options.c_headers)}
         in_cxx = [header for header in headers if header not in in_c]
-        outcomes, parts = self._record(setup, Language.CXX, in_cxx, extract, sdk_bound)
+        outcomes, parts = self._record(setup, Language.CXX, in_cxx, extract, sdk_bound, quick)
         if setup not in self._sound and may_be_toolchains_fault(outcomes.values()):
             with self._timed("canary"):
                 check_toolchain(setup, self._workers, self._cache)
@@ -202,11 +219,14 @@ class Engine:
         headers: Sequence[str],
         extract: frozenset[Extract],
         sdk_bound: SdkBound | None,
+        quick: Quick | None = None,
     ) -> tuple[dict[str, Outcome], list[Part]]:
         outcomes: dict[str, Outcome] = {}
         if not headers:
             return outcomes, []
-        results = Results(self._cache, setup, language, exact=self._options.exact)
+        results = Results(
+            self._cache, setup, language, exact=self._options.exact, quick=bool(quick)
+        )
         tops = sorted({name.partition("/")[0] for name in self._target.headers if "/" in name})
         family = digest(setup_digest(setup, language), tops)
         skips = None if self._options.exact else sdk_bound
@@ -247,39 +267,22 @@ class Engine:
                     roots = {name: scan.roots[path] for name, path in paths.items()}
                     left = {name: root for name, root in roots.items() if name not in outcomes}
                     edited = snapshot.edited(self._cache, family, roots)
-                    outcomes |= self._compile(scan, left, edited, started, results, extract, report)
-                del scan
+                    work = _Work(scan, results, extract, report, started, edited, quick)
+                    outcomes |= self._compile(work, left)
+                del scan, work
             if len(some) > _FEWEST_WORTH_COLLECTING:
                 gc.collect()
         self._looked_outside |= any(each.looked_outside for each, _ in parts)
         return outcomes, parts
 
-    def _compile(
-        self,
-        scan: Scan,
-        sources: dict[str, Source],
-        edited: list[Source],
-        started: EarlyCompiles,
-        results: Results,
-        extract: frozenset[Extract],
-        report: OnProgress,
-    ) -> dict[str, Outcome]:
+    def _compile(self, work: _Work, sources: dict[str, Source]) -> dict[str, Outcome]:
+        scan, extract, report = work.scan, work.extract, work.report
         writable = {s: None for s in sources.values() if scan.sources.main_file([s])}
-        scanned = [source for source in writable if scan.alone(source)]
-        while True:
-            obstacle = self._obstacle(scan.setup)
-            prices = self._prices or (Prices() if obstacle else LIVE_PRICES)
-            sharing = None if self._options.exact else replace(prices, live=not obstacle)
-            rounds = Rounds(scan, self._workers, results, extract, sharing, report)
-            try:
-                found = rounds.outcomes(scanned, started, [s for s in edited if s in writable])
-                break
-            except NoLiveLayersError as error:
-                _log.debug("starting again on saved layers: %r", str(error))
-                self._live_failure = str(error)
-        if rounds.has_layers:
-            live = "live layers, because this build of libclang and this machine allow them"
-            self._layers_used = f"saved layers, because {obstacle}" if obstacle else live
+        scanned = [visit for source in writable if (visit := scan.alone(source))]
+        if work.quick and not work.started and not self._is_small(scan, scanned):
+            found = self._quickly(work, scanned, work.quick)
+        else:
+            found = self._in_rounds(work, [visit.source for visit in scanned], {})
         if unscanned := [source for source in writable if source not in found]:
             _log.debug("not scanned, so compiled from scratch: %r", [s.name for s in unscanned])
         units = [(scan.unit_for(source, extract), scan.sources, ()) for source in unscanned]
@@ -287,6 +290,50 @@ class Engine:
         found |= {source: each.outcome for source, each in zip(unscanned, answers, strict=True)}
         unwritable = Outcome(compiles=None, lost="its path cannot be written in an #include line")
         return {name: found.get(source, unwritable) for name, source in sources.items()}
+
+    def _is_small(self, scan: Scan, headers: Sequence[Visit]) -> bool:
+        prices = self._prices or Prices()
+        seconds = CostModel(scan.scanner.readings, prices).seconds
+        return sum(seconds(header.readings) for header in headers) <= prices.from_scratch
+
+    def _quickly(
+        self, work: _Work, headers: Sequence[Visit], quick: Quick
+    ) -> dict[Source, Outcome]:
+        scan = work.scan
+        with self._timed("pass"):
+            survey = one_pass(
+                scan, self._workers, headers, quick.known_failures, work.extract, work.report
+            )
+        sources = dict.fromkeys(header.source for header in headers)
+        found = confirmed(scan, sources, survey, partial(self._in_rounds, work))
+        cleared = (source for source, each in survey.cleared.items() if found[source] is each)
+        work.results.store({scan.digest(s): Result(found[s]) for s in cleared}, work.extract)
+        return found
+
+    def _in_rounds(
+        self, work: _Work, headers: Sequence[Source], trusted: Mapping[Source, Outcome]
+    ) -> dict[Source, Outcome]:
+        asked = set(headers)
+        edited = [source for source in work.edited if source in asked]
+        while True:
+            obstacle = self._obstacle(work.scan.setup)
+            prices = self._prices or (Prices() if obstacle else LIVE_PRICES)
+            prices = replace(prices, certain_checks=0) if work.quick else prices
+            sharing = None if self._options.exact else replace(prices, live=not obstacle)
+            rounds = Rounds(
+                work.scan, self._workers, work.results, work.extract, sharing, work.report
+            )
+            rounds.trust(trusted)
+            try:
+                found = rounds.outcomes(headers, work.started, edited)
+                break
+            except NoLiveLayersError as error:
+                _log.debug("starting again on saved layers: %r", str(error))
+                self._live_failure = str(error)
+        if rounds.has_layers:
+            live = "live layers, because this build of libclang and this machine allow them"
+            self._layers_used = f"saved layers, because {obstacle}" if obstacle else live
+        return found
 
     def _obstacle(self, setup: Setup) -> str | None:
         jobs = self._workers.count

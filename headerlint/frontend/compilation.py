@@ -27,7 +27,7 @@ class Compilation:
         self.main = request.output + ".h" if request.output else os.path.join(self.folder, "main")
         self.aliases = {path: os.fsencode(f'#include "{real}"\n') for path, real in request.aliases}
         self._naming = Naming(request.search)
-        self._recorder = Recorder(self._name_of, self._naming.scrub)
+        self._recorder = Recorder(self.name_of, self._naming.scrub)
 
     def arguments(self) -> list[str]:
         request = self._request
@@ -43,7 +43,7 @@ class Compilation:
 
     def answer(self, parsed: Parsed, unit: Unit, entered: Iterable[str]) -> UnitAnswer:
         outcome = self._recorder.outcome(parsed, unit, self.main, self._request.language)
-        names = frozenset(map(self._name_of, filter(self._is_real, entered)))
+        names = frozenset(map(self.name_of, filter(self._is_real, entered)))
         return UnitAnswer(outcome, names - {MAIN_FILE})
 
     def end_if_orphaned(self) -> None:
@@ -54,7 +54,7 @@ class Compilation:
     def _is_real(self, path: str) -> bool:
         return not self.aliases or os.path.exists(path)
 
-    def _name_of(self, path: str) -> str:
+    def name_of(self, path: str) -> str:
         if path == self.main or os.path.dirname(path) in (self.folder, SLOTS):
             return MAIN_FILE
         return self._naming.name(path)

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from ctypes import CFUNCTYPE, Structure, byref, c_char_p, c_int, c_uint, c_ulong, c_void_p
 from typing import Any, Final
@@ -168,6 +169,19 @@ class Parsed:
         if wanted:
             cursor.walk(clang.getTranslationUnitCursor(self._handle), visit)
         return found
+
+    def declarations_by_file(self, paths: Sequence[str]) -> dict[str, list[Cursor]]:
+        """`declarations_in` for many files, in one walk."""
+        found: dict[int, list[Cursor]] = defaultdict(list)
+        file = c_void_p()
+        for node in cursor.children(clang.getTranslationUnitCursor(self._handle)):
+            clang.getExpansionLocation(clang.getCursorLocation(node), byref(file), None, None, None)
+            found[file.value or 0].append(node)
+        # A file that was reached by several names has a handle for each.
+        real: dict[str, list[Cursor]] = defaultdict(list)
+        for handle in filter(None, found):
+            real[os.path.realpath(self.file_name(handle))] += found[handle]
+        return {path: real[os.path.realpath(path)] for path in paths}
 
     def save(self, path: str) -> bool:
         return not _parsing.saveTranslationUnit(self._handle, os.fsencode(path), 0)

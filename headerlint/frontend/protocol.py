@@ -22,6 +22,8 @@ class Unit:
     """Text that stands in for the files at these paths."""
     probe: bool = False
     """Keep all errors after a missing include, not just those of its own file."""
+    surveyed: tuple[str, ...] = ()
+    """The paths of many headers under test. The answer then tells of each, and lists no error."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +65,10 @@ class UnitAnswer:
     macros: tuple[str, ...] = ()
     """The text after `#define` of each macro."""
     warnings: tuple[str, ...] = ()
+    surveyed: Mapping[str, Outcome] = field(default_factory=dict)
+    """By path, the surveyed headers that are not blamed."""
+    blamed: frozenset[str] = frozenset()
+    """The names of the files that have a part in a survey's errors."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,10 +18,13 @@ class Result:
 
 
 class Results:
-    def __init__(self, cache: Cache, setup: Setup, language: Language, *, exact: bool) -> None:
+    def __init__(
+        self, cache: Cache, setup: Setup, language: Language, *, exact: bool, quick: bool = False
+    ) -> None:
         self._cache = cache
-        # `--exact` is the reference, so it must not recall results of the fast engine.
-        self._family = digest(setup_digest(setup, language), exact)
+        # A run must not recall the results of one that took more on trust.
+        self._family = digest(setup_digest(setup, language), exact, quick)
+        self._surer = Results(cache, setup, language, exact=exact) if quick else None
         self._index = f"extracts:{self._family}:"
         """Each set of extracts that results were stored with has a key that starts so."""
         self._listed: set[frozenset[Extract]] = set()
@@ -29,7 +32,7 @@ class Results:
     def recall(self, digests: Iterable[bytes], extract: frozenset[Extract]) -> dict[bytes, Result]:
         """Results that were recorded with these extracts, or with more."""
         wanted = set(digests) if self._cache.enabled else set()
-        found: dict[bytes, Result] = {}
+        found = self._surer.recall(wanted, extract) if self._surer else {}
         for recorded in self._recorded_with(extract) if wanted else ():
             prefix = self._prefix(recorded)
             keys = {prefix + content.hex(): content for content in wanted - found.keys()}

@@ -49,7 +49,7 @@ class Prices:
     spot_check_share: float = 0.03
     """The budget for checking hazards is so many seconds, and this share of the work so far."""
     certain_checks: float = 25
-    """What the hazards that are errors for certain may take beyond that."""
+    """What the hazards that are errors for certain may take beyond that; 0 turns all off."""
 
 
 LIVE_PRICES = Prices(live=True, saving=0, layer=0.06, header=0.008, witness=0.02)

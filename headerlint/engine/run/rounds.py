@@ -6,7 +6,7 @@ round does again whatever relied on a witness that failed.
 
 import logging
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from operator import or_
@@ -84,6 +84,12 @@ class Rounds:
     def has_layers(self) -> bool:
         return self._tree.has_layers
 
+    def trust(self, outcomes: Mapping[Source, Outcome]) -> None:
+        """Takes headers that are said to compile as witnesses, with no compile of their own."""
+        for source, outcome in outcomes.items():
+            if outcome.compiles:
+                self._verdicts[source] = Verdict(outcome, keep=False)
+
     def outcomes(
         self, headers: Collection[Source], started: EarlyCompiles, edited: Iterable[Source] = ()
     ) -> dict[Source, Outcome]:
@@ -126,7 +132,7 @@ class Rounds:
             if source in self._asked and self._verdicts[source].outcome.compiles
             if (visit := self._scan.alone(source))
         }
-        if not passed or not (prices := self._prices):
+        if not passed or not (prices := self._prices) or not prices.certain_checks:
             return
         budget = prices.spot_checks + prices.spot_check_share * self._tasks.seconds_done
         checks = SpotChecks(self._scan, passed, self._seconds)

@@ -140,6 +140,10 @@ class Scanner:
         self._work = 0
         return None if state & file.skip else self._visit(file, state, 1)
 
+    def is_standard(self, source: Source) -> bool:
+        """Whether the file is a header that a standard names, or a part of one."""
+        return source in self._orderless
+
     def request(self, source: Source) -> int:
         """The reading which says that a system file was asked for as a whole.
 

@@ -20,6 +20,7 @@ from headerlint.frontend.compilation import Compilation, die
 from headerlint.frontend.libclang import Libclang, ParseError
 from headerlint.frontend.protocol import Broken, Request, Started, Unit, UnitAnswer
 from headerlint.frontend.worker.messages import receive, send
+from headerlint.frontend.worker.survey import survey
 from headerlint.model.facts import MAIN_FILE, Diagnostic, Outcome, Position
 
 _CAN_FORK = hasattr(os, "fork")
@@ -62,7 +63,10 @@ class _Batch:
             refusal = Diagnostic(Position(MAIN_FILE, 0, 0), str(error))
             send(self._answers, UnitAnswer(Outcome(compiles=False, errors=(refusal,))))
             return
-        answer = compilation.answer(parsed, unit, parsed.entered())
+        if unit.surveyed:
+            answer = survey(parsed, unit, compilation.name_of)
+        else:
+            answer = compilation.answer(parsed, unit, parsed.entered())
         if request.macros:
             answer = replace(answer, macros=parsed.macros())
         if request.warnings:

@@ -1,0 +1,47 @@
+"""Picks out by their text the headers whose faults the one pass would hide."""
+
+import re
+from collections import defaultdict
+
+from headerlint.engine.scan.program import Text
+from headerlint.engine.scan.scan import Scan
+from headerlint.engine.scan.scanner import Visit
+from headerlint.engine.scan.sources import Source
+
+_CLASS = re.compile(r"(?:struct|class)\s+(?:\w+\s+)??(\w+)\s*(?:final\s*)?(;|\{|:(?!:))")
+_ARGUMENT = re.compile(r"<\s*(?:const\s+)?(?:\w*::)*(\w+)\s*[>,]|[\s,:](\w+)\s*>")
+
+
+class BlindSpots:
+    def __init__(self, scan: Scan) -> None:
+        self._scan = scan
+        self._declared: dict[str, int] = defaultdict(int)
+        self._defined: dict[str, int] = defaultdict(int)
+        """For each class, the readings of the files that define it."""
+        for source in {each.source for each in scan.scanner.readings if not each.source.system}:
+            if found := set(_CLASS.findall(_code(source))):
+                readings = scan.readings_named(source.name)
+                for name, end in found:
+                    (self._declared if end == ";" else self._defined)[name] |= readings
+
+    def hide(self, header: Visit) -> bool:
+        return self._configures(header) or self._instantiates_incomplete(header)
+
+    def _configures(self, header: Visit) -> bool:
+        """Whether its macros change a file that it includes, which the pass reads without them."""
+        own = 0
+        for defines in header.own.defines:
+            own |= defines.effect[0] if defines.effect else 0
+        return any(child.values & own for child in header.children)
+
+    def _instantiates_incomplete(self, header: Visit) -> bool:
+        """The pass makes each instantiation once, maybe where the class is complete."""
+        names = {first or last for first, last in _ARGUMENT.findall(_code(header.source))}
+        return any(
+            header.readings & self._declared[name] and not header.readings & self._defined[name]
+            for name in names & self._declared.keys()
+        )
+
+
+def _code(source: Source) -> str:
+    return "\n".join(step.text for step in source.program.instructions if type(step) is Text)

@@ -1,0 +1,109 @@
+"""Parses many headers in one file, and tells which of them need no compile of their own."""
+
+import logging
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial, reduce
+from operator import or_
+
+from headerlint.engine.plan.costs import CostModel, Prices
+from headerlint.engine.quick import module_map
+from headerlint.engine.quick.blind_spots import BlindSpots
+from headerlint.engine.quick.module_map import ModuleMap
+from headerlint.engine.run.limits import usable_memory
+from headerlint.engine.run.queue import OnProgress, TaskQueue
+from headerlint.engine.run.workers import Workers
+from headerlint.engine.scan.scan import Scan
+from headerlint.engine.scan.scanner import Visit
+from headerlint.engine.scan.sources import Source
+from headerlint.frontend.protocol import Unit
+from headerlint.model.bits import members
+from headerlint.model.facts import Extract, Outcome
+
+_log = logging.getLogger(__name__)
+# A part of this estimated cost takes about 3 GB.
+_MOST_SECONDS_A_PART = 60
+_GROWTH = 1.05
+
+
+@dataclass
+class Survey:
+    cleared: dict[Source, Outcome] = field(default_factory=dict)
+    """The headers that have no error of their own."""
+    blamed: set[str] = field(default_factory=set)
+    """The files that have one, which is only a suspicion."""
+
+
+def one_pass(
+    scan: Scan,
+    workers: Workers,
+    headers: Sequence[Visit],
+    known_failures: Collection[str],
+    extract: frozenset[Extract],
+    report: OnProgress,
+) -> Survey:
+    sound = [each for each in headers if not each.readings & scan.scanner.failing]
+    modules, blind_spots = ModuleMap(scan, _union(sound), known_failures), BlindSpots(scan)
+    taken = [each for each in sound if modules.is_alone(each.source) and not blind_spots.hide(each)]
+    seconds = CostModel(scan.scanner.readings, Prices()).seconds
+    overlay = {module_map.PATH: modules.text()}
+    survey, tasks = Survey(), TaskQueue(report)
+
+    def parse(part: list[Visit], cost: float) -> None:
+        sources = {each.source.path: each.source for each in part}
+        main = scan.sources.main_file(sources.values())
+        assert main and main.text
+        unit = Unit(main.text, None, extract, overlay, surveyed=tuple(sources))
+        quiet = () if scan.may_fail_on_warnings(_union(part)) else ("-w",)
+        job = workers.relax_limits(
+            workers.job(scan.sources, (unit,), (), module_map.ARGUMENTS + quiet)
+        )
+        limit = max(job.memory_limit, usable_memory() // workers.count)
+        [answer] = workers.run(replace(job, memory_limit=limit)).answers
+        if answer.outcome.lost:
+            _log.warning("compiling %d headers alone: %s", len(part), answer.outcome.lost)
+        survey.cleared.update({sources[path]: each for path, each in answer.surveyed.items()})
+        survey.blamed.update(answer.blamed)
+        tasks.credit(cost)
+
+    for part in _parts(scan, taken, seconds, workers.count) if taken else ():
+        cost = seconds(_union(part))
+        _log.debug("a part of the pass has %d headers, for about %.0f s", len(part), cost)
+        tasks.add(partial(parse, part, cost), -cost, cost)
+    workers.drain(tasks, len(tasks))
+    return survey
+
+
+def _parts(
+    scan: Scan, headers: list[Visit], seconds: Callable[[int], float], jobs: int
+) -> list[list[Visit]]:
+    """About one part for each job. A header goes with the first that reads it anyway."""
+    # The heaviest bring most others along, and what remains needs little of theirs.
+    costs = {header: seconds(header.readings) for header in headers}
+    headers = sorted(headers, key=lambda each: -costs[each])
+    whole = seconds(_union(headers))
+    count = math.ceil(whole / _MOST_SECONDS_A_PART / jobs) * jobs
+    most = max(whole / count, costs[headers[0]]) if count else 0
+    while len(unions := _filled(headers, seconds, most)) > max(count, 1):
+        most *= _GROWTH
+    waiting = {header.source: header for header in headers}
+    # A file is numbered after those that it includes, which keeps the includes from nesting.
+    read = ((scan.scanner.readings[index].source for index in members(each)) for each in unions)
+    parts = [[waiting.pop(source) for source in sources if source in waiting] for sources in read]
+    return list(filter(None, parts))
+
+
+def _filled(headers: list[Visit], seconds: Callable[[int], float], most: float) -> list[int]:
+    unions = [0]
+    for header in headers:
+        if unions[-1] and seconds(unions[-1] | header.readings) > most * _GROWTH:
+            if any(each | header.readings == each for each in unions):
+                continue
+            unions.append(0)
+        unions[-1] |= header.readings
+    return unions
+
+
+def _union(headers: Sequence[Visit]) -> int:
+    return reduce(or_, (header.readings for header in headers), 0)

@@ -1,0 +1,44 @@
+"""Reads the parse of many headers at once: which files have errors, and each header's extracts."""
+
+from collections.abc import Callable, Iterator
+
+from headerlint.frontend.extract import EXTRACTORS
+from headerlint.frontend.libclang import Message, Parsed
+from headerlint.frontend.protocol import Unit, UnitAnswer
+from headerlint.frontend.source_manager import SourceManager
+from headerlint.model.facts import Outcome, is_outside
+
+_INCLUDE_STACK = "in file included from "
+
+
+def survey(parsed: Parsed, unit: Unit, name_of: Callable[[str], str]) -> UnitAnswer:
+    errors = parsed.errors()
+    blamed = frozenset(name for error in errors for name in _blamed(error, name_of))
+    paths = [path for path in unit.surveyed if name_of(path) not in blamed]
+    declarations = parsed.declarations_by_file(paths) if unit.extract else {}
+    sources = SourceManager(name_of)
+
+    def outcome(path: str) -> Outcome:
+        top_level = declarations.get(path, [])
+        extracted = {kind.value: EXTRACTORS[kind](top_level, sources) for kind in unit.extract}
+        return Outcome(compiles=True, **extracted)
+
+    surveyed = {path: outcome(path) for path in paths}
+    return UnitAnswer(Outcome(compiles=not errors), surveyed=surveyed, blamed=blamed)
+
+
+def _blamed(error: Message, name_of: Callable[[str], str]) -> Iterator[str]:
+    """The file of an error, those that asked for the instantiation, and what includes a stranger."""
+    name = name_of(error.place()[0] or "")
+    yield name
+    includers = []
+    for note in error.notes():
+        text = note.text()
+        if text.startswith(_INCLUDE_STACK):
+            includers.append(note)
+        elif text.startswith(("in ", "while ")):
+            yield name_of(note.place()[0] or "")
+    for note in reversed(includers) if is_outside(name) else ():
+        yield (name := name_of(note.place()[0] or ""))
+        if not is_outside(name):
+            break
