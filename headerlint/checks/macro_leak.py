@@ -46,7 +46,8 @@ def _leaky_includes(context: ConfigContext) -> list[IncludeLine]:
         ]
 
     found = context.remember("leaky-includes", (headers, *leaky), list[IncludeLine], search)
-    return [include for include in found if context.scope.statuses[include.path] is Status.CLEAN]
+    statuses = context.scope.statuses
+    return [include for include in found if statuses.get(include.path) is Status.CLEAN]
 
 
 def _languages(context: ConfigContext, include: IncludeLine) -> list[Language]:

@@ -3,17 +3,20 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
 
+from headerlint.analysis.surface import Surface
 from headerlint.catalog.backends import load_backends
 from headerlint.catalog.profiles import get_profile
+from headerlint.cxx.name_index import NameIndex
 from headerlint.errors import SettingsError, TargetError
 from headerlint.inputs import open_target
 from headerlint.inputs.inference import read_includes
 from headerlint.model.globs import matches
+from headerlint.model.surface import Role
 from headerlint.model.target import Target
 from headerlint.model.text import read_text
 from headerlint.output.escape import visible
@@ -23,7 +26,6 @@ from headerlint.toolchain import default_config, resolve_setup
 _DEVICE_NAME = re.compile(r"[a-z][a-z0-9_-]*")
 _NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f]')
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_PRIVATE_FOLDER = re.compile(r"(?:.*?/)??(?:details?|internal|impl|private|tests?|testing)(?=/)")
 _SWITCH = re.compile(r"^\s*#\s*(?:ifn?def|if\s+defined)\W*(\w*(?:USE|WITH)_\w+)", re.MULTILINE)
 _DEVICE = re.compile(r"(?:^|/)torch_([a-z][a-z0-9]+)/")
 _MOST = 8
@@ -36,8 +38,11 @@ class Overview:
 
     top: str = ""
     """The folder that holds most headers."""
+    roles: Mapping[Role, int] = field(default_factory=dict)
+    """How many headers have each."""
+    entry_points: tuple[str, ...] = ()
     private: tuple[str, ...] = ()
-    """Globs for the folders with names such as `detail` or `internal`."""
+    """Globs for the largest folders that hold no public header."""
     external: tuple[str, ...] = ()
     """Globs for the includes that neither the target, a known backend nor the system supplies."""
     switches: tuple[str, ...] = ()
@@ -66,16 +71,26 @@ def _overview_of(target: Target) -> Overview:
     headers = target.headers
     sample = headers[:: 1 + len(headers) // _SAMPLE]
     tops = Counter(header.partition("/")[0] for header in headers if "/" in header)
-    private = Counter(found[0] for h in headers if (found := _PRIVATE_FOLDER.match(h)))
+    surface = Surface(target, get_profile(target.profile), NameIndex(target))
     switches = Counter(name for h in sample for name in _SWITCH.findall(read_text(target.files[h])))
     devices = Counter(found[1] for header in headers if (found := _DEVICE.search(header)))
     return Overview(
         top=max(tops, key=tops.__getitem__, default=""),
-        private=tuple(f"{folder}/**" for folder, _ in private.most_common(_MOST)),
+        roles=Counter(map(surface.role, headers)),
+        entry_points=surface.entry_points[:_MOST],
+        private=_private(headers, surface),
         external=_external(target, frozenset(tops)),
         switches=tuple(name for name, _ in switches.most_common()),
         device=max(devices, key=devices.__getitem__, default=""),
     )
+
+
+def _private(headers: Sequence[str], surface: Surface) -> tuple[str, ...]:
+    public = {each for h in filter(surface.is_public, headers) for each in PurePosixPath(h).parents}
+    private: Counter[PurePosixPath] = Counter()
+    for header in headers:
+        private.update([each for each in PurePosixPath(header).parents if each not in public][-1:])
+    return tuple(f"{folder}/**" for folder, _ in private.most_common(_MOST) if folder.name)
 
 
 def _external(target: Target, own_folders: frozenset[str]) -> tuple[str, ...]:
@@ -140,6 +155,10 @@ def _text(about: list[str], found: Overview, device: str | None) -> str:
         "# Known findings, which do not fail the run. Record them with --write-baseline.",
         '# baseline = "headerlint-baseline.json"',
         "",
+        *_roles(found.roles),
+        "# The headers that users start from.",
+        f"# entry-points = {_quoted(found.entry_points or [f'{top}/{top}.h'])}",
+        "",
         "# Headers that users are not meant to include. A fault that breaks only these is a note.",
         f"# private = {_quoted(found.private or [f'{top}/detail/**'])}",
         "",
@@ -164,6 +183,16 @@ def _text(about: list[str], found: Overview, device: str | None) -> str:
         *_device(device, found),
     ]
     return "\n".join(lines) + "\n"
+
+
+def _roles(roles: Mapping[Role, int]) -> list[str]:
+    if not roles:
+        return []
+    return [
+        "# What the headers are for, by their names and includes. A check with --verbose says why.",
+        *(f"#   {roles[role]:,} {role}" for role in Role if role in roles),
+        "",
+    ]
 
 
 def _device(name: str | None, found: Overview) -> list[str]:

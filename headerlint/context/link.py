@@ -223,11 +223,10 @@ class LinkContext(RuleContext):
         ]
 
     def without_defined_elsewhere(self, gaps: Sequence[Gap], setup: Setup) -> list[Gap]:
-        """In a partial run, a header that was not selected may hold the definition."""
+        """In a partial or quick run, a header that was not compiled may hold the definition."""
         run = self.run
-        if not run.partial:
+        if not (unselected := set(run.target.headers) - run.facts[setup.name].outcomes.keys()):
             return list(gaps)
-        unselected = set(run.target.headers) - set(run.headers)
         defined = defined_in_headers(self.definers(gaps, setup, unselected))
         return [
             gap

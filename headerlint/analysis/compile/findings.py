@@ -78,7 +78,7 @@ def _finding(
     names = {name for site in sites for name in site.cause.members or (site.cause.subject,)}
     cause, at = sites[0].cause, sites[0].cause.at
     affected = sorted({header for site in sites for header in site.affected})
-    severity, remarks = _severity(cause, affected, context)
+    severity, remarks = _severity(cause)
     others = [first.at for path, first in firsts.items() if path != at.path]
     if len(others) > _OTHER_SITES_SHOWN:
         remarks = (*remarks, f"The same stands in {len(others):,} more files.")
@@ -126,15 +126,9 @@ def _prominence(cause: Cause, context: TargetContext) -> tuple[object, ...]:
     )
 
 
-def _severity(
-    cause: Cause, affected: Sequence[str], context: TargetContext
-) -> tuple[Severity, tuple[str, ...]]:
+def _severity(cause: Cause) -> tuple[Severity, tuple[str, ...]]:
     if cause.excuse is not None:
         return Severity.NOTE, (cause.excuse,)
-    if not any(map(context.is_public, affected)):
-        vendored = all(map(context.is_vendored, affected))
-        why = "It breaks only vendored headers." if vendored else "It breaks no public header."
-        return Severity.NOTE, (why,)
     if cause.doubt is not None:
         return Severity.WARNING, (cause.doubt,)
     # That rule's page gives the severity of a spelling that still compiles. This one does not.

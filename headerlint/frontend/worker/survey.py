@@ -28,7 +28,7 @@ def survey(parsed: Parsed, unit: Unit, name_of: Callable[[str], str]) -> UnitAns
 
 
 def _blamed(error: Message, name_of: Callable[[str], str]) -> Iterator[str]:
-    """The file of an error, those that asked for the instantiation, and what includes a stranger."""
+    """An error's file, those that asked for its instantiation, and a system file's includer."""
     name = name_of(error.place()[0] or "")
     yield name
     includers = []

@@ -1,0 +1,145 @@
+"""What each header is for, and what its failure then means."""
+
+import pytest
+
+from headerlint.model.report import Severity
+
+ONCE = "#pragma once\n"
+FORGOT = "std::string name();\n"
+NEEDS_ZINC = "Name: acme\nDescription: a\nVersion: 1\nRequires: zinc\n"
+
+
+def acme(**texts):
+    return {f"acme/{name.replace('__', '/')}.h": ONCE + text for name, text in texts.items()}
+
+
+def roles(report):
+    return {row.path.removeprefix("acme/"): row.role for row in report.surface}
+
+
+def severities(report):
+    return [finding.severity for finding in report.findings]
+
+
+def row(report, name):
+    return next(each for each in report.headers if each.path == f"acme/{name}")
+
+
+@pytest.mark.parametrize(
+    ("files", "entry_points"),
+    [
+        (["acme/acme.h", "acme/list.h"], ["acme/acme.h"]),
+        (["acme-cpp/acme.h", "acme-cpp/list.h"], ["acme-cpp/acme.h"]),
+        (["ACME2/ACME.h", "ACME2/list.h"], ["ACME2/ACME.h"]),
+        (["acme/api.h", "acme/list.h", "acme/detail/all.h"], ["acme/api.h"]),
+        (["acme/net.h", "acme/net/port.h", "acme/list.h"], ["acme/net.h"]),
+        (["acme/list.h", "acme/tree.h"], []),
+    ],
+)
+def test_entry_points_are_inferred_from_names(check, files, entry_points):
+    report = check(dict.fromkeys(files, ONCE))
+    assert [each.path for each in report.surface if each.role == "entry-point"] == entry_points
+
+
+@pytest.mark.parametrize(
+    ("name", "role"),
+    [
+        ("detail__pool", "internal"),
+        ("pool_p", "internal"),
+        ("testing__clock", "test-support"),
+        ("third_party__hash", "vendored"),
+    ],
+)
+def test_a_fault_that_no_public_header_reaches_is_a_note(check, name, role):
+    report = check(acme(list="", **{name: FORGOT}))
+    assert roles(report) == {name.replace("__", "/") + ".h": role}
+    assert severities(report) == [Severity.NOTE]
+
+
+def test_an_internal_fault_that_a_public_header_reaches_is_an_error(check):
+    report = check(acme(list="#include <acme/detail/pool.h>\n", detail__pool=FORGOT))
+    [finding] = report.failing
+    assert (finding.path, finding.subject) == ("acme/detail/pool.h", "std::string")
+    assert "acme/list.h" in finding.affected
+
+
+def test_an_internal_header_is_checked_through_the_public_one_that_prepares_it(check):
+    report = check(acme(list="#include <string>\n#include <acme/impl/x.h>\n", impl__x=FORGOT))
+    assert not report.findings
+    assert (row(report, "impl/x.h").status, row(report, "impl/x.h").checked) == ("fragment", True)
+
+
+def test_the_settings_overrule_names(check):
+    files = acme(list="", detail__pool=FORGOT)
+    assert severities(check(files, public=("acme/**",))) == [Severity.ERROR]
+    assert severities(check(files, entry_points=("acme/detail/pool.h",))) == [Severity.ERROR]
+
+
+def test_an_umbrella_excuses_parts_that_are_all_alike_and_not_one_that_forgot(check):
+    names = ("first", "second", "third", "fourth")
+    umbrella = "#include <string>\n" + "".join(f"#include <acme/{name}.h>\n" for name in names)
+    alike = check(acme(acme=umbrella, **{name: f"std::string {name}();\n" for name in names}))
+    assert not alike.findings
+    assert roles(alike)["third.h"] == "part"
+    one = check(acme(acme=umbrella, **dict.fromkeys(names, "") | {"third": FORGOT}))
+    assert [finding.path for finding in one.failing] == ["acme/third.h"]
+
+
+@pytest.mark.parametrize("name", ["zinc_glue", "contrib__glue"])
+def test_an_adaptor_may_need_the_library_that_it_adapts(check, name):
+    report = check(acme(list="", **{name: "#include <zinc/plate.h>\n"}))
+    assert severities(report) == [Severity.NOTE]
+    assert list(roles(report).values()) == ["adaptor"]
+
+
+def test_an_adaptor_that_an_ordinary_header_includes_is_no_longer_optional(check):
+    report = check(acme(list="#include <acme/zinc_glue.h>\n", zinc_glue="#include <zinc/a.h>\n"))
+    assert [finding.rule for finding in report.failing] == ["external-include"]
+
+
+def test_a_backend_leak_in_an_entry_point_is_an_error(check):
+    files = acme(acme="#include <acme/detail/run.h>\n", detail__run="#include <cuda_runtime.h>\n")
+    assert [finding.rule for finding in check(files).failing] == ["backend-include"]
+
+
+def test_a_variant_for_another_platform_is_no_finding_unless_it_is_ours(check):
+    def report(test):
+        pick = f"#if {test}\n#include <acme/ports.h>\n#endif\n"
+        return check(acme(os=pick, ports="port_event_t next();\n"))
+
+    assert not report("defined(__HAIKU__)").findings
+    assert roles(report("defined(__HAIKU__)")) == {"ports.h": "other-platform"}
+    assert report("defined(__linux__)").failing
+
+
+def test_a_refusal_is_obeyed_and_the_code_behind_it_checked(check):
+    refusal = "#ifndef ACME_BETA\n#error Define ACME_BETA to use this.\n#endif\n"
+    sound = check(acme(list="", beta=refusal))
+    assert not sound.findings
+    assert roles(sound) == {"beta.h": "refuses"}
+    [finding] = check(acme(list="", beta=refusal + FORGOT)).failing
+    assert "-DACME_BETA" in finding.message
+
+
+def test_an_error_directive_that_gives_no_way_out_is_a_fault(check):
+    assert check(acme(list="", broken="#error oops\n")).failing
+
+
+@pytest.mark.parametrize(("user", "complete"), [("acme", False), ("extra", True)])
+def test_a_missing_declared_dependency_matters_if_an_entry_point_needs_it(
+    check, tree, user, complete
+):
+    headers = acme(list="", tree="", **{user: "#include <zinc/plate.h>\n"})
+    files = {f"include/{name}": text for name, text in headers.items()}
+    report = check(tree(files | {"lib/pkgconfig/acme.pc": NEEDS_ZINC}, under="prefix"))
+    assert not report.findings
+    assert report.complete is complete
+    assert not row(report, f"{user}.h").checked
+    assert any("--with" in notice.message for notice in report.notices)
+
+
+def test_init_shows_the_roles(cli, tree):
+    text = cli("init", tree(acme(acme="", list="", detail__pool="")), "-o", "-").stdout
+    assert "#   1 entry-point\n#   1 public\n#   1 internal\n" in text
+    assert '# entry-points = ["acme/acme.h"]' in text
+    assert '# private = ["acme/detail/**"]' in text
