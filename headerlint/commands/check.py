@@ -8,7 +8,8 @@ from headerlint.catalog.platforms import parse_limits
 from headerlint.checks.registry import check_run, needed_extracts
 from headerlint.commands.confirm import check_compiler, confirm
 from headerlint.commands.files import check_writable, write_file
-from headerlint.commands.gate import apply_gate, check_gate, plan_quick
+from headerlint.commands.gate import apply_gate, check_gate
+from headerlint.commands.quick import left_out, plan_quick, with_shortcut_noted
 from headerlint.commands.recall import Judgement, recall
 from headerlint.context.config import config_contexts
 from headerlint.context.libraries import named_files
@@ -18,8 +19,6 @@ from headerlint.model.progress import Progress, silent
 from headerlint.model.report import HeaderRow, Report, Status
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
-
-_KNOWN_TO_FAIL = "it fails alone in the baseline, so a quick run does not compile it again"
 
 
 def check(
@@ -44,7 +43,7 @@ def check(
         # A patch and the API are made from the records, which a recalled judgement lacks.
         needs_records = settings.suggest_patch or settings.with_api
         judgement = _judge(run) if needs_records else recall(run, _judge)
-        report = apply_gate(confirm(_report(run, judgement), run), run)
+        report = with_shortcut_noted(apply_gate(confirm(_report(run, judgement), run), run))
         if settings.with_api:
             from headerlint.context.api import stored_api
 
@@ -80,7 +79,7 @@ def _judge(run: Run, with_releases: bool = False) -> Judgement:
     for config in configs:
         name = config.facts.setup.name
         skipped = dict.fromkeys(run.excluded, "matches an exclude pattern")
-        skipped |= {h: _KNOWN_TO_FAIL for h in run.headers if h not in config.facts.outcomes}
+        skipped |= left_out(run, name)
         excluded = [_excluded(header, name, reason) for header, reason in skipped.items()]
         rows += sorted([*config.verdicts.rows, *excluded], key=lambda row: row.path)
     results = check_run(run, configs)

@@ -8,7 +8,6 @@ from pathlib import Path
 from headerlint.catalog.rules import load_rules
 from headerlint.commands.files import check_writable, write_file
 from headerlint.context.run import Run
-from headerlint.engine import Quick
 from headerlint.errors import SettingsError
 from headerlint.gate.baseline import Baseline
 from headerlint.gate.baseline_file import DamagedBaselineError, format_baseline, read_baseline
@@ -17,7 +16,6 @@ from headerlint.gate.policy import apply_policy
 from headerlint.gate.recording import prune, record
 from headerlint.gate.regressions import enforce, find_regressions, unaccepted
 from headerlint.gate.scope import RunScope
-from headerlint.gate.survey import Standing
 from headerlint.gate.verdict import apply_baseline
 from headerlint.model.report import Notice, Report
 from headerlint.model.wording import count, listing
@@ -28,8 +26,10 @@ def check_gate(settings: Settings) -> None:
     """Refuses, before a long run, a baseline that could not be read or written after it."""
     if settings.prune_baseline and settings.write_baseline:
         raise SettingsError("Give --prune-baseline or --write-baseline, not both.")
-    if settings.quick and settings.exact:
-        raise SettingsError("Give --quick or --exact, not both.")
+    if settings.quick and (settings.exact or settings.with_api):
+        raise SettingsError(
+            "--quick cannot go with --exact or --with-api, which need every header."
+        )
     if settings.quick and (settings.write_baseline or settings.prune_baseline):
         raise SettingsError(
             "A run with --quick misses some faults, so it cannot write or prune a baseline.",
@@ -75,17 +75,6 @@ def applied_baseline(settings: Settings) -> Baseline | None:
     """The baseline that the run is held to. A run that writes one is held to none."""
     path = None if settings.write_baseline else settings.baseline
     return read_baseline(path) if path else None
-
-
-def plan_quick(run: Run) -> dict[str, Quick]:
-    """For each config, what a quick check leaves out: the baseline's headers that fail alone."""
-    baseline = applied_baseline(run.settings) or Baseline()
-
-    def failing(config: str) -> frozenset[str]:
-        known = (Standing.FRAGMENT, Standing.BROKEN)
-        return frozenset(h for h in run.target.headers if baseline.standing(h, config) in known)
-
-    return {setup.name: Quick(failing(setup.name)) for setup in run.setups}
 
 
 def reader(run: Run | None) -> Callable[[str], str]:

@@ -82,7 +82,7 @@ def _request(run: Run) -> object:
         (run.headers, run.excluded, sorted(run.rules), run.profile, run.backends, setups),
         (settings.exact, settings.link, settings.max_symbol_versions),
         (settings.timeout, settings.memory_limit_mb, run.compilers),
-        {config: sorted(quick.known_failures) for config, quick in run.quick.items()},
+        [(sorted(q.known_failures), sorted(q.known_clean)) for q in run.quick.values()],
     )
 
 

@@ -140,8 +140,8 @@ class Engine:
         graph = cache(partial(snapshot.graph_of, parts))
         tried = [
             header
-            for header in in_cxx
-            if may_be_c(header, outcomes[header], self._target.files, lambda h: graph().closure(h))
+            for header, outcome in sorted(outcomes.items())
+            if may_be_c(header, outcome, self._target.files, lambda h: graph().closure(h))
         ]
         as_c, c_parts = self._record(setup, Language.C, [*in_c, *tried], extract, sdk_bound)
         chosen = {h for h in as_c if h in in_c or better_as_c(as_c[h], outcomes[h])}
@@ -149,6 +149,7 @@ class Engine:
         parts = [(each, [h for h in held if h not in chosen]) for each, held in parts]
         parts += [(each, [h for h in held if h in chosen]) for each, held in c_parts]
         preprocessed = {h: each.headers[h].preprocessed for each, held in parts for h in held}
+        headers = [header for header in headers if header in outcomes]
         return Facts(
             setup=setup,
             outcomes={header: outcomes[header] for header in headers},
@@ -283,13 +284,14 @@ class Engine:
             found = self._quickly(work, scanned, work.quick)
         else:
             found = self._in_rounds(work, [visit.source for visit in scanned], {})
-        if unscanned := [source for source in writable if source not in found]:
+        if unscanned := [source for source in writable if not scan.alone(source)]:
             _log.debug("not scanned, so compiled from scratch: %r", [s.name for s in unscanned])
         units = [(scan.unit_for(source, extract), scan.sources, ()) for source in unscanned]
         answers = compile_units(units, self._workers, report)
         found |= {source: each.outcome for source, each in zip(unscanned, answers, strict=True)}
         unwritable = Outcome(compiles=None, lost="its path cannot be written in an #include line")
-        return {name: found.get(source, unwritable) for name, source in sources.items()}
+        found |= {source: unwritable for source in sources.values() if source not in writable}
+        return {name: found[source] for name, source in sources.items() if source in found}
 
     def _is_small(self, scan: Scan, headers: Sequence[Visit]) -> bool:
         prices = self._prices or Prices()
@@ -300,13 +302,11 @@ class Engine:
         self, work: _Work, headers: Sequence[Visit], quick: Quick
     ) -> dict[Source, Outcome]:
         scan = work.scan
-        with self._timed("pass"):
-            survey = one_pass(
-                scan, self._workers, headers, quick.known_failures, work.extract, work.report
-            )
-        sources = dict.fromkeys(header.source for header in headers)
-        found = confirmed(scan, sources, survey, partial(self._in_rounds, work))
-        cleared = (source for source, each in survey.cleared.items() if found[source] is each)
+        survey = one_pass(
+            scan, self._workers, headers, quick.known_failures, work.extract, work.report
+        )
+        found = confirmed(scan, headers, survey, quick.known_clean, partial(self._in_rounds, work))
+        cleared = (source for source, each in survey.cleared.items() if found.get(source) is each)
         work.results.store({scan.digest(s): Result(found[s]) for s in cleared}, work.extract)
         return found
 

@@ -3,27 +3,82 @@
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import islice
 
 from headerlint.engine.quick.one_pass import Survey
 from headerlint.engine.scan.scan import Scan
+from headerlint.engine.scan.scanner import Visit
 from headerlint.engine.scan.sources import Source
 from headerlint.model.facts import Outcome
 
 _log = logging.getLogger(__name__)
+_FIRST_BATCH = 4
+_FEWEST_READERS_OF_CORE = 50
 Confirm = Callable[[Sequence[Source], Mapping[Source, Outcome]], dict[Source, Outcome]]
 """Compiles headers alone. It may take the other outcomes on trust, as witnesses."""
 
 
 def confirmed(
-    scan: Scan, headers: Collection[Source], survey: Survey, confirm: Confirm
+    scan: Scan,
+    headers: Sequence[Visit],
+    survey: Survey,
+    known_clean: Collection[str],
+    confirm: Confirm,
 ) -> dict[Source, Outcome]:
-    """Every failure among the outcomes is that of a compile of the header alone."""
+    """Every failure among the outcomes is that of a compile of the header alone.
+
+    A core header that has stopped compiling decides the run, so its readers are left out.
+    """
+    outcomes, broken = _core_suspects(scan, headers, survey, known_clean, confirm)
+    left = {header.source: None for header in headers if not header.readings & broken}
+    return _followed_up(scan, left, survey, outcomes, confirm)
+
+
+def _core_suspects(
+    scan: Scan,
+    headers: Sequence[Visit],
+    survey: Survey,
+    known_clean: Collection[str],
+    confirm: Confirm,
+) -> tuple[dict[Source, Outcome], int]:
+    """Compiles suspects that many headers read, lowest first. Also gives the failed readings."""
+    outcomes: dict[Source, Outcome] = {}
+    broken, size = 0, _FIRST_BATCH
+
+    def is_core_suspect(header: Visit) -> bool:
+        name = header.source.name
+        if name not in known_clean or header.readings & broken:
+            return False
+        own = scan.readings_named(name)
+        if name not in survey.blamed and not own & header.readings & scan.scanner.failing:
+            return False
+        return sum(bool(each.readings & own) for each in headers) > _FEWEST_READERS_OF_CORE
+
+    suspects = filter(is_core_suspect, sorted(headers, key=lambda each: each.readings.bit_count()))
+    while batch := [header.source for header in islice(suspects, size)]:
+        outcomes |= confirm(batch, outcomes)
+        for source in batch:
+            broken |= scan.readings_named(source.name) if outcomes[source].compiles is False else 0
+        size *= _FIRST_BATCH
+    return outcomes, broken
+
+
+def _followed_up(
+    scan: Scan,
+    headers: Collection[Source],
+    survey: Survey,
+    outcomes: dict[Source, Outcome],
+    confirm: Confirm,
+) -> dict[Source, Outcome]:
     includers: dict[str, set[str]] = defaultdict(set)
     for reading in scan.scanner.readings:
         for line in reading.includes:
             includers[line.resolved or ""].add(line.path)
-    cleared = {s: each for s, each in survey.cleared.items() if s.name not in survey.blamed}
-    outcomes: dict[Source, Outcome] = {}
+    cleared = {
+        source: outcome
+        for source, outcome in survey.cleared.items()
+        if source in headers and source.name not in survey.blamed
+    }
 
     def tainted(*, all_the_way: bool) -> set[str]:
         """The includers of what fails. A header that compiles alone shields those above it."""
@@ -38,7 +93,7 @@ def confirmed(
             pending += above - stops
         return reached
 
-    suspects = [source for source in headers if source not in cleared]
+    suspects = [source for source in headers if source not in cleared and source not in outcomes]
     # Most files that fail alone are parts of the header that includes them, so that is tried first.
     for step in range(3):
         if step:

@@ -1,0 +1,50 @@
+"""What a `--quick` check leaves out, and how the report accounts for it."""
+
+from dataclasses import replace
+
+from headerlint.commands.gate import applied_baseline
+from headerlint.context.run import Run
+from headerlint.engine import Quick
+from headerlint.gate.baseline import Baseline
+from headerlint.gate.survey import Standing
+from headerlint.model.report import Notice, Report
+from headerlint.model.wording import count
+
+_KNOWN = "it fails alone in the baseline, so a quick run does not compile it again"
+_BEHIND = "it includes a header that has stopped compiling, so a quick run does not compile it"
+
+
+def plan_quick(run: Run) -> dict[str, Quick]:
+    """By config, what the baseline knows of the headers."""
+    baseline = applied_baseline(run.settings) or Baseline()
+
+    def plan(config: str) -> Quick:
+        known = {header: baseline.standing(header, config) for header in run.target.headers}
+        failing = (Standing.FRAGMENT, Standing.BROKEN)
+        return Quick(
+            frozenset(header for header, was in known.items() if was in failing),
+            frozenset(header for header, was in known.items() if was is Standing.CLEAN),
+        )
+
+    return {setup.name: plan(setup.name) for setup in run.setups}
+
+
+def left_out(run: Run, config: str) -> dict[str, str]:
+    """The selected headers that were not compiled, each with the reason."""
+    return {
+        header: _KNOWN if header in run.quick[config].known_failures else _BEHIND
+        for header in run.headers
+        if header not in run.facts[config].outcomes
+    }
+
+
+def with_shortcut_noted(report: Report) -> Report:
+    """Leaving a broken header's readers out is safe only if that header does fail the run."""
+    if not (behind := {row.path for row in report.headers if row.reason == _BEHIND}):
+        return report
+    message = (
+        f"{count(len(behind), 'header')} that include a newly broken one were not compiled. "
+        "Mend it, or run without --quick."
+    )
+    notice = Notice(message=message, incomplete=not report.failing)
+    return replace(report, notices=(*report.notices, notice))

@@ -1,0 +1,129 @@
+"""`--quick`: what the one pass must find, and what it may leave out."""
+
+import pytest
+
+import headerlint
+from headerlint.engine import Engine
+from headerlint.engine.run.rounds import Rounds
+
+ONCE = "#pragma once\n"
+USERS = [f"acme/user{n}.h" for n in range(60)]
+LIBRARY = {
+    "acme/core.h": ONCE + "namespace acme { struct Core {}; }\n",
+    "acme/tag.h": ONCE + "#define ACME_TAG 7\nnamespace acme { struct Tag {}; }\n",
+    "acme/box.h": ONCE + "namespace acme { template <class T> struct Box { T held; }; }\n",
+    "acme/all.h": ONCE + "".join(f"#include <acme/{n}.h>\n" for n in ("tag", "box", "user0")),
+    **{
+        name: f"{ONCE}#include <acme/core.h>\nnamespace acme {{ Core make{n}(); }}\n"
+        for n, name in enumerate(USERS)
+    },
+}
+FAULTS = {
+    "lost include": "acme::Tag tag();\n",
+    "lost macro": "constexpr int tag = ACME_TAG;\n",
+    "CUDA name": "cudaStream_t stream();\n",
+    "missing file": "#include <acme/gone.h>\n",
+    "syntax error": "int broken(;\n",
+    "open brace": "namespace acme {\n",
+}
+
+
+@pytest.fixture(autouse=True)
+def alone(monkeypatch):
+    """Has even a small tree take the pass, and lists the headers that are compiled alone."""
+    monkeypatch.setattr(Engine, "_is_small", lambda *_: False)
+    names, outcomes = [], Rounds.outcomes
+
+    def watched(self, headers, *rest):
+        names.extend(header.name for header in headers)
+        return outcomes(self, headers, *rest)
+
+    monkeypatch.setattr(Rounds, "outcomes", watched)
+    return names
+
+
+def planted(header, fault):
+    return LIBRARY | {header: LIBRARY[header] + FAULTS[fault]}
+
+
+def statuses(report):
+    return {row.path: row.status for row in report.headers}
+
+
+def test_a_sound_library_needs_no_compile_of_a_single_header(check, alone):
+    report = check(LIBRARY, quick=True)
+    assert set(statuses(report).values()) == {"clean"}
+    assert alone == []
+    assert "quick run" in headerlint.render(report, "text")
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_gets_the_verdict_of_a_default_run(check, fault):
+    files = planted("acme/user0.h", fault)
+    quick, default = check(files, quick=True, cache=False), check(files)
+    assert statuses(quick)["acme/user0.h"] == "failed"
+    assert (quick.headers, quick.findings) == (default.headers, default.findings)
+
+
+def test_an_error_of_the_pass_alone_fails_no_header(check, alone):
+    configured = {
+        "acme/sized.h": ONCE + "#ifdef WIDE\nnamespace acme { struct Wide {}; }\n#endif\n",
+        "acme/wide.h": ONCE + "#define WIDE\n#include <acme/sized.h>\nacme::Wide wide();\n",
+    }
+    assert not check(LIBRARY | configured, quick=True).findings
+    assert "acme/wide.h" in alone
+
+
+def test_an_instantiation_that_another_header_made_hides_nothing(check):
+    holder = "#include <acme/box.h>\nnamespace acme {{ struct {} {{ Box<Tag> box; }}; }}\n"
+    files = {
+        "acme/complete.h": ONCE + "#include <acme/tag.h>\n" + holder.format("Complete"),
+        "acme/forward.h": ONCE + "namespace acme { struct Tag; }\n" + holder.format("Forward"),
+    }
+    assert statuses(check(LIBRARY | files, quick=True))["acme/forward.h"] == "failed"
+
+
+def test_known_failures_are_not_compiled_again_and_not_called_clean(check, tmp_path, alone):
+    files = LIBRARY | {"acme/old.h": ONCE + FAULTS["lost include"]}
+    check(files, write_baseline=tmp_path / "known.json")
+    alone.clear()
+    report = check(files, quick=True, baseline=tmp_path / "known.json", cache=False)
+    [row] = [row for row in report.headers if row.status != "clean"]
+    assert (row.path, row.status, row.checked) == ("acme/old.h", "excluded", False)
+    assert (report.exit_code, report.stale, alone) == (0, (), [])
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_broken_core_header_fails_the_run_with_no_compile_of_its_readers(
+    check, tmp_path, alone, fault
+):
+    check(LIBRARY, write_baseline=tmp_path / "known.json")
+    alone.clear()
+    report = check(planted("acme/core.h", fault), quick=True, baseline=tmp_path / "known.json")
+    assert [finding.path for finding in report.failing] == ["acme/core.h"]
+    assert report.exit_code == 1
+    assert not set(alone) & set(USERS)
+    assert {statuses(report)[user] for user in USERS} == {"excluded"}
+
+
+def test_an_ignored_core_fault_leaves_the_run_incomplete(check, tmp_path):
+    check(LIBRARY, write_baseline=tmp_path / "known.json")
+    ignore = '[[ignores]]\npaths = ["acme/core.h"]\nreason = "Known."\n'
+    (tmp_path / "ignore.toml").write_text(ignore)
+    settings = headerlint.load_settings(tmp_path / "ignore.toml")
+    files = planted("acme/core.h", "lost include")
+    report = check(files, settings=settings, quick=True, baseline=tmp_path / "known.json")
+    assert report.exit_code == 3
+
+
+def test_a_default_run_recalls_nothing_that_a_quick_one_took_on_trust(check, alone):
+    check(LIBRARY, quick=True)
+    check(LIBRARY)
+    assert set(alone) == set(LIBRARY)
+
+
+@pytest.mark.parametrize("option", ["--exact", "--with-api", "--write-baseline=known.json"])
+def test_options_that_need_every_header_are_refused(cli, tree, option):
+    result = cli(tree(LIBRARY), "--quick", option)
+    assert result.exit_code == 2
+    assert "--quick" in result.stderr
