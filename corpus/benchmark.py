@@ -75,7 +75,11 @@ def real(name: str, sample: int, slow_sample: int, extras: set[str], work: Path)
     )
     yield "--only that header", headerlint(library.root, only=[subject.leaf], cache_dir=work / "o")
     cache = work / "cache"
-    yield "cold", headerlint(library.root, cache_dir=cache)
+    known = work / "baseline.json"
+    yield "cold", headerlint(library.root, cache_dir=cache, write_baseline=known)
+    yield "cold, --quick", headerlint(library.root, cache_dir=work / "q", quick=True)
+    gate = {"quick": True, "baseline": known}
+    yield "cold, --quick --baseline", headerlint(library.root, cache_dir=work / "qb", **gate)
     yield "unchanged", headerlint(library.root, cache_dir=cache)
     root = first.rename(second) / subject.include
     yield "unchanged, at a new path", headerlint(root, cache_dir=cache)
@@ -96,8 +100,10 @@ def real(name: str, sample: int, slow_sample: int, extras: set[str], work: Path)
         yield "cold, one worker", headerlint(root, cache_dir=work / "one", jobs=1)
     if "broken-core" in extras:
         with (root / subject.core).open("a") as file:
-            file.write("Undeclared* broken();\n")
-        yield "cold, a core header broken", headerlint(root, cache_dir=work / "b")
+            file.write("inline cudaStream_t leaked_stream();\n")
+        leak = "cold, a CUDA leak in a core header"
+        yield f"{leak}, --quick --baseline", headerlint(root, cache_dir=work / "bq", **gate)
+        yield leak, headerlint(root, cache_dir=work / "b", baseline=known)
 
 
 def generated(count: int, work: Path) -> Usage:

@@ -143,3 +143,8 @@ def test_init_shows_the_roles(cli, tree):
     assert "#   1 entry-point\n#   1 public\n#   1 internal\n" in text
     assert '# entry-points = ["acme/acme.h"]' in text
     assert '# private = ["acme/detail/**"]' in text
+
+
+def test_a_library_that_is_part_of_an_sdk_may_need_that_sdk(check):
+    report = check({"cutlass/gemm.h": ONCE + "#include <cuda_runtime.h>\n"})
+    assert [row.status for row in report.headers] == ["backend"]

@@ -154,8 +154,14 @@ class BackendNames:
 def claimed_backends(
     context: TargetContext, path: str, absent: Sequence[Backend]
 ) -> tuple[Backend, ...]:
-    """The absent backends that a path is marked for, then those whose code they share."""
-    marked = context.marks(path)
+    """The absent backends that a path is marked for, then those whose code they share.
+
+    A header in one of an SDK's own folders counts as marked: the target is a part of that SDK.
+    """
+    spelling = context.names.spelling(path)
+    marked = context.marks(path) or [
+        b for b in absent if "/" in spelling and b.has_header(spelling)
+    ]
     shared = [context.backends[name] for backend in marked for name in backend.uses]
     return tuple(backend for backend in (*marked, *shared) if backend in absent)
 

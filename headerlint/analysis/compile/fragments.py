@@ -178,8 +178,10 @@ def part_of_umbrella(header: str, compiles: Compiles, context: TargetContext) ->
     That is a design only if most of the umbrella's headers are alike. A single one that fails
     among sound ones has forgotten an include.
     """
-    if compiles.of(header).facts.outcomes[header].missing or not _stands_on_nothing(
-        header, context
+    # A list of forward declarations, say, does not show that it was meant to stand alone.
+    included = (line.resolved for line in context.names.includes(header) if line.resolved)
+    if compiles.of(header).facts.outcomes[header].missing or not all(
+        _stands_on_nothing(path, context) for path in included
     ):
         return None
     for line in context.names.includers(header):

@@ -95,7 +95,9 @@ class Intent:
 
     def is_unmarked_api(self, declaration: Declaration, *, is_whole: bool) -> bool:
         """Whether an unmarked declaration is a promise. `is_whole`: every header was compiled."""
-        if declaration.mark is not Mark.NONE:
+        if declaration.mark is not Mark.NONE or not self._context.surface.is_public(
+            declaration.path
+        ):
             return False
         if all(library.is_module for library in self._exports.libraries):
             return False

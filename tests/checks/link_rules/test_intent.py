@@ -97,3 +97,10 @@ def test_why_compares_the_very_symbol(package: Package) -> None:
     for element, links in (("int", True), ("long", False)):
         vector = f"std::vector<{element}, std::allocator<{element}> >"
         assert ask(f"undefined reference to `take({vector})'").links is links
+
+
+def test_an_unmarked_name_in_an_internal_header_is_no_promise(package: Package, check) -> None:
+    package.header('#include "internal/hooks.h"\nvoid kept(); void lost();')
+    package.header("void hook();", "internal/hooks.h")
+    package.shared("ACME_API void kept() {}")
+    assert list(severities(check(package.folder))) == ["lost"]
