@@ -7,8 +7,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from headerlint.model.version import VERSION
-
 if TYPE_CHECKING:
     from headerlint.commands.check import check
     from headerlint.commands.diff import diff
@@ -21,7 +19,7 @@ if TYPE_CHECKING:
     from headerlint.output.json import read_report
     from headerlint.settings import Settings, load_settings
 
-__version__ = VERSION
+    __version__: str
 
 __all__ = [
     "Answer",
@@ -62,6 +60,8 @@ _HOMES = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
+        if name == "__version__":
+            return import_module(f"{__name__}.model.version").VERSION
         for module, names in _HOMES.items():
             if name in names:
                 return getattr(import_module(f"{__name__}.{module}"), name)

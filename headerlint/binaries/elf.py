@@ -56,6 +56,7 @@ def read(path: Path, head: bytes) -> Binary:
         for name in list(definition.auxiliary_symbols)[:1]
     }
     exports, weak, retired, versioned, imports = set(), set(), set(), set(), []
+    thread_local = []
     for symbol in elf.dynamic_symbols:
         if symbol.binding == _BINDING.LOCAL or not (name := text(symbol.name)):
             continue
@@ -77,6 +78,8 @@ def read(path: Path, head: bytes) -> Binary:
             exports.add(name)
             if symbol.binding != _BINDING.GLOBAL:
                 weak.add(name)
+            if symbol.type == ELF.Symbol.TYPE.TLS:
+                thread_local.append(name)
 
     soname, rpath, runpath = "", [], []
     needed = list(map(text, elf.libraries))
@@ -100,6 +103,7 @@ def read(path: Path, head: bytes) -> Binary:
         runpath=tuple(runpath),
         exports=tuple(sorted(exports)),
         weak=tuple(sorted(weak)),
+        thread_local=tuple(thread_local),
         retired=tuple(sorted(retired - exports)),
         imports=tuple(imports),
         versions=tuple(defined_versions.values()),

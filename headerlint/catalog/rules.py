@@ -11,6 +11,7 @@ from pathlib import Path
 from headerlint.catalog import data_folder
 from headerlint.errors import SettingsError, suggest
 from headerlint.model.report import Severity
+from headerlint.model.version import VERSION
 
 _PAGE = re.compile(
     r"\+\+\+\n(?P<front>.*?)\+\+\+\n"
@@ -40,6 +41,8 @@ class Trait(StrEnum):
 
     BREAKS_HEADERS = "breaks-headers"
     """The headers that a finding lists as affected fail to compile because of it."""
+    CATCH_ALL = "catch-all"
+    """It reports a failure that no other rule explains. One rule has this trait."""
     MISSING_FILE = "missing-file"
     """An included file is not found, which a compiler with other search paths may find."""
     ABOUT_LIBRARIES = "about-libraries"
@@ -65,6 +68,10 @@ class Rule:
     """It runs without `--select`."""
     stage: Stage
     traits: frozenset[Trait]
+    since: str
+    """The release that first had it."""
+    formerly: str | None
+    """The rule under which the first release reported some of its findings."""
     rank: int | None
     """Within a severity, reports list the rules that have a rank first, the lowest on top."""
     heading: str
@@ -108,6 +115,8 @@ def _read_page(path: Path) -> Rule:
         default=default,
         stage=Stage(front["stage"]),
         traits=frozenset(map(Trait, front.get("traits", ()))),
+        since=front.get("since", VERSION),
+        formerly=front.get("formerly"),
         rank=front.get("rank"),
         heading=front.get("heading", ""),
         summary=" ".join(page["summary"].split()),

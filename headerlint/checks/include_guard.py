@@ -91,7 +91,7 @@ def _judge_reentry(
         own = [
             e for e in all_errors if e.position.path == header or not errors.get(e.position.path)
         ]
-        if not own or _is_one_of_a_pair(scope, header, own[0]):
+        if not own or _is_one_of_a_pair(scope, own[0]):
             continue
         error, guard = own[0], opening_guard(scope.names.text(header))
         place = error.position
@@ -126,18 +126,18 @@ def _judge_reentry(
         )
 
 
-def _is_one_of_a_pair(scope: ConfigScope, header: str, error: Diagnostic) -> bool:
+def _is_one_of_a_pair(scope: ConfigScope, error: Diagnostic) -> bool:
     """Whether it refuses a second include until another header has undefined a macro."""
     names, place = scope.names, error.position
-    if place.path != header or not _ERROR_DIRECTIVE.match(names.source_line(header, place.line)):
+    if not _ERROR_DIRECTIVE.match(names.source_line(place.path, place.line)):
         return False
-    conditions = names.surroundings(header, place.line).conditions
+    conditions = names.surroundings(place.path, place.line).conditions
     return any(
         re.search(rf"#\s*undef\s+{re.escape(macro)}\b", names.text(other))
         for condition in conditions
         for macro in macros_in(condition)
         for other in names.mentioning(macro)
-        if other != header
+        if other != place.path
     )
 
 

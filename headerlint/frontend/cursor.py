@@ -142,6 +142,7 @@ _SIGNATURES: Final[bindings.Signatures] = {
             "isInvalidDeclaration",
             "isCursorDefinition",
             "getCursorLinkage",
+            "getCursorTLSKind",
             "getCursorAvailability",
             "getCXXAccessSpecifier",
             "getTemplateCursorKind",

@@ -14,9 +14,8 @@ def former_rule(rule: str, name: str) -> str | None:
 
     It traced few of a library's own names to a missing include, and called the rest plain errors.
     """
-    return (
-        "compile-error" if rule == "not-self-contained" and not name.startswith("std::") else None
-    )
+    known = load_rules().get(rule)
+    return known.formerly if known and not name.startswith("std::") else None
 
 
 def is_about_symbols(rule: str) -> bool:

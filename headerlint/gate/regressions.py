@@ -8,14 +8,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from headerlint.catalog.rules import Trait, has_trait
+from headerlint.catalog.rules import Trait, has_trait, load_rules
 from headerlint.gate.baseline import Baseline
 from headerlint.gate.ignores import Ignorer
 from headerlint.gate.survey import Standing, standing_of
 from headerlint.model.report import Finding, HeaderRow, Report, Severity, Status
 from headerlint.model.wording import listing
-
-_RULE = "compile-error"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +45,7 @@ class Regression:
     def as_finding(self) -> Finding:
         """Stands in where no finding explains it."""
         return Finding(
-            rule=_RULE,
+            rule=next(rule for rule in load_rules() if has_trait(rule, Trait.CATCH_ALL)),
             severity=Severity.ERROR,
             path=self.header,
             line=1,

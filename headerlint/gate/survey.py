@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
+from headerlint.catalog.rules import load_rules
 from headerlint.gate.families import Patterns
 from headerlint.model.report import HeaderRow, Status
 
@@ -51,34 +52,9 @@ class Survey:
         return Patterns(Patterns(self.headers).globs)
 
 
+_FIRST = "0.1.0"
 FIRST_RELEASE = Survey(
-    written_by="0.1.0",
-    rules=frozenset(
-        [
-            "abi-mismatch",
-            "backend-in-macro",
-            "backend-include",
-            "backend-type",
-            "compile-error",
-            "export-removed",
-            "external-include",
-            "header-removed",
-            "include-case",
-            "include-guard",
-            "inline-needs-hidden-symbol",
-            "layout-depends-on-macro",
-            "library-undefined-symbol",
-            "macro-clash",
-            "macro-leak",
-            "needed-library-missing",
-            "non-inline-definition",
-            "not-self-contained",
-            "symbol-in-backend-library",
-            "symbol-not-exported",
-            "symbol-version-too-new",
-            "unshipped-include",
-            "using-namespace",
-        ]
-    ),
+    written_by=_FIRST,
+    rules=frozenset(name for name, rule in load_rules().items() if rule.since == _FIRST),
 )
 """All that is known of a version 1 baseline's writer. It recorded no header that had no finding."""

@@ -68,6 +68,8 @@ class Binary:
     """The `Signature.key` of each export, so that a cached run demangles almost nothing."""
     weak: tuple[str, ...] = ()
     """Those of `exports` that are copies of inline code, which any project's header may supply."""
+    thread_local: tuple[str, ...] | None = None
+    """Those of `exports` that each thread has its own of; None if the format does not say."""
     retired: tuple[str, ...] = ()
     """Symbols kept for old binaries only, under a version that is not the default."""
     imports: tuple[Import, ...] = ()

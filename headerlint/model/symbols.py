@@ -67,6 +67,7 @@ class Declaration:
     """It overrides a virtual function, so callers can reach it through the vtable."""
     inline: bool = False
     """It is declared `inline`, and its header brings no definition."""
+    thread_local: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -148,3 +148,12 @@ def test_init_shows_the_roles(cli, tree):
 def test_a_library_that_is_part_of_an_sdk_may_need_that_sdk(check):
     report = check({"cutlass/gemm.h": ONCE + "#include <cuda_runtime.h>\n"})
     assert [row.status for row in report.headers] == ["backend"]
+
+
+def test_a_macro_that_stands_for_an_include_or_a_cpu_is_not_guessed_at(check):
+    asks = (
+        "#ifndef ZINC_VERSION\n#error Include zinc.h before this.\n#endif\nzinc::Plate plate();\n"
+    )
+    wide = "struct Lanes {};\n#if ACME_AVX2\n#include <acme/lanes-inl.h>\n#endif\n"
+    files = acme(glue=asks, lanes=wide, **{"lanes-inl": "Lanes of(__m256i);\n"})
+    assert not check(files).findings

@@ -13,7 +13,8 @@ def test_a_profile_is_found_by_its_files_and_names_only_what_exists(name):
     assert detect_profile(profile.detect) is profile
     assert detect_profile(profile.detect[1:]).name == "none"
     assert {*profile.guards, *profile.backend_paths, *profile.backend_defines} <= {*load_backends()}
-    assert profile.configs.keys() <= load_configs().keys()
+    # A config of the profile's own has to set something that a built-in one could not.
+    assert {n for n, each in profile.configs.items() if not each.arguments} <= load_configs().keys()
     assert all(re.compile(clue.holds) for clue in profile.clues)
 
 

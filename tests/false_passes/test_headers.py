@@ -22,8 +22,8 @@ ATTEMPTS = {
     "a part under #elif": (
         {
             "map.hpp": "struct Map {};\n#if !defined(ACME_LEVEL)\n#elif ACME_LEVEL >= 2\n"
-            '#include "map.ipp"\n#endif',
-            "map.ipp": "inline int size(Map m) { return m.count; }",
+            '#include "map-inl.hpp"\n#endif',
+            "map-inl.hpp": "inline int size(Map m) { return m.count; }",
         },
         "#define ACME_LEVEL 2\n#include <acme/map.hpp>",
         {},
@@ -100,8 +100,8 @@ ATTEMPTS = {
         "#include <acme/cuda/limits.h>",
         {},
     ),
-    "a neutral file that a backend's header misses": (
-        {"cuda/stream.h": "#include <acme/version.h>\n#include <cuda_runtime.h>"},
+    "a marked header that misses only a neutral file": (
+        {"cuda/stream.h": "#include <acme/version.h>"},
         "#include <acme/cuda/stream.h>",
         {},
     ),

@@ -35,7 +35,9 @@ def refusal(header: str, compiles: Compiles, context: TargetContext) -> Verdict 
     verdict = Verdict(Status.EXCLUDED, evidence, checked=False, role=(Role.REFUSES, evidence))
     conditions = names.surroundings(at.path, at.line).conditions
     lifted = [f"!({condition})" for condition in conditions[-1:]]
-    if not (flags := switches_for(lifted, diagnoser.facts.setup.arguments)):
+    flags = switches_for(lifted, diagnoser.facts.setup.arguments)
+    # One that asks for an include tests a macro of that header, which is no switch.
+    if not flags or "includ" in message.lower().replace("to include", ""):
         return verdict
     # Users who do as it says get the code behind the `#error`, so that is checked too.
     obeyed, options = compiles.of(header, flags), " ".join(flags)

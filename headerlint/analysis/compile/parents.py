@@ -126,7 +126,9 @@ class Parents:
             # A guessed switch may need more than it was given, which shows outside the fragment.
             if not outcome.missing and outcome.errors and outcome.errors[0].position.path == header:
                 causes = [c for c in switched.causes(way.parent) if c.at.path == header]
-                if causes and not any(cause.backend for cause in causes):
+                # A backend's switch comes with options or an SDK that the config lacks.
+                is_backends = self._context.marks(" ".join((header, *flags)))
+                if causes and not is_backends and not any(cause.backend for cause in causes):
                     note = f" (with `{' '.join(flags)}`)"
                     causes = [replace(cause, message=cause.message + note) for cause in causes]
                     harmless = self._context.surface.why_harmless(way.parent)

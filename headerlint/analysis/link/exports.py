@@ -6,7 +6,13 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 
-from headerlint.analysis.link.libraries import Library, home_of, is_static_twin, preferred
+from headerlint.analysis.link.libraries import (
+    Library,
+    home_of,
+    is_other_version,
+    is_static_twin,
+    preferred,
+)
 from headerlint.model.binaries import Format, Role
 from headerlint.model.mangling import Signature, parse_signature, signature, undecorate
 from headerlint.model.symbols import Declaration, Kind, Need
@@ -20,6 +26,10 @@ class State(Enum):
     """One of the two is `extern "C"`."""
     OTHER_ABI = auto()
     """The same signature under the other `_GLIBCXX_USE_CXX11_ABI`."""
+    OTHER_STORAGE = auto()
+    """One of the two is thread-local."""
+    OTHER_VERSION = auto()
+    """Another version of the library has it than the one that `-l` takes."""
     NOT_IN_IMPORT_LIBRARY = auto()
     ONLY_IN_ARCHIVE = auto()
     """The static build of the library has it, and `-l` takes the shared one."""
@@ -34,7 +44,7 @@ class Absence:
     library: Library | None
     """The one that should export it."""
     instead: str = ""
-    """The symbol that is there, or the archive that has this one."""
+    """The symbol that is there, or the library that has this one."""
 
 
 class Exports:
@@ -55,12 +65,13 @@ class Exports:
         `scripted` are the libraries that linker scripts name, which are linked in any case.
         """
         self._twins = {
-            archive: shared
-            for archive in libraries
-            if archive.binary.role is Role.STATIC and archive.name not in scripted
+            twin: shared
+            for twin in libraries
+            if twin.name not in scripted
             for shared in libraries
-            if is_static_twin(archive, shared)
+            if is_static_twin(twin, shared) or is_other_version(twin, shared)
         }
+        """For each library that `-l` passes over, the one that it takes."""
         self.libraries = preferred(lib for lib in libraries if lib not in self._twins)
         self.by_name = by_name
         self._declared = declared
@@ -110,7 +121,22 @@ class Exports:
         symbol = self.spell(declaration.symbol)
         return f"_ZTW{symbol[2:]}" if symbol.startswith("_Z") else f"_ZTW{len(symbol)}{symbol}"
 
+    @cached_property
+    def _thread_local(self) -> frozenset[str] | None:
+        known = [library.binary.thread_local for library in self._linked]
+        return None if None in known else frozenset(name for each in known for name in each or ())
+
+    def _has_other_storage(self, declaration: Declaration) -> bool:
+        symbol, known = declaration.symbol, self._thread_local
+        return (
+            known is not None
+            and declaration.thread_local != (symbol in known)
+            and symbol in self._all
+        )
+
     def links(self, declaration: Declaration) -> bool:
+        if self._has_other_storage(declaration):
+            return False
         if declaration.kind in _SPELLED and self.spell(declaration.symbol) in self._all:
             return all(self.spell(variant) in self._all for variant in declaration.variants)
         if declaration.kind in _SPELLED and not self.by_name:
@@ -191,6 +217,8 @@ class Exports:
 
     def why_not(self, declaration: Declaration) -> Absence:
         name = self.signature(declaration)
+        if self._has_other_storage(declaration):
+            return Absence(State.OTHER_STORAGE, self.providers(declaration)[0])
         for import_library, dll in self._behind.items():
             if self.holds(dll, declaration):
                 return Absence(State.NOT_IN_IMPORT_LIBRARY, import_library)
@@ -213,9 +241,11 @@ class Exports:
         for library in [home, *shared] if home else shared:
             if any(s in library.locals and s not in library.exports for s in symbols):
                 return Absence(State.HIDDEN, library)
-        for archive, twin_of in self._twins.items():
-            if self.holds(archive, declaration):
-                return Absence(State.ONLY_IN_ARCHIVE, twin_of, archive.name)
+        for passed_over, taken in self._twins.items():
+            if self.holds(passed_over, declaration):
+                is_archive = passed_over.binary.role is Role.STATIC
+                state = State.ONLY_IN_ARCHIVE if is_archive else State.OTHER_VERSION
+                return Absence(state, taken, passed_over.name)
         for library, other in others:
             twin = signature(other)
             one_is_c = (twin.parameters is None) != (name.parameters is None)

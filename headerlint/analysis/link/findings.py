@@ -88,7 +88,9 @@ def absence_clause(absence: Absence, them: str = "it") -> str:
             return f"{where} has {them} under the other C++ ABI"
         case State.NOT_IN_IMPORT_LIBRARY:
             return f"{is_} in the DLL and not in its import library {where}"
-        case State.ONLY_IN_ARCHIVE:
+        case State.OTHER_STORAGE:
+            return f"the header and {where} disagree on whether {is_} thread-local"
+        case State.ONLY_IN_ARCHIVE | State.OTHER_VERSION:
             return f"{where} does not export {them}; only `{absence.instead}` has {them}"
         case State.ABSENT:
             return f"{is_} absent from {where or 'every shipped library'}"
@@ -147,7 +149,9 @@ def advice(family: GapFamily, context: TargetContext, count: int) -> str:
         if first.need:
             return f"Put the inline code {under}, or call the backend through a neutral interface."
         return f"Declare {them} {under}, or in a header of that backend."
-    if absence.state is State.OTHER_SIGNATURE:
+    if absence.state is State.OTHER_VERSION:
+        return f"Make the link that `-l` follows lead to `{absence.instead}`."
+    if absence.state in (State.OTHER_SIGNATURE, State.OTHER_STORAGE):
         return "Make the definition match the declaration, or ship the header of this build."
     if absence.state is State.OTHER_LINKAGE:
         if absence.instead.startswith(("_Z", "?")):

@@ -125,6 +125,14 @@ def is_static_twin(archive: Library, shared: Library) -> bool:
     return 2 * len(ours & theirs) > len(theirs) > 0
 
 
+def is_other_version(library: Library, linked: Library) -> bool:
+    """Whether both are `libNAME.so.N` of one folder, and `libNAME.so` leads to `linked`."""
+    if library.folder != linked.folder or ".so." not in library.name:
+        return False
+    linker_name = f"{library.folder}/lib{link_name(library.name)}.so"
+    return linker_name in linked.locations and linker_name not in library.locations
+
+
 def with_numbered_exports(libraries: Collection[Library]) -> list[Library]:
     """Gives a DLL the names under which its import library takes its unnamed exports."""
 

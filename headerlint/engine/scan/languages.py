@@ -11,7 +11,9 @@ from headerlint.model.facts import Outcome
 _CXX_SYNTAX = re.compile(
     r'::|\bextern\s*"C|\bnamespace\s+\w*\s*[{=]|\btemplate\s*<|\bclass\s+\w+\s*[:{;]|\busing\s+\w'
     r"|\b(?:public|private|protected)\s*:|\b(?:static|reinterpret|const)_cast\b|#\s*include\s*<\w+>"
+    r"|BEGIN_(?:C_)?DECLS|EXTERN_C"
 )
+_CXX_SUFFIXES = (".hpp", ".hh", ".hxx", ".h++")
 _ERROR_LINE = re.compile(r"\s*#\s*error\b")
 
 
@@ -21,7 +23,10 @@ def may_be_c(
     files: Mapping[str, Path],
     closure: Callable[[str], Iterable[str]],
 ) -> bool:
-    """Whether a header that failed as C++ shows no sign, nor do its includes, of C++ users."""
+    """Whether a header that failed as C++ shows no sign, nor do its includes, of C++ users.
+
+    Nor may a header that only C++ can use include it.
+    """
     if not header.endswith(".h") or not outcome.errors:
         return False
     first = outcome.errors[0].position
@@ -35,8 +40,16 @@ def may_be_c(
         refuses = bool(line and _ERROR_LINE.match(line[0]))
         return _CXX_SYNTAX.search(text) is not None or ("__cplusplus" in text and not refuses)
 
+    def includes_it(path: str) -> bool:
+        name = re.escape(header.rpartition("/")[2])
+        return bool(
+            re.search(rf'include\s*[<"](?:.*/)?{name}', decode(read_source(str(files[path]))))
+        )
+
     # The header's own text nearly always settles it, and costs less than its closure.
-    return not (is_for_cxx(header) or any(map(is_for_cxx, closure(header))))
+    if is_for_cxx(header) or any(map(is_for_cxx, closure(header))):
+        return False
+    return not any(includes_it(path) for path in files if path.endswith(_CXX_SUFFIXES))
 
 
 def better_as_c(as_c: Outcome, as_cxx: Outcome) -> bool:

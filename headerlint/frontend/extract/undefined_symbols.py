@@ -138,6 +138,7 @@ class SymbolTable:
             class_line=scope.class_line,
             protected=access == _PROTECTED,
             overrides=node.kind == cursor.METHOD and bool(cursor.overridden(node)),
+            thread_local=kind is Kind.VARIABLE and bool(clang.getCursorTLSKind(node)),
         )
         return UndefinedSymbol(
             declaration, "" if pattern is node else cursor.qualified_name(pattern)

@@ -164,7 +164,8 @@ def test_a_dll_is_found_in_any_case_and_must_hold_what_is_asked_of_it() -> None:
     assert found == {"c.dll": "error", "g": "error"}
     assert judge(lib("a/_C.pyd", "b.dll", "python311.dll"), lib("a/lib/b.dll")) == {}
     mingw = lib("a.dll", "libstdc++-6.dll")
-    assert (judge(mingw), judge(mingw, tags=["win_amd64"])) == ({}, {"libstdc++-6.dll": "warning"})
+    assert judge(mingw, kind=TargetKind.PREFIX) == {}
+    assert judge(mingw, tags=["win_amd64"]) == {"libstdc++-6.dll": "warning"}
 
 
 def test_a_dylib_may_pass_on_another_and_may_not_need_homebrew() -> None:

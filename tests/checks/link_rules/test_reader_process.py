@@ -14,7 +14,7 @@ def test_a_crash_of_the_reader_costs_one_library(package: Package, check, monkey
 import os
 from headerlint.binaries import worker
 read = worker.read_contents
-worker.read_contents = lambda path: os._exit(139) if "fatal" in path.name else read(path)
+worker._READERS["contents"] = lambda path: os._exit(139) if "fatal" in path.name else read(path)
 worker.main()
 """
     with monkeypatch.context() as patch:

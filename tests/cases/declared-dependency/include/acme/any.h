@@ -1,2 +1,2 @@
 #pragma once
-#include <boost/any.hpp>  // expect: external-include subject=boost/any.hpp severity=note help=-I
+#include <boost/any.hpp>  // status: excluded reason="not supplied"

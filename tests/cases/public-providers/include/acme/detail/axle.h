@@ -1,2 +1,2 @@
 #pragma once
-struct Axle { Gear gear; };  // expect: not-self-contained subject=Gear help=<acme/detail/gear.h>
+struct Axle { Gear gear; };  // status: fragment reason=acme/machine.h
