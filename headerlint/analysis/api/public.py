@@ -15,6 +15,11 @@ _HIDDEN_NAMESPACE = re.compile(
 _HIDDEN_MACRO = re.compile(r"_.*|.*_|(?:\w*_)?(?:DETAILS?|INTERNAL|PRIVATE|IMPL)(?:_\w*)?")
 
 
+def is_hidden(scope: str) -> bool:
+    """Whether it lies in a namespace such as `detail`."""
+    return any(map(_HIDDEN_NAMESPACE.fullmatch, scope.split("::")))
+
+
 class PublicChanges:
     def __init__(
         self,
@@ -82,8 +87,7 @@ class PublicChanges:
                     break
 
     def _is_offered(self, entity: Entity) -> bool:
-        hidden = any(map(_HIDDEN_NAMESPACE.fullmatch, entity.scope.split("::")))
-        return not hidden and entity.path in self._old.api.public
+        return not is_hidden(entity.scope) and entity.path in self._old.api.public
 
     def _is_own(self, change: Change, offered: Sequence[Entity], owner: Entity | None) -> bool:
         """False for what is reported under another name, or not at all."""

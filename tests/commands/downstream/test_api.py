@@ -30,6 +30,8 @@ OLD = """
     Buffer make(int);
     int add(int, int); int scale(int); int name(int); int rows(int);
     int unused(); int aged();
+    int flat(own_ptr<Shape>&, int); int flat(own_ptr<Buffer>&, bool);
+    namespace detail { int clock(...); }
     }
 """
 NEW = """
@@ -51,6 +53,7 @@ NEW = """
     Buffer make(int);
     int add(int, int, int); int scale(int, int = 1); int name(char*);
     int rows(char*); [[deprecated]] int aged();
+    int flat(own_ptr<Shape>&, int); int flat(own_ptr<Buffer>&);
     }
 """
 CALLS = """#include <sdk.h>
@@ -83,6 +86,20 @@ int l(int Lazy) { return Lazy; }
 }
 int m() { return acme::aged(); }  // note aged
 int n() { return acme::extra(); }  // warning extra
+int s(acme::own_ptr<acme::Shape>& shapes, acme::own_ptr<acme::Buffer> buffers) {
+  acme::flat(shapes, 1); clock();
+  return acme::flat(buffers, true);  // warning flat
+}
+struct Holder {
+  int inside() { return shape_.count(); }  // error Shape::count
+  int outside(acme::Buffer shape_);
+  int count();
+  acme::Shape shape_;
+};
+int Holder::outside(acme::Buffer shape_) {
+  shape_.count();
+  return this->shape_.count();  // error Shape::count
+}
 #if ACME_LEVEL < 2
 int o() { return acme::unused(); }
 #else
@@ -139,6 +156,12 @@ def test_just_the_changes_that_the_code_meets_stand_at_its_lines(run, releases, 
 def test_a_use_under_an_unknown_condition_is_a_warning(run, releases):
     source = "#include <acme/api.h>\n#ifdef SDK_2\nint a = acme::unused();\n#endif\n"
     assert _met(run({"a.cpp": source}, against=releases)) == [(3, "warning", "unused")]
+
+
+def test_the_column_is_that_of_the_name_in_the_code(run, releases):
+    line = 'int unused_count = log("unused", acme::unused());'
+    (finding,) = run({"a.cpp": f"#include <acme/api.h>\n{line}\n"}, against=releases).findings
+    assert finding.column == line.rindex("unused") + 1
 
 
 def test_a_header_that_fails_gives_no_removal(run, releases, library):

@@ -1,5 +1,6 @@
 """The changes to a library's API that a vendor's sources meet, found with no SDK and no build."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -127,7 +128,8 @@ def _finding(
     first = min(certain or meetings, key=lambda each: each.place)
     change, breaks = first.change, first.change.rule in (ApiRule.REMOVED, ApiRule.CHANGED)
     source = project.line(first.place.path, first.place.line)
-    column = source.find(change.entity.name)
+    words = re.finditer(r'"(?:\\.|[^"])*"|\w+', source)
+    column = next((word.start() for word in words if word[0] == change.entity.name), -1)
     return Finding(
         rule=change.rule.value,
         severity=Severity.ERROR if certain and breaks else get_rule(change.rule).severity,

@@ -1,16 +1,18 @@
 """Finds where a vendor's code names, calls or constructs something that changed."""
 
-from collections.abc import Callable, Container, Iterator, Sequence
-from functools import cache, partial
+from collections.abc import Container, Iterator, Sequence
+from functools import cache
 
 from headerlint.analysis.api import macros, types
 from headerlint.analysis.api.change import ApiRule, Breaks, Change
 from headerlint.analysis.api.comparison import FUNCTIONS, Comparison
 from headerlint.analysis.api.index import CONSTRUCTORS
+from headerlint.analysis.api.public import is_hidden
 from headerlint.commands.downstream.api.expressions import KEYWORDS, Expressions
 from headerlint.commands.downstream.api.meeting import UNREAD, Meeting
 from headerlint.commands.downstream.api.names import VendorNames
 from headerlint.commands.downstream.api.source import VendorSource
+from headerlint.commands.downstream.api.spelling import has_core
 from headerlint.model.api import Entity, Flag, Kind
 from headerlint.model.report import Place
 
@@ -18,6 +20,8 @@ _BY_NAME = "Only the name matches: the types in this expression could not be tol
 _BY_TYPES = "Whether this use still works depends on its types, which only `--compile` checks."
 _FACTORIES = ("make_shared", "make_unique")
 _Judged = tuple[Change, str]
+_Call = tuple[Expressions, int]
+"""A file's code, and the token at which the call stands."""
 
 
 class Calls:
@@ -72,9 +76,8 @@ class Calls:
             is_call = words[index + 1] == "("
             if is_call and is_typed and len(parts) == 1:
                 return  # It is declared here.
-            typed = partial(code.argument_type, call=index)
             if meaning := code.meaning(index):
-                yield from self._judged(*meaning, code.arguments_after(index), typed)
+                yield from self._judged(*meaning, code.arguments_after(index), (code, index))
                 if source.function_at(source.tokens[index].line):
                     yield from self._construction(
                         code, index, start, "::".join(filter(None, meaning))
@@ -107,9 +110,7 @@ class Calls:
             subclasses = (scope.rpartition("::")[2] for scope in self._names.declared(name))
             classes = (c for each in subclasses for c in self._names.classes.get(each, ()))
             if not any(owner in self._names.ancestors(each)[1] for each in classes):
-                yield from self._judged(
-                    owner.qualified, name, given, partial(code.argument_type, call=index)
-                )
+                yield from self._judged(owner.qualified, name, given, (code, index))
 
     def _by_name(
         self, name: str, given: list[list[str]] | None, *, is_member: bool
@@ -122,6 +123,7 @@ class Calls:
             for each in self._old.named[name]
             if bool(each.scope and self._old.class_of(each.scope)) == is_member
             and Flag.PRIVATE not in each.flags
+            and (is_member or not is_hidden(each.scope))
             and (
                 each.kind is Kind.FIELD
                 if given is None
@@ -159,16 +161,14 @@ class Calls:
         else:
             given = code.arguments_after(index)
         if owner and given is not None:
-            yield from self._judged(
-                owner.qualified, CONSTRUCTORS, given, partial(code.argument_type, call=index)
-            )
+            yield from self._judged(owner.qualified, CONSTRUCTORS, given, (code, index))
 
     def _judged(
         self,
         scope: str,
         name: str,
         given: list[list[str]] | None,
-        type_of: Callable[[list[str]], str | None] = lambda _: None,
+        call: _Call | None = None,
     ) -> Iterator[_Judged]:
         comparison = self._comparison
         for change in comparison.of_name(scope, name):
@@ -177,7 +177,7 @@ class Calls:
                 continue
             if old.kind not in FUNCTIONS or given is None:
                 yield change, "" if change.breaks is Breaks.EVERY_USE else _BY_TYPES
-            elif not old.takes(len(given)):
+            elif not old.takes(len(given)) or (call and self._calls_another(old, given, call)):
                 continue
             elif change.breaks is Breaks.EVERY_USE:
                 yield change, ""
@@ -194,9 +194,21 @@ class Calls:
                 if all(comparison.signatures.objection(old, each, len(given)) for each in left):
                     # A macro among the arguments may stand for several.
                     is_plain = not any(each and each[0] in self._own_macros for each in given)
-                    known = list(map(type_of, given))
+                    known = [call[0].argument_type(each, call[1]) for each in given] if call else []
                     may_work = any(self._may_take(each, known) for each in left)
                     yield change, "" if is_plain and not may_work else _BY_TYPES
+
+    def _calls_another(self, old: Entity, given: list[list[str]], call: _Call) -> bool:
+        """Whether an argument has just the type of another overload's parameter, and not its."""
+        name = CONSTRUCTORS if old.kind is Kind.CONSTRUCTOR else old.name
+        others = [each for each in self._old.member(old.scope, name) if each.takes(len(given))]
+        spelled = [call[0].spelled_type(each, call[1]) for each in given]
+
+        def fitting(function: Entity) -> set[int]:
+            pairs = enumerate(zip(spelled, function.parameters, strict=False))
+            return {at for at, (words, wanted) in pairs if words and has_core(words, wanted)}
+
+        return any(fitting(each) > fitting(old) for each in others)
 
     def _may_take(self, function: Entity, given: Sequence[str | None]) -> bool:
         signatures = self._comparison.signatures

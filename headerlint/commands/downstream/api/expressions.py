@@ -86,6 +86,18 @@ class Expressions:
         found = self._declared_type(declared, 0) if declared else None
         return found if found and "<" not in found and self._is_plain_class(found) else None
 
+    def spelled_type(self, argument: Sequence[str], call: int) -> list[str]:
+        """The words of a local variable's type, without its `const` and reference; or none."""
+        is_name = len(argument) == 1 and argument[0].isidentifier()
+        if not (declared := self.declaration_of(call, argument[0]) if is_name else None):
+            return []
+        end = declared - 1
+        while self.words[end] in ("&", "&&", "const"):
+            end -= 1
+        if self.words[end] == "*":
+            return []
+        return self.words[self.written(self._before_arguments(end))[0] : end + 1]
+
     def _is_plain_class(self, core: str) -> bool:
         known = self._old.class_of(core)
         return bool(known and not known.template)
@@ -131,17 +143,38 @@ class Expressions:
         name = self._before_arguments((_partner(words, end, -1) or 2) - 1) if is_call else end
         if not words[name].isidentifier():
             return None
+        is_plain = words[name - 1] not in (".", "->", "::")
+        is_own = is_plain or words[name - 2 : name] == ["this", "->"]
+        if is_plain and not is_call and (declared := self.declaration_of(name)) is not None:
+            return self._declared_type(declared, depth)
+        if is_own and not is_call and (field := self._field_type(name, depth)):
+            return field
         if words[name - 1] in (".", "->"):
             owner = self._old.class_of(self.receiver(name - 1, depth + 1) or "")
             found = self._old.member(owner.qualified, words[name]) if owner else ()
-        elif not is_call and (declared := self.declaration_of(name)) is not None:
-            return self._declared_type(declared, depth)
         else:
             meaning = self.meaning(name)
             found = self._old.member(*meaning) if meaning else ()
         results = {_result(each) for each in found}
         core = results.pop() if len(results) == 1 else ""
         return core if core and not types.is_dependent(core) else None
+
+    def _field_type(self, index: int, depth: int) -> str | None:
+        """That of a data member of the vendor's class, in one of whose methods the name stands."""
+        name, scope = self.words[index], self._scope(index)
+        alike = self._names.classes.get(scope[-1], []) if scope else []
+        # Classes of one name may have different members.
+        alike = [each for each in alike if each.source is self._source] or alike
+        for own in self._names.ancestors(alike[0])[0] if len(alike) == 1 else ():
+            declared = own.source.outline.named(name)
+            lines = {each.line for each in declared if each.scope[-1:] == (own.name,)}
+            if not lines:
+                continue
+            code = Expressions(own.source, self._names, self._old)
+            for at, token in enumerate(own.source.tokens):
+                if token.text == name and token.line in lines and code._is_type_end(at - 1):
+                    return code._declared_type(at, depth + 1)
+        return None
 
     def _declared_type(self, name: int, depth: int) -> str | None:
         words, end = self.words, name - 1

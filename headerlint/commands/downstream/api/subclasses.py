@@ -4,19 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from headerlint.analysis.api import classes, types
+from headerlint.analysis.api import classes
 from headerlint.analysis.api.change import ApiRule, Breaks, Change
 from headerlint.analysis.api.comparison import Comparison
 from headerlint.commands.downstream.api.meeting import UNREAD, Meeting
 from headerlint.commands.downstream.api.names import VendorClass, VendorNames
 from headerlint.commands.downstream.api.source import arguments, split
+from headerlint.commands.downstream.api.spelling import bare, is_spelled_as
 from headerlint.cxx.statements import MACRO_NAME, Statement
-from headerlint.model.api import Entity, Flag, Parameter
+from headerlint.model.api import Entity, Flag
 from headerlint.model.report import Place
-
-_NOT_IN_A_TYPE = re.compile(
-    r"\[\[.*?\]\]|(?:::)?\b\w+\s*::\s*|\b(?:struct|class|enum|typename)\b|=.*"
-)
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,7 @@ class _Method:
         """How many parameters it spells as `virtual` does; -1 if it cannot override that."""
         if not self.may_override(virtual):
             return -1
-        return sum(map(_is_spelled_as, self.parameters, virtual.parameters))
+        return sum(map(is_spelled_as, self.parameters, virtual.parameters))
 
 
 class Subclasses:
@@ -147,27 +144,10 @@ def _follows(method: _Method, old: Entity, new: Entity) -> bool:
     if Flag.NOEXCEPT in new.flags and "noexcept" not in method.after:
         return False
     spelled = {*method.result, *method.after}
-    return old.type == new.type or not set(_bare(old.written)) - {*_bare(new.written)} <= spelled
+    return old.type == new.type or not set(bare(old.written)) - {*bare(new.written)} <= spelled
 
 
 def _line_of(statement: Statement, name: str) -> int:
     line, text = statement.code
     found = re.search(rf"\b{re.escape(name)}\b", text)
     return line + text.count("\n", 0, found.start() if found else 0)
-
-
-def _is_spelled_as(words: Sequence[str], parameter: Parameter) -> bool:
-    own = _bare(" ".join(words))
-    for spelled in (parameter.written, parameter.type):
-        wanted = _bare(spelled)
-        # The `const` of a parameter that is passed by value is no part of the signature.
-        ignored = {"const"} if not types.parse(spelled).reference and "*" not in spelled else set()
-        plain = sorted(word for word in wanted if word not in ignored)
-        forms = (own, own[:-1]) if own[-1:] and not types.is_arithmetic(own[-1]) else (own,)
-        if any(sorted(w for w in form if w not in ignored) == plain for form in forms):
-            return True
-    return False
-
-
-def _bare(spelled: str) -> list[str]:
-    return split(_NOT_IN_A_TYPE.sub(" ", spelled))
