@@ -5,7 +5,9 @@ import json
 
 import pytest
 
-from headerlint import check, diff
+from headerlint import Settings, check, diff
+from headerlint.commands.check import examine
+from headerlint.context.run import open_run
 from headerlint.errors import SettingsError
 from headerlint.output.json import render_json
 
@@ -225,3 +227,12 @@ def test_a_saved_report_is_compared_only_if_it_holds_the_api(releases, tmp_path)
         saved.write_text(json.dumps(document | {"api": api}))
         with pytest.raises(SettingsError, match=problem):
             diff(saved, new, jobs=1)
+
+
+def test_a_plain_check_records_no_api(releases):
+    old, _ = releases({"a.h": "int f();"}, {"a.h": "int f();"})
+    for with_releases in (False, True):
+        with open_run(old, Settings(jobs=1, cache=False)) as run:
+            examine(run, with_releases=with_releases)
+            (facts,) = run.facts.values()
+            assert (facts.outcomes["lib/a.h"].api is not None) == with_releases
