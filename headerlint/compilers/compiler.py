@@ -37,7 +37,12 @@ _VERSION_MACROS = {
 }
 _PLAIN_OUTPUT = {
     Family.GCC: ("-fdiagnostics-color=never", "-fno-diagnostics-show-caret", "-fmax-errors=50"),
-    Family.CLANG: ("-fno-color-diagnostics", "-fno-caret-diagnostics", "-fno-spell-checking"),
+    Family.CLANG: (
+        "-fno-color-diagnostics",
+        "-fno-caret-diagnostics",
+        "-fno-spell-checking",
+        "-ferror-limit=50",
+    ),
     Family.NVCC: (),
 }
 
