@@ -28,6 +28,7 @@ _RIVALS_TRIED = 3
 _MACRO = re.compile(r"expanded from macro '(\w+)'")
 _QUOTED_NAME = re.compile(r"'(?:[\w:]+::)?([A-Za-z_]\w*)'")
 _NAME = re.compile(rb"[A-Za-z_]\w*")
+_DEFINED_TWICE = re.compile(r"redefinition|redeclar|conflict|cannot be overloaded")
 _REFUSAL = re.compile(r"\s*#\s*error\b")
 
 _Pair = tuple[str, str]
@@ -208,7 +209,9 @@ def _finding(context: ConfigContext, name: str, conflicts: Sequence[_Conflict]) 
         at.line,
         subject=name,
         message=f"`{later}` cannot be included after `{earlier}`: {first.error.message}",
-        help=f"Give `{name}` one definition that both include, or rename one of the two.",
+        help=f"Give `{name}` one definition that both include, or rename one of the two."
+        if _DEFINED_TWICE.search(first.error.message)
+        else f"Qualify or rename so that `{name}` means the same after `{earlier}`.",
         related=tuple(
             library.related(note.position.path, note.position.line, note.message)
             for note in notes[:_RIVALS_TRIED]

@@ -27,10 +27,11 @@ def check(context: ConfigContext) -> Iterator[Finding]:
     search = _Search(scope)
     for header in scope.headers(Status.CLEAN):
         by_include = defaultdict(list)
-        for macro, declaration in search.lacking(header):
-            by_include[search.providers.include(declaration.path, header)].append(
-                (macro, declaration)
-            )
+        lacking = list(search.lacking(header))
+        needed = sorted({declaration.path for _, declaration in lacking})
+        for macro, declaration in lacking:
+            path = _outermost(scope, declaration.path, needed)
+            by_include[search.providers.include(path, header)].append((macro, declaration))
         # A finding is known by its first macro, so each macro leads one finding at most.
         taken: set[str] = set()
         for include, uses in by_include.items():
@@ -50,6 +51,13 @@ def check(context: ConfigContext) -> Iterator[Finding]:
                     scope.library.related(declaration.path, declaration.line, "declared here"),
                 ),
             )
+
+
+def _outermost(scope: ConfigScope, path: str, needed: Sequence[str]) -> str:
+    """One needed header may bring another, and then one include mends both."""
+    graph = scope.facts.graph
+    bringing = (other for other in needed if other == path or graph.reaches(other, path))
+    return max(bringing, key=lambda other: len(graph.closure(other)))
 
 
 class _Search:

@@ -57,6 +57,7 @@ def test_a_conflict_names_its_pair_and_its_name(check, first, second, name):
     files = {"x.h": first, "y.h": second, "m.h": "int fine();", "z.h": "#include <a/y.h>"}
     (finding,) = found(check, "header-conflict", files)
     assert finding.subject == name
+    assert ("one definition" in finding.help) == (name in ("Options", "step"))
     assert "`a/x.h`" in finding.message
     assert "`a/y.h`" in finding.message
 

@@ -1,0 +1,3 @@
+#pragma once
+#include <acme/log.h>
+void acme_flush();
