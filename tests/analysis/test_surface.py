@@ -157,3 +157,21 @@ def test_a_macro_that_stands_for_an_include_or_a_cpu_is_not_guessed_at(check):
     wide = "struct Lanes {};\n#if ACME_AVX2\n#include <acme/lanes-inl.h>\n#endif\n"
     files = acme(glue=asks, lanes=wide, **{"lanes-inl": "Lanes of(__m256i);\n"})
     assert not check(files).findings
+
+
+@pytest.mark.parametrize(("parent", "errors"), [("list", 0), ("acme", 1)])
+def test_a_header_named_after_its_only_includer_is_a_part_unless_that_is_the_umbrella(
+    check, parent, errors
+):
+    includes = f"#include <string>\n#include <acme/{parent}_node.h>\n"
+    assert len(check(acme(**{parent: includes, f"{parent}_node": FORGOT})).failing) == errors
+
+
+@pytest.mark.parametrize(("list_h", "errors"), [("", 0), ("#include <acme/pack.h>\n", 1)])
+def test_a_private_dependency_may_be_needed_by_a_header_that_no_other_includes(
+    check, tree, list_h, errors
+):
+    headers = acme(list=list_h, pack="#include <zinc.h>\n")
+    files = {f"include/{name}": text for name, text in headers.items()}
+    files["lib/pkgconfig/acme.pc"] = NEEDS_ZINC.replace("Requires: zinc", "Libs.private: -lzinc")
+    assert len(check(tree(files, under="prefix")).failing) == errors

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
+from string import digits
 
 from headerlint.analysis.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule
 from headerlint.analysis.compile.compiles import Compiles
@@ -11,6 +12,7 @@ from headerlint.analysis.surface.paths import path_words, words
 from headerlint.analysis.surface.switches import switches_for
 from headerlint.analysis.surface.vocabulary import vocabulary
 from headerlint.analysis.target_context import TargetContext
+from headerlint.catalog.dependencies import claimed_part
 from headerlint.model.names import NameKind
 from headerlint.model.report import Status
 from headerlint.model.surface import Role
@@ -69,12 +71,19 @@ def adaptor(header: str, causes: Sequence[Cause], context: TargetContext) -> str
         project = "".join(islice(words(cause.supplier or cause.subject), 1)).removeprefix("lib")
         if len(project) >= _SHORTEST_PROJECT_NAME and any(_is_like(project, w) for w in own):
             return f"it is named after `{project}`, which it needs"
+        private = (each.name for each in context.target.dependencies if each.private)
+        if cause.at.path == header and any(claimed_part(name, cause.subject) for name in private):
+            return f"it needs `{cause.subject}`, of a dependency that is declared as private"
     if found := own & vocabulary().adaptor_words:
         return f"it needs `{missing[0].subject}`, and its path holds the word `{min(found)}`"
     return None
 
 
 def _is_like(project: str, word: str) -> bool:
-    """As `lualib` is like `lua`, and `hdf5` like `hdf`."""
-    shorter, longer = sorted((project, word), key=len)
-    return len(shorter) >= _SHORTEST_PROJECT_NAME and longer.startswith(shorter)
+    """As `lualib` is like `lua`, `hdf5` like `hdf`, and `opengles` like `gles2`."""
+    shorter, longer = sorted((project.rstrip(digits), word.rstrip(digits)), key=len)
+    if len(shorter) < _SHORTEST_PROJECT_NAME:
+        return False
+    return longer.startswith(shorter) or (
+        len(shorter) > _SHORTEST_PROJECT_NAME and shorter in longer
+    )

@@ -8,6 +8,7 @@ from itertools import islice
 
 from headerlint.analysis.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule
 from headerlint.analysis.compile.compiles import Compiles
+from headerlint.analysis.surface.paths import stem
 from headerlint.analysis.target_context import TargetContext
 from headerlint.model.facts import Preprocessed
 from headerlint.model.globs import matches
@@ -158,6 +159,9 @@ def _pasted_in(header: str, causes: Sequence[Cause], context: TargetContext) -> 
     if not _stands_on_nothing(header, context) or len(lines := names.includers(header)) != 1:
         return None
     (line,) = lines
+    is_umbrella = context.surface.role(line.path) is Role.ENTRY_POINT
+    if not is_umbrella and stem(header).startswith(f"{stem(line.path)}_"):
+        return Fragment("it is named after its only includer, and includes nothing", (line,))
     above = (each for each in names.declared_in(line.path) if each.line < line.line)
     if all(each.kind in (NameKind.MACRO, NameKind.NAMESPACE) for each in above):
         return None

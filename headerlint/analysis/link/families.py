@@ -3,16 +3,18 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from headerlint.analysis.link.exports import State
 from headerlint.analysis.link.gaps import IN_BACKEND_LIBRARY, NOT_EXPORTED, Gap
 from headerlint.analysis.target_context import TargetContext
+from headerlint.model.report import Severity
 
 _MANY = 8
 """The fewest classes or functions that are reported as one finding."""
 _MANY_GENERATED = 3
+_MANY_C_HEADERS = 3
 
 
 class Grouping(Enum):
@@ -24,6 +26,8 @@ class Grouping(Enum):
     NAMESPACE = auto()
     PLACE = auto()
     """No library exports anything that the header or the folder declares."""
+    LINKAGE = auto()
+    """They are C functions, in headers that have no `extern "C"`."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,9 @@ def group_gaps(
     gaps: Sequence[Gap], context: TargetContext, served: Collection[str]
 ) -> Iterator[GapFamily]:
     """`served` are the headers that declare something which links."""
+    if c_api := _c_api(gaps, served):
+        yield c_api
+        gaps = [gap for gap in gaps if not _is_c_function(gap)]
     small: dict[tuple[str, str, str], list[Gap]] = {}
     for gap in gaps:
         small.setdefault((gap.rule, path_of(gap), _owner(gap)), []).append(gap)
@@ -77,6 +84,23 @@ def group_gaps(
             yield _family(tie, str(subject), members, across=bool(across))
         else:
             yield from families
+
+
+def _is_c_function(gap: Gap) -> bool:
+    absence = gap.absence
+    return absence.state is State.OTHER_LINKAGE and not absence.instead.startswith(("_Z", "?"))
+
+
+def _c_api(gaps: Sequence[Gap], served: Collection[str]) -> GapFamily | None:
+    """A C library may leave `extern "C"` to its C++ users throughout, which is one decision."""
+    in_c = list(filter(_is_c_function, gaps))
+    headers = set(map(path_of, in_c))
+    if len(headers) < _MANY_C_HEADERS or len(headers) <= len(served):
+        return None
+    remark = 'It is a C library: C++ users have to include it inside `extern "C" { }`.'
+    alike = (replace(gap, rule=NOT_EXPORTED, need=None, remark=remark) for gap in in_c)
+    lowered = [gap.lowered(Severity.WARNING, remark) for gap in alike]
+    return _family(Grouping.LINKAGE, 'extern "C"', lowered, across=True)
 
 
 def _places(path: str) -> list[str]:

@@ -54,6 +54,8 @@ def _what(family: GapFamily, count: int) -> str:
         return f"{count} overloads of `{family.subject}`"
     if family.tie is Grouping.PLACE:
         return f"{count:,} symbols in `{family.subject}`"
+    if family.tie is Grouping.LINKAGE:
+        return f"{count:,} functions in {len(set(map(path_of, family.gaps))):,} headers"
     if family.tie is Grouping.NAMESPACE:
         namespace = family.subject.partition("*")[0].removesuffix("::")
         backend = family.gaps[0].backend

@@ -104,3 +104,14 @@ def test_an_unmarked_name_in_an_internal_header_is_no_promise(package: Package, 
     package.header("void hook();", "internal/hooks.h")
     package.shared("ACME_API void kept() {}")
     assert list(severities(check(package.folder))) == ["lost"]
+
+
+def test_a_c_library_with_no_extern_c_is_one_warning(package: Package, check) -> None:
+    names = ("open_file", "read_file", "close_file")
+    for name in names:
+        package.header(f"ACME_API int {name}(void);", f"{name}.h")
+    source = "".join(f'extern "C" ACME_API int {name}() {{ return 0; }}' for name in names)
+    package.header("").shared(source)
+    [finding] = check(package.folder).findings
+    assert (finding.severity, len(finding.members)) == ("warning", 3)
+    assert "3 functions in 3 headers" in finding.message
