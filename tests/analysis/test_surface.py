@@ -85,7 +85,7 @@ def test_an_umbrella_excuses_parts_that_are_all_alike_and_not_one_that_forgot(ch
     assert [finding.path for finding in one.failing] == ["acme/third.h"]
 
 
-@pytest.mark.parametrize("name", ["zinc_glue", "contrib__glue"])
+@pytest.mark.parametrize("name", ["zinc_glue", "openzinc", "contrib__glue"])
 def test_an_adaptor_may_need_the_library_that_it_adapts(check, name):
     report = check(acme(list="", **{name: "#include <zinc/plate.h>\n"}))
     assert severities(report) == [Severity.NOTE]

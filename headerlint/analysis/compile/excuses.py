@@ -69,7 +69,7 @@ def adaptor(header: str, causes: Sequence[Cause], context: TargetContext) -> str
     own = path_words(surface.own_part(header))
     for cause in missing:
         project = "".join(islice(words(cause.supplier or cause.subject), 1)).removeprefix("lib")
-        if len(project) >= _SHORTEST_PROJECT_NAME and any(_is_like(project, w) for w in own):
+        if project in own or any(_is_like(project, word) for word in own):
             return f"it is named after `{project}`, which it needs"
         private = (each.name for each in context.target.dependencies if each.private)
         if cause.at.path == header and any(claimed_part(name, cause.subject) for name in private):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from headerlint.analysis.compile.advice import as_directive
+from headerlint.analysis.compile.cause import ERROR_DIRECTIVE
 from headerlint.analysis.compile.compiles import Compiles
 from headerlint.analysis.compile.fragments import Fragment
 from headerlint.analysis.compile.verdict import Verdict
@@ -128,7 +129,8 @@ class Parents:
                 causes = [c for c in switched.causes(way.parent) if c.at.path == header]
                 # A backend's switch comes with options or an SDK that the config lacks.
                 is_backends = self._context.marks(" ".join((header, *flags)))
-                if causes and not is_backends and not any(cause.backend for cause in causes):
+                refused = any(c.backend or c.subject == ERROR_DIRECTIVE for c in causes)
+                if causes and not is_backends and not refused:
                     note = f" (with `{' '.join(flags)}`)"
                     causes = [replace(cause, message=cause.message + note) for cause in causes]
                     harmless = self._context.surface.why_harmless(way.parent)

@@ -13,7 +13,8 @@ from headerlint.model.report import Severity
 
 _MANY = 8
 """The fewest classes or functions that are reported as one finding."""
-_MANY_GENERATED = 3
+_FEW = 3
+"""The same, where the headers are generated or nothing in them links."""
 _MANY_C_HEADERS = 3
 
 
@@ -77,9 +78,7 @@ def group_gaps(
         )
         large.setdefault(_wider_cause(family, path, context, places), []).append(family)
     for (tie, subject, across, *_), families in large.items():
-        if isinstance(tie, Grouping) and len(families) >= (
-            _MANY_GENERATED if tie is Grouping.NAMESPACE and across else _MANY
-        ):
+        if isinstance(tie, Grouping) and len(families) >= (_FEW if across else _MANY):
             members = [gap for family in families for gap in family.gaps]
             yield _family(tie, str(subject), members, across=bool(across))
         else:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from headerlint.analysis.link.definers import possible_definers
 from headerlint.analysis.link.exports import Absence, Exports, State, is_copy
@@ -24,6 +24,7 @@ class Intent:
         self._exports = exports
         self._marks = marks
         self._context = context
+        self._serves = cache(exports.serves)
 
     def is_never_defined(self, declaration: Declaration) -> bool:
         """Whether it is C++98's way to forbid copies, or a tag that a macro puts in each class."""
@@ -149,6 +150,8 @@ class Intent:
             self._unmarked_share < _NEARLY_ALL or absence.state is State.HIDDEN
         ):
             yield Severity.WARNING, "It is not marked for export, so it may be internal on purpose."
+        elif not self._marks.is_for_export(declaration) and not self._serves(declaration.path):
+            yield Severity.WARNING, "Nothing in its header links: it may be an optional module."
         if declaration.protected:
             yield Severity.WARNING, "It is protected, so only a subclass can need it."
         if declaration.overrides and self._exports.links(replace(declaration, kind=Kind.VTABLE)):

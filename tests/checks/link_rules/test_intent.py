@@ -115,3 +115,11 @@ def test_a_c_library_with_no_extern_c_is_one_warning(package: Package, check) ->
     [finding] = check(package.folder).findings
     assert (finding.severity, len(finding.members)) == ("warning", 3)
     assert "3 functions in 3 headers" in finding.message
+
+
+def test_an_unmarked_module_that_was_not_built_is_one_warning(package: Package, check) -> None:
+    names = [f"f{number}" for number in range(40)]
+    package.header("void seal(); void unseal(); void rekey();", "cipher.h")
+    package.header("".join(f"void {name}();" for name in names))
+    package.shared("".join(f"ACME_API void {name}() {{}}" for name in names))
+    assert severities(check(package.folder)) == {"cipher.h": "warning"}
