@@ -36,6 +36,11 @@ class Dependency:
     private: bool = False
     """Only its libraries need it, as with `Libs.private` or a run-time package."""
 
+    @property
+    def is_package_managers(self) -> bool:
+        """Only a package manager's metadata lists all that a library needs."""
+        return not self.place.path.endswith((".pc", ".cmake"))
+
 
 class Flaw(StrEnum):
     """What is wrong with something that a CMake or pkg-config file names."""
@@ -106,3 +111,9 @@ class Target:
     """Its roots lie in a scratch folder, which goes when the target is closed."""
     notices: tuple[Notice, ...] = ()
     """Notices about the files that were skipped when the target was opened."""
+
+    @property
+    def lacks_metadata(self) -> bool:
+        """Whether it is a distribution's files without the package, and so without `Depends`."""
+        listed = (each.is_package_managers for each in self.dependencies)
+        return self.kind is TargetKind.SYSTEM and not any(listed)

@@ -175,3 +175,11 @@ def test_a_private_dependency_may_be_needed_by_a_header_that_no_other_includes(
     files = {f"include/{name}": text for name, text in headers.items()}
     files["lib/pkgconfig/acme.pc"] = NEEDS_ZINC.replace("Requires: zinc", "Libs.private: -lzinc")
     assert len(check(tree(files, under="prefix")).failing) == errors
+
+
+@pytest.mark.parametrize(("under", "errors"), [("root/usr", 0), ("prefix", 1)])
+def test_an_unpacked_system_package_may_depend_on_a_well_known_project(check, tree, under, errors):
+    headers = acme(list="", tree="", secure="#include <openssl/ssl.h>\n")
+    report = check(tree({f"include/{name}": text for name, text in headers.items()}, under=under))
+    assert len(report.failing) == errors
+    assert row(report, "secure.h").status != "clean"

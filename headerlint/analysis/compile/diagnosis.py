@@ -220,6 +220,10 @@ class Diagnoser:
         # A file that includes the same missing file probably just re-exports its name.
         if any(line.written in absent for line in self._context.names.includes(path)):
             return True
+        # So may the missing file, if the declaration is in a variant that the header passed over.
+        included = (line.resolved for line in self._context.names.includes(error.position.path))
+        if cause.backend is None and path in included:
+            return True
         # One third party's header includes another's, and a misplaced file declares its names.
         return (
             self._context.is_vendored(path)

@@ -152,15 +152,16 @@ class IncludeCauses:
         cause = partial(Cause, subject=written, at=at)
         project = load_standard_names().project(written)
         declared = missing_dependency(self._context.target, written)
+        dependency = cause(
+            rule=CompileRule.EXTERNAL_INCLUDE,
+            message=f"{start} not on the include path",
+            help="Pass its package with `--with`, or its folder with `-I`, "
+            "to check the code that uses it.",
+            supplier=project,
+            excuse="It is a declared dependency.",
+        )
         if declared or self._context.is_dependency(written, self._setup):
-            return cause(
-                rule=CompileRule.EXTERNAL_INCLUDE,
-                message=f"{start} not on the include path",
-                help="Pass its package with `--with`, or its folder with `-I`, "
-                "to check the code that uses it.",
-                supplier=project,
-                excuse="It is a declared dependency.",
-            )
+            return dependency
         if template := self._missing.template(written):
             return cause(
                 rule=CompileRule.UNSHIPPED_INCLUDE,
@@ -183,6 +184,9 @@ class IncludeCauses:
                 help="Install what it includes, remove the include, "
                 "or stop installing this header.",
             )
+        names_project = "/" in written or load_standard_names().is_third_party(written)
+        if names_project and self._context.target.lacks_metadata:
+            return dependency
         globs = ", ".join(f'"{glob}"' for glob in project.split())
         return cause(
             rule=CompileRule.EXTERNAL_INCLUDE,

@@ -96,8 +96,8 @@ class _Classifier:
                 verdicts[header] = replace(verdict, status=Status.UNCHECKED, role=None)
         names = sorted({f"`{name}`" for verdict in waiting.values() for name in verdict.awaits})
         message = (
-            f"{count(len(waiting), 'header')} could not be checked without {listing(names)}, which "
-            "the library declares as a dependency. Pass its prefix or package with `--with`."
+            f"{count(len(waiting), 'header')} could not be checked without {listing(names)}, on "
+            "which the library depends. Pass its prefix or package with `--with`."
         )
         return (Notice(message=message, incomplete=is_essential),)
 

@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from headerlint.catalog.platforms import is_base_package, known_provider, load_platform
 from headerlint.model.target import Target, TargetKind
 
-_BUILD_FILES = (".pc", ".cmake")
-
 
 def link_name(file_name: str) -> str:
     """What follows `-l`: `acme` for `libacme.so.1`, `libacme.1.dylib` and `acme.dll`."""
@@ -69,11 +67,8 @@ class Packages:
         target = self._target
         if target.kind not in (TargetKind.SYSTEM, TargetKind.CONDA):
             return False
-        # Only a package manager's metadata lists all that a library needs to run.
-        declared = [d.name for d in target.dependencies if not d.place.path.endswith(_BUILD_FILES)]
-        if not declared:
-            return target.kind is TargetKind.SYSTEM
-        return any(
+        declared = [each.name for each in target.dependencies if each.is_package_managers]
+        return target.lacks_metadata or any(
             not is_base_package(name) and not any(_is_named_for(name, n) for n in self._needs)
             for name in declared
         )

@@ -23,6 +23,8 @@ CLibrary = Callable[[Collection[str]], Set[str]]
 _FAMILY = re.compile(r"_*(?:[a-z0-9]+_?|[A-Z0-9]+_|[A-Z][a-z]+_?)")
 _MANY = 6
 """This many functions of one namespace or prefix are one finding."""
+_MANY_GROUPS = 3
+_LINK = "Link"
 
 
 @dataclass(frozen=True)
@@ -207,12 +209,26 @@ def undefined_symbols(
         yield from findings_for(unmet_imports(loader, library, c_library), loader)
 
 
-def findings_for(unmet: Sequence[Unmet], loader: Loader) -> Iterator[Finding]:
+def _by_fix(unmet: Sequence[Unmet], loader: Loader) -> Iterator[tuple[str, list[Unmet]]]:
+    """Joins the groups that one more `-l` would mend, if there are several, under the name `*`."""
+    alike: dict[object, list[tuple[str, list[Unmet]]]] = {}
     for family, items in group_imports(unmet, loader.libraries):
+        advice = _explain(items[:1], loader)[1]
+        key = (advice, items[0].severity) if advice.startswith(_LINK) else id(items)
+        alike.setdefault(key, []).append((family, items))
+    for groups in alike.values():
+        joined = [("*", [item for _, items in groups for item in items])]
+        yield from joined if len(groups) >= _MANY_GROUPS else groups
+
+
+def findings_for(unmet: Sequence[Unmet], loader: Loader) -> Iterator[Finding]:
+    for family, items in _by_fix(unmet, loader):
         library = items[0].library
         names = list(dict.fromkeys(map(_spell, items)))
         cause, advice = _explain(items, loader)
         what = f"{len(names)} symbols of `{family}`" if family else f"`{names[0]}`"
+        if family == "*":
+            what, family = f"{len(names)} symbols, such as `{names[0]}`", ""
         who = "no shipped library" if library.binary.role is Role.STATIC else "nothing it loads"
         yield Finding(
             rule=RULE,
@@ -245,8 +261,8 @@ def _explain(items: Sequence[Unmet], loader: Loader) -> tuple[str, str]:
             )
         if wanted.symbol in other.exports and other.binary.role is Role.SHARED:
             return (
-                f": `{other.name}` exports {them}, but is not where it looks",
-                f"Link `{library.name}` against `{other.name}`.",
+                f": `{other.name}` exports {them}, but is not among those",
+                f"{_LINK} `{library.name}` against `{other.name}`.",
             )
     loaded = [other for other in others if other in closure.needs]
     for other in loaded or others:
@@ -278,6 +294,7 @@ def _explain(items: Sequence[Unmet], loader: Loader) -> tuple[str, str]:
     check = "`-Wl,--no-undefined` makes the build itself fail on this."
     absent = any(r.source is Supply.ABSENT for _, r in closure.outside)
     return "", (
-        f"Link `{library.name}` against the library that defines {them}, or compile that code in."
+        f"{_LINK} `{library.name}` against the library that defines {them}, "
+        "or compile that code in."
         + (f" {check}" if library.binary.format is Format.ELF and not absent else "")
     )

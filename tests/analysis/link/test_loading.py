@@ -281,3 +281,9 @@ def test_a_supplied_library_is_held_to_its_symbols_and_not_checked() -> None:
     library = lib("liba.so", "libmoss.so", imports=["there", "gone"])
     moss = lib("libmoss.so", exports=["there"], imports=["its_own_fault"])
     assert judge(library, supplied=[moss]) == {"gone": "error"}
+
+
+def test_the_imports_that_one_forgotten_library_would_meet_are_one_finding() -> None:
+    names = ["alpha", "beta_run", "gamma_stop"]
+    user = lib("a/libuser.so", imports=[(name,) for name in names])
+    assert judge(user, lib("a/libbase.so", exports=names)) == {"alpha": "error"}
