@@ -15,7 +15,7 @@ from headerlint.analysis.scope import FAMILY, ConfigScope
 from headerlint.context.config import ConfigContext
 from headerlint.context.reentry import second_include_errors
 from headerlint.cxx.conditions import macros_in
-from headerlint.cxx.directives import opening_guard
+from headerlint.cxx.directives import is_error_directive, opening_guard
 from headerlint.cxx.lexer import content
 from headerlint.model.facts import MAIN_FILE, Diagnostic, Probe, is_outside
 from headerlint.model.report import Finding, Related, Severity
@@ -24,7 +24,6 @@ from headerlint.model.source_facts import Guard
 
 RULE = "include-guard"
 _PART = re.compile(r"[-_.](?:inl|impl|inc)\.\w+$")
-_ERROR_DIRECTIVE = re.compile(r"\s*#\s*error\b")
 
 
 def check(context: ConfigContext) -> Iterator[Finding]:
@@ -129,7 +128,7 @@ def _judge_reentry(
 def _is_one_of_a_pair(scope: ConfigScope, error: Diagnostic) -> bool:
     """Whether it refuses a second include until another header has undefined a macro."""
     names, place = scope.names, error.position
-    if not _ERROR_DIRECTIVE.match(names.source_line(place.path, place.line)):
+    if not is_error_directive(names.source_line(place.path, place.line)):
         return False
     conditions = names.surroundings(place.path, place.line).conditions
     return any(

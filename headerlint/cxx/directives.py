@@ -59,6 +59,10 @@ def opening_guard(text: str) -> Guard | None:
     return None
 
 
+def is_error_directive(line: str) -> bool:
+    return re.match(r"\s*#\s*error\b", line) is not None
+
+
 def header_name(operand: str) -> tuple[str, bool] | None:
     """The name behind an `#include` and whether it is quoted; None if a macro supplies it."""
     match = _HEADER_NAME.match(operand)

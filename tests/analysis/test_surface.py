@@ -113,7 +113,7 @@ def test_a_variant_for_another_platform_is_no_finding_unless_it_is_ours(check):
 
 
 def test_a_refusal_is_obeyed_and_the_code_behind_it_checked(check):
-    refusal = "#ifndef ACME_BETA\n#error Define ACME_BETA to use this.\n#endif\n"
+    refusal = "#ifndef ACME_BETA\n#\terror Define ACME_BETA before including this.\n#endif\n"
     sound = check(acme(list="", beta=refusal))
     assert not sound.findings
     assert roles(sound) == {"beta.h": "refuses"}

@@ -23,7 +23,7 @@ from headerlint.analysis.compile.reach import Reachability
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.backends import Backend
 from headerlint.catalog.standard_names import load_standard_names
-from headerlint.cxx.directives import absent_macro
+from headerlint.cxx.directives import absent_macro, is_error_directive
 from headerlint.model.facts import Diagnostic, Facts, Include, Position, is_outside
 from headerlint.model.names import Conditions, NameKind, TextDeclaration
 from headerlint.model.setup import Language
@@ -35,7 +35,6 @@ _COMPILERS_OWN = re.compile(
 )
 _MACRO = re.compile(r"[A-Z][A-Z0-9_]{2,}")
 _MACRO_CALL = re.compile(r"\((?:(?<=[A-Z0-9_]{3}\()|(?<=[A-Z0-9_]{3} \())")
-_ERROR_DIRECTIVE = re.compile(r"\s*#\s*error\b")
 _ONLY_BESIDE = re.compile(r"'(.+)' file not found with <angled> include")
 _LONGEST_STATEMENT = 6
 """How many lines above a syntax error are searched for an undefined macro."""
@@ -284,7 +283,7 @@ class ErrorCauses:
 
     def is_directive(self, error: Diagnostic) -> bool:
         at = error.position
-        return _ERROR_DIRECTIVE.match(self._names.source_line(at.path, at.line)) is not None
+        return is_error_directive(self._names.source_line(at.path, at.line))
 
     def _enclosing(self, at: Position) -> str:
         """Names the declaration around a line, which tells one file's errors apart."""

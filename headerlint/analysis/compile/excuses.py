@@ -1,5 +1,6 @@
 """Recognises the headers that are meant to fail here: refusals and opt-in adaptors."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
@@ -13,11 +14,13 @@ from headerlint.analysis.surface.switches import switches_for
 from headerlint.analysis.surface.vocabulary import vocabulary
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.dependencies import claimed_part
+from headerlint.cxx.directives import is_error_directive
 from headerlint.model.names import NameKind
 from headerlint.model.report import Status
 from headerlint.model.surface import Role
 
 _SHORTEST_PROJECT_NAME = 3
+_ASKS_FOR_INCLUDE = re.compile(r"(?<!to )\bincluded?\b", re.IGNORECASE)
 
 
 def refusal(header: str, compiles: Compiles, context: TargetContext) -> Verdict | None:
@@ -27,7 +30,7 @@ def refusal(header: str, compiles: Compiles, context: TargetContext) -> Verdict 
     if not errors or context.surface.role(header) is Role.ENTRY_POINT:
         return None
     at, message = errors[0].position, errors[0].message
-    if not names.source_line(at.path, at.line).replace(" ", "").startswith(ERROR_DIRECTIVE):
+    if not is_error_directive(names.source_line(at.path, at.line)):
         return None
     if at.path != header and not _forwards(header, at.path, context):
         return None
@@ -39,7 +42,7 @@ def refusal(header: str, compiles: Compiles, context: TargetContext) -> Verdict 
     lifted = [f"!({condition})" for condition in conditions[-1:]]
     flags = switches_for(lifted, diagnoser.facts.setup.arguments)
     # One that asks for an include tests a macro of that header, which is no switch.
-    if not flags or "includ" in message.lower().replace("to include", ""):
+    if not flags or _ASKS_FOR_INCLUDE.search(message):
         return verdict
     # Users who do as it says get the code behind the `#error`, so that is checked too.
     obeyed, options = compiles.of(header, flags), " ".join(flags)

@@ -6,7 +6,7 @@ from functools import cache
 
 from headerlint.analysis.compile import excuses
 from headerlint.analysis.compile.backend_names import claimed_backends
-from headerlint.analysis.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule
+from headerlint.analysis.compile.cause import Cause, CompileRule
 from headerlint.analysis.compile.compiles import Compiles, Record
 from headerlint.analysis.compile.findings import group_causes
 from headerlint.analysis.compile.fragments import Fragment, part_of_umbrella, recognise
@@ -15,6 +15,7 @@ from headerlint.analysis.compile.parents import Parents
 from headerlint.analysis.compile.verdict import Verdict
 from headerlint.analysis.target_context import TargetContext
 from headerlint.cxx.conditions import macros_in
+from headerlint.cxx.directives import is_error_directive
 from headerlint.model.facts import Facts, Include
 from headerlint.model.globs import matches
 from headerlint.model.report import Finding, HeaderRow, Notice, Severity, Status
@@ -138,7 +139,9 @@ class _Classifier:
         declared = [c for c in causes if c.rule is CompileRule.EXTERNAL_INCLUDE and c.excuse]
         if not declared:
             return Verdict(Status.FAILED, None, causes, role=role, harmless=harmless)
-        awaits = tuple(sorted({cause.supplier or cause.subject for cause in declared}))
+        # A project with no folder of its own is known by globs, which make a poor name.
+        projects = {cause.supplier or cause.subject: cause.subject for cause in declared}
+        awaits = tuple(sorted(p if p.isalnum() else file for p, file in projects.items()))
         # The dependency may well bring the names that are missing behind it.
         own = [cause for cause in causes if cause not in declared and cause.doubt is None]
         status = Status.FAILED if own else Status.EXCLUDED
@@ -156,7 +159,7 @@ class _Classifier:
 
     def _refused_by(self, path: str, line: int) -> str | None:
         names = self._context.names
-        if not names.source_line(path, line).replace(" ", "").startswith(ERROR_DIRECTIVE):
+        if not is_error_directive(names.source_line(path, line)):
             return None
         conditions = names.surroundings(path, line).conditions
         tested = (macro for condition in conditions for macro in macros_in(condition))

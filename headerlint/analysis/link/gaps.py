@@ -203,6 +203,9 @@ class LinkChecker:
             declaration = need.declaration
             if not self._is_missing(declaration, header) or need.template in self._defined:
                 continue
+            # A class whose base has only a private constructor is never constructed.
+            if need.implicit and declaration.private and declaration.kind is Kind.MEMBER:
+                continue
             promised = (
                 not declaration.private
                 and not need.template

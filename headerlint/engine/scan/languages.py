@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
+from headerlint.cxx.directives import is_error_directive
 from headerlint.cxx.lexer import decode, strip_comments
 from headerlint.engine.scan.sources import read_source
 from headerlint.model.facts import Outcome
@@ -14,7 +15,6 @@ _CXX_SYNTAX = re.compile(
     r"|BEGIN_(?:C_)?DECLS|EXTERN_C"
 )
 _CXX_SUFFIXES = (".hpp", ".hh", ".hxx", ".h++")
-_ERROR_LINE = re.compile(r"\s*#\s*error\b")
 
 
 def may_be_c(
@@ -37,7 +37,7 @@ def may_be_c(
         text = strip_comments(decode(read_source(str(files[path]))))
         # A header that asks about C++ is meant for it, unless it asks in order to refuse it.
         line = text.split("\n")[first.line - 1 : first.line] if path == first.path else []
-        refuses = bool(line and _ERROR_LINE.match(line[0]))
+        refuses = bool(line and is_error_directive(line[0]))
         return _CXX_SYNTAX.search(text) is not None or ("__cplusplus" in text and not refuses)
 
     def includes_it(path: str) -> bool:

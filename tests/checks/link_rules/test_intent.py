@@ -123,3 +123,9 @@ def test_an_unmarked_module_that_was_not_built_is_one_warning(package: Package, 
     package.header("".join(f"void {name}();" for name in names))
     package.shared("".join(f"ACME_API void {name}() {{}}" for name in names))
     assert severities(check(package.folder)) == {"cipher.h": "warning"}
+
+
+def test_a_class_that_cannot_be_constructed_needs_no_constructor(package: Package, check) -> None:
+    package.header("class Raw { Raw(); }; struct View : Raw {}; ACME_API View* view();")
+    package.shared("View* view() { return nullptr; }")
+    assert not check(package.folder).findings
