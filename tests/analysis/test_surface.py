@@ -183,3 +183,12 @@ def test_an_unpacked_system_package_may_depend_on_a_well_known_project(check, tr
     report = check(tree({f"include/{name}": text for name, text in headers.items()}, under=under))
     assert len(report.failing) == errors
     assert row(report, "secure.h").status != "clean"
+
+
+def test_the_inline_half_of_another_platforms_header_is_that_platforms(check):
+    files = acme(
+        console="#ifdef __HAIKU__\n#include <acme/tint.h>\n#endif\n",
+        tint="#ifdef ACME_HEADER_ONLY\n#include <acme/tint-inl.h>\n#endif\n",
+        **{"tint-inl": "#include <acme/tint.h>\n#include <Screen.h>\n"},
+    )
+    assert not check(files).findings

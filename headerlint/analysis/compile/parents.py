@@ -68,9 +68,9 @@ class Parents:
             if not any(each.line == line.line for lines in active for each in lines):
                 return True
         # One platform's header may include more of its own.
-        above = self._context.names.includers(line.path)
+        above = [each for each in self._context.names.includers(line.path) if each.path not in seen]
         return 0 < len(above) <= _INCLUDERS_TRIED and all(
-            each.path not in seen and self._is_elsewhere(each, seen | {line.path}) for each in above
+            self._is_elsewhere(each, seen | {line.path}) for each in above
         )
 
     def _ways(self, lines: Sequence[IncludeLine], seen: frozenset[str]) -> Iterator[_Way]:
