@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, partial
 
 from msgspec.structs import replace
 
@@ -28,6 +28,7 @@ class Comparison:
         self.old, self.new = ApiIndex(old), ApiIndex(new)
         self.signatures = Signatures(self.old, self.new)
         self._layouts = layouts
+        self._is_base = cache(partial(classes.can_be_derived_from, self.old))
         self.of_name = cache(lambda scope, name: list(self._of_name(scope, name)))
         """The changes to `scope::name`, where `scope` is qualified as in the old release."""
 
@@ -56,8 +57,11 @@ class Comparison:
             not before and name in self.new.macros
         ):
             return
-        is_base = bool(before and classes.can_be_derived_from(self.old, before))
-        for old in _distinct(olds):
+        # Nearly every function is as it was, and so needs no judging.
+        kept = {_unplaced(each) for each in news if each.kind in FUNCTIONS}
+        touched = [each for each in _distinct(olds) if _unplaced(each) not in kept]
+        is_base = bool(touched and before and self._is_base(before))
+        for old in touched:
             is_open = is_base and Flag.VIRTUAL in old.flags and Flag.FINAL not in old.flags
             is_usable = {Flag.PRIVATE, Flag.DELETED}.isdisjoint(old.flags) and (
                 is_base or Flag.PROTECTED not in old.flags
@@ -203,7 +207,7 @@ class Comparison:
         for base in classes.lost_bases(old, new, before, after):
             what = f"no longer derives from `{base.qualified}`"
             yield Change(ApiRule.CHANGED, before, (after,), what, Breaks.SOME_USES, base.qualified)
-        if classes.can_be_derived_from(old, before):
+        if self._is_base(before):
             if Flag.FINAL in after.flags:
                 yield Change(ApiRule.CHANGED, before, (after,), "is now final", Breaks.SUBCLASSES)
             else:
@@ -281,6 +285,10 @@ class Comparison:
 def _members(index: ApiIndex, scope: str, name: str) -> Sequence[Entity]:
     owner = index.class_of(scope) if name == CONSTRUCTORS else None
     return classes.constructors(index, owner) if owner else index.member(scope, name)
+
+
+def _unplaced(entity: Entity) -> Entity:
+    return replace(entity, path="", line=0)
 
 
 def _distinct(entities: Sequence[Entity]) -> list[Entity]:

@@ -26,6 +26,7 @@ class ApiIndex:
         """By their unqualified name."""
         self.inline_namespaces: dict[str, Entity] = {}
         self.specialized: set[str] = set()
+        self._enumerators: dict[str, list[Entity]] = defaultdict(list)
         for entity in api.entities:
             self._add(entity)
         for scope in list(self.scopes):
@@ -33,6 +34,7 @@ class ApiIndex:
         self.member = cache(self._member)
         self.definition = cache(self._definition)
         self.closure = cache(self._closure)
+        self.own = cache(self._own)
         self._open: set[tuple[str, str]] = set()
 
     def lookup(self, qualified: str) -> Sequence[Entity]:
@@ -45,7 +47,7 @@ class ApiIndex:
         found = self.definition(types.template_name(core))
         return found if found and found.kind is not Kind.NAMESPACE else None
 
-    def own(self, owner: Entity) -> list[Entity]:
+    def _own(self, owner: Entity) -> Sequence[Entity]:
         """A class's own members, in the order of their declarations."""
         members = self.scopes.get(owner.qualified, {}).values()
         return sorted((each for alike in members for each in alike), key=lambda each: each.line)
@@ -96,6 +98,8 @@ class ApiIndex:
             name = CONSTRUCTORS if entity.kind is Kind.CONSTRUCTOR or inherits else entity.name
             self.scopes[entity.scope].setdefault(name, []).append(entity)
             self.named[entity.name].append(entity)
+            if entity.kind is Kind.ENUMERATOR:
+                self._enumerators[entity.name].append(entity)
 
     def _add_namespaces(self, scope: str) -> None:
         while scope:
@@ -130,9 +134,8 @@ class ApiIndex:
     def _elsewhere(self, scope: str, name: str) -> Iterator[Sequence[Entity]]:
         yield [
             each
-            for each in self.named.get(name, ())
-            if each.kind is Kind.ENUMERATOR
-            and each.scope.rpartition("::")[0] == scope
+            for each in self._enumerators.get(name, ())
+            if each.scope.rpartition("::")[0] == scope
             and (enum := self.definition(each.scope))
             and enum.kind is Kind.ENUM
             and Flag.SCOPED not in enum.flags

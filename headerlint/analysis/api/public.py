@@ -32,7 +32,8 @@ class PublicChanges:
         self._comparison = comparison
         self._old, self._new = comparison.old, comparison.new
         self._may_be_unread = may_be_unread
-        public = set(filter(is_selected, self._old.api.public))
+        self._public = frozenset(self._old.api.public)
+        public = set(filter(is_selected, self._public))
         self._unshipped = {path for path in public if not is_shipped(path)}
         self.uncompared = public - self._unshipped - self._new.files
         """The headers that the new release has, and whose declarations could not be read there."""
@@ -87,7 +88,7 @@ class PublicChanges:
                     break
 
     def _is_offered(self, entity: Entity) -> bool:
-        return not is_hidden(entity.scope) and entity.path in self._old.api.public
+        return not is_hidden(entity.scope) and entity.path in self._public
 
     def _is_own(self, change: Change, offered: Sequence[Entity], owner: Entity | None) -> bool:
         """False for what is reported under another name, or not at all."""
@@ -129,7 +130,9 @@ class PublicChanges:
         if homes <= self._unshipped and self._may_be_unread(offered[0].name):
             return
         defined = [each for each in news if Flag.FORWARD not in each.flags]
-        if not homes & (self._unshipped | self._parts) and defined:
+        has_stayed = any(each.path in homes for each in defined)
+        is_direct = homes.isdisjoint(self._unshipped) and homes.isdisjoint(self._parts)
+        if defined and is_direct and not has_stayed:
             reached = frozenset().union(*map(self._new.closure, homes))
             if not any(each.path in reached for each in defined):
                 old, new = offered[0], defined[0]
