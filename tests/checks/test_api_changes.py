@@ -170,6 +170,13 @@ def test_only_macros_that_users_had_count(releases):
     ]
 
 
+def test_a_reserved_global_name_is_not_the_librarys(releases):
+    sides = releases(
+        {"a.h": "void _PyClear(); void _own(); struct A { int _X; };"}, {"a.h": "struct A {};"}
+    )
+    assert sorted(_messages(*sides)) == ["`A::_X` was removed", "`_own` was removed"]
+
+
 def test_a_c_header_is_compared(releases):
     old = "typedef struct { int new; } opts; int run(opts *o, _Bool fast);"
     sides = releases(

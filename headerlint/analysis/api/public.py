@@ -12,6 +12,8 @@ from headerlint.model.api import Entity, Flag, Kind
 _HIDDEN_NAMESPACE = re.compile(
     r"(?i)_.*|std|(?:\w*_)?(?:details?|internals?|priv|private)(?:_\w*)?"
 )
+# A library declares such a global name only to reach into the system or an interpreter.
+_RESERVED = re.compile(r"_[A-Z]")
 _HIDDEN_MACRO = re.compile(r"_.*|.*_|(?:\w*_)?(?:DETAILS?|INTERNAL|PRIVATE|IMPL)(?:_\w*)?")
 
 
@@ -70,7 +72,12 @@ class PublicChanges:
                 continue
             offered = [e for e in olds if owner or e.path in self._compared]
             offered = [e for e in offered if Flag.FORWARD not in e.flags]
-            if not name or not offered or name.startswith("__"):
+            if (
+                not name
+                or not offered
+                or name.startswith("__")
+                or (not scope and _RESERVED.match(name))
+            ):
                 continue
             changes = [
                 c for c in self._comparison.of_name(scope, name) if self._is_own(c, offered, owner)
