@@ -302,9 +302,7 @@ class Engine:
         self, work: _Work, headers: Sequence[Visit], quick: Quick
     ) -> dict[Source, Outcome]:
         scan = work.scan
-        survey = one_pass(
-            scan, self._workers, headers, quick.known_failures, work.extract, work.report
-        )
+        survey = one_pass(scan, self._workers, headers, quick, work.extract, work.report)
         found = confirmed(scan, headers, survey, quick.known_clean, partial(self._in_rounds, work))
         cleared = (source for source, each in survey.cleared.items() if found.get(source) is each)
         work.results.store({scan.digest(s): Result(found[s]) for s in cleared}, work.extract)

@@ -57,6 +57,19 @@ def test_a_sound_library_needs_no_compile_of_a_single_header(check, alone):
     assert "quick run" in headerlint.render(report, "text")
 
 
+@pytest.mark.parametrize("stdlib", ["libstdc++", "libc++"])
+@pytest.mark.parametrize("std", ["c++17", "c++20"])
+def test_each_header_sees_only_the_standard_headers_that_it_includes(check, alone, std, stdlib):
+    files = {
+        "acme/count.h": ONCE + "#include <atomic>\n#include <cstdio>\nstd::atomic<int>& count();\n",
+        "acme/list.h": ONCE + "#include <vector>\nstd::vector<int> list();\n",
+        "acme/lost.h": ONCE + "#include <cstddef>\nstd::vector<int> lost();\n",
+    }
+    report = check(files, quick=True, std=std, stdlib=stdlib)
+    assert [finding.path for finding in report.failing] == ["acme/lost.h"]
+    assert "acme/count.h" not in alone
+
+
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_gets_the_verdict_of_a_default_run(check, fault):
     files = planted("acme/user0.h", fault)
@@ -91,6 +104,16 @@ def test_known_failures_are_not_compiled_again_and_not_called_clean(check, tmp_p
     [row] = [row for row in report.headers if row.status != "clean"]
     assert (row.path, row.status, row.checked) == ("acme/old.h", "excluded", False)
     assert (report.exit_code, report.stale, alone) == (0, (), [])
+
+
+def test_a_known_failure_is_read_again_by_each_includer(check, tmp_path, alone):
+    user = ONCE + "#include <acme/tag.h>\n#include <acme/part.h>\nPart make();\n"
+    files = {"acme/part.h": ONCE + "struct Part { acme::Tag tag; };\n"}
+    files |= LIBRARY | {"acme/one.h": user, "acme/two.h": user}
+    check(files, write_baseline=tmp_path / "known.json")
+    alone.clear()
+    assert check(files, quick=True, baseline=tmp_path / "known.json", cache=False).exit_code == 0
+    assert alone == []
 
 
 @pytest.mark.parametrize("fault", FAULTS)

@@ -9,6 +9,8 @@ from headerlint.engine.scan.scanner import Visit
 from headerlint.engine.scan.sources import Source
 
 _CLASS = re.compile(r"(?:struct|class)\s+(?:\w+\s+)??(\w+)\s*(?:final\s*)?(;|\{|:(?!:))")
+# These never need a complete class.
+_OPAQUE = re.compile(r"\b(?:shared|weak)_ptr<[^<>]*>")
 _ARGUMENT = re.compile(r"<\s*(?:const\s+)?(?:\w*::)*(\w+)\s*[>,]|[\s,:](\w+)\s*>")
 
 
@@ -36,7 +38,8 @@ class BlindSpots:
 
     def _instantiates_incomplete(self, header: Visit) -> bool:
         """The pass makes each instantiation once, maybe where the class is complete."""
-        names = {first or last for first, last in _ARGUMENT.findall(_code(header.source))}
+        code = _OPAQUE.sub("", _code(header.source))
+        names = {first or last for first, last in _ARGUMENT.findall(code)}
         return any(
             header.readings & self._declared[name] and not header.readings & self._defined[name]
             for name in names & self._declared.keys()

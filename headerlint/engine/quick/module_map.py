@@ -2,23 +2,30 @@
 
 import json
 import os
+import re
+from codecs import BOM_UTF8
+from collections import Counter
 from collections.abc import Collection
 
 from headerlint.engine.scan.program import Once
 from headerlint.engine.scan.scan import Scan
-from headerlint.engine.scan.sources import Source
+from headerlint.engine.scan.sources import Source, read_source
 from headerlint.model.bits import members
 
-PATH = os.path.abspath("/headerlint/module.modulemap")
+_PATH = os.path.abspath("/headerlint/module.modulemap")
 """The map exists only in the compiler's memory."""
 ARGUMENTS = (
-    "-Xclang",
-    "-fmodules-local-submodule-visibility",
-    f"-fmodule-map-file={PATH}",
+    # Before C++20, clang would else take an include guard for defined in every submodule.
+    *("-Xclang", "-fmodules"),
+    *("-Xclang", "-fmodules-local-submodule-visibility"),
+    f"-fmodule-map-file={_PATH}",
     "-fmodule-name=headerlint",
+    "-Wno-module-import-in-extern-c",
 )
 # These depend on the macros that are set where they are included.
 _TEXTUAL = ("cassert", "version")
+# With the blank line that usually follows, it makes up for the two lines of a guard.
+_PRAGMA_ONCE = re.compile(rb"^[ \t]*#[ \t]*pragma[ \t]+once\b.*\n(?:\r?\n)?", re.MULTILINE)
 
 
 class ModuleMap:
@@ -28,9 +35,14 @@ class ModuleMap:
         scanner = scan.scanner
         read = [scanner.readings[index] for index in members(readings)]
         asked = {line.resolved for each in read for line in each.includes}
-        files = {each.source.name: each.source for each in read}
-        files = {name: each for name, each in files.items() if name not in known_failures}
-        self.files = {name: each for name, each in files.items() if self._fits(each, name in asked)}
+        self._counts = Counter(each.source for each in read if each.size)
+        """In how many ways each file's code is read."""
+        self._read = {each.source.name: each.source for each in read}
+        self.files = {
+            name: source
+            for name, source in self._read.items()
+            if name not in known_failures and self._fits(source, name in asked)
+        }
         self._groups = {name: [name] for name in self.files}
         for name, source in self.files.items():
             alone = scan.alone(source)
@@ -42,7 +54,20 @@ class ModuleMap:
         """Whether the file has a submodule to itself. The files of a cycle share one."""
         return len(self._groups.get(source.name, ())) == 1
 
-    def text(self) -> bytes:
+    def overlay(self) -> dict[str, bytes]:
+        """The map, and the files whose protection against a second include does not suit it."""
+        files = {_PATH: self._text()}
+        for index, (name, source) in enumerate(self._read.items()):
+            if name in self.files and not source.system and not _is_guarded(source):
+                files[source.path] = read_source(source.path) + b"\n#pragma once\n"
+            elif name not in self.files and _has_pragma_once(source):
+                # Each submodule that includes it has to read it again, which the pragma forbids.
+                guard = b"#ifndef HEADERLINT_%d\n#define HEADERLINT_%d\n" % (index, index)
+                text = read_source(source.path).removeprefix(BOM_UTF8)
+                files[source.path] = guard + _PRAGMA_ONCE.sub(b"", text, 1) + b"\n#endif\n"
+        return files
+
+    def _text(self) -> bytes:
         groups = {id(group): group for group in self._groups.values()}.values()
         lines = ["module headerlint {"]
         for index, group in enumerate(groups):
@@ -61,9 +86,12 @@ class ModuleMap:
         alone = self._scan.alone(source)
         if alone is None or alone.readings & scanner.failing:
             return False
-        program = source.program
-        guarded = program.guard() or Once in map(type, program.instructions)
-        return bool(guarded) or not (alone.has_code or alone.own.defines)
+        if source.system:
+            # One that builds on no standard header, as a part of `Python.h` does, needs another.
+            read = (scanner.readings[index].source for index in members(alone.readings))
+            return any(map(scanner.is_standard, read))
+        may_be_list = self._counts[source] > 1 or (asked and bool(alone.own.defines))
+        return _is_guarded(source) or not may_be_list
 
     def _reads(self, source: Source, name: str) -> bool:
         alone = self._scan.alone(source)
@@ -74,3 +102,11 @@ class ModuleMap:
         if (group := self._groups[one]) is not self._groups[other]:
             group += self._groups[other]
             self._groups.update(dict.fromkeys(group, group))
+
+
+def _has_pragma_once(source: Source) -> bool:
+    return Once in map(type, source.program.instructions)
+
+
+def _is_guarded(source: Source) -> bool:
+    return bool(source.program.guard()) or _has_pragma_once(source)

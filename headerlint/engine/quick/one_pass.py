@@ -2,11 +2,12 @@
 
 import logging
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from operator import or_
 
+from headerlint.engine.options import Quick
 from headerlint.engine.plan.costs import CostModel, Prices
 from headerlint.engine.quick import module_map
 from headerlint.engine.quick.blind_spots import BlindSpots
@@ -39,15 +40,22 @@ def one_pass(
     scan: Scan,
     workers: Workers,
     headers: Sequence[Visit],
-    known_failures: Collection[str],
+    quick: Quick,
     extract: frozenset[Extract],
     report: OnProgress,
 ) -> Survey:
     sound = [each for each in headers if not each.readings & scan.scanner.failing]
-    modules, blind_spots = ModuleMap(scan, _union(sound), known_failures), BlindSpots(scan)
-    taken = [each for each in sound if modules.is_alone(each.source) and not blind_spots.hide(each)]
+    modules, blind_spots = ModuleMap(scan, _union(sound), quick.known_failures), BlindSpots(scan)
+
+    def is_taken(header: Visit) -> bool:
+        # The pass enters a cycle at one file, and says little of one that never compiled first.
+        name = header.source.name
+        in_known_cycle = name in modules.files and name in quick.known_clean
+        return (modules.is_alone(header.source) or in_known_cycle) and not blind_spots.hide(header)
+
+    taken = list(filter(is_taken, sound))
     seconds = CostModel(scan.scanner.readings, Prices()).seconds
-    overlay = {module_map.PATH: modules.text()}
+    overlay = modules.overlay()
     survey, tasks = Survey(), TaskQueue(report)
 
     def parse(part: list[Visit], cost: float) -> None:
