@@ -27,7 +27,8 @@ _PART = re.compile(r"[-_.](?:inl|impl|inc)\.\w+$")
 
 
 def check(context: ConfigContext) -> Iterator[Finding]:
-    yield from _judge_reentry(context.scope, second_include_errors(context))
+    known = {path for rule, path in context.run.known_faults if rule == RULE}
+    yield from _judge_reentry(context.scope, second_include_errors(context, known))
     shared = [_in_order(context.scope, guards) for guards in _shared(context)]
     answers = context.ask([_is_left_defined(context, guards) for guards in shared])
     for guards, answer in zip(shared, answers, strict=True):

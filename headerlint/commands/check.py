@@ -39,7 +39,8 @@ def check(
     if settings.suggest_patch:
         check_writable(settings.suggest_patch)
     with open_run(target, settings, progress) as run:
-        run.quick = plan_quick(run) if settings.quick else {}
+        if settings.quick:
+            plan_quick(run)
         # A patch and the API are made from the records, which a recalled judgement lacks.
         needs_records = settings.suggest_patch or settings.with_api
         judgement = _judge(run) if needs_records else recall(run, _judge)

@@ -14,8 +14,8 @@ _KNOWN = "it fails alone in the baseline, so a quick run does not compile it aga
 _BEHIND = "it includes a header that has stopped compiling, so a quick run does not compile it"
 
 
-def plan_quick(run: Run) -> dict[str, Quick]:
-    """By config, what the baseline knows of the headers."""
+def plan_quick(run: Run) -> None:
+    """Tells the run what the baseline knows of the headers."""
     baseline = applied_baseline(run.settings) or Baseline()
 
     def plan(config: str) -> Quick:
@@ -26,7 +26,8 @@ def plan_quick(run: Run) -> dict[str, Quick]:
             frozenset(header for header, was in known.items() if was is Standing.CLEAN),
         )
 
-    return {setup.name: plan(setup.name) for setup in run.setups}
+    run.quick = {setup.name: plan(setup.name) for setup in run.setups}
+    run.known_faults = frozenset((entry.rule, entry.path) for entry in baseline.entries)
 
 
 def left_out(run: Run, config: str) -> dict[str, str]:

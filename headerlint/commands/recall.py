@@ -83,6 +83,7 @@ def _request(run: Run) -> object:
         (settings.exact, settings.link, settings.max_symbol_versions),
         (settings.timeout, settings.memory_limit_mb, run.compilers),
         [(sorted(q.known_failures), sorted(q.known_clean)) for q in run.quick.values()],
+        sorted(run.known_faults),
     )
 
 

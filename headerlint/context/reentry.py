@@ -6,7 +6,7 @@ header only if the answer is plainly about that header; the others are tried in 
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from headerlint.context.config import ConfigContext
 from headerlint.cxx.conditions import macros_in
@@ -17,11 +17,14 @@ Errors = dict[str, list[Diagnostic]]
 _CHANGED_MACRO = re.compile(r"#\s*(?:define|undef)\s+(\w+)")
 
 
-def second_include_errors(context: ConfigContext) -> Errors:
-    """For each header that fails when it is included twice, the errors that this brings."""
+def second_include_errors(context: ConfigContext, known: Container[str]) -> Errors:
+    """For each header that fails when it is included twice, the errors that this brings.
+
+    The `known` headers are not tried.
+    """
     once = context.facts.outcomes
     found: Errors = {}
-    batches = list(_first_batches(context))
+    batches = list(_first_batches(context, known))
     while batches:
         probes = [
             Probe(
@@ -43,14 +46,14 @@ def second_include_errors(context: ConfigContext) -> Errors:
     return {header: errors for header, errors in sorted(found.items()) if errors}
 
 
-def _first_batches(context: ConfigContext) -> Iterator[list[str]]:
+def _first_batches(context: ConfigContext, known: Container[str]) -> Iterator[list[str]]:
     """A fragment is left out, as it may be meant to be read twice."""
     facts = context.facts
     alike = defaultdict(list)
     for header in context.scope.usable:
         outcome, preprocessed = facts.outcomes[header], facts.preprocessed.get(header)
         # A compiler stops at a missing file, long before the second include.
-        if preprocessed and preprocessed.reenters and not outcome.missing:
+        if preprocessed and preprocessed.reenters and not outcome.missing and header not in known:
             alike[outcome.language, outcome.compiles].append(header)
     for headers in alike.values():
         apart = _swayed(context, headers) if len(headers) > 1 else set()

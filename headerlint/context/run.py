@@ -51,6 +51,8 @@ class Run:
     """The enabled rules."""
     quick: Mapping[str, Quick] = field(default_factory=dict)
     """By config; empty unless the run is a quick check."""
+    known_faults: frozenset[tuple[str, str]] = frozenset()
+    """The rule and the header of each finding that a quick check need not confirm again."""
     progress: Progress = silent
     memos: Exchange | None = None
     facts: Mapping[str, Facts] = field(default_factory=dict)

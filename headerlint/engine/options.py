@@ -27,4 +27,5 @@ class Quick:
     known_failures: frozenset[str] = frozenset()
     """Headers that fail alone and are not asked about. The pass reads them in their includers."""
     known_clean: frozenset[str] = frozenset()
-    """Headers that used to compile. If a core one no longer does, its readers get no outcome."""
+    """Headers that used to compile. They are suspected less readily, and if a core one no longer
+    compiles, its readers get no outcome."""

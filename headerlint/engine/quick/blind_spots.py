@@ -14,30 +14,31 @@ _OPAQUE = re.compile(r"\b(?:shared|weak)_ptr<[^<>]*>")
 _ARGUMENT = re.compile(r"<\s*(?:const\s+)?(?:\w*::)*(\w+)\s*[>,]|[\s,:](\w+)\s*>")
 
 
-class BlindSpots:
+def configures(header: Visit) -> bool:
+    """Whether its macros change a file that it includes, which the pass reads without them."""
+    own = 0
+    for defines in header.own.defines:
+        own |= defines.effect[0] if defines.effect else 0
+    return any(child.values & own for child in header.children)
+
+
+class Classes:
+    """For each class, the readings of the files that declare it, and of those that define it."""
+
     def __init__(self, scan: Scan) -> None:
-        self._scan = scan
         self._declared: dict[str, int] = defaultdict(int)
         self._defined: dict[str, int] = defaultdict(int)
-        """For each class, the readings of the files that define it."""
         for source in {each.source for each in scan.scanner.readings if not each.source.system}:
             if found := set(_CLASS.findall(_code(source))):
                 readings = scan.readings_named(source.name)
                 for name, end in found:
                     (self._declared if end == ";" else self._defined)[name] |= readings
 
-    def hide(self, header: Visit) -> bool:
-        return self._configures(header) or self._instantiates_incomplete(header)
+    def may_be_incomplete(self, header: Visit) -> bool:
+        """Whether the header gives a template a class that it has only seen declared.
 
-    def _configures(self, header: Visit) -> bool:
-        """Whether its macros change a file that it includes, which the pass reads without them."""
-        own = 0
-        for defines in header.own.defines:
-            own |= defines.effect[0] if defines.effect else 0
-        return any(child.values & own for child in header.children)
-
-    def _instantiates_incomplete(self, header: Visit) -> bool:
-        """The pass makes each instantiation once, maybe where the class is complete."""
+        The pass makes each instantiation once, maybe where the class is complete.
+        """
         code = _OPAQUE.sub("", _code(header.source))
         names = {first or last for first, last in _ARGUMENT.findall(code)}
         return any(

@@ -10,7 +10,7 @@ from operator import or_
 from headerlint.engine.options import Quick
 from headerlint.engine.plan.costs import CostModel, Prices
 from headerlint.engine.quick import module_map
-from headerlint.engine.quick.blind_spots import BlindSpots
+from headerlint.engine.quick.blind_spots import Classes, configures
 from headerlint.engine.quick.module_map import ModuleMap
 from headerlint.engine.run.limits import usable_memory
 from headerlint.engine.run.queue import OnProgress, TaskQueue
@@ -45,13 +45,14 @@ def one_pass(
     report: OnProgress,
 ) -> Survey:
     sound = [each for each in headers if not each.readings & scan.scanner.failing]
-    modules, blind_spots = ModuleMap(scan, _union(sound), quick.known_failures), BlindSpots(scan)
+    modules, classes = ModuleMap(scan, _union(sound), quick.known_failures), Classes(scan)
 
     def is_taken(header: Visit) -> bool:
-        # The pass enters a cycle at one file, and says little of one that never compiled first.
-        name = header.source.name
-        in_known_cycle = name in modules.files and name in quick.known_clean
-        return (modules.is_alone(header.source) or in_known_cycle) and not blind_spots.hide(header)
+        if header.source.name in quick.known_clean:
+            return header.source.name in modules.files and not configures(header)
+        # The pass enters a cycle at one file only.
+        is_alone = modules.is_alone(header.source)
+        return is_alone and not configures(header) and not classes.may_be_incomplete(header)
 
     taken = list(filter(is_taken, sound))
     seconds = CostModel(scan.scanner.readings, Prices()).seconds

@@ -9,7 +9,7 @@ from headerlint.engine.quick.one_pass import Survey
 from headerlint.engine.scan.scan import Scan
 from headerlint.engine.scan.scanner import Visit
 from headerlint.engine.scan.sources import Source
-from headerlint.model.facts import Outcome
+from headerlint.model.facts import Outcome, is_outside
 
 _log = logging.getLogger(__name__)
 _FIRST_BATCH = 4
@@ -79,13 +79,16 @@ def _followed_up(
         for source, outcome in survey.cleared.items()
         if source in headers and source.name not in survey.blamed
     }
+    # A system file's error is blamed on the library's file that led to it too.
+    blamed_parts = {name for name in survey.blamed if not is_outside(name)}
+    blamed_parts -= {source.name for source in headers}
 
     def tainted(*, all_the_way: bool) -> set[str]:
         """The includers of what fails. A header that compiles alone shields those above it."""
         passing = {source.name for source, each in outcomes.items() if each.compiles}
         failing = {source.name for source in outcomes} - passing
         stops = set() if all_the_way else {source.name for source in cleared}
-        pending = [*failing, *(survey.blamed - {source.name for source in headers})]
+        pending = [*failing, *blamed_parts]
         reached = set(pending)
         while pending:
             above = includers[pending.pop()] - reached - passing
