@@ -71,8 +71,8 @@ class VendorNames:
         first, *rest = written
         alias = source.aliases.get(first) or self._aliases.get(first)
         if alias and alias != first:
-            first, *inner_parts = str(alias).split("::")
-            rest = inner_parts + rest
+            parts = alias.split("::")
+            first, rest = parts[0], parts[1:] + rest
         elif first and not rest and self.declared(first):
             return None
         homes = self._homes(source, scope) if first else iter([""])
