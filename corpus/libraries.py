@@ -1,8 +1,8 @@
 """Scores first runs on the real libraries of `libraries.toml`: `python -m corpus.libraries`."""
 
+import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -66,16 +66,15 @@ def load_libraries() -> dict[str, Library]:
 def fetch(library: Library) -> Path:
     """The target to check, downloaded unless it is there already."""
     home = folder() / "libraries" / library.name
-    if not home.exists():
-        home.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=home.parent) as scratch:
-            work = Path(scratch, library.name)
-            work.mkdir()
-            for command in _commands(library, work):
-                done = subprocess.run(command, cwd=work, capture_output=True, text=True)
-                if done.returncode:
-                    raise click.ClickException(f"`{' '.join(command)}` failed: {done.stderr}")
-            work.rename(home)
+    # A conda environment cannot be moved into place, so a file marks it as whole.
+    if not (home / "done").exists():
+        shutil.rmtree(home, ignore_errors=True)
+        home.mkdir(parents=True)
+        for command in _commands(library, home):
+            done = subprocess.run(command, cwd=home, capture_output=True, text=True)
+            if done.returncode:
+                raise click.ClickException(f"`{' '.join(command)}` failed: {done.stderr}")
+        (home / "done").touch()
     if library.source is Registry.PYPI:
         return next(home.glob("*.whl"))
     return home / ("tree/usr" if library.source is Registry.DEBIAN else "tree")

@@ -66,7 +66,9 @@ def _is_inside(reference: Reference, shipment: Shipment) -> bool:
     if shipment.site:
         # A wheel's files may name its environment's, such as `../../../include`.
         homes += shipment.site.parents[2:3]
-    return any(path.is_relative_to(home) for home in homes)
+    # The target may have been named through a symbolic link.
+    real = Path(os.path.realpath(path))
+    return any(path.is_relative_to(home) or real.is_relative_to(home.resolve()) for home in homes)
 
 
 def _fault(flaw: Flaw, subject: str, reference: Reference, shipment: Shipment) -> PackageFault:
