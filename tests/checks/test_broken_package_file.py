@@ -151,3 +151,10 @@ def test_only_files_that_users_load_are_judged(tree, check):
     sources = {**SHIPPED, "cmake/acmeConfig.cmake": broken}
     assert subjects(tree(sources, "q")) == ["fern::fern"]
     assert not check(tree({"CMakeLists.txt": ""}, "q")).findings
+
+
+def test_a_prefix_may_name_itself_when_it_is_checked_through_a_link(tree, tmp_path):
+    prefix = tree(SHIPPED, under="prefix")
+    tree({CONFIG: START + including(prefix / "include")}, under="prefix")
+    (tmp_path / "link").symlink_to(prefix)
+    assert subjects(tmp_path / "link") == []
