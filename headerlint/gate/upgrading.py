@@ -44,7 +44,9 @@ class Upgrade:
         named = tuple(entry for entry in nearby if _shares_name(entry, finding))
         renamed = tuple(entry for entry in nearby if entry in self._renamed)
         known = _names(named)
-        if renamed or all(_is_among(name, known) for name in _faults(finding)):
+        # Releases differ in how many names they trace to one missing include.
+        is_same_include = bool(named and finding.needs)
+        if renamed or is_same_include or all(_is_among(name, known) for name in _faults(finding)):
             return (*named, *renamed)
         if broken:
             was_set_aside = not any(self._baseline.allows(h, self._config) for h in broken)

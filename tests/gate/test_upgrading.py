@@ -9,7 +9,7 @@ from headerlint.gate.recording import prune, record
 from headerlint.gate.scope import RunScope
 from headerlint.gate.survey import FIRST_RELEASE
 from headerlint.gate.verdict import apply_baseline
-from headerlint.model.report import Severity, Status
+from headerlint.model.report import NeededInclude, Severity, Status
 
 
 def version_1(*findings, **fields):
@@ -35,8 +35,12 @@ def merged(path, *names, **fields):
             [unexported("A", "A::f()", "A::g()")],
             [replace(unexported("A::f", "A::f()"), rule="inline-needs-hidden-symbol", path="b.h")],
         ),
+        (
+            [fault("a.h", "x")],
+            [merged("a.h", "x", "y", needs=(NeededInclude("a.h", 1, "<utility>"),))],
+        ),
     ],
-    ids=["merged", "split", "renamed", "moved", "joins a family", "symbol"],
+    ids=["merged", "split", "renamed", "moved", "joins a family", "symbol", "same include"],
 )
 def test_the_same_faults_stay_covered(before, after):
     baseline = version_1(*before)
