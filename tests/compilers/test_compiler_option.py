@@ -132,7 +132,10 @@ def test_an_interrupt_leaves_no_process(wrapper, tree, tmp_path):
     pid = tmp_path / "pid"
     stuck = wrapper(f'case "$text" in *a/a.h*) sleep 600 & echo $! > {pid}; wait;; esac')
     command = [sys.executable, "-m", "headerlint", tree({"a/a.h": ""}), "--compiler", stuck]
-    with subprocess.Popen(command) as process:
+    # A shell has its background jobs ignore Ctrl-C, and children inherit that.
+    with subprocess.Popen(
+        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as process:
         while process.poll() is None and not (pid.exists() and pid.read_text()):
             time.sleep(0.05)
         sleeper = psutil.Process(int(pid.read_text()))

@@ -20,7 +20,7 @@ from headerlint.model.report import Status
 from headerlint.model.surface import Role
 
 _SHORTEST_PROJECT_NAME = 3
-_ASKS_FOR_INCLUDE = re.compile(r"(?<!to )\bincluded?\b", re.IGNORECASE)
+_ASKS_FOR_INCLUDE = re.compile(r"(?<!to )\bincluded?\b.*\b(?:after|before|first)\b", re.IGNORECASE)
 
 
 def refusal(header: str, compiles: Compiles, context: TargetContext) -> Verdict | None:
