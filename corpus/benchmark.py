@@ -101,7 +101,7 @@ def real(name: str, sample: int, slow_sample: int, extras: set[str], work: Path)
     if "broken-core" in extras:
         with (root / subject.core).open("a") as file:
             file.write("inline cudaStream_t leaked_stream();\n")
-        leak = "cold, a CUDA leak in a core header"
+        leak = "cold, core leak"
         yield f"{leak}, --quick --baseline", headerlint(root, cache_dir=work / "bq", **gate)
         yield leak, headerlint(root, cache_dir=work / "b", baseline=known)
 
