@@ -1,6 +1,7 @@
 """Measures what `--quick` finds on a real wheel: `python -m corpus.quick`."""
 
 import random
+import re
 import shutil
 import sys
 import tempfile
@@ -22,6 +23,7 @@ from headerlint.settings import Settings
 
 _PLANTED = 20
 _NEW_HEADER = "planted_elsewhere.h"
+_GUARD = re.compile(rb"#pragma once.*\n|#ifndef (\w+)\s+#define \1\b.*\n")
 _FAULTS = {
     # Another header declares it, so a pass that shared names would hide this.
     "a lost include": "PlantedElsewhere planted_value();",
@@ -59,11 +61,10 @@ def with_faults(root: Path, faults: Mapping[str, str], baseline: Path) -> Report
     """A cold quick run, with a fault inside the include guard of each header."""
     texts = {header: (root / header).read_bytes() for header in faults}
     for header, fault in faults.items():
-        above, guard_end, rest = texts[header].rpartition(b"\n#endif")
-        if b"#pragma once" in texts[header]:
-            above, guard_end, rest = texts[header].partition(b"#pragma once")
-            above, guard_end = above + guard_end, b""
-        (root / header).write_bytes(above + f"\n{_FAULTS[fault]}".encode() + guard_end + rest)
+        guard = _GUARD.search(texts[header])
+        at = guard.end() if guard else 0
+        line = f"{_FAULTS[fault]}\n".encode()
+        (root / header).write_bytes(texts[header][:at] + line + texts[header][at:])
     try:
         return headerlint.check(root, Settings(quick=True, cache=False, baseline=baseline))
     finally:
