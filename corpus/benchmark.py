@@ -19,7 +19,7 @@ from headerlint.engine.run.limits import default_jobs
 from headerlint.toolchain.driver import find_clang
 
 SEED = 1
-EXTRAS = ("no-hygiene", "saved-layers", "wheel", "one-worker", "broken-core")
+EXTRAS = ("no-hygiene", "saved-layers", "wheel", "one-worker", "selection", "broken-core")
 HYGIENE = (
     "backend-in-macro",
     "include-case",
@@ -39,14 +39,24 @@ class Subject:
     """A header that no other includes."""
     core: str
     """One that most others include."""
+    selection: tuple[str, ...]
+    """Most of the headers, without those that they build on."""
 
 
 SUBJECTS = {
     "torch": Subject(
-        "torch-2.13.0-cpu", "torch/include", "ATen/native/MaxPooling.h", "c10/util/Exception.h"
+        "torch-2.13.0-cpu",
+        "torch/include",
+        "ATen/native/MaxPooling.h",
+        "c10/util/Exception.h",
+        ("ATen/ops/**", "torch/csrc/**"),
     ),
     "pyarrow": Subject(
-        "pyarrow-20.0.0", "pyarrow/include", "parquet/stream_reader.h", "arrow/status.h"
+        "pyarrow-20.0.0",
+        "pyarrow/include",
+        "parquet/stream_reader.h",
+        "arrow/status.h",
+        ("arrow/*/**", "parquet/**"),
     ),
 }
 
@@ -98,6 +108,8 @@ def real(name: str, sample: int, slow_sample: int, extras: set[str], work: Path)
         yield "the unpacked wheel, unchanged", headerlint(whole, cache_dir=work / "w")
     if "one-worker" in extras:
         yield "cold, one worker", headerlint(root, cache_dir=work / "one", jobs=1)
+    if "selection" in extras:
+        yield "cold, a selection", headerlint(root, cache_dir=work / "p", only=subject.selection)
     if "broken-core" in extras:
         with (root / subject.core).open("a") as file:
             file.write("inline cudaStream_t leaked_stream();\n")

@@ -106,7 +106,7 @@ def _record(context: ConfigContext, invocation: Invocation) -> Facts:
         if any(outcome.compiles is False for _, outcome in settled):
             taken = snapshot.take(batches.scan, batches.paths)
             parts.append((taken, list(taken.headers)))
-    return replace(context.facts, outcomes=outcomes, graph=snapshot.graph_of(parts))
+    return replace(context.facts, outcomes=outcomes, graph=snapshot.graph_of(parts), twice={})
 
 
 def _record_further(

@@ -1,7 +1,8 @@
 """Asks the compiler what a second include of each unguarded header does.
 
-Such headers share most of what they include, so many are compiled together. A batch settles a
-header only if the answer is plainly about that header; the others are tried in smaller ones.
+The engine has the answer for those that it compiled on layers. The rest share most of what they
+include, so many are compiled together. A batch settles a header only if the answer is plainly about
+that header; the others are tried in smaller ones.
 """
 
 import re
@@ -22,9 +23,10 @@ def second_include_errors(context: ConfigContext, known: Container[str]) -> Erro
 
     The `known` headers are not tried.
     """
-    once = context.facts.outcomes
-    found: Errors = {}
-    batches = list(_first_batches(context, known))
+    once, twice = context.facts.outcomes, context.facts.twice
+    asked = [header for header in _unguarded(context) if header not in known]
+    found: Errors = {h: _second_errors(once[h], twice[h]) for h in asked if h in twice}
+    batches = list(_first_batches(context, [header for header in asked if header not in twice]))
     while batches:
         probes = [
             Probe(
@@ -46,15 +48,21 @@ def second_include_errors(context: ConfigContext, known: Container[str]) -> Erro
     return {header: errors for header, errors in sorted(found.items()) if errors}
 
 
-def _first_batches(context: ConfigContext, known: Container[str]) -> Iterator[list[str]]:
+def _unguarded(context: ConfigContext) -> Iterator[str]:
     """A fragment is left out, as it may be meant to be read twice."""
     facts = context.facts
-    alike = defaultdict(list)
     for header in context.scope.usable:
-        outcome, preprocessed = facts.outcomes[header], facts.preprocessed.get(header)
+        preprocessed = facts.preprocessed.get(header)
         # A compiler stops at a missing file, long before the second include.
-        if preprocessed and preprocessed.reenters and not outcome.missing and header not in known:
-            alike[outcome.language, outcome.compiles].append(header)
+        if preprocessed and preprocessed.reenters and not facts.outcomes[header].missing:
+            yield header
+
+
+def _first_batches(context: ConfigContext, unguarded: Sequence[str]) -> Iterator[list[str]]:
+    alike = defaultdict(list)
+    for header in unguarded:
+        outcome = context.facts.outcomes[header]
+        alike[outcome.language, outcome.compiles].append(header)
     for headers in alike.values():
         apart = _swayed(context, headers) if len(headers) > 1 else set()
         yield from ([header] for header in sorted(apart))

@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache, partial
 from typing import Self, TypeVar
 
@@ -59,6 +59,15 @@ class _Work:
     started: EarlyCompiles
     edited: list[Source]
     quick: Quick | None
+    twice: dict[Source, Outcome] = field(default_factory=dict)
+    """Is filled with the outcomes of including unguarded headers twice."""
+
+
+@dataclass
+class _Recorded:
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    twice: dict[str, Outcome] = field(default_factory=dict)
+    parts: list[Part] = field(default_factory=list)
 
 
 class Engine:
@@ -132,7 +141,8 @@ class Engine:
         """
         in_c = {h: None for h in headers if matches(h, self._options.c_headers)}
         in_cxx = [header for header in headers if header not in in_c]
-        outcomes, parts = self._record(setup, Language.CXX, in_cxx, extract, sdk_bound, quick)
+        as_cxx = self._record(setup, Language.CXX, in_cxx, extract, sdk_bound, quick)
+        outcomes, parts = as_cxx.outcomes, as_cxx.parts
         if setup not in self._sound and may_be_toolchains_fault(outcomes.values()):
             with self._timed("canary"):
                 check_toolchain(setup, self._workers, self._cache)
@@ -143,11 +153,15 @@ class Engine:
             for header, outcome in sorted(outcomes.items())
             if may_be_c(header, outcome, self._target.files, lambda h: graph().closure(h))
         ]
-        as_c, c_parts = self._record(setup, Language.C, [*in_c, *tried], extract, sdk_bound)
-        chosen = {h for h in as_c if h in in_c or better_as_c(as_c[h], outcomes[h])}
-        outcomes |= {header: as_c[header] for header in chosen}
+        as_c = self._record(setup, Language.C, [*in_c, *tried], extract, sdk_bound)
+        chosen = {
+            h: o for h, o in as_c.outcomes.items() if h in in_c or better_as_c(o, outcomes[h])
+        }
+        outcomes |= chosen
+        twice = {h: each for h, each in as_cxx.twice.items() if h not in chosen}
+        twice |= {h: each for h, each in as_c.twice.items() if h in chosen}
         parts = [(each, [h for h in held if h not in chosen]) for each, held in parts]
-        parts += [(each, [h for h in held if h in chosen]) for each, held in c_parts]
+        parts += [(each, [h for h in held if h in chosen]) for each, held in as_c.parts]
         preprocessed = {h: each.headers[h].preprocessed for each, held in parts for h in held}
         headers = [header for header in headers if header in outcomes]
         return Facts(
@@ -155,6 +169,7 @@ class Engine:
             outcomes={header: outcomes[header] for header in headers},
             preprocessed={h: preprocessed.get(h) or Preprocessed() for h in headers},
             graph=snapshot.graph_of(parts),
+            twice=twice,
         )
 
     def compile(self, setup: Setup, probes: Sequence[Probe]) -> list[Outcome]:
@@ -221,10 +236,11 @@ class Engine:
         extract: frozenset[Extract],
         sdk_bound: SdkBound | None,
         quick: Quick | None = None,
-    ) -> tuple[dict[str, Outcome], list[Part]]:
-        outcomes: dict[str, Outcome] = {}
+    ) -> _Recorded:
+        recorded = _Recorded()
+        outcomes, parts = recorded.outcomes, recorded.parts
         if not headers:
-            return outcomes, []
+            return recorded
         results = Results(
             self._cache, setup, language, exact=self._options.exact, quick=bool(quick)
         )
@@ -236,7 +252,10 @@ class Engine:
             """Records the outcomes that need no compile, and returns their headers."""
             scanned = {header: part[0].headers[header] for header in part[1]}
             stored = results.recall((each.digest for each in scanned.values()), extract)
+            twice = results.recall((s.twice for s in scanned.values() if s.twice), frozenset())
             for header, each in scanned.items():
+                if (result := twice.get(each.twice)) and not result.unless:
+                    recorded.twice[header] = result.outcome
                 if skips and each.missing and skips(header, each.missing):
                     bound = Outcome(compiles=False, language=language, missing=each.missing)
                     outcomes[header] = bound
@@ -247,7 +266,7 @@ class Engine:
         with self._timed("cache"), _no_collection():
             sources = Sources(setup, language)
             recalled = snapshot.recall(self._cache, family, sources, headers, self._digest_of)
-            parts: list[Part] = [(part[0], settle(part)) for part in recalled]
+            parts += [(part[0], settle(part)) for part in recalled]
         rest = [header for header in headers if header not in outcomes]
         count = -(-len(rest) // _MOST_HEADERS_AT_ONCE)
         for index in range(count):
@@ -270,20 +289,24 @@ class Engine:
                     edited = snapshot.edited(self._cache, family, roots)
                     work = _Work(scan, results, extract, report, started, edited, quick)
                     outcomes |= self._compile(work, left)
+                    recorded.twice |= {h: work.twice[s] for h, s in left.items() if s in work.twice}
                 del scan, work
             if len(some) > _FEWEST_WORTH_COLLECTING:
                 gc.collect()
         self._looked_outside |= any(each.looked_outside for each, _ in parts)
-        return outcomes, parts
+        return recorded
 
     def _compile(self, work: _Work, sources: dict[str, Source]) -> dict[str, Outcome]:
         scan, extract, report = work.scan, work.extract, work.report
         writable = {s: None for s in sources.values() if scan.sources.main_file([s])}
         scanned = [visit for source in writable if (visit := scan.alone(source))]
-        if work.quick and not work.started and not self._is_small(scan, scanned):
+        headers = [visit.source for visit in scanned]
+        if self._options.exact or work.started or self._is_small(scan, scanned):
+            found = self._in_rounds(work, headers, {})
+        elif work.quick:
             found = self._quickly(work, scanned, work.quick)
         else:
-            found = self._in_rounds(work, [visit.source for visit in scanned], {})
+            found = self._with_second_includes(work, headers, {})
         if unscanned := [source for source in writable if not scan.alone(source)]:
             _log.debug("not scanned, so compiled from scratch: %r", [s.name for s in unscanned])
         units = [(scan.unit_for(source, extract), scan.sources, ()) for source in unscanned]
@@ -303,10 +326,26 @@ class Engine:
     ) -> dict[Source, Outcome]:
         scan = work.scan
         survey = one_pass(scan, self._workers, headers, quick, work.extract, work.report)
-        found = confirmed(scan, headers, survey, quick.known_clean, partial(self._in_rounds, work))
-        cleared = (source for source, each in survey.cleared.items() if found.get(source) is each)
+        confirm = partial(self._with_second_includes, work)
+        found = confirmed(scan, headers, survey, quick.known_clean, confirm)
+        cleared = [source for source, each in survey.cleared.items() if found.get(source) is each]
         work.results.store({scan.digest(s): Result(found[s]) for s in cleared}, work.extract)
+        passed = Outcome(compiles=True, language=scan.sources.language)
+        mains = {s: main for s, main in scan.twice_of(cleared).items() if s in survey.repeatable}
+        work.twice.update(dict.fromkeys(mains, passed))
+        work.results.store({scan.digest(m): Result(passed) for m in mains.values()}, frozenset())
         return found
+
+    def _with_second_includes(
+        self, work: _Work, headers: Sequence[Source], trusted: Mapping[Source, Outcome]
+    ) -> dict[Source, Outcome]:
+        """Also includes each unguarded header twice, which is cheap while its layer is there."""
+        # A baseline may know the fault, and then nobody asks.
+        known = work.quick.known_clean if work.quick else ()
+        mains = work.scan.twice_of(source for source in headers if source.name not in known)
+        found = self._in_rounds(work, [*headers, *mains.values()], trusted)
+        work.twice.update({s: found[main] for s, main in mains.items() if not found[main].lost})
+        return {source: found[source] for source in headers}
 
     def _in_rounds(
         self, work: _Work, headers: Sequence[Source], trusted: Mapping[Source, Outcome]

@@ -184,6 +184,8 @@ class Facts:
     """For each header that was asked for."""
     preprocessed: Mapping[str, Preprocessed]
     graph: IncludeGraph
+    twice: Mapping[str, Outcome] = field(default_factory=dict)
+    """The outcome of including an unguarded header twice, where that came at little cost."""
 
 
 @dataclass(frozen=True, kw_only=True)

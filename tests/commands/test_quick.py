@@ -150,3 +150,39 @@ def test_options_that_need_every_header_are_refused(cli, tree, option):
     result = cli(tree(LIBRARY), "--quick", option)
     assert result.exit_code == 2
     assert "--quick" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            f"acme/{name}.h": f"{ONCE}namespace {{ int {name}; }}\nint* to_{name} = &{name};\n"
+            for name in ("one", "two")
+        },
+        {
+            "acme/late.h": ONCE + "template <class T> void late(T t) { ACME_USE(t); }\n",
+            "acme/use.h": ONCE + "#define ACME_USE(t) (void)t\n",
+            "acme/one.h": ONCE + "#include <acme/use.h>\n#include <acme/late.h>\n",
+            "acme/two.h": ONCE + "#include <acme/one.h>\ninline void two() { late(2); }\n",
+        },
+    ],
+    ids=["unnamed namespaces", "a macro of the includer"],
+)
+def test_what_only_submodules_would_reject_makes_no_suspect(check, alone, files):
+    report = check(LIBRARY | files, quick=True, select=["not-self-contained"])
+    assert set(statuses(report).values()) == {"clean"}
+    assert not {"acme/one.h", "acme/two.h"} & set(alone)
+
+
+@pytest.mark.parametrize("with_baseline", [False, True])
+def test_the_pass_includes_unguarded_headers_twice(check, tmp_path, monkeypatch, with_baseline):
+    files = LIBRARY | {"acme/calls.h": "int call();\n", "acme/type.h": ONCE + "struct Type {};\n"}
+    check(files, write_baseline=tmp_path / "known.json")
+    probed, compile_ = [], Engine.compile
+    monkeypatch.setattr(Engine, "compile", lambda *a: probed.extend(a[2]) or compile_(*a))
+    gate = {"baseline": tmp_path / "known.json"} if with_baseline else {}
+    report = check(files | {"acme/type.h": "struct Type {};\n"}, quick=True, cache=False, **gate)
+    assert [(each.rule, each.path) for each in report.findings] == [
+        ("include-guard", "acme/type.h")
+    ]
+    assert not any("calls.h" in probe.source for probe in probed)

@@ -114,7 +114,8 @@ def test_a_cache_that_cannot_be_written_only_warns(tree, record, tmp_path, caplo
 
 def test_an_interrupted_run_resumes(tree, cached, record, work):
     files = {f"base{n}.h": f"#pragma once\nstruct B{n} {{}};\n" for n in range(3)}
-    files |= {f"user{n}.h": f"#include <base{n % 3}.h>\nB{n % 3} f();\n" for n in range(12)}
+    user = "#pragma once\n#include <base{0}.h>\nB{0} f();\n"
+    files |= {f"user{n}.h": user.format(n % 3) for n in range(12)}
     folder = tree(files)
 
     def interrupt(*_):

@@ -27,6 +27,8 @@ class Scanned:
     """Bits, one for each of the snapshot's readings."""
     preprocessed: Preprocessed
     missing: tuple[Include, ...]
+    twice: bytes
+    """For an unguarded header, the digest of a main file that includes it twice."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +60,8 @@ def take(scan: Scan, paths: Mapping[str, str]) -> Snapshot:
             bits = visit.readings | scan.prelude
             closure = bits.to_bytes(bits.bit_length() // 8 + 1, "little")
             content = scan.digest(visit.source)
-            headers[name] = Scanned(content, closure, scan.describe(visit), visit.missing)
+            twice = scan.digest(main) if (main := scan.twice(visit)) else b""
+            headers[name] = Scanned(content, closure, scan.describe(visit), visit.missing, twice)
     readings = tuple(
         ReadFile(each.source.spot, each.source.name, each.source.digest, each.includes)
         for each in scan.scanner.readings

@@ -102,7 +102,7 @@ class Sharing:
 
     def _witness(self, visit: Visit, before: int, after: int, header: Visit) -> Source | None:
         # A witness is compiled to test its last include, which so must not be preloaded.
-        if header.source.text is not None and visit is header.leading[-1][1]:
+        if header.source.text is not None and visit.source is header.leading[-1][0]:
             return None
         witness = self._witnesses.find(visit, before, after)
         return None if witness is None or self._rejects(witness, header.source) else witness

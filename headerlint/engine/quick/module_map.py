@@ -5,10 +5,13 @@ import os
 import re
 from codecs import BOM_UTF8
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from functools import reduce
+from operator import or_
 
 from headerlint.engine.scan.program import Once
 from headerlint.engine.scan.scan import Scan
+from headerlint.engine.scan.scanner import Visit
 from headerlint.engine.scan.sources import Source, read_source
 from headerlint.model.bits import members
 
@@ -26,13 +29,19 @@ ARGUMENTS = (
 _TEXTUAL = ("cassert", "version")
 # With the blank line that usually follows, it makes up for the two lines of a guard.
 _PRAGMA_ONCE = re.compile(rb"^[ \t]*#[ \t]*pragma[ \t]+once\b.*\n(?:\r?\n)?", re.MULTILINE)
+# clang ties an unnamed namespace to the submodule that first opens it, unless it is inline.
+_UNNAMED = re.compile(rb"^[ \t]*namespace(?=\s*\{)", re.MULTILINE)
 
 
 class ModuleMap:
-    def __init__(self, scan: Scan, readings: int, known_failures: Collection[str]) -> None:
+    def __init__(
+        self, scan: Scan, headers: Sequence[Visit], known_failures: Collection[str]
+    ) -> None:
         """A submodule is read as if alone, so a file that needs its includer gets none."""
         self._scan = scan
         scanner = scan.scanner
+        readings = reduce(or_, (header.readings for header in headers), 0)
+        self._included = reduce(or_, (c.readings for header in headers for c in header.children), 0)
         read = [scanner.readings[index] for index in members(readings)]
         asked = {line.resolved for each in read for line in each.includes}
         self._counts = Counter(each.source for each in read if each.size)
@@ -45,33 +54,47 @@ class ModuleMap:
         }
         self._groups = {name: [name] for name in self.files}
         for name, source in self.files.items():
-            alone = scan.alone(source)
-            for line in alone.own.includes if alone else ():
-                if line.resolved in self.files and self._reads(self.files[line.resolved], name):
-                    self._join(name, line.resolved)
+            for other in self._next_submodules(source):
+                if self._reads(self.files[other], name):
+                    self._join(name, other)
+        self.copies = {
+            source: f"{source.path}.again"
+            for source in scan.twice_of(header.source for header in headers)
+            if source.name in self.files and not _is_guarded(source) and '"' not in source.path
+        }
+        """For each unguarded header, a file that includes it and then repeats its text."""
 
     def is_alone(self, source: Source) -> bool:
         """Whether the file has a submodule to itself. The files of a cycle share one."""
         return len(self._groups.get(source.name, ())) == 1
 
     def overlay(self) -> dict[str, bytes]:
-        """The map, and the files whose protection against a second include does not suit it."""
+        """The map, the copies, and the files whose text does not suit submodules as it is."""
         files = {_PATH: self._text()}
         for index, (name, source) in enumerate(self._read.items()):
+            if source.text is not None:
+                continue
+            stored = read_source(source.path).removeprefix(BOM_UTF8)
+            text = _UNNAMED.sub(b"inline namespace", stored)
+            if copy := self.copies.get(source):
+                files[copy] = b'#include "%s"\n' % os.fsencode(source.path) + text
             if name in self.files and not source.system and not _is_guarded(source):
-                files[source.path] = read_source(source.path) + b"\n#pragma once\n"
+                text += b"\n#pragma once\n"
             elif name not in self.files and _has_pragma_once(source):
                 # Each submodule that includes it has to read it again, which the pragma forbids.
                 guard = b"#ifndef HEADERLINT_%d\n#define HEADERLINT_%d\n" % (index, index)
-                text = read_source(source.path).removeprefix(BOM_UTF8)
-                files[source.path] = guard + _PRAGMA_ONCE.sub(b"", text, 1) + b"\n#endif\n"
+                text = guard + _PRAGMA_ONCE.sub(b"", text, 1) + b"\n#endif\n"
+            if text != stored:
+                files[source.path] = text
         return files
 
     def _text(self) -> bytes:
         groups = {id(group): group for group in self._groups.values()}.values()
+        modules = [[self.files[name].path for name in group] for group in groups]
+        modules += ([copy] for copy in self.copies.values())
         lines = ["module headerlint {"]
-        for index, group in enumerate(groups):
-            paths = (json.dumps(self.files[name].path, ensure_ascii=False) for name in group)
+        for index, module in enumerate(modules):
+            paths = (json.dumps(path, ensure_ascii=False) for path in module)
             lines.append(f"module m{index} {{ header {' header '.join(paths)} export * }}")
         return os.fsencode("\n".join([*lines, "}"]))
 
@@ -90,8 +113,29 @@ class ModuleMap:
             # One that builds on no standard header, as a part of `Python.h` does, needs another.
             read = (scanner.readings[index].source for index in members(alone.readings))
             return any(map(scanner.is_standard, read))
+        if self._uses_includers_macros(source):
+            return False
         may_be_list = self._counts[source] > 1 or (asked and bool(alone.own.defines))
         return _is_guarded(source) or not may_be_list
+
+    def _uses_includers_macros(self, source: Source) -> bool:
+        """Whether it has includers, and none of them reads it as it reads alone."""
+        scanner = self._scan.scanner
+        indexes = scanner.readings_named[source.name]
+        seen = [scanner.readings[index] for index in indexes if self._included >> index & 1]
+        alone = ((each, self._scan.alone(each.source)) for each in seen)
+        return bool(seen) and not any(visit and visit.own is each for each, visit in alone)
+
+    def _next_submodules(self, source: Source) -> Iterator[str]:
+        """The files in the map that it includes, itself or through files outside the map."""
+        alone = self._scan.alone(source)
+        pending = [alone] if alone else []
+        while pending:
+            visit = pending.pop()
+            names = (line.resolved for line in visit.own.includes)
+            yield from (name for name in names if name and name in self.files)
+            outside = (each for each in visit.children if each.source.name not in self.files)
+            pending += (each for each in outside if not each.source.system)
 
     def _reads(self, source: Source, name: str) -> bool:
         alone = self._scan.alone(source)

@@ -34,6 +34,8 @@ class Survey:
     """The headers that have no error of their own."""
     blamed: set[str] = field(default_factory=set)
     """The files that have one, which is only a suspicion."""
+    repeatable: set[Source] = field(default_factory=set)
+    """The unguarded headers that have none in a second include either."""
 
 
 def one_pass(
@@ -45,7 +47,7 @@ def one_pass(
     report: OnProgress,
 ) -> Survey:
     sound = [each for each in headers if not each.readings & scan.scanner.failing]
-    modules, classes = ModuleMap(scan, _union(sound), quick.known_failures), Classes(scan)
+    modules, classes = ModuleMap(scan, sound, quick.known_failures), Classes(scan)
 
     def is_taken(header: Visit) -> bool:
         if header.source.name in quick.known_clean:
@@ -63,7 +65,9 @@ def one_pass(
         sources = {each.source.path: each.source for each in part}
         main = scan.sources.main_file(sources.values())
         assert main and main.text
-        unit = Unit(main.text, None, extract, overlay, surveyed=tuple(sources))
+        copies = {modules.copies[s]: s for s in sources.values() if s in modules.copies}
+        text = main.text + "".join(f'#include "{path}"\n' for path in copies)
+        unit = Unit(text, None, extract, overlay, surveyed=(*sources, *copies))
         quiet = () if scan.may_fail_on_warnings(_union(part)) else ("-w",)
         job = workers.relax_limits(
             workers.job(scan.sources, (unit,), (), module_map.ARGUMENTS + quiet)
@@ -72,7 +76,9 @@ def one_pass(
         [answer] = workers.run(replace(job, memory_limit=limit)).answers
         if answer.outcome.lost:
             _log.warning("compiling %d headers alone: %s", len(part), answer.outcome.lost)
-        survey.cleared.update({sources[path]: each for path, each in answer.surveyed.items()})
+        passed = answer.surveyed
+        survey.cleared.update({s: passed[path] for path, s in sources.items() if path in passed})
+        survey.repeatable.update(source for path, source in copies.items() if path in passed)
         survey.blamed.update(answer.blamed)
         tasks.credit(cost)
 
@@ -81,6 +87,10 @@ def one_pass(
         _log.debug("a part of the pass has %d headers, for about %.0f s", len(part), cost)
         tasks.add(partial(parse, part, cost), -cost, cost)
     workers.drain(tasks, len(tasks))
+    for source in modules.copies.keys() - survey.repeatable:
+        # With no baseline to know the fault, the engine is the cheapest way to confirm it.
+        if source.name not in quick.known_clean:
+            survey.cleared.pop(source, None)
     return survey
 
 

@@ -93,8 +93,11 @@ class Rounds:
     def outcomes(
         self, headers: Collection[Source], started: EarlyCompiles, edited: Iterable[Source] = ()
     ) -> dict[Source, Outcome]:
-        """Compiles headers whose scan succeeded, in rounds until every verdict holds."""
-        self._asked = set(headers)
+        """Compiles headers whose scan succeeded, in rounds until every verdict holds.
+
+        Main files may be among them. Those get no extracts and no spot checks.
+        """
+        self._asked = {source for source in headers if source.text is None}
         self._recall(list(headers))
         for visit in self._unjudged(source for source in headers if source.path in started):
             [answer] = started[visit.source.path].result().answers

@@ -7,7 +7,13 @@ from functools import cache
 from headerlint.engine.run.workers import Workers
 from headerlint.engine.scan import pragmas
 from headerlint.engine.scan.builtins import Builtins
-from headerlint.engine.scan.scanner import Scanner, TooMuchWorkError, UnforeseenFileError, Visit
+from headerlint.engine.scan.scanner import (
+    Reading,
+    Scanner,
+    TooMuchWorkError,
+    UnforeseenFileError,
+    Visit,
+)
 from headerlint.engine.scan.sources import Query, Source, Sources
 from headerlint.errors import TargetError, ToolchainError
 from headerlint.frontend.protocol import Unit, UnitAnswer
@@ -162,6 +168,25 @@ class Scan:
         enter(visit.source.name)
         return met
 
+    def twice(self, visit: Visit) -> Source | None:
+        """A main file that includes an unguarded header twice, if that reads no further file."""
+        if visit.missing or not (again := self._read_again(visit)):
+            return None
+        main = self.main_file((visit.source, visit.source))
+        both = main and self.alone(main)
+        known = all(visit.readings & self.readings_named(each.source.name) for each in again)
+        return main if both and not both.missing and known else None
+
+    def twice_of(self, headers: Iterable[Source]) -> dict[Source, Source]:
+        visits = filter(None, map(self.alone, headers))
+        return {visit.source: main for visit in visits if (main := self.twice(visit))}
+
+    def _read_again(self, visit: Visit) -> list[Reading]:
+        """What a second include reads; nothing, unless some of it is the library's code."""
+        again = None if visit.own.once else self.include(visit.source, self.start ^ visit.change)
+        readings = [self.scanner.readings[i] for i in members(again.readings)] if again else []
+        return readings if any(each.size and not each.source.system for each in readings) else []
+
     def describe(self, visit: Visit) -> Preprocessed:
         source, end = visit.source, self.start ^ visit.change
         macros = {
@@ -171,13 +196,11 @@ class Scan:
             if macro and not name.startswith(pragmas.PREFIX)
             if self.scanner.layout.read(name, end)[0].macro == macro
         }
-        again = None if visit.own.once else self.include(source, end)
-        readings = [self.scanner.readings[i] for i in members(again.readings)] if again else []
         guard = source.program.guard()
         return Preprocessed(
             guard=guard[0] if guard else None,
             pragma_once=visit.own.once,
-            reenters=any(reading.size and not reading.source.system for reading in readings),
+            reenters=bool(self._read_again(visit)),
             macros=tuple(macros.values()),
         )
 
