@@ -11,6 +11,7 @@ import click
 from corpus.generated import write_traps, write_tree
 from headerlint.engine import Engine, EngineOptions, session
 from headerlint.engine.plan.costs import Prices
+from headerlint.model.facts import Outcome, Probe
 from headerlint.model.setup import Origin, SearchDir, Setup
 from headerlint.model.target import Target
 
@@ -48,6 +49,8 @@ def bare(folder: Path, arguments: tuple[str, ...] = ()) -> tuple[Target, Setup]:
 def differences(folder: Path, *, live: bool) -> list[str]:
     """The headers on whose verdict the two engines disagree."""
     target, setup = bare(folder)
+    # The fast engine fills this, and the exact one compiles the same from scratch.
+    twice: dict[str, Outcome] = {}
 
     def verdicts(*, exact: bool) -> dict[str, bool | None]:
         options = EngineOptions(jobs=2, use_cache=False, live_layers=live, exact=exact)
@@ -56,7 +59,15 @@ def differences(folder: Path, *, live: bool) -> list[str]:
             Engine(target, options, prices=EAGER) as engine,
             patch.object(session, "check_toolchain"),
         ):
-            outcomes = engine.record(setup, target.headers).outcomes
+            facts = engine.record(setup, target.headers)
+            if exact:
+                probes = [
+                    Probe(source=f"#include <{name}>\n" * 2, language=each.language)
+                    for name, each in twice.items()
+                ]
+                twice.update(zip(list(twice), engine.compile(setup, probes), strict=True))
+            twice.update(facts.twice)
+        outcomes = {**facts.outcomes, **{f"{name} twice": each for name, each in twice.items()}}
         return {name: outcome.compiles for name, outcome in outcomes.items()}
 
     fast, exact = verdicts(exact=False), verdicts(exact=True)

@@ -4,34 +4,31 @@ import gc
 import logging
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache, partial
 from typing import Self, TypeVar
 
 from headerlint.engine.cache import snapshot
-from headerlint.engine.cache.results import Result, Results
+from headerlint.engine.cache.results import Results
 from headerlint.engine.cache.snapshot import Part
 from headerlint.engine.cache.store import Cache
 from headerlint.engine.cache.versions import digest, product_version, setup_digest
 from headerlint.engine.options import EngineOptions, Quick
-from headerlint.engine.plan.costs import LIVE_PRICES, CostModel, Prices
-from headerlint.engine.quick.one_pass import one_pass
-from headerlint.engine.quick.suspects import confirmed
+from headerlint.engine.plan.costs import Prices
 from headerlint.engine.run.canary import check_toolchain, may_be_toolchains_fault
-from headerlint.engine.run.early_compiles import EarlyCompiles, start_early
+from headerlint.engine.run.early_compiles import start_early
 from headerlint.engine.run.jobs import Layer
-from headerlint.engine.run.live_layers import NoLiveLayersError, obstacle_to_live_layers
-from headerlint.engine.run.probes import compile_probes, compile_units
+from headerlint.engine.run.live_layers import NoLiveLayersError
+from headerlint.engine.run.probes import compile_probes
 from headerlint.engine.run.queue import OnProgress
-from headerlint.engine.run.rounds import Rounds
 from headerlint.engine.run.workers import Workers
 from headerlint.engine.scan.builtins import Builtins
 from headerlint.engine.scan.languages import better_as_c, may_be_c
 from headerlint.engine.scan.scan import Scan, ask_builtins
-from headerlint.engine.scan.scanner import Visit
-from headerlint.engine.scan.sources import Source, Sources, content_digest, linked, read_source
+from headerlint.engine.scan.sources import Sources, content_digest, linked, read_source
+from headerlint.engine.strategy import Strategy, Work
 from headerlint.frontend.protocol import Unit
 from headerlint.model.facts import Extract, Facts, Include, Outcome, Preprocessed, Probe
 from headerlint.model.globs import matches
@@ -46,21 +43,6 @@ SdkBound = Callable[[str, Sequence[Include]], bool]
 # The scanner's sets are as wide as the tree is large, so a huge tree is taken a part at a time.
 _MOST_HEADERS_AT_ONCE = 12_000
 _FEWEST_WORTH_COLLECTING = 50
-
-
-@dataclass(frozen=True)
-class _Work:
-    """What all the compiles of one scan have in common."""
-
-    scan: Scan
-    results: Results
-    extract: frozenset[Extract]
-    report: OnProgress
-    started: EarlyCompiles
-    edited: list[Source]
-    quick: Quick | None
-    twice: dict[Source, Outcome] = field(default_factory=dict)
-    """Is filled with the outcomes of including unguarded headers twice."""
 
 
 @dataclass
@@ -81,13 +63,11 @@ class Engine:
         self._target = target
         self._options = options
         self._progress = progress
-        self._prices = prices
-        self._live_failure: str | None = None
-        self._layers_used: str | None = None
         self._cache = Cache(options.cache_dir, options.cache_limit_mb, enabled=options.use_cache)
         if options.use_cache and not self._cache.enabled:
             _log.warning("going on without a cache: there is no home folder, so set --cache-dir")
         self._workers = Workers(options)
+        self._strategy = Strategy(options, self._workers, prices)
         self._digest_of = cache(lambda path: content_digest(read_source(path)))
         self._builtins: Callable[[Setup, Language], Builtins] = cache(
             lambda setup, language: ask_builtins(self._workers, setup, language)
@@ -112,12 +92,11 @@ class Engine:
     @property
     def layers(self) -> str:
         """A sentence on the kind of layers that the compiles so far have used, and why."""
-        cause = "--exact is set" if self._options.exact else "there was too little to compile"
-        return f"The run used {self._layers_used or f'no layers, because {cause}'}."
+        return self._strategy.layers
 
     def try_live_layers(self, setup: Setup) -> str | None:
         """Starts a live layer. Returns why a run would use saved ones instead, or None."""
-        if obstacle := self._obstacle(setup):
+        if obstacle := self._strategy.obstacle(setup):
             return obstacle
         job = self._workers.job(Sources(setup, Language.CXX), (), (Layer("trial", Unit("")),))
         try:
@@ -287,94 +266,14 @@ class Engine:
                     roots = {name: scan.roots[path] for name, path in paths.items()}
                     left = {name: root for name, root in roots.items() if name not in outcomes}
                     edited = snapshot.edited(self._cache, family, roots)
-                    work = _Work(scan, results, extract, report, started, edited, quick)
-                    outcomes |= self._compile(work, left)
+                    work = Work(scan, results, extract, report, started, edited, quick)
+                    outcomes |= self._strategy.compile(work, left)
                     recorded.twice |= {h: work.twice[s] for h, s in left.items() if s in work.twice}
                 del scan, work
             if len(some) > _FEWEST_WORTH_COLLECTING:
                 gc.collect()
         self._looked_outside |= any(each.looked_outside for each, _ in parts)
         return recorded
-
-    def _compile(self, work: _Work, sources: dict[str, Source]) -> dict[str, Outcome]:
-        scan, extract, report = work.scan, work.extract, work.report
-        writable = {s: None for s in sources.values() if scan.sources.main_file([s])}
-        scanned = [visit for source in writable if (visit := scan.alone(source))]
-        headers = [visit.source for visit in scanned]
-        if self._options.exact or work.started or self._is_small(scan, scanned):
-            found = self._in_rounds(work, headers, {})
-        elif work.quick:
-            found = self._quickly(work, scanned, work.quick)
-        else:
-            found = self._with_second_includes(work, headers, {})
-        if unscanned := [source for source in writable if not scan.alone(source)]:
-            _log.debug("not scanned, so compiled from scratch: %r", [s.name for s in unscanned])
-        units = [(scan.unit_for(source, extract), scan.sources, ()) for source in unscanned]
-        answers = compile_units(units, self._workers, report)
-        found |= {source: each.outcome for source, each in zip(unscanned, answers, strict=True)}
-        unwritable = Outcome(compiles=None, lost="its path cannot be written in an #include line")
-        found |= {source: unwritable for source in sources.values() if source not in writable}
-        return {name: found[source] for name, source in sources.items() if source in found}
-
-    def _is_small(self, scan: Scan, headers: Sequence[Visit]) -> bool:
-        prices = self._prices or Prices()
-        seconds = CostModel(scan.scanner.readings, prices).seconds
-        return sum(seconds(header.readings) for header in headers) <= prices.from_scratch
-
-    def _quickly(
-        self, work: _Work, headers: Sequence[Visit], quick: Quick
-    ) -> dict[Source, Outcome]:
-        scan = work.scan
-        survey = one_pass(scan, self._workers, headers, quick, work.extract, work.report)
-        confirm = partial(self._with_second_includes, work)
-        found = confirmed(scan, headers, survey, quick.known_clean, confirm)
-        cleared = [source for source, each in survey.cleared.items() if found.get(source) is each]
-        work.results.store({scan.digest(s): Result(found[s]) for s in cleared}, work.extract)
-        passed = Outcome(compiles=True, language=scan.sources.language)
-        mains = {s: main for s, main in scan.twice_of(cleared).items() if s in survey.repeatable}
-        work.twice.update(dict.fromkeys(mains, passed))
-        work.results.store({scan.digest(m): Result(passed) for m in mains.values()}, frozenset())
-        return found
-
-    def _with_second_includes(
-        self, work: _Work, headers: Sequence[Source], trusted: Mapping[Source, Outcome]
-    ) -> dict[Source, Outcome]:
-        """Also includes each unguarded header twice, which is cheap while its layer is there."""
-        # A baseline may know the fault, and then nobody asks.
-        known = work.quick.known_clean if work.quick else ()
-        mains = work.scan.twice_of(source for source in headers if source.name not in known)
-        found = self._in_rounds(work, [*headers, *mains.values()], trusted)
-        work.twice.update({s: found[main] for s, main in mains.items() if not found[main].lost})
-        return {source: found[source] for source in headers}
-
-    def _in_rounds(
-        self, work: _Work, headers: Sequence[Source], trusted: Mapping[Source, Outcome]
-    ) -> dict[Source, Outcome]:
-        asked = set(headers)
-        edited = [source for source in work.edited if source in asked]
-        while True:
-            obstacle = self._obstacle(work.scan.setup)
-            prices = self._prices or (Prices() if obstacle else LIVE_PRICES)
-            prices = replace(prices, certain_checks=0) if work.quick else prices
-            sharing = None if self._options.exact else replace(prices, live=not obstacle)
-            rounds = Rounds(
-                work.scan, self._workers, work.results, work.extract, sharing, work.report
-            )
-            rounds.trust(trusted)
-            try:
-                found = rounds.outcomes(headers, work.started, edited)
-                break
-            except NoLiveLayersError as error:
-                _log.debug("starting again on saved layers: %r", str(error))
-                self._live_failure = str(error)
-        if rounds.has_layers:
-            live = "live layers, because this build of libclang and this machine allow them"
-            self._layers_used = f"saved layers, because {obstacle}" if obstacle else live
-        return found
-
-    def _obstacle(self, setup: Setup) -> str | None:
-        jobs = self._workers.count
-        return self._live_failure or obstacle_to_live_layers(self._options, setup.libclang, jobs)
 
     def _reporter(self, phase: str) -> OnProgress:
         return lambda done, left: self._progress(phase, done, done + left)

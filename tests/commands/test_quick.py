@@ -5,6 +5,7 @@ import pytest
 import headerlint
 from headerlint.engine import Engine
 from headerlint.engine.run.rounds import Rounds
+from headerlint.engine.strategy import Strategy
 
 ONCE = "#pragma once\n"
 USERS = [f"acme/user{n}.h" for n in range(60)]
@@ -31,7 +32,7 @@ FAULTS = {
 @pytest.fixture(autouse=True)
 def alone(monkeypatch):
     """Has even a small tree take the pass, and lists the headers that are compiled alone."""
-    monkeypatch.setattr(Engine, "_is_small", lambda *_: False)
+    monkeypatch.setattr(Strategy, "_is_small", lambda *_: False)
     names, outcomes = [], Rounds.outcomes
 
     def watched(self, headers, *rest):
