@@ -62,7 +62,8 @@ def _leaks(report: Report) -> str:
         if has_trait(finding.rule, Trait.BACKEND_LEAK) and finding.severity is not Severity.NOTE
     ]
     if not leaks:
-        return "none."
+        left_out = any(row.status in (Status.EXCLUDED, Status.UNCHECKED) for row in report.headers)
+        return "none in the headers that were checked." if left_out else "none."
     by_backend = Counter(finding.backend or "other" for finding in leaks).most_common()
     text = f"{len(leaks):,} ({', '.join(f'{name} {n:,}' for name, n in by_backend)})"
     if broken := {path for finding in leaks for path in finding.affected}:

@@ -34,6 +34,12 @@ def test_no_leak_is_claimed_only_if_the_rules_ran():
     assert "headers; none new." in words(report_of(replace(LEAK, baselined=True), rules=RULES))
 
 
+@pytest.mark.parametrize("status", [Status.EXCLUDED, Status.UNCHECKED])
+def test_no_leak_is_claimed_only_for_checked_headers(status):
+    report = report_of(headers=(row("a.h", Status.CLEAN), row("b.h", status)), rules=RULES)
+    assert "Backend leaks: none in the headers that were checked." in words(report)
+
+
 def test_headers_compiled_as_c_are_named():
     report = report_of(headers=(replace(row("acme/c.h", Status.CLEAN), language="c"),))
     assert "Compiled as C: `acme/c.h`." in words(report)
