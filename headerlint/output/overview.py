@@ -8,6 +8,7 @@ from headerlint.model.report import Command, Finding, Report, Severity, Status
 from headerlint.model.surface import Role
 from headerlint.model.wording import count, listing
 from headerlint.output.tables import Row, Table, columns
+from headerlint.output.wording import set_aside, unchecked
 
 _NAMED = 4
 _FOLDERS = 7
@@ -62,7 +63,7 @@ def _leaks(report: Report) -> str:
         if has_trait(finding.rule, Trait.BACKEND_LEAK) and finding.severity is not Severity.NOTE
     ]
     if not leaks:
-        left_out = any(row.status in (Status.EXCLUDED, Status.UNCHECKED) for row in report.headers)
+        left_out = unchecked(report) or set_aside(report)
         return "none in the headers that were checked." if left_out else "none."
     by_backend = Counter(finding.backend or "other" for finding in leaks).most_common()
     text = f"{len(leaks):,} ({', '.join(f'{name} {n:,}' for name, n in by_backend)})"

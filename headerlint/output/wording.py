@@ -124,6 +124,15 @@ def unchecked(report: Report) -> list[HeaderRow]:
     return [row for row in report.headers if row.status is Status.UNCHECKED]
 
 
+def set_aside(report: Report) -> set[str]:
+    """The headers that were not checked, and that leave the run complete all the same."""
+    return {
+        row.path
+        for row in report.headers
+        if row.status is not Status.UNCHECKED and (not row.checked or row.compiles is None)
+    }
+
+
 def gaps(report: Report) -> list[str]:
     """Why the run is incomplete; empty if it is not."""
     reasons = [notice.message for notice in report.notices if notice.incomplete]
@@ -162,12 +171,7 @@ def limitations(report: Report) -> list[str]:
             if r.status is not Status.EXCLUDED or r.compiles is not None
         }
         limits.append(f"partial run of {count(len(selected), 'header')}")
-    aside = {
-        row.path
-        for row in report.headers
-        if row.status is not Status.UNCHECKED and (not row.checked or row.compiles is None)
-    }
-    if aside:
+    if aside := set_aside(report):
         limits.append(f"{count(len(aside), 'header')} set aside and not checked")
     if report.quick:
         limits.append("quick run")

@@ -34,9 +34,18 @@ def test_no_leak_is_claimed_only_if_the_rules_ran():
     assert "headers; none new." in words(report_of(replace(LEAK, baselined=True), rules=RULES))
 
 
-@pytest.mark.parametrize("status", [Status.EXCLUDED, Status.UNCHECKED])
-def test_no_leak_is_claimed_only_for_checked_headers(status):
-    report = report_of(headers=(row("a.h", Status.CLEAN), row("b.h", status)), rules=RULES)
+@pytest.mark.parametrize(
+    "left_out",
+    [
+        row("b.h", Status.UNCHECKED),
+        replace(row("b.h", Status.EXCLUDED), compiles=None),
+        replace(row("b.h", Status.FRAGMENT), checked=False),
+        replace(row("b.h", Status.FAILED), checked=False),
+    ],
+    ids=lambda each: each.status,
+)
+def test_no_leak_is_claimed_only_for_checked_headers(left_out):
+    report = report_of(headers=(row("a.h", Status.CLEAN), left_out), rules=RULES)
     assert "Backend leaks: none in the headers that were checked." in words(report)
 
 
