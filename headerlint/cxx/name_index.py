@@ -62,6 +62,7 @@ class NameIndex:
         self._lines = lru_cache(256)(lambda path: self.text(path).split("\n"))
         self._pieces = lru_cache(256)(lambda path: with_branches(lex(self.text(path))))
         self._outline = cache(lambda path: Outline(path, self._pieces(path)))
+        self._find = cache(self._search)
         self._includes_of_name = cache(self._find_includes_of_name)
 
     def source_line(self, path: str, line: int) -> str:
@@ -188,7 +189,7 @@ class NameIndex:
                 lines[line.resolved].append(line)
         return lines
 
-    def _find(self, written: str, first: Sequence[str] = ()) -> str | None:
+    def _search(self, written: str, first: tuple[str, ...] = ()) -> str | None:
         return resolve_include(written, (*first, *self.root_prefixes), self._files)
 
     def _declarations(self, name: str) -> Sequence[TextDeclaration]:

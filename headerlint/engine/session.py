@@ -27,7 +27,7 @@ from headerlint.engine.run.workers import Workers
 from headerlint.engine.scan.builtins import Builtins
 from headerlint.engine.scan.languages import better_as_c, may_be_c
 from headerlint.engine.scan.scan import Scan, ask_builtins
-from headerlint.engine.scan.sources import Sources, content_digest, linked, read_source
+from headerlint.engine.scan.sources import Lexed, Sources, content_digest, linked, read_source
 from headerlint.engine.strategy import Strategy, Work
 from headerlint.frontend.protocol import Unit
 from headerlint.model.facts import Extract, Facts, Include, Outcome, Preprocessed, Probe
@@ -72,8 +72,9 @@ class Engine:
         self._builtins: Callable[[Setup, Language], Builtins] = cache(
             lambda setup, language: ask_builtins(self._workers, setup, language)
         )
-        # Lexing all that a probe may read can outlast the probe, so the last config's is kept.
-        self._probed = lru_cache(len(Language))(Sources)
+        self._lexed: Lexed = {}
+        # Finding all that a probe may read can outlast the probe, so the last config's is kept.
+        self._probed = lru_cache(len(Language))(partial(Sources, lexed=self._lexed))
         self._sound: set[Setup] = set()
         self._tree_digest: str | None = None
         self._looked_outside = False
@@ -124,7 +125,7 @@ class Engine:
         outcomes, parts = as_cxx.outcomes, as_cxx.parts
         if setup not in self._sound and may_be_toolchains_fault(outcomes.values()):
             with self._timed("canary"):
-                check_toolchain(setup, self._workers, self._cache)
+                check_toolchain(setup, self._workers, self._cache, self._lexed)
             self._sound.add(setup)
         graph = cache(partial(snapshot.graph_of, parts))
         tried = [
@@ -147,7 +148,7 @@ class Engine:
             setup=setup,
             outcomes={header: outcomes[header] for header in headers},
             preprocessed={h: preprocessed.get(h) or Preprocessed() for h in headers},
-            graph=snapshot.graph_of(parts),
+            graph=snapshot.graph_of(parts) if chosen else graph(),
             twice=twice,
         )
 
@@ -256,7 +257,8 @@ class Engine:
             started = start_early(sources, paths.values(), extract, self._workers)
             with _no_collection():
                 with self._timed("scan"):
-                    scan = Scan(setup, language, self._builtins(setup, language), paths.values())
+                    builtins = self._builtins(setup, language)
+                    scan = Scan(setup, language, builtins, paths.values(), self._lexed)
                     taken = snapshot.take(scan, paths)
                     snapshot.store(self._cache, family, taken)
                     parts.append((taken, list(taken.headers)))

@@ -47,6 +47,8 @@ class Strategy:
         self._prices = prices
         self._live_failure: str | None = None
         self._layers_used: str | None = None
+        self._rounds: Rounds | None = None
+        """Those of the present scan. A quick run asks them several times, on the same layers."""
 
     @property
     def layers(self) -> str:
@@ -58,12 +60,14 @@ class Strategy:
         writable = {s: None for s in sources.values() if scan.sources.main_file([s])}
         scanned = [visit for source in writable if (visit := scan.alone(source))]
         headers = [visit.source for visit in scanned]
+        self._rounds = None
         if self._options.exact or work.started or self._is_small(scan, scanned):
             found = self._in_rounds(work, headers, {})
         elif work.quick:
             found = self._quickly(work, scanned, work.quick)
         else:
             found = self._with_second_includes(work, headers, {})
+        self._close_rounds()
         if unscanned := [source for source in writable if not scan.alone(source)]:
             _log.debug("not scanned, so compiled from scratch: %r", [s.name for s in unscanned])
         units = [(scan.unit_for(source, extract), scan.sources, ()) for source in unscanned]
@@ -109,23 +113,36 @@ class Strategy:
         edited = [source for source in work.edited if source in asked]
         while True:
             obstacle = self.obstacle(work.scan.setup)
-            prices = self._prices or (Prices() if obstacle else LIVE_PRICES)
-            prices = replace(prices, certain_checks=0) if work.quick else prices
-            sharing = None if self._options.exact else replace(prices, live=not obstacle)
-            rounds = Rounds(
-                work.scan, self._workers, work.results, work.extract, sharing, work.report
-            )
+            rounds = self._rounds = self._rounds or self._new_rounds(work, live=not obstacle)
             rounds.trust(trusted)
             try:
                 found = rounds.outcomes(headers, work.started, edited)
                 break
             except NoLiveLayersError as error:
                 _log.debug("starting again on saved layers: %r", str(error))
-                self._live_failure = str(error)
+                self._live_failure, self._rounds = str(error), None
         if rounds.has_layers:
             live = "live layers, because this build of libclang and this machine allow them"
             self._layers_used = f"saved layers, because {obstacle}" if obstacle else live
         return found
+
+    def _close_rounds(self) -> None:
+        rounds, self._rounds = self._rounds, None
+        if rounds:
+            rounds.close()
+
+    def _new_rounds(self, work: Work, *, live: bool) -> Rounds:
+        prices = replace(self._prices or (LIVE_PRICES if live else Prices()), live=live)
+        prices = replace(prices, certain_checks=0) if work.quick else prices
+        return Rounds(
+            work.scan,
+            self._workers,
+            work.results,
+            work.extract,
+            None if self._options.exact else prices,
+            work.report,
+            quick=bool(work.quick),
+        )
 
     def obstacle(self, setup: Setup) -> str | None:
         """Why live layers cannot be used, as far as is known."""

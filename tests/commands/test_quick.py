@@ -4,6 +4,7 @@ import pytest
 
 import headerlint
 from headerlint.engine import Engine
+from headerlint.engine.quick import namespaces
 from headerlint.engine.run.rounds import Rounds
 from headerlint.engine.strategy import Strategy
 
@@ -95,6 +96,50 @@ def test_an_instantiation_that_another_header_made_hides_nothing(check):
         "acme/forward.h": ONCE + "namespace acme { struct Tag; }\n" + holder.format("Forward"),
     }
     assert statuses(check(LIBRARY | files, quick=True))["acme/forward.h"] == "failed"
+
+
+@pytest.mark.parametrize(
+    "head", ["struct Late", "struct alignas(8) Late final", "class [[nodiscard]] acme::Late"]
+)
+def test_a_class_is_known_as_defined_however_its_head_is_written(check, alone, head):
+    declared = ONCE + "#include <acme/box.h>\nnamespace acme { struct Late; }\n"
+    body = f"{head} {{}};" if "::" in head else f"namespace acme {{ {head} {{}}; }}"
+    files = {
+        "acme/late.h": f"{declared}{body}\n",
+        "acme/sure.h": ONCE + "#include <acme/late.h>\nstruct S { acme::Box<acme::Late> b; };\n",
+        "acme/unsure.h": declared + "struct U { acme::Box<acme::Late> b; };\n",
+    }
+    assert statuses(check(LIBRARY | files, quick=True))["acme/unsure.h"] == "failed"
+    assert "acme/sure.h" not in alone
+
+
+def test_a_class_that_no_file_defines_makes_no_suspect(check, alone):
+    opaque = ONCE + "#include <acme/box.h>\nstruct Impl;\nacme::Box<Impl>* boxed();\n"
+    assert not check(LIBRARY | {"acme/opaque.h": opaque}, quick=True).findings
+    assert alone == []
+
+
+@pytest.mark.parametrize(
+    "fault", ["using namespace acme;", "namespace other = ::acme;", "acme::Core core();"]
+)
+def test_a_crowded_namespace_is_still_hidden_from_a_header_that_lacks_it(
+    check, monkeypatch, alone, fault
+):
+    monkeypatch.setattr(namespaces, "_FEWEST_OPENINGS", len(USERS))
+    monkeypatch.setattr(namespaces, "_INCLUDES_BETWEEN", 1)
+    report = check(LIBRARY | {"acme/wrong.h": f"{ONCE}{fault}\n"}, quick=True, jobs=1)
+    assert [path for path, status in statuses(report).items() if status != "clean"] == alone
+    assert alone == ["acme/wrong.h"]
+
+
+def test_an_includer_that_is_confirmed_later_gets_the_findings_of_a_default_run(check):
+    files = LIBRARY | {
+        "acme/part.h": ONCE + "struct Part { acme::Tag tag; };\n",
+        "acme/whole.h": ONCE + "#include <acme/tag.h>\n#include <acme/part.h>\nint defined_here;\n",
+    }
+    quick, default = check(files, quick=True, cache=False), check(files)
+    assert "non-inline-definition" in {finding.rule for finding in quick.findings}
+    assert (quick.headers, quick.findings) == (default.headers, default.findings)
 
 
 def test_known_failures_are_not_compiled_again_and_not_called_clean(check, tmp_path, alone):

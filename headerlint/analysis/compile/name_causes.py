@@ -38,6 +38,7 @@ class NameCauses:
         self._is_rival = cache(self._find_rivalry)
         self._classes = cache(self._find_classes)
         self._preference = cache(self._rank)
+        self._tie_break = cache(self._rank_by_includes)
         self._not_found: dict[tuple[Wanted, str], Cause] = {}
 
     def explain(self, wanted: Wanted, at: Position, language: Language) -> Cause | None:
@@ -263,31 +264,37 @@ class NameCauses:
         if len(declarations) == 1:
             return declarations[0]
         folder, is_vendored = posixpath.dirname(at.path), self._context.is_vendored(at.path)
-        return min(declarations, key=lambda each: self._preference(each, folder, is_vendored))
+        ranks = [self._preference(each, folder, is_vendored) for each in declarations]
+        best = min(ranks)
+        tied = [each for each, rank in zip(declarations, ranks, strict=True) if rank == best]
+        return tied[0] if len(tied) == 1 else min(tied, key=self._tie_break)
 
     def _rank(
         self, declaration: TextDeclaration, folder: str, is_vendored: bool
-    ) -> tuple[object, ...]:
+    ) -> tuple[bool, ...]:
         """Orders the headers that declare a name: first the one to include from `folder`."""
         path = declaration.path
-        stem = posixpath.splitext(posixpath.basename(path))[0]
-        is_named_after = stem.replace("_", "").lower() == declaration.name.replace("_", "").lower()
-        includers = self._names.includers(path)
         return (
             declaration.kind is NameKind.USING,
             # A copy of another project keeps to its own headers, and so does the library.
             self._context.is_vendored(path) != is_vendored,
             # A function has overloads in many files, and the one named after it may hold few.
-            declaration.kind is NameKind.VALUE or not is_named_after,
+            declaration.kind is NameKind.VALUE or not _is_named_after(declaration),
             bool(self._context.marks(path)),
             # Headers for one backend are often alternatives to those in the next folder.
             bool(self._context.marks(path)) and posixpath.dirname(path) != folder,
             not self._context.is_public(path),
+        )
+
+    def _rank_by_includes(self, declaration: TextDeclaration) -> tuple[object, ...]:
+        """Orders those of equal rank. It may have to read thousands of includers."""
+        includers = self._names.includers(declaration.path)
+        return (
             not any(not line.conditions for line in includers),
             -len(includers) if declaration.kind is NameKind.VALUE else 0,
-            not is_named_after,
-            len(self._names.includes(path)),
-            path,
+            not _is_named_after(declaration),
+            len(self._names.includes(declaration.path)),
+            declaration.path,
             declaration.line,
         )
 
@@ -295,6 +302,11 @@ class NameCauses:
         if declaration is None:
             return ()
         return (self._context.related(declaration.path, declaration.line, "declared here"),)
+
+
+def _is_named_after(declaration: TextDeclaration) -> bool:
+    stem = posixpath.splitext(posixpath.basename(declaration.path))[0]
+    return stem.replace("_", "").lower() == declaration.name.replace("_", "").lower()
 
 
 def _needs_include(name: str, include: str, at: Position) -> Cause:

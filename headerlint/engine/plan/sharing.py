@@ -35,13 +35,17 @@ class Sharing:
         faults: Faults,
         rejects: Callable[[Source, Source], bool],
         is_extra: Callable[[Source], bool],
+        *,
+        quick: bool,
     ) -> None:
         """`rejects` is asked about each witness and header that would be paired. `is_extra` tells
-        whether a witness costs a compile that nobody asked for.
+        whether a witness costs a compile that nobody asked for. A `quick` run takes a file that
+        compiles alone to compile in all its readings.
         """
         self._scan = scan
         self._rejects = rejects
         self._is_extra = is_extra
+        self._quick = quick
         self._witnesses = Witnesses(scan, faults)
 
     def steps(
@@ -105,4 +109,6 @@ class Sharing:
         if header.source.text is not None and visit.source is header.leading[-1][0]:
             return None
         witness = self._witnesses.find(visit, before, after)
+        if witness and self._quick:
+            witness = visit.source
         return None if witness is None or self._rejects(witness, header.source) else witness

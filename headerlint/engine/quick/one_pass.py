@@ -12,6 +12,7 @@ from headerlint.engine.plan.costs import CostModel, Prices
 from headerlint.engine.quick import module_map
 from headerlint.engine.quick.blind_spots import Classes, configures
 from headerlint.engine.quick.module_map import ModuleMap
+from headerlint.engine.quick.namespaces import CrowdedNamespaces
 from headerlint.engine.run.limits import usable_memory
 from headerlint.engine.run.queue import OnProgress, TaskQueue
 from headerlint.engine.run.workers import Workers
@@ -48,13 +49,15 @@ def one_pass(
 ) -> Survey:
     sound = [each for each in headers if not each.readings & scan.scanner.failing]
     modules, classes = ModuleMap(scan, sound, quick.known_failures), Classes(scan)
+    namespaces = CrowdedNamespaces(scan, sound)
 
     def is_taken(header: Visit) -> bool:
+        if configures(header) or namespaces.would_help(header):
+            return False
         if header.source.name in quick.known_clean:
-            return header.source.name in modules.files and not configures(header)
+            return header.source.name in modules.files
         # The pass enters a cycle at one file only.
-        is_alone = modules.is_alone(header.source)
-        return is_alone and not configures(header) and not classes.may_be_incomplete(header)
+        return modules.is_alone(header.source) and not classes.may_be_incomplete(header)
 
     taken = list(filter(is_taken, sound))
     seconds = CostModel(scan.scanner.readings, Prices()).seconds
@@ -67,6 +70,7 @@ def one_pass(
         assert main and main.text
         copies = {modules.copies[s]: s for s in sources.values() if s in modules.copies}
         text = main.text + "".join(f'#include "{path}"\n' for path in copies)
+        text = namespaces.reopened_in(text)
         unit = Unit(text, None, extract, overlay, surveyed=(*sources, *copies))
         quiet = () if scan.may_fail_on_warnings(_union(part)) else ("-w",)
         job = workers.relax_limits(

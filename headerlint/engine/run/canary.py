@@ -6,7 +6,7 @@ from dataclasses import replace
 from headerlint.engine.cache.store import Cache
 from headerlint.engine.cache.versions import digest, setup_digest
 from headerlint.engine.run.workers import Workers
-from headerlint.engine.scan.sources import Query, Sources
+from headerlint.engine.scan.sources import Lexed, Query, Sources
 from headerlint.errors import ToolchainError
 from headerlint.frontend.protocol import Unit
 from headerlint.model.facts import Outcome, is_outside
@@ -25,12 +25,12 @@ def may_be_toolchains_fault(outcomes: Iterable[Outcome]) -> bool:
     )
 
 
-def check_toolchain(setup: Setup, workers: Workers, cache: Cache) -> None:
+def check_toolchain(setup: Setup, workers: Workers, cache: Cache, lexed: Lexed) -> None:
     if "-include" not in setup.arguments:
         # A library that shadows a standard header is at fault itself.
         search = tuple(folder for folder in setup.search if folder.origin is not Origin.LIBRARY)
         setup = replace(setup, search=search)
-    sources = Sources(setup, Language.CXX)
+    sources = Sources(setup, Language.CXX, lexed)
     spots = filter(None, (sources.locate(Query(name, None, 0)) for name in _HEADERS))
     files = sorted((s.name, s.digest) for s in sources.reachable(map(sources.at_spot, spots)))
     key = f"canary:{digest(setup_digest(setup, Language.CXX), files)}"

@@ -54,8 +54,10 @@ class Rounds:
         extract: frozenset[Extract],
         prices: Prices | None,
         report: OnProgress,
+        *,
+        quick: bool = False,
     ) -> None:
-        """With no `prices`, nothing is shared."""
+        """With no `prices`, nothing is shared. Layers are kept from call to call, until `close`."""
         self._scan = scan
         self._workers = workers
         self._results = results
@@ -72,7 +74,7 @@ class Rounds:
         self._faults = Faults(scan, workers, prices, costs.seconds)
         self._verdicts = VerdictTable(scan, self._faults)
         self._sharing = Sharing(
-            scan, self._faults, self._verdicts.reject_if_refuted, self._is_extra
+            scan, self._faults, self._verdicts.reject_if_refuted, self._is_extra, quick=quick
         )
         self._planner = Planner(scan, prices, costs, self._faults, self._verdicts.is_unfit)
         self._tasks = TaskQueue(report)
@@ -87,7 +89,7 @@ class Rounds:
     def trust(self, outcomes: Mapping[Source, Outcome]) -> None:
         """Takes headers that are said to compile as witnesses, with no compile of their own."""
         for source, outcome in outcomes.items():
-            if outcome.compiles:
+            if outcome.compiles and source not in self._verdicts:
                 self._verdicts[source] = Verdict(outcome, keep=False)
 
     def outcomes(
@@ -97,7 +99,10 @@ class Rounds:
 
         Main files may be among them. Those get no extracts and no spot checks.
         """
-        self._asked = {source for source in headers if source.text is None}
+        asked = {source for source in headers if source.text is None}
+        # A verdict from an earlier call was taken on trust, or is a witness's, with no extracts.
+        self._verdicts.forget(asked - self._asked)
+        self._asked |= asked
         self._recall(list(headers))
         for visit in self._unjudged(source for source in headers if source.path in started):
             [answer] = started[visit.source.path].result().answers
@@ -106,10 +111,12 @@ class Rounds:
         plainly = dict.fromkeys(self._affordable(pending, self._unjudged(edited)))
         self._settle(ToDo([source for source in headers if source not in plainly], list(plainly)))
         self._spot_check()
-        self._tree.clear()
         self._verdicts.put_in_order()
         self._store([s for s in self._provisional if s in self._verdicts], final=True)
         return {source: self._verdicts[source].outcome for source in headers}
+
+    def close(self) -> None:
+        self._tree.clear()
 
     def _affordable(self, pending: list[Visit], edited: list[Visit]) -> Iterator[Source]:
         """The headers to compile from scratch, as a net under the sharing."""

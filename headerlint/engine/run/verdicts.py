@@ -2,7 +2,7 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from headerlint.engine.plan.errors import FaultKey, fault_of, faults_of, files_of
@@ -59,6 +59,10 @@ class VerdictTable:
         self._verdicts[source] = verdict
         if not verdict.outcome.compiles:
             self._failed[source] = verdict.outcome
+
+    def forget(self, sources: Iterable[Source]) -> None:
+        for source in sources:
+            self._verdicts.pop(source, None)
 
     def witnesses(self) -> Iterator[Source]:
         return (witness for verdict in self._verdicts.values() for witness in verdict.relies_on)

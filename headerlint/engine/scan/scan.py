@@ -14,7 +14,7 @@ from headerlint.engine.scan.scanner import (
     UnforeseenFileError,
     Visit,
 )
-from headerlint.engine.scan.sources import Query, Source, Sources
+from headerlint.engine.scan.sources import Lexed, Query, Source, Sources
 from headerlint.errors import TargetError, ToolchainError
 from headerlint.frontend.protocol import Unit, UnitAnswer
 from headerlint.model.bits import from_members, members
@@ -57,9 +57,15 @@ def unit_for(sources: Sources, source: Source, extract: frozenset[Extract]) -> U
 
 class Scan:
     def __init__(
-        self, setup: Setup, language: Language, builtins: Builtins, paths: Iterable[str]
+        self,
+        setup: Setup,
+        language: Language,
+        builtins: Builtins,
+        paths: Iterable[str],
+        lexed: Lexed | None = None,
     ) -> None:
         self.setup = setup
+        self._lexed = lexed
         paths = list(paths)
         self._computed: list[str] = []
         while unforeseen := self._scan_all(language, builtins, paths):
@@ -70,7 +76,7 @@ class Scan:
     def _scan_all(self, language: Language, builtins: Builtins, paths: list[str]) -> set[str]:
         """Returns the new files that computed includes named, which call for another scan."""
         self._unforeseen: set[str] = set()
-        self.sources: Sources = Sources(self.setup, language)
+        self.sources: Sources = Sources(self.setup, language, self._lexed)
         self.roots = {path: self.sources.at_path(path) for path in paths}
         forced = [
             self.sources.at_spot(spot)

@@ -14,6 +14,8 @@ from headerlint.model.facts import MAIN_FILE
 from headerlint.model.setup import Language, Origin, Setup
 
 _NOT_SEARCHED = -1
+Lexed = dict[bytes, list[Inclusion]]
+"""By a file's digest, its includes that spell a name. Sharing it saves lexing a file again."""
 
 
 def read_source(path: str) -> bytes:
@@ -79,21 +81,20 @@ class Source:
     """Set for a main file of our own, which is not on disk."""
 
     @cached_property
-    def _content(self) -> tuple[bytes, Program]:
-        data = read_source(self.path) if self.text is None else os.fsencode(self.text)
-        return content_digest(data), Program(decode(data))
+    def _content(self) -> bytes:
+        return read_source(self.path) if self.text is None else os.fsencode(self.text)
 
     @cached_property
     def identity(self) -> Hashable:
         return identity_of(self.path) if self.text is None else self
 
-    @property
+    @cached_property
     def digest(self) -> bytes:
-        return self._content[0]
+        return content_digest(self._content)
 
-    @property
+    @cached_property
     def program(self) -> Program:
-        return self._content[1]
+        return Program(decode(self._content))
 
 
 def text_source(text: str) -> Source:
@@ -103,7 +104,8 @@ def text_source(text: str) -> Source:
 
 
 class Sources:
-    def __init__(self, setup: Setup, language: Language) -> None:
+    def __init__(self, setup: Setup, language: Language, lexed: Lexed | None = None) -> None:
+        self._lexed = {} if lexed is None else lexed
         self.setup = setup
         self.language = language
         self.naming = Naming(setup.search)
@@ -183,14 +185,19 @@ class Sources:
         while pending:
             source = pending.pop()
             if source not in self._children:
-                steps = (s for s in source.program.instructions if type(s) is Inclusion)
-                children = (self.find_included(s, source) for s in steps if s.angled is not None)
+                children = (self.find_included(step, source) for step in self._includes(source))
                 self._children[source] = list(filter(None, children))
             for child in self._children[source]:
                 if child not in found:
                     pending.append(child)
                 found[child] = found.get(child, 0) + 1
         return found
+
+    def _includes(self, source: Source) -> list[Inclusion]:
+        if source.digest not in self._lexed:
+            steps = (step for step in source.program.instructions if type(step) is Inclusion)
+            self._lexed[source.digest] = [step for step in steps if step.angled is not None]
+        return self._lexed[source.digest]
 
     def _spots(self, query: Query) -> Iterator[Spot]:
         if os.path.isabs(query.written):
