@@ -12,6 +12,7 @@ from collections.abc import Container, Iterator, Sequence
 from headerlint.context.config import ConfigContext
 from headerlint.cxx.conditions import macros_in
 from headerlint.model.facts import Diagnostic, Outcome, Probe
+from headerlint.model.surface import Role
 
 Errors = dict[str, list[Diagnostic]]
 
@@ -51,8 +52,10 @@ def second_include_errors(context: ConfigContext, known: Container[str]) -> Erro
 def _unguarded(context: ConfigContext) -> Iterator[str]:
     """A fragment is left out, as it may be meant to be read twice."""
     facts = context.facts
+    # A fragment counts as failed, and so as usable, while its parent fails.
+    fragments = {row.path for row in context.verdicts.roles if row.role is Role.PART}
     for header in context.scope.usable:
-        preprocessed = facts.preprocessed.get(header)
+        preprocessed = None if header in fragments else facts.preprocessed.get(header)
         # A compiler stops at a missing file, long before the second include.
         if preprocessed and preprocessed.reenters and not facts.outcomes[header].missing:
             yield header

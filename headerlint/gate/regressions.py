@@ -25,13 +25,21 @@ class Regression:
     standing: Standing = Standing.BROKEN
     compiler: str = ""
     """The `--compiler` with which alone it fails."""
+    fails_in: str = ""
+    """The file in which its compile first goes wrong."""
 
     def is_due_to(self, finding: Finding) -> bool:
+        return self._could_be_due_to(finding) and self.header in finding.affected
+
+    def follows_from(self, finding: Finding) -> bool:
+        """Whether it fails first in another file, for which there is this finding."""
+        return self._could_be_due_to(finding) and finding.path == self.fails_in != self.header
+
+    def _could_be_due_to(self, finding: Finding) -> bool:
         return (
             has_trait(finding.rule, Trait.BREAKS_HEADERS)
             and (not finding.configs or self.config in finding.configs)
             and (self.compiler in finding.compilers if self.compiler else not finding.compilers)
-            and self.header in finding.affected
         )
 
     def is_known_to(self, baseline: Baseline) -> bool:
@@ -75,7 +83,13 @@ def find_regressions(baseline: Baseline, report: Report) -> Iterator[Regression]
         else:
             worse = was is not None and was.rank < now.rank
         if worse:
-            yield Regression(header=row.path, config=row.config, now=_describe(row), standing=now)
+            yield Regression(
+                header=row.path,
+                config=row.config,
+                now=_describe(row),
+                standing=now,
+                fails_in=row.fails_in,
+            )
     for each in report.compilers:
         survey = baseline.surveys.get(each.config)
         if survey is None or each.name not in survey.compilers:
@@ -118,7 +132,7 @@ def enforce(report: Report, regressions: Collection[Regression]) -> Report:
             continue
         if cause := next(filter(regression.is_due_to, candidates), None):
             raised[cause].add(regression.header)
-        else:
+        elif not any(map(regression.follows_from, failing)):
             unexplained.append(regression)
     findings = [
         *(_raise(finding, headers) for finding, headers in raised.items()),

@@ -148,6 +148,8 @@ class HeaderRow:
     """False if no compile showed whether all of its code is sound. `reason` says why."""
     release: str = ""
     """One of the report's `releases`, if it has any."""
+    fails_in: str = field(default="", compare=False)
+    """The file in which its compile first goes wrong. A stored report does not keep it."""
 
 
 @dataclass(frozen=True, kw_only=True)

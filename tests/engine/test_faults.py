@@ -124,3 +124,29 @@ def test_headers_that_start_alike_have_one_reproducer(tree, record, work):
     reproducers = [source for source in work.shared + work.plain if source.count("\n") > 1]
     assert reproducers.count("#include <libc.h>\n#include <core.h>\n") == 1
     assert "#include <wraps0.h>\n" not in work.plain
+
+
+def read_again(tail):
+    """`core.h` has code after its guard, and each user reads it again at its end."""
+    core = f"#ifndef CORE\n#define CORE\nstruct Core {{}};\nnamespace cxx {{}}\n#endif\n{tail}\n"
+    users = {
+        name: f"#include <heavy.h>\n#include <{name}.inc>\n#include <core.h>\nnamespace cxx {{}}\n"
+        for name in USERS
+    }
+    parts = {f"{name}.inc": f"{ONCE}Heavy {name[:-2]}();\n" for name in USERS}
+    return library("") | users | parts | {"core.h": core}
+
+
+def test_a_fault_outside_a_guard_is_confirmed_where_it_is_first_read(tree, record, work):
+    folder = tree(read_again("Cure broken();"))
+    fast = record(folder).outcomes
+    assert not [each for each in work.shared + work.plain if ".inc>\n#include <core.h>" in each]
+    assert not {f"#include <{name}>\n" for name in USERS} & set(work.plain)
+    assert fast == record(folder, exact=True).outcomes
+
+
+def test_a_fault_that_only_a_second_reading_has_is_found(tree, record):
+    folder = tree(read_again("struct Twice {};"))
+    fast = record(folder).outcomes
+    assert (fast["heavy.h"].compiles, fast["user0.h"].compiles) == (True, False)
+    assert fast == record(folder, exact=True).outcomes

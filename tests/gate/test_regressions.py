@@ -104,3 +104,34 @@ def test_a_baseline_and_a_diff_agree(tree, cli, change, broken):
         assert not broken or broken in json.dumps(errors)
     assert cli(new, "-j1", "--write-baseline", "new.json").exit_code == 0
     assert cli("diff", old, new, "-j1", "--baseline", "new.json").exit_code == 0
+
+
+AROUND_A_CORE = {
+    "acme/core.h": "#pragma once\nint core();\n",
+    "acme/cuda/stream.h": "#pragma once\n#include <acme/core.h>\nint stream();\n",
+    "acme/neon.h": "#pragma once\n#include <acme/core.h>\nint neon();\n",
+    "acme/vec.h": (
+        "#pragma once\n#include <acme/core.h>\n#ifdef __aarch64__\n#include <acme/neon.h>\n#endif\n"
+        "struct Vec {};\n#include <acme/vec-inl.h>\n"
+    ),
+    "acme/vec-inl.h": "inline Vec zero() { return {}; }\n",
+}
+
+
+@pytest.mark.usefixtures("shared_cache")
+def test_a_leak_in_a_core_header_is_one_finding_whatever_else_it_breaks(tree, cli):
+    leak = {"acme/core.h": AROUND_A_CORE["acme/core.h"] + "cudaStream_t leaked();\n"}
+    old, new = tree(AROUND_A_CORE, "old"), tree(AROUND_A_CORE | leak, "new")
+    assert cli(old, "-j1", "--write-baseline", "old.json").exit_code == 0
+    result = cli(new, "--baseline", "old.json", "-j1", "--format", "json")
+    assert result.exit_code == 1
+    assert [(f["rule"], f["path"]) for f in result.json["findings"]] == [
+        ("backend-type", "acme/core.h")
+    ]
+
+
+def test_a_known_fault_in_an_included_file_explains_no_regression():
+    known = run(fault("c.h", severity=Severity.NOTE)).report.findings
+    after = state(**BACKEND, fails_in="c.h")
+    (finding,) = failing(record(state()), RunScope(replace(after.report, findings=known)))
+    assert finding.path == "b.h"

@@ -75,6 +75,7 @@ class _Classifier:
 
     def _row(self, header: str, verdict: Verdict) -> HeaderRow:
         outcome, is_lost = self._facts.outcomes[header], verdict.status is Status.UNCHECKED
+        faulty = [*(e.position.path for e in outcome.errors), *(i.path for i in outcome.missing)]
         return HeaderRow(
             path=header,
             config=self._facts.setup.name,
@@ -83,6 +84,7 @@ class _Classifier:
             reason=verdict.reason,
             language=outcome.language.value,
             checked=verdict.checked and not is_lost,
+            fails_in=faulty[0] if faulty else "",
         )
 
     def _await_dependencies(self, verdicts: dict[str, Verdict]) -> tuple[Notice, ...]:

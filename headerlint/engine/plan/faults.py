@@ -35,6 +35,8 @@ class Faults:
         self._known: set[FaultKey] = set()
         self._tried: set[frozenset[str]] = set()
         self._held = 0
+        self._failing_at_once: set[str] = set()
+        """The files whose first reading shows their faults, however often they are read."""
 
     @property
     def barred(self) -> int:
@@ -78,7 +80,7 @@ class Faults:
     def reproducer(self, header: Visit, files: list[str]) -> Source | None:
         """The shortest main file that starts just as the header does, and reads these files."""
         scan = self._scan
-        for includes, readings in reversed(self._cuts(header, self._readings(header, files))):
+        for includes, readings in reversed(self._cuts(header, self._wanted(header, files))):
             source = scan.main_file(includes)
             if source is header.source:
                 return None
@@ -102,8 +104,19 @@ class Faults:
                 break
         return False
 
-    def _cuts(self, header: Visit, wanted: int) -> list[tuple[tuple[Source, ...], int]]:
-        """Ever shorter runs of includes that cover the wanted readings, each with all it reads."""
+    def _wanted(self, header: Visit, files: list[str]) -> list[int]:
+        """Sets of readings. A reproducer must reach one reading of each set."""
+        wanted: list[int] = []
+        for file in files:
+            readings = self._readings(header, [file])
+            if readings and file in self._failing_at_once:
+                wanted.append(readings)
+            else:
+                wanted += (1 << index for index in members(readings))
+        return wanted
+
+    def _cuts(self, header: Visit, wanted: list[int]) -> list[tuple[tuple[Source, ...], int]]:
+        """Ever shorter runs of includes that reach what is wanted, each with all it reads."""
         cuts: list[tuple[tuple[Source, ...], int]] = []
         before: list[Source] = []
         read = 0
@@ -113,7 +126,7 @@ class Faults:
             if source is None:
                 break
             after = read | self._scan.scanner.request(source) | (visit.readings if visit else 0)
-            if visit and not without(wanted, after):
+            if visit and all(after & readings for readings in wanted):
                 cuts.append(((*before, source), after))
                 includes = iter(visit.leading)
             elif after != read:
@@ -138,10 +151,23 @@ class Faults:
             return False
         self._tried.add(frozenset(files))
         sample = readers[:: len(readers) // _SAMPLES + 1]
-        typical = Counter(filter(None, (self.reproducer(header, files) for header in sample)))
-        if not typical:
+        if (whole := self._typical(sample, files)) is None:
             return False
-        [outcome] = compile_marked(self._scan, self._workers, [typical.most_common(1)[0][0]])
-        found = faults_of(before_mark(outcome))
+        found = self._faults_in(whole)
         self._known |= found
-        return any(position.path in files for position, _ in found)
+        if not any(position.path in files for position, _ in found):
+            return False
+        # Code outside an include guard is read again and again, and the last time comes late.
+        self._failing_at_once.add(files[0])
+        short = self._typical(sample, files)
+        if short is not whole and (short is None or self._faults_in(short) != found):
+            self._failing_at_once.remove(files[0])
+        return True
+
+    def _typical(self, headers: Sequence[Visit], files: list[str]) -> Source | None:
+        reproducers = Counter(filter(None, (self.reproducer(header, files) for header in headers)))
+        return reproducers.most_common(1)[0][0] if reproducers else None
+
+    def _faults_in(self, reproducer: Source) -> set[FaultKey]:
+        [outcome] = compile_marked(self._scan, self._workers, [reproducer])
+        return faults_of(before_mark(outcome))
