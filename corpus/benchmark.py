@@ -64,7 +64,8 @@ SUBJECTS = {
 def headerlint(target: Path, **options: object) -> Usage:
     command = [sys.executable, "-m", "corpus.timed", target, json.dumps(options, default=str)]
     usage, output = measure(command)
-    return replace(usage, phases=json.loads(output))
+    phases, new = json.loads(output)
+    return replace(usage, phases=phases, new_findings=new if "baseline" in options else None)
 
 
 def real(name: str, sample: int, slow_sample: int, extras: set[str], work: Path) -> Iterator[Row]:
@@ -147,6 +148,8 @@ def show(label: str, usage: Usage, baseline: Usage | None = None) -> None:
     memory = f"{usage.worker_mb}"
     if usage.phases:
         memory = f"{usage.main_mb}, {usage.worker_mb}, {usage.total_mb}"
+    if usage.new_findings is not None:
+        label += f" (new findings: {usage.new_findings})"
     cells = (label, wall, f"{usage.cpu:,.1f}", ratio, memory, usage.disk_mb, phases)
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 

@@ -27,6 +27,8 @@ class Usage:
     """By how much the machine's free memory fell. Forks share most of their pages."""
     disk_mb: int = 0
     phases: dict[str, float] = field(default_factory=dict)
+    new_findings: int | None = None
+    """Of a run with a baseline."""
     estimated: bool = False
     """Scaled up from a sample."""
 

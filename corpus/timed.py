@@ -1,6 +1,6 @@
 """One check and its JSON report, for the benchmark: `TARGET OPTIONS_AS_JSON`.
 
-Prints the seconds of each phase.
+Prints the seconds of each phase, and how many findings no baseline accepts.
 """
 
 import json
@@ -19,7 +19,8 @@ def main(target: str, options: str) -> None:
     rest = time.perf_counter() - start - sum(report.timings.values())
     if not report.complete:
         sys.exit("The run was incomplete.")
-    print(json.dumps(report.timings | {"judge and report": rest}))
+    new = sum(not finding.baselined for finding in report.findings)
+    print(json.dumps([report.timings | {"judge and report": rest}, new]))
 
 
 if __name__ == "__main__":

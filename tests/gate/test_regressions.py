@@ -112,9 +112,9 @@ AROUND_A_CORE = {
     "acme/neon.h": "#pragma once\n#include <acme/core.h>\nint neon();\n",
     "acme/vec.h": (
         "#pragma once\n#include <acme/core.h>\n#ifdef __aarch64__\n#include <acme/neon.h>\n#endif\n"
-        "struct Vec {};\n#include <acme/vec-inl.h>\n"
+        "struct Vec {};\n#include <acme/vec_zero.h>\n"
     ),
-    "acme/vec-inl.h": "inline Vec zero() { return {}; }\n",
+    "acme/vec_zero.h": "inline int lanes() { return 4; }\ninline Vec zero() { return {}; }\n",
 }
 
 
