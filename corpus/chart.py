@@ -6,7 +6,7 @@ from xml.sax.saxutils import escape
 
 from corpus.measure import Usage
 
-_LEFT, _WIDTH, _ROW = 290, 760, 24
+_LEFT, _WIDTH, _ROW = 400, 870, 24
 _DECADE = 85
 
 
