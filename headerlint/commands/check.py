@@ -5,14 +5,11 @@ from typing import Any
 
 from headerlint.analysis.merge import merge
 from headerlint.catalog.platforms import parse_limits
-from headerlint.checks.registry import check_run, needed_extracts
 from headerlint.commands.confirm import check_compiler, confirm
 from headerlint.commands.files import check_writable, write_file
 from headerlint.commands.gate import apply_gate, check_gate
 from headerlint.commands.quick import left_out, plan_quick, with_shortcut_noted
 from headerlint.commands.recall import Judgement, recall
-from headerlint.context.config import config_contexts
-from headerlint.context.libraries import named_files
 from headerlint.context.run import Run, Source, open_run
 from headerlint.model.facts import Extract
 from headerlint.model.progress import Progress, silent
@@ -66,7 +63,11 @@ def examine(run: Run, *, with_releases: bool = False) -> Report:
 
 
 def _judge(run: Run, with_releases: bool = False) -> Judgement:
+    # Imported here, so that a run whose judgement is recalled loads none of it.
+    from headerlint.checks.registry import check_run, needed_extracts
     from headerlint.context.compilers import check_with_compilers, fit_compilers
+    from headerlint.context.config import config_contexts
+    from headerlint.context.libraries import named_files
 
     if run.settings.link:
         # Bad link options are refused now, before the long part of the run.

@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from headerlint.context.libraries import open_reader
 from headerlint.context.run import Run
 from headerlint.model.facts import Facts, Include, is_outside
 from headerlint.model.report import CompilerRow, Finding, HeaderRow, Notice, Status
@@ -101,6 +100,10 @@ def _without_place(target: Target) -> Target:
 
 
 def _libraries(run: Run) -> object:
+    if not run.target.libraries:
+        return []
+    from headerlint.context.libraries import open_reader
+
     with open_reader(run) as reader:
         return [
             (path, file.is_symlink(), os.access(file, os.R_OK) and reader.digest(file))

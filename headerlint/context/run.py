@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from headerlint.analysis.compile import sdk_bound
 from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.backends import Backend
 from headerlint.catalog.profiles import Profile, get_profile
@@ -106,6 +105,7 @@ class Run:
 
     def record(self, extract: frozenset[Extract] = frozenset()) -> Mapping[str, Facts]:
         """Compiles the selected headers under each config."""
+        from headerlint.analysis.compile import sdk_bound
 
         def under(setup: Setup) -> Facts:
             bound, quick = sdk_bound(self.context, setup), self.quick.get(setup.name)

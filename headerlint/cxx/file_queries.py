@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TypeVar
 
 from headerlint.cxx.mentions import Mentions
-from headerlint.model.names import TextDeclaration
+from headerlint.model.names import IncludeLine, TextDeclaration
 
 T = TypeVar("T")
 Answers = dict[str, dict[str, T]]
@@ -26,6 +26,15 @@ class Memo:
     declarations: Answers[list[TextDeclaration]] = field(default_factory=dict)
     usings: Answers[list[tuple[tuple[str, ...], tuple[str, ...]]]] = field(default_factory=dict)
     mentions: Answers[bool] = field(default_factory=dict)
+    includes: Answers[list[IncludeLine]] = field(default_factory=dict)
+    """Not resolved, since that depends on which other files there are."""
+
+    def adopt(self, other: "Memo") -> None:
+        """Takes over the answers of a run on the same texts."""
+        self.declarations.update(other.declarations)
+        self.usings.update(other.usings)
+        self.mentions.update(other.mentions)
+        self.includes.update(other.includes)
 
 
 Exchange = Callable[[Memo], Memo | None]
@@ -77,4 +86,7 @@ class FileQueries:
             digests[path] = blake2b(data, digest_size=16).digest()
         earlier = self._exchange(self._memo) or Memo()
         changed = {path for path, _ in digests.items() ^ earlier.digests.items()}
+        if not changed:
+            # This run may ask less than the next, as when a rule's own result is in the cache.
+            self._memo.adopt(earlier)
         return (earlier, changed) if len(changed) <= _MOST_CHANGED else (Memo(), set())

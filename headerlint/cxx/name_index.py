@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 from itertools import chain
 
@@ -55,6 +56,7 @@ class NameIndex:
         self.is_everyday = cache(self._is_everyday)
         self.words = cache(self._words)
         self.includes = cache(self._includes)
+        self._written_includes = cache(self._find_written_includes)
         self.declarations = cache(self._declarations)
         self.namespaces = cache(self._namespaces)
         self.using_directives = cache(self._using_directives)
@@ -159,6 +161,13 @@ class NameIndex:
         return words
 
     def _includes(self, path: str) -> Sequence[IncludeLine]:
+        return [self._resolved(line) for line in self._written_includes(path)]
+
+    def _resolved(self, line: IncludeLine) -> IncludeLine:
+        beside = (posixpath.dirname(line.path),) if line.quoted else ()
+        return replace(line, resolved=self._find(line.written, beside))
+
+    def _find_written_includes(self, path: str) -> Sequence[IncludeLine]:
         lines, after_code = [], False
         for piece, branch in self._pieces(path):
             if not isinstance(piece, Directive):
@@ -170,7 +179,7 @@ class NameIndex:
                     line=piece.line,
                     written=written,
                     quoted=quoted,
-                    resolved=self._find(written, (posixpath.dirname(path),) if quoted else ()),
+                    resolved=None,
                     conditions=branch.conditions,
                     after_code=after_code,
                 )
@@ -178,15 +187,17 @@ class NameIndex:
         return lines
 
     def _find_includes_of_name(self, name: str) -> Mapping[str | None, list[IncludeLine]]:
-        """The includes of the files that spell a file's name, by the file that each leads to."""
+        """The includes that spell a file's name, by the file that each leads to."""
         word = max(words_of(name), key=len, default=b"").decode(errors="surrogateescape")
-        spelling = self._queries.ask(
-            lambda memo: memo.mentions, f"file {name}", word, lambda path: name in self.text(path)
-        )
+
+        def spelling(path: str) -> list[IncludeLine]:
+            written = self._written_includes(path) if name in self.text(path) else ()
+            return [line for line in written if name in line.written]
+
+        found = self._queries.ask(lambda memo: memo.includes, name, word, spelling)
         lines = defaultdict(list)
-        for path in spelling:
-            for line in self.includes(path):
-                lines[line.resolved].append(line)
+        for line in map(self._resolved, chain.from_iterable(found.values())):
+            lines[line.resolved].append(line)
         return lines
 
     def _search(self, written: str, first: tuple[str, ...] = ()) -> str | None:

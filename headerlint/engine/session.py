@@ -128,11 +128,7 @@ class Engine:
                 check_toolchain(setup, self._workers, self._cache, self._lexed)
             self._sound.add(setup)
         graph = cache(partial(snapshot.graph_of, parts))
-        tried = [
-            header
-            for header, outcome in sorted(outcomes.items())
-            if may_be_c(header, outcome, self._target.files, lambda h: graph().closure(h))
-        ]
+        tried = may_be_c(outcomes, self._target.files, graph)
         as_c = self._record(setup, Language.C, [*in_c, *tried], extract, sdk_bound)
         chosen = {
             h: o for h, o in as_c.outcomes.items() if h in in_c or better_as_c(o, outcomes[h])

@@ -168,6 +168,25 @@ def test_an_earlier_runs_memo_changes_no_answer(tree, monkeypatch) -> None:
         assert answers(index(root, exchange=exchange)) == answers(index(root))
 
 
+def test_a_run_that_asks_less_keeps_the_memos_other_answers(tree, monkeypatch) -> None:
+    root = tree({"a.h": "struct Name {};", "b.h": "#include <a.h>\n"})
+    exchange = remembering()
+    expected = answers(index(root, exchange=exchange))
+    assert index(root, exchange=exchange).declarations("Other") == []
+    monkeypatch.setattr(names_module, "lex", lambda _: pytest.fail("a file was read again"))
+    assert answers(index(root, exchange=exchange)) == expected
+
+
+def test_a_remembered_include_leads_to_a_file_that_came_later(tree) -> None:
+    root = tree({"a.h": "", "sub/b.h": '#include "a.h"\n'})
+    exchange = remembering()
+    assert [line.path for line in index(root, exchange=exchange).includers("a.h")] == ["sub/b.h"]
+    (root / "sub/a.h").write_text("")
+    names = index(root, exchange=exchange)
+    assert names.includers("a.h") == []
+    assert [line.path for line in names.includers("sub/a.h")] == ["sub/b.h"]
+
+
 def test_with_a_memo_only_changed_files_are_outlined(tree, monkeypatch) -> None:
     root, exchange = tree({"a.h": "struct Name {};", "b.h": "struct Name;"}), remembering()
     index(root, exchange=exchange).declarations("Name")

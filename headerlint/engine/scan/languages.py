@@ -1,13 +1,14 @@
 """Tells which headers are meant for C only."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from pathlib import Path
 
 from headerlint.cxx.directives import is_error_directive
 from headerlint.cxx.lexer import decode, strip_comments
 from headerlint.engine.scan.sources import read_source
-from headerlint.model.facts import Outcome
+from headerlint.model.facts import IncludeGraph, Outcome, Position
 
 _CXX_SYNTAX = re.compile(
     r'::|\bextern\s*"C|\bnamespace\s+\w*\s*[{=]|\btemplate\s*<|\bclass\s+\w+\s*[:{;]|\busing\s+\w'
@@ -18,38 +19,48 @@ _CXX_SUFFIXES = (".hpp", ".hh", ".hxx", ".h++")
 
 
 def may_be_c(
-    header: str,
-    outcome: Outcome,
-    files: Mapping[str, Path],
-    closure: Callable[[str], Iterable[str]],
-) -> bool:
-    """Whether a header that failed as C++ shows no sign, nor do its includes, of C++ users.
+    outcomes: Mapping[str, Outcome], files: Mapping[str, Path], graph: Callable[[], IncludeGraph]
+) -> list[str]:
+    """The headers that failed as C++ and show no sign, nor do their includes, of C++ users.
 
-    Nor may a header that only C++ can use include it.
+    Nor may a header that only C++ can use include them.
     """
-    if not header.endswith(".h") or not outcome.errors:
-        return False
-    first = outcome.errors[0].position
 
-    def is_for_cxx(path: str) -> bool:
-        if path not in files:
-            return False
+    @cache
+    def is_for_cxx(path: str, error_line: int | None) -> bool:
         text = strip_comments(decode(read_source(str(files[path]))))
         # A header that asks about C++ is meant for it, unless it asks in order to refuse it.
-        line = text.split("\n")[first.line - 1 : first.line] if path == first.path else []
+        line = text.split("\n")[error_line - 1 : error_line] if error_line is not None else []
         refuses = bool(line and is_error_directive(line[0]))
         return _CXX_SYNTAX.search(text) is not None or ("__cplusplus" in text and not refuses)
 
-    def includes_it(path: str) -> bool:
+    def has_cxx_users(header: str, first: Position) -> bool:
         name = re.escape(header.rpartition("/")[2])
-        return bool(
+        return any(
+            is_for_cxx(path, first.line if path == first.path else None)
+            for path in _cheapest_first(header, graph())
+            if path in files
+        ) or any(
             re.search(rf'include\s*[<"](?:.*/)?{name}', decode(read_source(str(files[path]))))
+            for path in files
+            if path.endswith(_CXX_SUFFIXES)
         )
 
-    # The header's own text nearly always settles it, and costs less than its closure.
-    if is_for_cxx(header) or any(map(is_for_cxx, closure(header))):
-        return False
-    return not any(includes_it(path) for path in files if path.endswith(_CXX_SUFFIXES))
+    return [
+        header
+        for header, outcome in sorted(outcomes.items())
+        if header.endswith(".h") and outcome.errors
+        if not has_cxx_users(header, outcome.errors[0].position)
+    ]
+
+
+def _cheapest_first(header: str, graph: IncludeGraph) -> Iterator[str]:
+    """The files that a header reads. Its first include is mostly one that others have too."""
+    for include in graph.includes.get(header, ())[:1]:
+        if include.resolved and graph.reaches(header, include.resolved):
+            yield include.resolved
+    yield header
+    yield from graph.closure(header)
 
 
 def better_as_c(as_c: Outcome, as_cxx: Outcome) -> bool:

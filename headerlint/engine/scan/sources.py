@@ -21,8 +21,8 @@ Lexed = dict[bytes, list[Inclusion]]
 def read_source(path: str) -> bytes:
     """The bytes of a file. The compiler will complain of one that cannot be read."""
     try:
-        with open(path, "rb") as file:
-            return file.read()
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
     except OSError:
         return b"#error unreadable"
 
