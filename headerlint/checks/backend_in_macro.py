@@ -1,6 +1,6 @@
 """backend-in-macro: a neutral macro whose body names what only a backend declares."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from headerlint.analysis.compile.backend_names import BackendNames, Owner
 from headerlint.analysis.scope import ConfigScope
@@ -25,13 +25,7 @@ def check(context: ConfigContext) -> list[Finding]:
         return []
 
     def search() -> list[Finding]:
-        by_name = {macro.name: macro for macro in macros}
-        bodies = (
-            # A macro that this config defines is judged on its own.
-            (macro, [name for name in references(macro, by_name) if str(name) not in by_name])
-            for macro in macros
-        )
-        return list(_judge_macros(scope, bodies))
+        return list(_judge_macros(scope, macros))
 
     setup, library = facts.setup, scope.library
     inputs = (
@@ -43,15 +37,15 @@ def check(context: ConfigContext) -> list[Finding]:
     return context.remember("backend-macros", inputs, list[Finding], search)
 
 
-def _judge_macros(
-    scope: ConfigScope, bodies: Iterable[tuple[MacroDefinition, Sequence[Reference]]]
-) -> Iterator[Finding]:
-    """Each macro comes with the names that its body looks up."""
+def _judge_macros(scope: ConfigScope, macros: Sequence[MacroDefinition]) -> Iterator[Finding]:
     backends = BackendNames(scope.library, scope.facts)
-    for macro, names in bodies:
+    by_name = {macro.name: macro for macro in macros}
+    for macro in macros:
         # Whoever writes a macro that is named for a backend knows what it needs.
         if backends.marks(macro.path) or scope.library.marks(macro.name, backends.absent):
             continue
+        # A macro that this config defines is judged on its own.
+        names = (name for name in references(macro, by_name) if str(name) not in by_name)
         owners = (_owner(backends, macro, reference) for reference in names)
         if (owner := next(filter(None, owners), None)) is None:
             continue

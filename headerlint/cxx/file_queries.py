@@ -12,7 +12,7 @@ from headerlint.model.names import IncludeLine, TextDeclaration
 
 T = TypeVar("T")
 Answers = dict[str, dict[str, T]]
-"""For each question, each file's answer by path. Empty answers are left out."""
+"""For each question, each file's answer by path. A search leaves out the empty ones."""
 
 # With more changed files, searching each for each word costs more than indexing the tree.
 _MOST_CHANGED = 200
@@ -74,6 +74,19 @@ class FileQueries:
         kept.update(islice(((path, each) for path in paths if (each := answer(path))), enough))
         answers = table(self._memo)[question] = dict(sorted(kept.items()))
         return answers
+
+    def ask_one(
+        self, table: Callable[[Memo], Answers[T]], path: str, answer: Callable[[str], T]
+    ) -> T:
+        """One file's answer, which is filed under the empty question."""
+        # Finding what has changed reads the whole tree, which one file is not worth.
+        if not self._memo.digests:
+            return answer(path)
+        earlier, changed = self._earlier
+        known = table(earlier).get("", {})
+        found = known[path] if path in known and path not in changed else answer(path)
+        table(self._memo).setdefault("", {})[path] = found
+        return found
 
     @cached_property
     def _earlier(self) -> tuple[Memo, set[str]]:

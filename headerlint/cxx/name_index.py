@@ -161,13 +161,14 @@ class NameIndex:
         return words
 
     def _includes(self, path: str) -> Sequence[IncludeLine]:
-        return [self._resolved(line) for line in self._written_includes(path)]
+        lines = self._queries.ask_one(lambda memo: memo.includes, path, self._written_includes)
+        return list(map(self._resolved, lines))
 
     def _resolved(self, line: IncludeLine) -> IncludeLine:
         beside = (posixpath.dirname(line.path),) if line.quoted else ()
         return replace(line, resolved=self._find(line.written, beside))
 
-    def _find_written_includes(self, path: str) -> Sequence[IncludeLine]:
+    def _find_written_includes(self, path: str) -> list[IncludeLine]:
         lines, after_code = [], False
         for piece, branch in self._pieces(path):
             if not isinstance(piece, Directive):
@@ -194,7 +195,7 @@ class NameIndex:
             written = self._written_includes(path) if name in self.text(path) else ()
             return [line for line in written if name in line.written]
 
-        found = self._queries.ask(lambda memo: memo.includes, name, word, spelling)
+        found = self._queries.ask(lambda memo: memo.includes, f"file {name}", word, spelling)
         lines = defaultdict(list)
         for line in map(self._resolved, chain.from_iterable(found.values())):
             lines[line.resolved].append(line)

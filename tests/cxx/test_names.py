@@ -148,6 +148,7 @@ def answers(names: NameIndex) -> object:
     return (
         (names.declarations("Name"), names.namespaces("Name"), names.using_directives()),
         (names.mentioning("Name"), names.is_everyday("Name"), names.includers("a.h")),
+        [names.includes(f"{name}.h") for name in "abcdef"],
     )
 
 

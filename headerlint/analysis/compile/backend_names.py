@@ -158,10 +158,9 @@ def claimed_backends(
 
     A header in one of an SDK's own folders counts as marked: the target is a part of that SDK.
     """
-    spelling = context.names.spelling(path)
-    marked = context.marks(path) or [
-        b for b in absent if "/" in spelling and b.has_header(spelling)
-    ]
+    marked = context.marks(path)
+    if not marked and "/" in (spelling := context.names.spelling(path)):
+        marked = tuple(backend for backend in absent if backend.has_header(spelling))
     shared = [context.backends[name] for backend in marked for name in backend.uses]
     return tuple(backend for backend in (*marked, *shared) if backend in absent)
 

@@ -63,11 +63,12 @@ class ErrorCauses:
         self._macro_calls_around = cache(
             lambda at: [call for call in callees(at, self._names) if _MACRO.fullmatch(call[0])]
         )
+        self.site = cache(self._site)
         self.wanted = cache(self._wanted)
         self.about_name = cache(self._about_name)
         self.plain = cache(self._plain)
 
-    def site(self, error: Diagnostic) -> Position | None:
+    def _site(self, error: Diagnostic) -> Position | None:
         """The library's line that is to blame: for a template, the line that instantiated it."""
         at = self._blamed(error)
         if at is None or at.line > 1:

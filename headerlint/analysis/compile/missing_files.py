@@ -1,5 +1,6 @@
 """Tells whose a missing file is: the library's, a backend's or another project's."""
 
+import os
 import posixpath
 import re
 from collections import defaultdict
@@ -114,13 +115,13 @@ class MissingFiles:
         target = self._context.target
         if target.kind is not TargetKind.PREFIX:
             return {}
-        files = list(target.folder.rglob("*.h*"))
+        names = {name for _, _, files in os.walk(target.folder) for name in files if ".h" in name}
         # The target may be only the `include` folder of a source tree.
         for folder in target.folder.absolute().parents[:2]:
             if any((folder / name).is_file() for name in _BUILD_FILES):
-                files += _near_top(folder)
-        names = sorted({file.name for file in files}, reverse=True)
-        return {_TEMPLATE.sub("", name): name for name in names if _TEMPLATE.search(name)}
+                names.update(file.name for file in _near_top(folder))
+        templates = sorted(filter(_TEMPLATE.search, names), reverse=True)
+        return {_TEMPLATE.sub("", name): name for name in templates}
 
     @cached_property
     def _by_basename(self) -> Mapping[str, list[str]]:

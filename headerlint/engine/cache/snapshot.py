@@ -93,8 +93,6 @@ def recall(
             continue
         if any(sources.locate(query) != spot for query, spot in snapshot.queries):
             continue
-        if _links(sources, snapshot.queries, snapshot.readings) != snapshot.links:
-            continue
         changed = 0
         for index, file in enumerate(snapshot.readings):
             path = sources.path_of(file.spot)
@@ -105,7 +103,7 @@ def recall(
             for name, scanned in snapshot.headers.items()
             if name in wanted and not (changed and changed & _bits(scanned))
         ]
-        if holding:
+        if holding and _links(sources, snapshot.queries, snapshot.readings) == snapshot.links:
             wanted.difference_update(holding)
             parts.append((snapshot, holding))
     return parts
