@@ -18,10 +18,10 @@ from pathlib import Path
 from corpus import wheels
 from corpus.api_uses import PRELUDE, uses
 from headerlint import Settings, check, diff
-from headerlint.analysis.api.change import ApiRule, Breaks, Change
-from headerlint.analysis.api.comparison import Comparison
-from headerlint.analysis.api.public import PublicChanges
-from headerlint.context.api import saved_api
+from headerlint.checks.api.change import ApiRule, Breaks, Change
+from headerlint.checks.api.comparison import Comparison
+from headerlint.checks.api.public import PublicChanges
+from headerlint.checks.api.reading import saved_api
 from headerlint.context.run import open_source
 from headerlint.model.report import Finding, Report
 

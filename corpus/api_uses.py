@@ -6,9 +6,9 @@ No use takes a function's address or compares types, which any change at all wou
 import re
 from collections.abc import Iterator
 
-from headerlint.analysis.api import classes
-from headerlint.analysis.api.change import Breaks, Change
-from headerlint.analysis.api.index import ApiIndex
+from headerlint.checks.api import classes
+from headerlint.checks.api.change import Breaks, Change
+from headerlint.checks.api.index import ApiIndex
 from headerlint.model.api import Entity, Flag, Kind
 
 PRELUDE = (

@@ -15,7 +15,7 @@ import headerlint
 from corpus.agreement import sample
 from corpus.benchmark import SUBJECTS
 from corpus.wheels import unpacked
-from headerlint.context.compilers import fit_compilers
+from headerlint.checks.compile.compilers import fit_compilers
 from headerlint.context.run import open_run
 from headerlint.engine.run.limits import default_jobs
 from headerlint.model.report import HeaderRow

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from headerlint.analysis.compile.cause import CompileRule
 from headerlint.catalog.tables import read_table, read_toml
+from headerlint.checks.compile.cause import CompileRule
 from headerlint.model.globs import matches
 from headerlint.model.report import Finding, Report, Severity, Status
 

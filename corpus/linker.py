@@ -18,10 +18,10 @@ from pathlib import Path
 
 from corpus.linker_uses import PRELUDE, use_of, use_of_inline
 from corpus.wheels import fetch
-from headerlint.analysis.link.families import group_gaps
-from headerlint.analysis.link.gaps import Gap, LinkChecker
-from headerlint.checks.registry import run_rules
-from headerlint.context.link import EXTRACT, DeclarationsContext, open_link
+from headerlint.checks.compile.context import record_run
+from headerlint.checks.link.context import EXTRACT, DeclarationsContext, open_link
+from headerlint.checks.link.families import group_gaps
+from headerlint.checks.link.gaps import Gap, LinkChecker
 from headerlint.context.run import Run, open_run
 from headerlint.model.facts import Extract, Facts
 from headerlint.model.mangling import signature
@@ -29,6 +29,7 @@ from headerlint.model.report import Severity
 from headerlint.model.setup import Origin
 from headerlint.model.symbols import Declaration, Kind, Reach
 from headerlint.settings import Settings
+from headerlint.triage.stage import run_rules
 
 WHEELS = ("pyarrow-19.0.1", "torch-2.13.0-cpu")
 LEAST_SHARE_FAILING = 0.98
@@ -173,7 +174,7 @@ def compare(run: Run, sample: int, seed: int, compiler: str = "g++") -> tuple[Ta
     """How the findings fare, and how the declarations that pass do."""
     dice, names = random.Random(seed), run.context.names
     # The same extracts as a plain check's, so that its cached results serve.
-    facts = next(iter(run.record(EXTRACT | {Extract.HYGIENE}).values()))
+    facts = next(iter(record_run(run, EXTRACT | {Extract.HYGIENE}).values()))
     with open_link(run) as link, tempfile.TemporaryDirectory() as scratch:
         declarations = DeclarationsContext(link, facts)
         judge = declarations.judge

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from headerlint.commands.check import check
     from headerlint.commands.diff import diff
-    from headerlint.commands.downstream import vendor
+    from headerlint.commands.vendor import vendor
     from headerlint.commands.why import why
     from headerlint.errors import HeaderlintError, SettingsError, TargetError, ToolchainError
     from headerlint.model.answer import Answer, Answers
@@ -47,7 +47,7 @@ __all__ = [
 _HOMES = {
     "commands.check": ("check",),
     "commands.diff": ("diff",),
-    "commands.downstream": ("vendor",),
+    "commands.vendor": ("vendor",),
     "commands.why": ("why",),
     "errors": ("HeaderlintError", "SettingsError", "TargetError", "ToolchainError"),
     "model.answer": ("Answer", "Answers"),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from headerlint.binaries import Reader, formats
+from headerlint.inputs.binaries import Reader, formats
 
 API = """
 #pragma once

@@ -1,7 +1,6 @@
-"""The rules. The page `rules/some-rule.md` pairs with the module `some_rule.py` here.
+"""The rules, by subject. Each has a page, `rules/NAME.md`, and a check that yields its evidence.
 
-A module has `check(context)`, which returns findings. The page's `stage` decides which kind of
-context it gets. It may also have `EXTRACT`, the facts that the main compile must take for it, and
-`fix(context, findings)`, which proposes edits. A check is not pure: through its context it may
-read source and ask for further compiles. `registry.py` finds and runs them.
+A check says what it saw and how to put that in words. It decides nothing about how much that
+counts, or which faults are one finding: `triage` does. Through its context a check may read source
+and ask for further compiles.
 """

@@ -1,84 +1,94 @@
-"""Finds each rule's module, and runs the enabled rules."""
+"""Knows the check of every rule, and runs those that are enabled."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
-from types import ModuleType
+from pathlib import Path
+from pkgutil import iter_modules
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from headerlint.analysis.fixes import Fix
-from headerlint.catalog.rules import Stage, load_rules
-from headerlint.context.base import RuleContext
-from headerlint.context.config import ConfigContext
-from headerlint.context.link import DeclarationsContext, open_link
-from headerlint.context.package import PackageContext
+from headerlint.catalog.rules import Stage, get_rule
+from headerlint.checks.context import RuleContext
+from headerlint.checks.evidence import Evidence
+from headerlint.checks.fixes import Fix
 from headerlint.context.run import Run
 from headerlint.model.facts import Extract
-from headerlint.model.report import Finding, Notice
+from headerlint.model.report import Finding
+
+if TYPE_CHECKING:
+    from headerlint.checks.compile.context import ConfigContext
+
+C = TypeVar("C", bound=RuleContext)
+Find = Callable[[C], Iterable[Evidence | Finding]]
+Propose = Callable[["ConfigContext", Sequence[Finding]], Iterable[Fix]]
 
 
-@dataclass
-class RuleResults:
-    findings: list[Finding] = field(default_factory=list)
-    notices: list[Notice] = field(default_factory=list)
-    ran: set[str] = field(default_factory=set)
+@dataclass(frozen=True)
+class Check:
+    context: type[RuleContext]
+    rules: frozenset[str]
+    extract: Extract | None
+    find: Find[Any]
 
 
-def module_of(rule: str) -> ModuleType:
-    """Imported on first use, so that a cached run loads no rule."""
-    return import_module(f"{__package__}.{rule.replace('-', '_')}")
+_CHECKS: list[Check] = []
+_FIXES: dict[str, Propose] = {}
 
 
-def rules_at(stage: Stage, among: Collection[str]) -> list[str]:
-    return [name for name, rule in load_rules().items() if rule.stage is stage and name in among]
+def checks(
+    context: type[C], *rules: str, extract: Extract | None = None
+) -> Callable[[Find[C]], Find[C]]:
+    """Registers a function that yields the evidence for these rules, from a context of that class.
+
+    `extract` is what the main compile must take from each header for it.
+    """
+
+    def register(find: Find[C]) -> Find[C]:
+        _CHECKS.append(Check(context, frozenset(map(str, rules)), extract, find))
+        return find
+
+    return register
+
+
+def fixes(rule: str) -> Callable[[Propose], Propose]:
+    """Registers a function that proposes the edits for one config's findings of a rule."""
+    return lambda propose: _FIXES.setdefault(rule, propose)
+
+
+@cache
+def all_checks() -> Sequence[Check]:
+    """Every check. Its module is imported only now, so that a cached run loads no rule."""
+    folder = Path(__file__).parent
+    for subject in (each.name for each in iter_modules([str(folder)]) if each.ispkg):
+        for module in iter_modules([str(folder / subject)]):
+            import_module(f"{__package__}.{subject}.{module.name}")
+    return sorted(_CHECKS, key=lambda check: (min(check.rules), check.find.__module__))
 
 
 def needed_extracts(run: Run, *, with_releases: bool = False) -> frozenset[Extract]:
     """What the main compile must take from each header for the enabled rules."""
-    stages = [stage for stage in Stage if with_releases or stage is not Stage.RELEASES]
-    modules = [module_of(rule) for stage in stages for rule in rules_at(stage, run.rules)]
-    needed = frozenset(kind for module in modules for kind in getattr(module, "EXTRACT", ()))
+    rules = {r for r in run.rules if with_releases or get_rule(r).stage is not Stage.RELEASES}
+    needed = frozenset(c.extract for c in all_checks() if c.extract and c.rules & rules)
     return needed if run.has_libraries else needed - {Extract.SYMBOLS}
 
 
-def run_rules(contexts: Iterable[RuleContext], enabled: Collection[str]) -> RuleResults:
-    """Gives each context to the enabled rules of its stage, in alphabetical order."""
-    results = RuleResults()
-    for context in contexts:
-        for rule in rules_at(context.stage, enabled):
-            found = list(module_of(rule).check(context))
-            results.findings += (
-                f if f.configs else replace(f, configs=context.configs) for f in found
-            )
-            if context.finish(rule):
-                results.ran.add(rule)
-        results.notices += context.notices
-    results.notices = list(dict.fromkeys(results.notices))
-    return results
-
-
-def check_run(run: Run, configs: Sequence[ConfigContext]) -> RuleResults:
-    """Runs every rule that needs just one release. `configs` are those of the recorded run."""
-    with_declarations = bool(rules_at(Stage.DECLARATIONS, run.rules))
-    contexts: list[RuleContext] = [*configs]
-    if run.target.package_faults is not None:
-        contexts.append(PackageContext(run))
-    with ExitStack() as stack:
-        if run.has_libraries and (with_declarations or rules_at(Stage.LIBRARIES, run.rules)):
-            contexts.append(link := stack.enter_context(open_link(run)))
-            link.notices += link.shipped.notices
-            for facts in run.facts.values() if with_declarations else ():
-                link.notices += filter(None, [link.notice(facts.setup)])
-                if link.libraries_for(facts.setup):
-                    contexts.append(DeclarationsContext(link, facts))
-        return run_rules(contexts, run.rules)
+def run_checks(context: RuleContext, enabled: Collection[str]) -> list[Evidence | Finding]:
+    """The evidence that the enabled rules find in a context, which also records that they ran."""
+    found: list[Evidence | Finding] = []
+    for check in all_checks():
+        if check.context is type(context) and (rules := check.rules.intersection(enabled)):
+            found += (each for each in check.find(context) if each.rule in rules)
+            context.finish(sorted(rules))
+    return found
 
 
 def has_fix(rule: str) -> bool:
-    return hasattr(module_of(rule), "fix")
+    all_checks()
+    return rule in _FIXES
 
 
-def propose_fixes(context: ConfigContext, findings: Collection[Finding]) -> Iterator[Fix]:
+def propose_fixes(context: "ConfigContext", findings: Collection[Finding]) -> Iterator[Fix]:
     """The edits that should mend one config's findings. None has been compiled yet."""
     for rule in filter(has_fix, sorted({finding.rule for finding in findings})):
-        yield from module_of(rule).fix(context, [f for f in findings if f.rule == rule])
+        yield from _FIXES[rule](context, [f for f in findings if f.rule == rule])

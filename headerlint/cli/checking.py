@@ -69,6 +69,6 @@ def vendor(sources: str, against: tuple[str, ...], settings: Settings, **keyword
     settings. It needs neither your SDK nor a build. --lib names your built plugin, whose imports
     are checked against the release's exports. --package NAME adds an installed release.
     """
-    from headerlint.commands.downstream import vendor
+    from headerlint.commands.vendor import vendor
 
     return vendor(sources, [*against, None] if settings.package else against, settings, **keywords)

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-from headerlint.analysis.merge import merge
 from headerlint.catalog.platforms import parse_limits
 from headerlint.commands.confirm import check_compiler, confirm
 from headerlint.commands.files import check_writable, write_file
@@ -16,6 +15,7 @@ from headerlint.model.progress import Progress, silent
 from headerlint.model.report import HeaderRow, Report, Status
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
+from headerlint.triage.identity import merge
 
 
 def check(
@@ -43,7 +43,7 @@ def check(
         judgement = _judge(run) if needs_records else recall(run, _judge)
         report = with_shortcut_noted(apply_gate(confirm(_report(run, judgement), run), run))
         if settings.with_api:
-            from headerlint.context.api import stored_api
+            from headerlint.checks.api.reading import stored_api
 
             report = replace(report, api=stored_api(run))
         if settings.suggest_patch:
@@ -64,10 +64,12 @@ def examine(run: Run, *, with_releases: bool = False) -> Report:
 
 def _judge(run: Run, with_releases: bool = False) -> Judgement:
     # Imported here, so that a run whose judgement is recalled loads none of it.
-    from headerlint.checks.registry import check_run, needed_extracts
-    from headerlint.context.compilers import check_with_compilers, fit_compilers
-    from headerlint.context.config import config_contexts
-    from headerlint.context.libraries import named_files
+    from headerlint.checks.compile.compilers import check_with_compilers, fit_compilers
+    from headerlint.checks.compile.context import config_contexts, record_run
+    from headerlint.checks.link.shipped import named_files
+    from headerlint.checks.registry import needed_extracts
+    from headerlint.checks.stages import contexts_of
+    from headerlint.triage.stage import run_rules
 
     if run.settings.link:
         # Bad link options are refused now, before the long part of the run.
@@ -75,7 +77,7 @@ def _judge(run: Run, with_releases: bool = False) -> Judgement:
         named_files(run.settings.libs)
     fit_compilers(run)  # So is a compiler that fits no config.
     extracts = needed_extracts(run, with_releases=with_releases)
-    run.record(extracts | {Extract.API} if run.settings.with_api else extracts)
+    record_run(run, extracts | {Extract.API} if run.settings.with_api else extracts)
     configs = config_contexts(run)
     rows: list[HeaderRow] = []
     for config in configs:
@@ -84,7 +86,7 @@ def _judge(run: Run, with_releases: bool = False) -> Judgement:
         skipped |= left_out(run, name)
         excluded = [_excluded(header, name, reason) for header, reason in skipped.items()]
         rows += sorted([*config.verdicts.rows, *excluded], key=lambda row: row.path)
-    results = check_run(run, configs)
+    results = run_rules(contexts_of(run, configs), run.rules)
     shown = [row for config in configs for row in config.verdicts.roles]
     surface = {row.path: row for row in (*run.context.surface.rows(run.headers), *shown)}
     notices = [notice for config in configs for notice in config.verdicts.notices]

@@ -11,15 +11,15 @@ from headerlint.model.report import Report
 from headerlint.settings import Settings
 
 if TYPE_CHECKING:
-    from headerlint.compilers.compiler import Invocation
-    from headerlint.compilers.confirmation import HeaderProbe
+    from headerlint.checks.compile.confirmation import HeaderProbe
+    from headerlint.frontend.compilers.compiler import Invocation
 
 
 def check_compiler(settings: Settings) -> None:
     """Refuses, before a long run, a compiler that would turn out unusable after it."""
     if settings.confirm_with is None and not settings.compilers:
         return
-    from headerlint.compilers.compiler import Compiler, find_compilers
+    from headerlint.frontend.compilers.compiler import Compiler, find_compilers
 
     find_compilers(settings.compilers)
     if settings.confirm_with is not None:
@@ -31,9 +31,9 @@ def confirm(report: Report, run: Run) -> Report:
     name = run.settings.confirm_with
     if name is None:
         return report
-    from headerlint.compilers.compiler import Compiler, Invocation, UnfitError
-    from headerlint.compilers.confirmation import choose_questions, summary, with_verdict
-    from headerlint.context.compilers import differences
+    from headerlint.checks.compile.compilers import differences
+    from headerlint.checks.compile.confirmation import choose_questions, summary, with_verdict
+    from headerlint.frontend.compilers.compiler import Compiler, Invocation, UnfitError
 
     compiler = replace(Compiler.find(name, "--confirm-with"), name=name)
     usable, objections = {}, {}
@@ -61,8 +61,8 @@ def confirm(report: Report, run: Run) -> Report:
 def _ask(
     invocations: Mapping[str, "Invocation"], questions: list["HeaderProbe"], run: Run
 ) -> dict["HeaderProbe", Outcome]:
-    from headerlint.compilers.messages import Reader
-    from headerlint.context.compilers import runner_for
+    from headerlint.checks.compile.compilers import runner_for
+    from headerlint.frontend.compilers.messages import Reader
     from headerlint.frontend.naming import Naming
 
     runner, done = runner_for(run), count(1)

@@ -7,25 +7,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from headerlint.analysis.merge import merge
-from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.profiles import detect_profile, get_profile
 from headerlint.catalog.rules import Trait, has_trait, load_rules
-from headerlint.checks.registry import run_rules
+from headerlint.checks.api.context import OpenRelease, ReleasesContext
+from headerlint.checks.api.removals import find_removed
 from headerlint.commands.check import examine
 from headerlint.commands.confirm import check_compiler, confirm
 from headerlint.commands.gate import applied_baseline, check_gate, lost_libraries, reader, settle
 from headerlint.context.choices import choose_rules, lay_over
-from headerlint.context.releases import OpenRelease, ReleasesContext
+from headerlint.context.release import Release, checked_release, saved_release
 from headerlint.context.run import Run, open_run, open_source
+from headerlint.context.target_context import TargetContext
 from headerlint.cxx.name_index import NameIndex
 from headerlint.errors import SettingsError, TargetError
 from headerlint.gate.diff import beside_removed_exports, changes, comparable
 from headerlint.gate.ignores import Ignorer
 from headerlint.gate.policy import apply_policy
 from headerlint.gate.regressions import Regression, enforce, unaccepted
-from headerlint.gate.release import Release, checked_release, saved_release
-from headerlint.gate.removals import find_removed
 from headerlint.gate.scope import RunScope
 from headerlint.gate.surveying import has_linked
 from headerlint.model.globs import matches
@@ -35,6 +33,8 @@ from headerlint.model.target import Target
 from headerlint.output.json import read_report
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
+from headerlint.triage.identity import merge
+from headerlint.triage.stage import run_rules
 
 Side = str | os.PathLike[str] | Target | Report
 """A target, or a report of `check` as a value or as a saved JSON file."""

@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from headerlint.analysis.surface import Surface
 from headerlint.catalog.backends import load_backends
 from headerlint.catalog.profiles import get_profile
+from headerlint.context.surface import Surface
 from headerlint.cxx.name_index import NameIndex
 from headerlint.errors import SettingsError, TargetError
 from headerlint.inputs import open_target

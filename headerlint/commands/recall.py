@@ -102,7 +102,7 @@ def _without_place(target: Target) -> Target:
 def _libraries(run: Run) -> object:
     if not run.target.libraries:
         return []
-    from headerlint.context.libraries import open_reader
+    from headerlint.checks.link.shipped import open_reader
 
     with open_reader(run) as reader:
         return [

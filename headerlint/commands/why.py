@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from headerlint.analysis.link.answers import Answerer, headers_for
-from headerlint.analysis.link.gaps import NOT_EXPORTED
-from headerlint.analysis.link.questions import Question, Topic, read_questions
-from headerlint.analysis.link.wording import quoted_names
 from headerlint.catalog.rules import load_rules
-from headerlint.checks.registry import run_rules
+from headerlint.checks.link.answers import Answerer, headers_for
+from headerlint.checks.link.context import EXTRACT, LinkContext, config_for, describe, open_link
+from headerlint.checks.link.gaps import NOT_EXPORTED
+from headerlint.checks.link.questions import Question, Topic, read_questions
+from headerlint.checks.link.wording import quoted_names
 from headerlint.context.choices import choose_setups
-from headerlint.context.link import EXTRACT, LinkContext, config_for, describe, open_link
 from headerlint.context.run import Source, open_run
 from headerlint.errors import SettingsError, TargetError
 from headerlint.model.answer import Answer, Answers
@@ -20,6 +19,7 @@ from headerlint.model.report import Finding, Notice
 from headerlint.model.setup import Setup
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
+from headerlint.triage.stage import run_rules
 
 _MOST_QUESTIONS = 20
 

@@ -2,23 +2,23 @@
 
 import gc
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from headerlint.analysis.target_context import TargetContext
 from headerlint.catalog.backends import Backend
 from headerlint.catalog.profiles import Profile, get_profile
 from headerlint.context import choices
 from headerlint.context.memos import open_memos
+from headerlint.context.target_context import TargetContext
 from headerlint.context.template_arguments import record_either_way
 from headerlint.cxx.file_queries import Exchange
 from headerlint.cxx.name_index import NameIndex
 from headerlint.engine import Engine, EngineOptions, Quick
 from headerlint.inputs import open_target
-from headerlint.model.facts import Extract, Facts
+from headerlint.model.facts import Extract, Facts, Include
 from headerlint.model.progress import Progress, silent
 from headerlint.model.report import ConfigRow
 from headerlint.model.setup import Setup
@@ -27,7 +27,7 @@ from headerlint.model.target import Target
 from headerlint.settings import Settings
 
 if TYPE_CHECKING:
-    from headerlint.compilers.compiler import Compiler
+    from headerlint.frontend.compilers.compiler import Compiler
 
 Source = str | os.PathLike[str] | Target | None
 """A path, an open target, or None for the settings' own `target` or `package`."""
@@ -92,7 +92,7 @@ class Run:
         """Those of `--compiler`."""
         if not self.settings.compilers:
             return []
-        from headerlint.compilers.compiler import find_compilers
+        from headerlint.frontend.compilers.compiler import find_compilers
 
         return find_compilers(self.settings.compilers)
 
@@ -103,12 +103,18 @@ class Run:
             self.profile.source_map, self.target.line_offset if offset is None else offset
         )
 
-    def record(self, extract: frozenset[Extract] = frozenset()) -> Mapping[str, Facts]:
-        """Compiles the selected headers under each config."""
-        from headerlint.analysis.compile import sdk_bound
+    def record(
+        self,
+        extract: frozenset[Extract],
+        sdk_bound: Callable[[Setup], Callable[[str, Sequence[Include]], bool]],
+    ) -> Mapping[str, Facts]:
+        """Compiles the selected headers under each config.
+
+        `sdk_bound` tells the engine which headers are a backend's from their missing files alone.
+        """
 
         def under(setup: Setup) -> Facts:
-            bound, quick = sdk_bound(self.context, setup), self.quick.get(setup.name)
+            bound, quick = sdk_bound(setup), self.quick.get(setup.name)
             headers = [h for h in self.headers if not quick or h not in quick.known_failures]
             return self.engine.record(setup, headers, extract, bound, quick)
 

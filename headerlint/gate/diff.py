@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from headerlint.analysis.moved import Move
+from headerlint.checks.api.moved import Move
+from headerlint.context.release import Release
 from headerlint.errors import SettingsError
 from headerlint.gate.baseline import identity_of
 from headerlint.gate.matching import Comparison
 from headerlint.gate.recording import record
 from headerlint.gate.regressions import Regression, find_regressions
-from headerlint.gate.release import Release
 from headerlint.gate.scope import RunScope
 from headerlint.gate.surveying import survey_of
 from headerlint.model.report import Finding, Notice, Report, Status

@@ -87,11 +87,10 @@ class ApiChange:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Finding:
-    """One cause, standing where its fix goes."""
+class Description:
+    """What a rule says of one cause, standing where its fix goes. It has no weight yet."""
 
     rule: str
-    severity: Severity
     path: str
     line: int = 0
     """From 1; 0 when the finding is about a whole file, such as a library."""
@@ -125,15 +124,24 @@ class Finding:
     changes: tuple[ApiChange, ...] = ()
     remarks: tuple[str, ...] = ()
     """Said under the message: why it is new, why its severity is lower, what g++ made of it."""
-    confirmed: bool | None = None
-    """Whether the compiler of `--confirm-with` fails too; None if it was not asked."""
-    baselined: bool = False
 
     @property
     def fingerprint(self) -> str:
         """Stays the same when lines move, the wording changes or the version does."""
         identity = "\0".join((self.rule, self.subject, "" if self.grouped else self.path))
         return sha256(identity.encode(errors="surrogatepass")).hexdigest()[:24]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding(Description):
+    """One cause, with how much it counts."""
+
+    severity: Severity
+    excuse: str | None = None
+    """The name of what lowered it, if anything did."""
+    confirmed: bool | None = None
+    """Whether the compiler of `--confirm-with` fails too; None if it was not asked."""
+    baselined: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

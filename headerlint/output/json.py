@@ -135,6 +135,7 @@ def _finding(finding: Finding) -> dict[str, object]:
     return {
         "rule": finding.rule,
         "severity": finding.severity,
+        "excuse": finding.excuse,
         "path": finding.path,
         "line": finding.line,
         "column": finding.column,

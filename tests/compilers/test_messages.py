@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from headerlint.compilers.compiler import Family
-from headerlint.compilers.messages import Reader
-from headerlint.compilers.process import Exit
+from headerlint.frontend.compilers.compiler import Family
+from headerlint.frontend.compilers.messages import Reader
+from headerlint.frontend.compilers.process import Exit
 from headerlint.frontend.naming import Naming
 from headerlint.model.facts import Position
 from headerlint.model.setup import Language, Origin, SearchDir

@@ -6,7 +6,7 @@ import pytest
 from real_linker import Package, read_in_process  # noqa: F401
 
 from corpus.linker import compare
-from headerlint.analysis.link.exports import Exports
+from headerlint.checks.link.exports import Exports
 from headerlint.context.run import open_run
 from headerlint.settings import Settings
 

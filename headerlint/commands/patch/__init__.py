@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from headerlint.analysis.edits import Edit, apply_edits, unified_diff
-from headerlint.analysis.fixes import Fix
+from headerlint.checks.compile.context import config_contexts
+from headerlint.checks.fixes import Fix
 from headerlint.checks.registry import propose_fixes
 from headerlint.commands.patch.copy import Copy
 from headerlint.commands.patch.trials import Trials, edits_by_file
-from headerlint.context.config import config_contexts
 from headerlint.context.run import Run
+from headerlint.cxx.edits import Edit, apply_edits, unified_diff
 from headerlint.errors import HeaderlintError
 from headerlint.model.report import Report
 from headerlint.model.source_map import SourceMap

@@ -5,15 +5,16 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from headerlint.analysis.edits import Edit, apply_edits, shipped_line
-from headerlint.analysis.fixes import Fault, Fix, faults_of
 from headerlint.catalog.rules import Trait, has_trait, load_rules
-from headerlint.checks.registry import has_fix, needed_extracts, propose_fixes, run_rules
+from headerlint.checks.compile.context import ConfigContext, config_contexts, record_run
+from headerlint.checks.fixes import Fault, Fix, faults_of
+from headerlint.checks.registry import has_fix, needed_extracts, propose_fixes
 from headerlint.commands.patch.copy import Copy
-from headerlint.context.config import ConfigContext, config_contexts
 from headerlint.context.run import Run
+from headerlint.cxx.edits import Edit, apply_edits, shipped_line
 from headerlint.model.facts import Facts, Outcome
 from headerlint.model.report import Finding
+from headerlint.triage.stage import run_rules
 
 _ROUNDS = 5
 """One missing include can hide the need for the next."""
@@ -81,7 +82,7 @@ class Trials:
     def _try(self, fixes: Sequence[Fix], headers: Collection[str], judged: bool = True) -> _Trial:
         with self._copy.run_on(_patched_files(self._run, fixes), sorted(headers)) as run:
             # With the main run's extracts, whatever the patch leaves alone comes from the cache.
-            facts = run.record(needed_extracts(self._run))
+            facts = record_run(run, needed_extracts(self._run))
             if not judged:
                 return _Trial(facts, [])
             # A fix of one rule may uncover a fault that the compile rules can fix in turn.

@@ -4,7 +4,7 @@ import sys
 
 from real_linker import Package, faults
 
-from headerlint.binaries import reader
+from headerlint.inputs.binaries import reader
 
 
 def test_a_crash_of_the_reader_costs_one_library(package: Package, check, monkeypatch) -> None:
@@ -12,7 +12,7 @@ def test_a_crash_of_the_reader_costs_one_library(package: Package, check, monkey
     package.shared("", path="lib/liba_fatal.so")
     crashing = """
 import os
-from headerlint.binaries import worker
+from headerlint.inputs.binaries import worker
 read = worker.read_contents
 worker._READERS["contents"] = lambda path: os._exit(139) if "fatal" in path.name else read(path)
 worker.main()

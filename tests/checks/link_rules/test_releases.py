@@ -6,7 +6,7 @@ import pytest
 from real_linker import Package, faults
 
 import headerlint
-from headerlint.commands.downstream.built_plugins import plugin_findings
+from headerlint.checks.vendor.built_plugins import plugin_findings
 from headerlint.context.run import open_run
 from headerlint.settings import Settings
 

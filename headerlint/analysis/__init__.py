@@ -1,1 +1,0 @@
-"""What several rules share: compile diagnosis, link analysis, findings and edits."""

@@ -1,1 +1,0 @@
-"""What the link rules share: the symbols that are needed, against those that are shipped."""

@@ -1,0 +1,334 @@
+"""Compares what one name means in two releases."""
+
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from functools import cache, partial
+
+from msgspec.structs import replace
+
+from headerlint.checks.api import abi, classes, types
+from headerlint.checks.api.change import ApiRule, Breaks, Change
+from headerlint.checks.api.index import CONSTRUCTORS, ApiIndex
+from headerlint.checks.api.macros import macro_changes
+from headerlint.checks.api.signatures import Signatures, narrowed_access
+from headerlint.model.api import Api, Entity, Flag, Kind, Parameter
+
+FUNCTIONS = (Kind.FUNCTION, Kind.CONSTRUCTOR)
+TYPES = (Kind.CLASS, Kind.ENUM, Kind.ALIAS)
+_VALUES = (Kind.FIELD, Kind.VARIABLE, Kind.ENUMERATOR)
+# C++20 rewrites a comparison in terms of these.
+_REWRITTEN = {"operator!=": "operator==", "operator==": "operator<=>"} | dict.fromkeys(
+    ("operator<", "operator>", "operator<=", "operator>="), "operator<=>"
+)
+
+
+class Comparison:
+    def __init__(self, old: Api, new: Api, *, layouts: bool = True) -> None:
+        """Without `layouts`, sizes and offsets are not compared."""
+        self.old, self.new = ApiIndex(old), ApiIndex(new)
+        self.signatures = Signatures(self.old, self.new)
+        self._layouts = layouts
+        self._is_base = cache(partial(classes.can_be_derived_from, self.old))
+        self.of_name = cache(lambda scope, name: list(self._of_name(scope, name)))
+        """The changes to `scope::name`, where `scope` is qualified as in the old release."""
+
+    def of_macro(self, name: str) -> Iterator[Change]:
+        old = min(self.old.macros[name], key=lambda each: Flag.UNSURE in each.flags)
+        if news := self.new.macros.get(name):
+            yield from macro_changes(old, news)
+        elif not self.new.member("", name):
+            yield self._removed(old)
+
+    def overloads(self, scope: str, name: str) -> Sequence[Entity]:
+        """What the new release has under an old name."""
+        return _members(self.new, self._new_scope(scope), name)
+
+    def _new_scope(self, scope: str) -> str:
+        found = self.new.definition(scope) if scope else None
+        return found.qualified if found else scope
+
+    def _of_name(self, scope: str, name: str) -> Iterator[Change]:
+        before = self.old.class_of(scope) if scope else None
+        after = self.new.class_of(scope) if before else None
+        if (before and not after) or name.startswith("~"):
+            return  # What became of the class says it all.
+        olds, news = _members(self.old, scope, name), self.overloads(scope, name)
+        if any(each.kind is Kind.USING for each in news) or (
+            not before and name in self.new.macros
+        ):
+            return
+        # Nearly every function is as it was, and so needs no judging.
+        kept = {_unplaced(each) for each in news if each.kind in FUNCTIONS}
+        touched = [each for each in _distinct(olds) if _unplaced(each) not in kept]
+        is_base = bool(touched and before and self._is_base(before))
+        for old in touched:
+            is_open = is_base and Flag.VIRTUAL in old.flags and Flag.FINAL not in old.flags
+            is_usable = {Flag.PRIVATE, Flag.DELETED}.isdisjoint(old.flags) and (
+                is_base or Flag.PROTECTED not in old.flags
+            )
+            if not (is_usable or is_open) or self._may_be_implicit(old, before, after):
+                continue
+            if not (rivals := news or self._operators(old)):
+                yield self._removed(old, scope)
+                continue
+            changes = list(self._of_entity(old, rivals, before)) if is_usable else []
+            if is_open and after and Flag.FINAL not in after.flags:
+                changes += self.signatures.for_overriders(old, after)
+            is_broken = any(c.rule in (ApiRule.CHANGED, ApiRule.REMOVED) for c in changes)
+            if old.kind in FUNCTIONS and not is_broken and not (before and before.template):
+                fresh = [n for n in rivals if not self.signatures.is_overload_of(n, old)]
+                changes += abi.symbol_changes(old, fresh)
+            yield from changes
+
+    def _may_be_implicit(self, old: Entity, before: Entity | None, after: Entity | None) -> bool:
+        """Whether the compiler, or a base that was not read, may supply the member."""
+        if not (before and after):
+            return False
+        if old.kind is Kind.USING:
+            return True
+        if old.kind is Kind.CONSTRUCTOR:
+            is_added_copy = old.text.endswith("&) /* implicit */")
+            return is_added_copy and not classes.is_memberwise_copyable(self.old, before)
+        if self.new.member(after.qualified, old.name) and old.name != "operator=":
+            return False
+        unread = self.new.unread_bases(after)
+        inherits = unread if Flag.OVERRIDE in old.flags else unread - self.old.unread_bases(before)
+        return bool(inherits) or self._is_own_type(old, before, "operator=", after)
+
+    def _is_own_type(self, old: Entity, before: Entity, name: str, after: Entity) -> bool:
+        """Whether it is a copy or move assignment that the new class does not declare."""
+        if old.name != name or not classes.takes_own_type(old, before.qualified):
+            return False
+        return not any(
+            classes.takes_own_type(each, after.qualified)
+            for each in self.new.member(after.qualified, name)
+        )
+
+    def _of_entity(
+        self, old: Entity, news: Sequence[Entity], owner: Entity | None
+    ) -> Iterator[Change]:
+        if old.kind in FUNCTIONS:
+            yield from self._of_function(old, news, owner)
+            return
+        if old.kind in (Kind.USING, Kind.NAMESPACE) or Flag.FORWARD in old.flags:
+            return
+        family = TYPES if old.kind in TYPES else (*_VALUES, Kind.CONCEPT)
+        alike = [each for each in news if each.kind in (*family, Kind.NAMESPACE)]
+        if not alike:
+            is_pointer = "(" in old.type and old.kind is Kind.VARIABLE
+            if not is_pointer:
+                yield Change(ApiRule.CHANGED, old, (news[0],), f"is now a {news[0].kind}")
+            return
+        new = min(alike, key=lambda each: (Flag.FORWARD in each.flags, each.kind is not old.kind))
+        if what := narrowed_access(old, new):
+            yield Change(ApiRule.CHANGED, old, (new,), what, _by_access(new))
+        elif old.kind in TYPES:
+            yield from self._of_type(old, new)
+        else:
+            yield from self._of_value(old, new)
+        yield from self._deprecation(old, [new])
+
+    def _of_function(
+        self, old: Entity, news: Sequence[Entity], owner: Entity | None
+    ) -> Iterator[Change]:
+        if (
+            old.name.startswith("operator")
+            and not old.name[8:9].isspace()
+            and not old.name[8:9].isidentifier()
+        ):
+            free = _as_free(old, owner)
+            if any(
+                not list(self.signatures.for_callers(free, [each])) for each in self._operators(old)
+            ):
+                return
+        rivals = [each for each in news if each.kind in FUNCTIONS]
+        if not rivals:
+            return  # An object or a type may be called too.
+        if owner and old.kind is Kind.CONSTRUCTOR and classes.pure_virtuals(self.old, owner):
+            old = replace(old, flags=(*old.flags, Flag.PROTECTED))
+        for change in self.signatures.for_callers(old, rivals):
+            if self._stood_beside(change.new[0], old):
+                what = "has lost an overload"
+                yield Change(ApiRule.REMOVED, old, (), what, change.breaks)
+            else:
+                yield change
+        same = [each for each in rivals if self.signatures.same_signature(old, each)]
+        yield from self._deprecation(
+            old, same or [n for n in rivals if n.takes(len(old.parameters))]
+        )
+
+    def _stood_beside(self, new: Entity, old: Entity) -> bool:
+        """Whether the nearest new declaration is no successor, but another overload."""
+        if old.kind is Kind.CONSTRUCTOR and classes.takes_own_type(new, new.scope):
+            return not classes.takes_own_type(old, old.scope)
+        return self.signatures.is_overload_of(new, old)
+
+    def _operators(self, old: Entity) -> list[Entity]:
+        """All operators that could serve in its place, members among them, as free functions."""
+        if not old.name.startswith("operator") or old.name[8:].strip(" _")[:1].isalnum():
+            return []
+        owner = self.old.class_of(old.scope) if old.scope else None
+        operands = [self._operand(each) for each in _as_free(old, owner).parameters]
+        named = {each for each in operands if each and not each.startswith("std::")}
+        related = {b for n in named if (c := self.new.class_of(n)) for b in self.new.ancestors(c)}
+        simple = {types.template_name(each).rpartition("::")[2] for each in named | related}
+        found = []
+        for name in filter(None, (old.name, _REWRITTEN.get(old.name))):
+            for each in self.new.named.get(name, ()):
+                free = _as_free(each, self.new.class_of(each.scope) if each.scope else None)
+                if any(self._operand(p).rpartition("::")[2] in simple for p in free.parameters):
+                    found.append(
+                        replace(free, name=old.name, type=old.type) if name != old.name else free
+                    )
+        return found
+
+    def _operand(self, parameter: Parameter) -> str:
+        core = types.parse(self.signatures.renamed(parameter.type)).core
+        return types.template_name(core) if types.is_named(core) else ""
+
+    def _of_type(self, old: Entity, new: Entity) -> Iterator[Change]:
+        if what := _template_change(old, new):
+            yield Change(ApiRule.CHANGED, old, (new,), what, Breaks.SOME_USES)
+        elif old.kind is Kind.ALIAS:
+            if new.kind is Kind.ALIAS and old.written and not self._is_interchangeable(old, new):
+                what = f"now stands for `{new.written}`, not `{old.written}`"
+                yield Change(ApiRule.CHANGED, old, (new,), what, Breaks.SOME_USES)
+        elif Flag.FORWARD in new.flags:
+            what = "is only declared now, and no longer defined"
+            yield Change(ApiRule.CHANGED, old, (new,), what, Breaks.SOME_USES)
+        elif after := self.new.class_of(old.qualified):
+            yield from self._of_class(old, after)
+
+    def _of_class(self, before: Entity, after: Entity) -> Iterator[Change]:
+        old, new = self.old, self.new
+        if before.kind is Kind.ENUM and Flag.SCOPED in {*after.flags} - {*before.flags}:
+            what = "is now scoped: its enumerators need its name, and do not convert to integers"
+            yield Change(ApiRule.CHANGED, before, (after,), what, Breaks.SOME_USES)
+        for base in classes.lost_bases(old, new, before, after):
+            what = f"no longer derives from `{base.qualified}`"
+            yield Change(ApiRule.CHANGED, before, (after,), what, Breaks.SOME_USES, base.qualified)
+        if self._is_base(before):
+            if Flag.FINAL in after.flags:
+                yield Change(ApiRule.CHANGED, before, (after,), "is now final", Breaks.SUBCLASSES)
+            else:
+                yield from classes.new_pure_virtuals(old, new, self.signatures, before, after)
+        if self._layouts:
+            yield from abi.layout_changes(old, new, before, after)
+        yield from abi.vtable_changes(old, new, before, after)
+
+    def _of_value(self, old: Entity, new: Entity) -> Iterator[Change]:
+        was, now = types.parse(old.type), types.parse(new.type)
+        if old.kind is Kind.ENUMERATOR or not (old.type and new.type):
+            if old.kind is new.kind and old.value != new.value:
+                what = f"has the value {new.value}, where it had {old.value}"
+                yield Change(ApiRule.ABI, old, (new,), what)
+        elif old.kind is Kind.VARIABLE and new.kind is Kind.FIELD:
+            yield Change(ApiRule.CHANGED, old, (new,), "is no longer static", Breaks.SOME_USES)
+        elif now.const and not was.const:
+            yield Change(ApiRule.CHANGED, old, (new,), "is now const", Breaks.SOME_USES)
+        elif not self._is_interchangeable(old, new, writes=not was.const):
+            what = f"is of type `{new.written}`, where it was `{old.written}`"
+            yield Change(ApiRule.CHANGED, old, (new,), what, Breaks.SOME_USES)
+        elif old.kind is Kind.VARIABLE and was.core != now.core and not was.const:
+            yield Change(ApiRule.ABI, old, (new,), f"is now of type `{new.type}`")
+
+    def _is_interchangeable(self, old: Entity, new: Entity, writes: bool = True) -> bool:
+        signatures = self.signatures
+        was, now = (types.as_parameter(signatures.renamed(each.type)).core for each in (old, new))
+        converts = signatures.conversions.converts
+        return signatures.same_type(old, new) or (
+            converts(now, was) and (not writes or converts(was, now))
+        )
+
+    def _deprecation(self, old: Entity, news: Sequence[Entity]) -> Iterator[Change]:
+        if (
+            news
+            and Flag.DEPRECATED not in old.flags
+            and all(Flag.DEPRECATED in n.flags for n in news)
+        ):
+            # An enumerator is deprecated along with its enum.
+            enum = self.new.class_of(old.scope) if old.kind is Kind.ENUMERATOR else None
+            if not (enum and Flag.DEPRECATED in enum.flags):
+                yield Change(ApiRule.DEPRECATED, old, (news[0],), "is now deprecated")
+
+    def _removed(self, old: Entity, scope: str = "") -> Change:
+        def is_fresh(each: Entity) -> bool:
+            known = (
+                self.old.macros.get(each.name)
+                if each.kind is Kind.MACRO
+                else self.old.member(each.scope, each.name)
+            )
+            return not known and each.kind is old.kind and Flag.PRIVATE not in each.flags
+
+        found = list(filter(is_fresh, self.new.named.get(old.name, ())))
+        alike = [each for each in found if self.signatures.same_signature(old, each)]
+        # Many classes have a member of any common name.
+        moved = alike if len(found) > 1 or self.old.class_of(old.scope) else found
+        if len(moved) != 1:
+            around = (
+                self.new.macros
+                if old.kind is Kind.MACRO
+                else self.new.scopes.get(self._new_scope(scope), {})
+            )
+            fresh = {
+                n: each
+                for n, same in around.items()
+                if same and same[0].path == old.path
+                for each in same
+                if is_fresh(each)
+            }
+            moved = [fresh[n] for n in get_close_matches(old.name, fresh, 1, 0.75)]
+        hint = f"It probably became `{moved[0].qualified}`, in {moved[0].path}." if moved else ""
+        return Change(ApiRule.REMOVED, old, (), "was removed", hint=hint)
+
+
+def _members(index: ApiIndex, scope: str, name: str) -> Sequence[Entity]:
+    owner = index.class_of(scope) if name == CONSTRUCTORS else None
+    return classes.constructors(index, owner) if owner else index.member(scope, name)
+
+
+def _unplaced(entity: Entity) -> Entity:
+    return replace(entity, path="", line=0)
+
+
+def _distinct(entities: Sequence[Entity]) -> list[Entity]:
+    """One declaration for each thing that is declared several times, the fullest."""
+    found: dict[object, Entity] = {}
+    for each in sorted(
+        entities,
+        key=lambda e: (Flag.FORWARD in e.flags, e.kind is Kind.ALIAS, Flag.INLINE not in e.flags),
+    ):
+        parameters = tuple(types.as_parameter(p.type) for p in each.parameters)
+        qualifiers = frozenset({Flag.CONST, Flag.LVALUE, Flag.RVALUE}.intersection(each.flags))
+        found.setdefault(
+            (each.kind in TYPES, parameters, qualifiers, each.kind in FUNCTIONS and each.template),
+            each,
+        )
+    return list(found.values())
+
+
+def _as_free(operator: Entity, owner: Entity | None) -> Entity:
+    if not owner:
+        return operator
+    this = "const " * (Flag.CONST in operator.flags) + f"{owner.qualified} &"
+    flags = tuple(flag for flag in operator.flags if flag is not Flag.CONST)
+    return replace(
+        operator, flags=flags, parameters=(Parameter("", this, this), *operator.parameters)
+    )
+
+
+def _by_access(new: Entity) -> Breaks:
+    return Breaks.EVERY_USE if Flag.PRIVATE in new.flags else Breaks.SOME_USES
+
+
+def _template_change(old: Entity, new: Entity) -> str:
+    if not old.template or not new.template:
+        if old.template == new.template or new.kind is Kind.NAMESPACE:
+            return ""
+        return "is now a template" if new.template else "is no longer a template"
+    (fewest, most), (needed, allowed) = old.template, new.template
+    if needed > fewest + (most < 0):
+        return f"now needs {needed} template arguments, where it needed {fewest}"
+    if 0 <= allowed < most:
+        return f"now takes {allowed} template arguments, where it took {most}"
+    return ""

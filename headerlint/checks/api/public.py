@@ -1,0 +1,152 @@
+"""Walks the old release's public names, and gathers what changed for each."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from headerlint.checks.api.change import ApiRule, Breaks, Change
+from headerlint.checks.api.comparison import Comparison
+from headerlint.checks.api.index import CONSTRUCTORS
+from headerlint.model.api import Entity, Flag, Kind
+
+_HIDDEN_NAMESPACE = re.compile(
+    r"(?i)_.*|std|(?:\w*_)?(?:details?|internals?|priv|private)(?:_\w*)?"
+)
+# A library declares such a global name only to reach into the system or an interpreter.
+_RESERVED = re.compile(r"_[A-Z]")
+_HIDDEN_MACRO = re.compile(r"_.*|.*_|(?:\w*_)?(?:DETAILS?|INTERNAL|PRIVATE|IMPL)(?:_\w*)?")
+
+
+def is_hidden(scope: str) -> bool:
+    """Whether it lies in a namespace such as `detail`."""
+    return any(map(_HIDDEN_NAMESPACE.fullmatch, scope.split("::")))
+
+
+class PublicChanges:
+    def __init__(
+        self,
+        comparison: Comparison,
+        is_shipped: Callable[[str], bool],
+        is_selected: Callable[[str], bool],
+        may_be_unread: Callable[[str], bool],
+    ) -> None:
+        """`is_shipped` asks of a path in the new release, and `may_be_unread` of a name there."""
+        self._comparison = comparison
+        self._old, self._new = comparison.old, comparison.new
+        self._may_be_unread = may_be_unread
+        self._public = frozenset(self._old.api.public)
+        public = set(filter(is_selected, self._public))
+        self._unshipped = {path for path in public if not is_shipped(path)}
+        self.uncompared = public - self._unshipped - self._new.files
+        """The headers that the new release has, and whose declarations could not be read there."""
+        self._compared = public - self.uncompared
+        self._parts = {*self._old.api.parts, *self._new.api.parts}
+
+    def __iter__(self) -> Iterator[Change]:
+        yield from self._scope("", None)
+        for name, olds in self._old.macros.items():
+            offered = [e for e in olds if e.path in self._compared and Flag.UNSURE not in e.flags]
+            if offered and not _HIDDEN_MACRO.fullmatch(name):
+                changes = list(self._comparison.of_macro(name))
+                yield from self._judged(changes, offered, self._new.macros.get(name, ()))
+        for name, old in self._old.inline_namespaces.items():
+            if old.path in self._compared and name not in self._new.inline_namespaces:
+                now = (e for e in self._new.inline_namespaces.values() if e.scope == old.scope)
+                what = "is no longer the inline namespace, so that all its symbols have other names"
+                yield Change(ApiRule.ABI, old, tuple(now)[:1], what)
+
+    def _scope(self, scope: str, owner: Entity | None) -> Iterator[Change]:
+        declared = dict(self._old.scopes.get(scope, {}))
+        if owner and owner.kind is Kind.CLASS:
+            declared.setdefault(CONSTRUCTORS, [owner])
+            # Users know a member of a hidden base as a member of this class.
+            for base in filter(None, map(self._old.class_of, self._old.ancestors(owner))):
+                if self._is_offered(base):
+                    break
+                inherited = self._old.scopes.get(base.qualified, {})
+                declared = {name: [owner] for name in inherited} | declared
+        for name, olds in declared.items():
+            if olds[0].kind is Kind.NAMESPACE:
+                if not _HIDDEN_NAMESPACE.fullmatch(name):
+                    yield from self._scope(olds[0].qualified, None)
+                continue
+            offered = [e for e in olds if owner or e.path in self._compared]
+            offered = [e for e in offered if Flag.FORWARD not in e.flags]
+            if (
+                not name
+                or not offered
+                or name.startswith("__")
+                or (not scope and _RESERVED.match(name))
+            ):
+                continue
+            changes = [
+                c for c in self._comparison.of_name(scope, name) if self._is_own(c, offered, owner)
+            ]
+            if all(each.kind is Kind.USING for each in offered):
+                changes = self._of_using(offered[0], changes)
+            if owner:
+                yield from changes
+            else:
+                yield from self._judged(changes, offered, self._new.member(scope, name))
+            for each in offered:
+                is_open = Flag.PRIVATE not in each.flags and each is not owner
+                if each.kind in (Kind.CLASS, Kind.ENUM) and is_open:
+                    yield from self._scope(each.qualified, each)
+                    break
+
+    def _is_offered(self, entity: Entity) -> bool:
+        return not is_hidden(entity.scope) and entity.path in self._public
+
+    def _is_own(self, change: Change, offered: Sequence[Entity], owner: Entity | None) -> bool:
+        """False for what is reported under another name, or not at all."""
+        entity = change.entity
+        if change.breaks is Breaks.SUBCLASSES and entity.kind is Kind.FUNCTION:
+            base = self._old.class_of(change.new[0].scope)
+            inherits = base and base not in offered and self._is_offered(base)
+            return not (inherits and base in self._old.lineage(offered[0]))
+        if change.rule is ApiRule.CHANGED and change.hint:
+            base = self._old.class_of(change.hint)
+            return bool(base and self._is_offered(base))
+        if owner and Flag.OVERRIDE in entity.flags and change.rule is not ApiRule.ABI:
+            return not any(
+                self._is_offered(base)
+                and any(
+                    c.old
+                    and c.rule is change.rule
+                    and self._comparison.signatures.same_signature(c.old, entity)
+                    for c in self._comparison.of_name(base.qualified, entity.name)
+                )
+                for base in self._old.lineage(owner)[1:]
+            )
+        return bool(owner) or entity.kind is not Kind.FUNCTION or entity.path in self._compared
+
+    def _of_using(self, using: Entity, changes: list[Change]) -> list[Change]:
+        """What it names is compared where that is declared."""
+        gone = [
+            change
+            for change in changes
+            if change.breaks is Breaks.EVERY_USE and change.rule is ApiRule.REMOVED
+        ]
+        return [replace(change, old=using) for change in gone[:1]]
+
+    def _judged(
+        self, changes: Sequence[Change], offered: Sequence[Entity], news: Sequence[Entity]
+    ) -> Iterator[Change]:
+        """Adds what follows from the headers in which a name outside any class stands."""
+        homes = {each.path for each in offered}
+        if homes <= self._unshipped and self._may_be_unread(offered[0].name):
+            return
+        defined = [each for each in news if Flag.FORWARD not in each.flags]
+        has_stayed = any(each.path in homes for each in defined)
+        is_direct = homes.isdisjoint(self._unshipped) and homes.isdisjoint(self._parts)
+        if defined and is_direct and not has_stayed:
+            reached = frozenset().union(*map(self._new.closure, homes))
+            if not any(each.path in reached for each in defined):
+                old, new = offered[0], defined[0]
+                what = f"is now in {new.path}, which {old.path} does not include"
+                yield Change(ApiRule.CHANGED, old, (new,), what)
+        for change in changes:
+            # The definition may have moved to a header that was not read.
+            is_lost = change.new and Flag.FORWARD in change.new[0].flags
+            if not (is_lost and homes & self._parts and self._may_be_unread(offered[0].name)):
+                yield change

@@ -1,0 +1,197 @@
+"""Compares an old function with the new overloads of its name."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from headerlint.checks.api import types
+from headerlint.checks.api.change import ApiRule, Breaks, Change
+from headerlint.checks.api.conversions import Conversions
+from headerlint.checks.api.index import CONSTRUCTORS, ApiIndex
+from headerlint.model.api import Entity, Flag, Kind, Parameter
+from headerlint.model.wording import count
+
+_QUALIFIERS = frozenset({Flag.CONST, Flag.LVALUE, Flag.RVALUE})
+_LITERAL = re.compile(r'true|false|-?\d[\d.]*(?:[eE][-+]?\d+)?(?=[uUlLfF]*$)|"[^"]*"')
+
+
+class Signatures:
+    def __init__(self, old: ApiIndex, new: ApiIndex) -> None:
+        self._old, self._new = old, new
+        self._inline = {e.name for side in (old, new) for e in side.inline_namespaces.values()}
+        self.conversions = Conversions(new)
+        self.renamed = cache(self._renamed)
+
+    def same_type(self, old: Entity | Parameter, new: Entity | Parameter) -> bool:
+        """Also true if an alias changed, which code that spells the type alike does not notice."""
+        read = types.as_parameter if isinstance(old, Parameter) else types.parse
+        return read(old.written) == read(new.written) or (
+            read(self.renamed(old.type)) == read(self.renamed(new.type))
+        )
+
+    def same_signature(self, old: Entity, new: Entity) -> bool:
+        """Whether a function that is declared as `old` is overrides `new`."""
+        return (
+            old.name == new.name
+            and len(old.parameters) == len(new.parameters)
+            and _QUALIFIERS.intersection(old.flags) == _QUALIFIERS.intersection(new.flags)
+            and all(
+                self.same_type(a, b) or (types.is_dependent(a.type + b.type))
+                for a, b in zip(old.parameters, new.parameters, strict=True)
+            )
+        )
+
+    def yields(self, new: str, old: str) -> bool:
+        """Whether a result or a variable of the new type serves where one of the old did."""
+        given, wanted = types.parse(self.renamed(new)), types.parse(self.renamed(old))
+        return wanted.core == "void" or self.conversions.binds(given, wanted)
+
+    def for_callers(self, old: Entity, news: Sequence[Entity]) -> Iterator[Change]:
+        same = [new for new in news if self.same_signature(old, new)]
+        if strictly := [
+            new for new in same if all(map(self.same_type, old.parameters, new.parameters))
+        ]:
+            # It wins over the other overloads, also if it is deleted or private.
+            news = [*strictly, *(new for new in news if not strictly[0].takes(_fewest(old)))]
+        for number in range(len(old.parameters), _fewest(old) - 1, -1):
+            objections = [self.objection(old, new, number) for new in news]
+            if all(objections):
+                ranks = [(not self.is_overload_of(new, old), _likeness(old, new)) for new in news]
+                nearest = ranks.index(max(ranks))
+                fits = [new for new in news if new.takes(number)]
+                is_total = all(_is_refused(old, new) for new in fits)
+                breaks = Breaks.CALLS if is_total else Breaks.SOME_USES
+                yield Change(ApiRule.CHANGED, old, (news[nearest],), objections[nearest], breaks)
+                return
+        takers = [n for n in news if not self.objection(old, n, len(old.parameters))]
+        if len(takers) == 1 and (what := _silent_change(old, takers[0])):
+            yield Change(ApiRule.CHANGED, old, (takers[0],), what, Breaks.MEANING)
+
+    def for_overriders(self, old: Entity, owner: Entity) -> Iterator[Change]:
+        """`owner` is the class in the new release."""
+        namesakes = [each for each in self._new.virtuals(owner) if each.name == old.name]
+        new = next((each for each in namesakes if self.same_signature(old, each)), None)
+        if new is None:
+            if Flag.OVERRIDE in old.flags and self._new.unread_bases(owner):
+                return
+            members = self._new.member(owner.qualified, old.name)
+            new = next((each for each in members if self.same_signature(old, each)), None)
+            what = "has another signature, so that overrides no longer override it"
+            what = what if namesakes and not new else "is no longer virtual"
+            new = new or max(namesakes or members, key=lambda e: _likeness(old, e), default=None)
+        elif Flag.FINAL in new.flags:
+            what = "is now final"
+        elif Flag.NOEXCEPT in new.flags and Flag.NOEXCEPT not in old.flags:
+            what = "is now noexcept, as its overrides must be"
+        elif not self._is_covariant(old, new):
+            what = f"now returns `{new.written}`, as its overrides must"
+        else:
+            return
+        yield Change(ApiRule.CHANGED, old, (new,) if new else (), what, Breaks.OVERRIDES)
+
+    def is_overload_of(self, new: Entity, old: Entity) -> bool:
+        """Whether `new` stood beside `old` in the old release already."""
+        name = CONSTRUCTORS if old.kind is Kind.CONSTRUCTOR else old.name
+        beside = (each for each in self._old.member(old.scope, name) if each.text != old.text)
+        return not self.same_signature(old, new) and any(
+            self.same_signature(e, new) for e in beside
+        )
+
+    def _is_covariant(self, old: Entity, new: Entity) -> bool:
+        if self.same_type(old, new) or types.is_dependent(old.type + new.type):
+            return True
+        indirect = old.type.endswith(("*", "&")) and old.type[-1] == new.type[-1]
+        return indirect and self.yields(old.type, new.type)
+
+    def objection(self, old: Entity, new: Entity, number: int) -> str:
+        """Why `new` cannot take a call of `old` with so many arguments; empty if it can."""
+        if refusal := _is_refused(old, new):
+            return refusal
+        if not new.takes(number) or (
+            Flag.VARIADIC in old.flags and Flag.VARIADIC not in new.flags and not old.template
+        ):
+            return (
+                f"can no longer be called with {count(number, 'argument')}"
+                if not new.takes(number)
+                else "is no longer variadic"
+            )
+        for position, (a, b) in enumerate(
+            zip(old.parameters[:number], new.parameters, strict=False), 1
+        ):
+            given, wanted = (types.as_parameter(self.renamed(each.type)) for each in (a, b))
+            if not (self.same_type(a, b) or self.conversions.binds(given, wanted)):
+                return f"takes `{b.written}` as argument {position}, where it took `{a.written}`"
+        if not (self.same_type(old, new) or self.yields(new.type, old.type)):
+            return f"returns `{new.written}`, where it returned `{old.written}`"
+        if (
+            Flag.CONST in old.flags
+            and old.scope == new.scope
+            and not {Flag.CONST, Flag.STATIC} & {*new.flags}
+        ):
+            return "is no longer const"
+        if {Flag.LVALUE, Flag.RVALUE}.isdisjoint(old.flags) and Flag.RVALUE in new.flags:
+            return "can now be called on an rvalue only"
+        if Flag.EXPLICIT in new.flags and Flag.EXPLICIT not in old.flags and number < 2:
+            # A subclass names its base's constructor, and so converts nothing.
+            converts = number and Flag.PROTECTED not in old.flags
+            return "is now explicit" if converts or old.kind is not Kind.CONSTRUCTOR else ""
+        if Flag.STATIC in old.flags and Flag.STATIC not in new.flags:
+            return "is no longer static"
+        return ""
+
+    def _renamed(self, spelled: str) -> str:
+        """The type in the new release's terms, where a class may have left an alias behind."""
+
+        def current(found: re.Match[str]) -> str:
+            name = "::".join(part for part in found[0].split("::") if part not in self._inline)
+            for each in self._new.lookup(name):
+                if each.kind in (Kind.CLASS, Kind.ENUM):
+                    return each.qualified
+                if each.kind in (Kind.ALIAS, Kind.USING):
+                    is_plain = each.type and not each.template
+                    return each.type if is_plain else "type-parameter-of-alias"
+            return name
+
+        return types.QUALIFIED_NAME.sub(current, spelled)
+
+
+def narrowed_access(old: Entity, new: Entity) -> str:
+    for flag in (Flag.PRIVATE, Flag.PROTECTED):
+        if flag in new.flags and flag not in old.flags:
+            return f"is now {flag}"
+    return ""
+
+
+def _is_refused(old: Entity, new: Entity) -> str:
+    return "is now deleted" if Flag.DELETED in new.flags else narrowed_access(old, new)
+
+
+def _fewest(function: Entity) -> int:
+    return sum(not each.default for each in function.parameters)
+
+
+def _likeness(old: Entity, new: Entity) -> tuple[int, int]:
+    shared = sum(
+        (types.as_parameter(a.type) == types.as_parameter(b.type)) + (a.name == b.name)
+        for a, b in zip(old.parameters, new.parameters, strict=False)
+    )
+    return shared, -abs(len(old.parameters) - len(new.parameters))
+
+
+def _silent_change(old: Entity, new: Entity) -> str:
+    names = [each.name for each in new.parameters]
+    for position, (a, b) in enumerate(zip(old.parameters, new.parameters, strict=False), 1):
+        # A name of one or two letters says too little about an argument's meaning.
+        if len(a.name) > 2 and a.name != b.name and a.name in names:
+            return f"now takes `{b.name}` as argument {position}, where it took `{a.name}`"
+        before, after = _value(a.default), _value(b.default)
+        if None not in (before, after) and before != after:
+            return f"now defaults `{b.name or position}` to `{b.default}`, not `{a.default}`"
+    return ""
+
+
+def _value(default: str) -> float | str | None:
+    if not (found := _LITERAL.match(default)) or default[found.end() :].strip("uUlLfF"):
+        return None
+    text = {"true": "1", "false": "0"}.get(found[0], found[0])
+    return text if text.startswith('"') else float(text)

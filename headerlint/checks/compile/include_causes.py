@@ -1,0 +1,224 @@
+"""Explains the includes that were not found."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, cached_property, partial
+from posixpath import basename
+
+from headerlint.catalog.backends import Backend
+from headerlint.catalog.dependencies import missing_dependency
+from headerlint.catalog.standard_names import load_standard_names
+from headerlint.checks.compile.advice import under_guard
+from headerlint.checks.compile.backend_names import BackendNames
+from headerlint.checks.compile.cause import Cause, CompileRule
+from headerlint.checks.compile.families import include_families
+from headerlint.context.target_context import TargetContext
+from headerlint.model.facts import Facts, Include, Position, is_outside
+from headerlint.model.report import Related
+from headerlint.toolchain import toolchain_gap
+
+
+class IncludeCauses:
+    def __init__(self, context: TargetContext, facts: Facts, owners: BackendNames) -> None:
+        self._context = context
+        self._graph = facts.graph
+        self._setup = facts.setup
+        self._owners = owners
+        self._missing = owners.missing
+        self.gap = cache(self._gap)
+        self._of_file = cache(self._explain_file)
+
+    def explain(self, header: str, missing: Sequence[Include]) -> list[Cause]:
+        by_file: dict[str, list[Include]] = defaultdict(list)
+        for include in missing:
+            if not self.gap(include.written):
+                for line in self._in_library(header, include):
+                    by_file[line.path].append(line)
+        return [cause for lines in by_file.values() for cause in self._of_file(tuple(lines))]
+
+    def _in_library(self, header: str, missing: Include) -> list[Include]:
+        """The library's lines for a missing file. A compiler's own `intrin.h` only forwards."""
+        if not is_outside(missing.path):
+            return [missing]
+        if basename(missing.path) != basename(missing.written):
+            return []
+        files = sorted(self._graph.closure(header))
+        lines = (line for path in files for line in self._graph.includes.get(path, ()))
+        return [line for line in lines if line.resolved == missing.path]
+
+    def crossing(
+        self, include: Include, backend: Backend, need: Cause | None = None, family: str = ""
+    ) -> Cause:
+        """Neutral code includes an SDK's header, or a backend header that fails at `need`."""
+        what, needs = (family, "need") if family else (f"`{include.written}`", "needs")
+        guard, here = under_guard(self._context, backend), f"needs {backend.title} here"
+        return Cause(
+            rule=CompileRule.BACKEND_INCLUDE,
+            subject=include.written,
+            at=self.position(include),
+            backend=backend.name,
+            message=f"neutral header includes {what}, which {needs} {backend.title}",
+            help=f"Put the include and its uses {guard}, or in a header for {backend.title}.",
+            related=(self._context.related(need.at.path, need.at.line, here),) if need else (),
+        )
+
+    def beside(self, at: Position, written: str) -> Cause:
+        """The compiler found an include in angle brackets only next to the file that has it."""
+        cause = self._explain(Include(at.path, at.line, written, None))
+        if cause.supplier or cause.backend:
+            return cause
+        return Cause(
+            rule=CompileRule.COMPILE_ERROR,
+            subject=written,
+            at=at,
+            message=f"`<{written}>` is next to this header, where only quotes would find it",
+            help=f'Write `#include "{written}"`.',
+        )
+
+    def position(self, include: Include) -> Position:
+        bracket = re.search(r'[<"]', self._context.names.source_line(include.path, include.line))
+        return Position(include.path, include.line, bracket.end() if bracket else 1)
+
+    def _gap(self, written: str) -> str | None:
+        """Why a missing file is no fault of the library's, if it is none."""
+        if gap := toolchain_gap(self._setup, written):
+            return gap
+        if backend := self.in_partial_sdk(written):
+            return f"it needs {written}, which this {backend.title} SDK lacks: add it with -I"
+        return None
+
+    def in_partial_sdk(self, written: str) -> Backend | None:
+        """The backend that the config has, though not this header of its SDK."""
+        for backend in self._context.backends.values():
+            is_sdk = not backend.condition and backend not in self._owners.absent
+            if is_sdk and backend.has_header(written):
+                return backend
+        return None
+
+    def _explain_file(self, missing: tuple[Include, ...]) -> list[Cause]:
+        causes = []
+        by_written = {include.written: include for include in reversed(missing)}
+        for glob, members in include_families(sorted(by_written)).items():
+            lines = sorted(by_written[written] for written in members)
+            each = [self._explain(include) for include in lines]
+            # Some files of a generated family are named for a backend by chance, as cuDNN ops are.
+            typical = next((n for n, cause in enumerate(each) if cause.backend is None), 0)
+            if len(each) == 1 or each[typical].supplier or each[typical].is_misplaced_file:
+                causes += each
+            else:
+                cause = self._explain(lines[typical], f"{len(members):,} files `{glob}`")
+                causes.append(replace(cause, subject=glob, at=each[0].at, members=members))
+        return sorted(causes, key=lambda cause: cause.at)
+
+    def _explain(self, include: Include, family: str = "") -> Cause:
+        """`family`, such as "12 files `ops/*.h`", takes the include's place in the message."""
+        written, at = include.written, self.position(include)
+        if spelling := self._true_spelling(include):
+            return Cause(
+                rule=CompileRule.INCLUDE_CASE,
+                subject=written,
+                at=at,
+                message=f"`{written}` is found only where file names ignore case, as on Windows",
+                help=f"Write `{spelling}`.",
+            )
+        start = f"includes {family}, which are" if family else f"includes `{written}`, which is"
+        if root := self._further_root(include):
+            return Cause(
+                rule=CompileRule.UNSHIPPED_INCLUDE,
+                subject=written,
+                at=at,
+                message=f"{start} installed only under `{root}`, and that is no include root",
+                help=f"Have the package's CMake or pkg-config file add `{root}` to the include "
+                "path, or write the whole paths. To check it as a root, pass it with `--root`.",
+                supplier=root,
+            )
+        if backend := self._owners.of_include(written):
+            return self.crossing(include, backend, family=family)
+        if load_standard_names().has_header(written):
+            return Cause(
+                rule=CompileRule.COMPILE_ERROR,
+                subject=written,
+                at=at,
+                message=f"`<{written}>` is not part of this platform's standard library",
+                help=f"Test for it with `__has_include(<{written}>)`, or pass another `--stdlib`.",
+            )
+        return self._not_shipped(include, at, start)
+
+    def _not_shipped(self, include: Include, at: Position, start: str) -> Cause:
+        """Tells a dependency's header from one of the library's own. `start` opens the message."""
+        written = include.written
+        cause = partial(Cause, subject=written, at=at)
+        project = load_standard_names().project(written)
+        declared = missing_dependency(self._context.target, written)
+        dependency = cause(
+            rule=CompileRule.EXTERNAL_INCLUDE,
+            message=f"{start} not on the include path",
+            help="Pass its package with `--with`, or its folder with `-I`, "
+            "to check the code that uses it.",
+            supplier=project,
+            excuse="It is a declared dependency.",
+        )
+        if declared or self._context.is_dependency(written, self._setup):
+            return dependency
+        if template := self._missing.template(written):
+            return cause(
+                rule=CompileRule.UNSHIPPED_INCLUDE,
+                message=f"{start} written by the build, from `{template}`",
+                help="Configure the build and pass its folder with `-I`, "
+                "or check the tree that it installs, which must hold the file.",
+            )
+        if namesake := self._missing.namesake(include):
+            spelling = self._context.names.spelling(namesake)
+            return cause(
+                rule=CompileRule.UNSHIPPED_INCLUDE,
+                message=f"{start} not installed under that path",
+                help=f"If `{namesake}` is meant, write `<{spelling}>`.",
+                related=(Related(namesake, 1, "installed here"),),
+            )
+        if self._missing.is_own(include):
+            return cause(
+                rule=CompileRule.UNSHIPPED_INCLUDE,
+                message=f"{start} not installed",
+                help="Install what it includes, remove the include, "
+                "or stop installing this header.",
+            )
+        names_project = "/" in written or load_standard_names().is_third_party(written)
+        if names_project and self._context.target.lacks_metadata:
+            return dependency
+        globs = ", ".join(f'"{glob}"' for glob in project.split())
+        return cause(
+            rule=CompileRule.EXTERNAL_INCLUDE,
+            message=f"{start} neither shipped nor declared as a dependency",
+            help="Keep it out of installed headers, ship it, or declare it: "
+            f"`dependencies = [{globs}]`. `--with` supplies it for a check.",
+            supplier=project,
+        )
+
+    def _further_root(self, include: Include) -> str | None:
+        """The folder in which this include would be found, if other missing files would be too."""
+        roots = sorted(self._missing.roots_for(include.written))
+        best = max(roots, key=lambda root: self._found_under[root], default=None)
+        return best if best and self._found_under[best] > 1 else None
+
+    @cached_property
+    def _found_under(self) -> Counter[str]:
+        lines = (line for lines in self._graph.includes.values() for line in lines)
+        return Counter(
+            root
+            for written in {line.written for line in lines if line.resolved is None}
+            for root in self._missing.roots_for(written)
+            if not self._missing.only_forwards(root + written, written)
+        )
+
+    def _true_spelling(self, include: Include) -> str | None:
+        written = include.written.replace("\\", "/")
+        if written != written.lower() and load_standard_names().has_header(written.lower()):
+            return written.lower()
+        found = self._context.names.ignoring_case(include.path, written)
+        if found is None or found == include.path:
+            return None
+        tail = found[-len(written) :]
+        spelling = tail if tail.lower() == written.lower() else self._context.names.spelling(found)
+        return None if spelling == include.written else spelling

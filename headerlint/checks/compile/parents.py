@@ -1,0 +1,154 @@
+"""Judges a header through those that are meant to include it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from headerlint.checks.compile.advice import as_directive
+from headerlint.checks.compile.cause import ERROR_DIRECTIVE
+from headerlint.checks.compile.compiles import Compiles
+from headerlint.checks.compile.fragments import Fragment
+from headerlint.checks.compile.verdict import Verdict
+from headerlint.context.surface.switches import switches_for, tests_platform
+from headerlint.context.target_context import TargetContext
+from headerlint.model.names import IncludeLine
+from headerlint.model.report import Status
+from headerlint.model.surface import Role
+
+_INCLUDERS_TRIED = 3
+_WAYS_TRIED = 6
+
+
+@dataclass(frozen=True)
+class _Way:
+    """The include lines from a whole header down to a fragment."""
+
+    parent: str
+    lines: tuple[IncludeLine, ...]
+
+    @property
+    def conditions(self) -> list[str]:
+        return [condition for line in self.lines for condition in line.conditions]
+
+
+class Parents:
+    def __init__(
+        self,
+        compiles: Compiles,
+        context: TargetContext,
+        fragment: Callable[[str], Fragment | None],
+        verdict: Callable[[str], Verdict],
+    ) -> None:
+        self._compiles = compiles
+        self._context = context
+        self._fragment = fragment
+        self._verdict = verdict
+        self._arguments = compiles.selected.facts.setup.arguments
+
+    def judge(self, header: str, fragment: Fragment) -> Verdict:
+        """A fragment is as sound as its parent. One that no parent reaches is switched on."""
+        ways = list(islice(self._ways(fragment.parents, frozenset({header})), _WAYS_TRIED))
+        verdict = self._where_reached(header, ways) or self._where_switched_on(header, ways)
+        reason = f"{fragment.evidence}; {verdict.reason}"
+        return replace(verdict, reason=reason, role=verdict.role or (Role.PART, fragment.evidence))
+
+    def for_other_platform(self, header: str) -> Verdict | None:
+        """The verdict on a header that the library includes only where another platform is."""
+        lines = self._context.names.includers(header)
+        if not lines or not all(self._is_elsewhere(line, frozenset({header})) for line in lines):
+            return None
+        return _other_platform(lines[0])
+
+    def _is_elsewhere(self, line: IncludeLine, seen: frozenset[str]) -> bool:
+        if line.path in seen:
+            return True
+        if tests_platform(line.conditions) and not switches_for(line.conditions, self._arguments):
+            ways = islice(self._ways([line], seen), _WAYS_TRIED)
+            active = (self._compiles.of(way.parent).reach.includes(line.path) for way in ways)
+            if not any(each.line == line.line for lines in active for each in lines):
+                return True
+        # One platform's header may include more of its own.
+        above = [each for each in self._context.names.includers(line.path) if each.path not in seen]
+        return 0 < len(above) <= _INCLUDERS_TRIED and all(
+            self._is_elsewhere(each, seen | {line.path}) for each in above
+        )
+
+    def _ways(self, lines: Sequence[IncludeLine], seen: frozenset[str]) -> Iterator[_Way]:
+        """Up to the nearest includers that are whole headers, the likeliest first."""
+        is_public = self._context.surface.is_public
+        fresh = [line for line in lines if line.path not in seen]
+        fresh.sort(key=lambda line: (len(line.conditions), not is_public(line.path), line.path))
+        for line in fresh[:_INCLUDERS_TRIED]:
+            if line.path not in self._compiles.headers:
+                above = self._context.names.includers(line.path)
+            elif fragment := self._fragment(line.path):
+                above = fragment.parents
+            else:
+                yield _Way(line.path, (line,))
+                continue
+            for way in self._ways(above, seen | {line.path}):
+                yield _Way(way.parent, (*way.lines, line))
+
+    def _where_reached(self, header: str, ways: Sequence[_Way]) -> Verdict | None:
+        failing = None
+        for parent in dict.fromkeys(way.parent for way in ways):
+            if self._compiles.of(parent).reach.reaches(parent, header):
+                if self._compiles.compiles(parent):
+                    return Verdict(Status.FRAGMENT, f"checked through `{parent}`")
+                failing = failing or parent
+        selected = self._compiles.selected
+        for other in sorted(selected.reach.leading_to(header) & selected.facts.outcomes.keys()):
+            if self._compiles.compiles(other) and selected.reach.reaches(other, header):
+                return Verdict(Status.FRAGMENT, f"checked through `{other}`")
+        if failing is None:
+            return None
+        verdict = self._verdict(failing)
+        if verdict.status is Status.FAILED:
+            return replace(verdict, reason=f"checked through `{failing}`, which fails", role=None)
+        reason = f"not checked, because `{failing}` is not: {verdict.reason}"
+        status = Status.UNCHECKED if verdict.status is Status.UNCHECKED else Status.FRAGMENT
+        return Verdict(status, reason, checked=False, awaits=verdict.awaits)
+
+    def _where_switched_on(self, header: str, ways: Sequence[_Way]) -> Verdict:
+        if elsewhere := self.for_other_platform(header):
+            reason = f"not checked, because {elsewhere.reason}"
+            return replace(elsewhere, status=Status.FRAGMENT, reason=reason, checked=False)
+        for way in ways[:_INCLUDERS_TRIED]:
+            flags = switches_for(way.conditions, self._arguments)
+            if not flags or not self._compiles.compiles(way.parent):
+                continue
+            switched = self._compiles.of(way.parent, flags)
+            outcome = switched.facts.outcomes[way.parent]
+            if not switched.reach.reaches(way.parent, header):
+                continue
+            through = f"checked through `{way.parent}` with `{' '.join(flags)}`"
+            if outcome.compiles:
+                return Verdict(Status.FRAGMENT, through)
+            # A guessed switch may need more than it was given, which shows outside the fragment.
+            if not outcome.missing and outcome.errors and outcome.errors[0].position.path == header:
+                causes = [c for c in switched.causes(way.parent) if c.at.path == header]
+                # A backend's switch comes with options or an SDK that the config lacks.
+                is_backends = self._context.marks(" ".join((header, *flags)))
+                refused = any(c.backend or c.subject == ERROR_DIRECTIVE for c in causes)
+                if causes and not is_backends and not refused:
+                    note = f" (with `{' '.join(flags)}`)"
+                    causes = [replace(cause, message=cause.message + note) for cause in causes]
+                    harmless = self._context.surface.why_harmless(way.parent)
+                    return Verdict(Status.FAILED, through, causes, harmless=harmless)
+        return Verdict(Status.FRAGMENT, f"not checked, because {_why_not(ways)}", checked=False)
+
+
+def _other_platform(line: IncludeLine) -> Verdict:
+    where = f"`{line.path}` includes it only "
+    if tests_platform(line.conditions):
+        test = next(c for c in reversed(line.conditions) if tests_platform([c]))
+        where += f"under `{as_directive(test)}`"
+    else:
+        where += "on another platform"
+    return Verdict(Status.BACKEND, where, role=(Role.OTHER_PLATFORM, where))
+
+
+def _why_not(ways: Sequence[_Way]) -> str:
+    for line in (line for way in ways for line in reversed(way.lines) if line.conditions):
+        return f"`{line.path}` includes it only under `{as_directive(line.conditions[-1])}`"
+    return "no header includes it under this config"

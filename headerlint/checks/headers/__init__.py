@@ -1,0 +1,1 @@
+"""The rules about what a sound header does to the code that includes it."""

@@ -1,0 +1,205 @@
+"""macro-clash: code that breaks under a macro which a common system header defines.
+
+The files that mention such a macro's name are compiled again with the macro in force.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from headerlint.catalog.hygiene import SystemMacro, system_macros
+from headerlint.checks.compile.context import ConfigContext
+from headerlint.checks.compile.scope import ConfigScope, group_repeats
+from headerlint.checks.headers.platform_guards import exposed
+from headerlint.checks.registry import checks
+from headerlint.cxx.macro_uses import mentions
+from headerlint.model.facts import Diagnostic, Outcome, Probe, is_outside
+from headerlint.model.names import NameKind
+from headerlint.model.report import Finding, Related
+from headerlint.model.setup import Language
+from headerlint.model.source_facts import Mention
+
+RULE = "macro-clash"
+_BATCH = 100
+"""Headers of one library share most of what they include, so many cost little more than one."""
+_SYNTAX = re.compile(
+    r"expected|macro invocation|cannot combine|does not declare|requires a name|not allowed"
+)
+
+
+@dataclass(frozen=True)
+class _ClashBatch:
+    macros: tuple[SystemMacro, ...]
+    headers: tuple[str, ...]
+    language: Language
+    sound: bool
+    """The headers compile without the macros."""
+
+
+@checks(ConfigContext, RULE)
+def check(context: ConfigContext) -> Iterator[Finding]:
+    found = _mentions(context)
+    broken: defaultdict[str, list[tuple[Mention, Diagnostic]]] = defaultdict(list)
+    batches = [batch for macros in system_macros() for batch in _plan(context, macros, found)]
+    while batches:
+        probes = [_clash_probe(context.scope, t.headers, t.macros, t.language) for t in batches]
+        unsound = [batch for batch in batches if not batch.sound]
+        probes += [_clash_probe(context.scope, t.headers, (), t.language) for t in unsound]
+        outcomes = context.compile(probes)
+        controls = dict(zip(unsound, outcomes[len(batches) :], strict=True))
+        retries = []
+        for batch, outcome in zip(batches, outcomes, strict=False):
+            control = controls.get(batch)
+            lost = next((o for o in (outcome, control) if o and o.compiles is None), None)
+            if lost is None:
+                for pair in _clashes(batch.macros, found, outcome, control):
+                    broken[pair[0].name].append(pair)
+            elif len(batch.headers) > 1:
+                retries += _halves(batch)
+            else:
+                context.note_lost(batch.headers[0], lost)
+        batches = retries
+    for macros in system_macros():
+        for macro in macros:
+            yield from _judge_clashes(context.scope, macro, broken[macro.name])
+
+
+def _mentions(context: ConfigContext) -> list[Mention]:
+    """In the selected headers, and in all of the target's files that they include."""
+    scope = context.scope
+    paths = sorted({*scope.statuses, *scope.facts.graph.files} & context.run.target.files.keys())
+    macros = [macro for together in system_macros() for macro in together]
+    plain = [macro.name for macro in macros if not macro.takes_arguments]
+    called = [macro.name for macro in macros if macro.takes_arguments]
+    names = scope.names
+
+    def search() -> list[Mention]:
+        found = [m for path in paths for m in mentions(path, names.text(path), plain, called)]
+        return [mention for macro in macros for mention in exposed(macro, found, names)]
+
+    return context.remember("mentions", (paths, macros), list[Mention], search)
+
+
+def _plan(
+    context: ConfigContext, macros: Sequence[SystemMacro], found: Sequence[Mention]
+) -> Iterator[_ClashBatch]:
+    scope = context.scope
+    names = {macro.name for macro in macros}
+    paths = sorted({mention.path for mention in found if mention.name in names})
+    groups = defaultdict(list)
+    for header in sorted({header for path in paths if (header := scope.includer(path))}):
+        outcome = scope.facts.outcomes[header]
+        groups[outcome.language, bool(outcome.compiles)].append(header)
+    for (language, sound), headers in groups.items():
+        for start in range(0, len(headers), _BATCH):
+            yield _ClashBatch(
+                tuple(macros), tuple(headers[start : start + _BATCH]), language, sound
+            )
+
+
+def _halves(batch: _ClashBatch) -> list[_ClashBatch]:
+    middle = len(batch.headers) // 2
+    return [replace(batch, headers=h) for h in (batch.headers[:middle], batch.headers[middle:])]
+
+
+def _clash_probe(
+    scope: ConfigScope, headers: Sequence[str], macros: Sequence[SystemMacro], language: Language
+) -> Probe:
+    """Includes the headers with the macros in force.
+
+    The system headers come first, as how those fare is not the library's affair. The macros are
+    set again for each header, and one that includes another stands behind it, so that a header
+    which undefines a macro shields only what it includes itself.
+    """
+    graph = scope.facts.graph
+    closures = {header: graph.closure(header) for header in headers}
+    system = dict.fromkeys(
+        include.written
+        for path in sorted(frozenset().union(*closures.values()))
+        for include in graph.includes.get(path, ())
+        if include.resolved and is_outside(include.resolved) and not include.after_code
+    )
+    lines = [f"#include <{written}>" for written in system]
+    for header in sorted(headers, key=lambda header: (len(closures[header]), header)):
+        for macro in macros:
+            lines += [f"#undef {macro.name}", f"#define {macro.definition}"]
+        lines.append(f"#include <{header}>")
+    # A member whose name a macro has taken away is an error to GCC, and only a warning to Clang.
+    arguments = ("-Werror=missing-declarations",)
+    return Probe(source="\n".join([*lines, ""]), language=language, arguments=arguments)
+
+
+def _clashes(
+    macros: Sequence[SystemMacro],
+    mentions: Iterable[Mention],
+    under_macros: Outcome,
+    plain: Outcome | None,
+) -> Iterator[tuple[Mention, Diagnostic]]:
+    """The mentions that an error can be laid to. Other errors only follow from those.
+
+    `plain` is the same compile without the macros, for headers that have errors of their own.
+    """
+    by_name = {macro.name: macro for macro in macros}
+    by_line = defaultdict(list)
+    for mention in mentions:
+        if mention.name in by_name:
+            by_line[mention.path, mention.line].append(mention)
+    known = {(e.position, e.message) for e in _errors(plain)} if plain else set()
+    for error in _errors(under_macros):
+        if (error.position, error.message) in known:
+            continue
+        expansions = [note for note in error.notes if note.message.startswith("expanded from")]
+        for place in (error.position, *(note.position for note in expansions)):
+            here = by_line.get((place.path, place.line), ())
+            named = [m for m in here if any(f"'{m.name}'" in n.message for n in expansions)]
+            for mention in named or here:
+                # `max(a, b)` may well work as a macro, where a plain name hardly ever does.
+                certain = plain is None and not by_name[mention.name].takes_arguments
+                if named or certain or _SYNTAX.search(error.message):
+                    yield mention, error
+
+
+def _errors(outcome: Outcome) -> tuple[Diagnostic, ...]:
+    return (*outcome.errors, *outcome.later_errors)
+
+
+def _only_uses(
+    scope: ConfigScope, name: str, path: str, broken: Mapping[str, Iterable[int]]
+) -> bool:
+    """Whether a file only uses what a broken header under it declares: one renaming mends both."""
+    names, reaches = scope.names, scope.facts.graph.reaches
+    inner = [other for other in broken if reaches(path, other) and not reaches(other, path)]
+    if not inner or names.declared_as(path, name):
+        return False
+    kinds = {d.kind for other in inner for d in names.declared_as(other, name)}
+    is_type = not kinds.isdisjoint((NameKind.TYPE, NameKind.FORWARD))
+    is_qualified = all(f"::{name}" in names.source_line(path, line) for line in broken[path])
+    return is_qualified or is_type
+
+
+def _judge_clashes(
+    scope: ConfigScope, macro: SystemMacro, broken: Iterable[tuple[Mention, Diagnostic]]
+) -> Iterator[Finding]:
+    by_file: defaultdict[str, dict[int, Diagnostic]] = defaultdict(dict)
+    for mention, error in broken:
+        by_file[mention.path].setdefault(mention.line, error)
+    fix = macro.help or f'Rename it, or shield the code with `#pragma push_macro("{macro.name}")`.'
+    findings = []
+    for path, errors in sorted(by_file.items()):
+        if not macro.takes_arguments and _only_uses(scope, macro.name, path, by_file):
+            continue
+        first, *others = sorted(errors)
+        findings.append(
+            scope.finding(
+                RULE,
+                path,
+                first,
+                subject=macro.name,
+                message=f"breaks under the macro `{macro.name}` of {macro.origin}: "
+                f"{errors[first].message}",
+                help=fix,
+                related=tuple(Related(path, line, "also here") for line in others),
+            )
+        )
+    return group_repeats(findings, across_folders=True)

@@ -1,0 +1,1 @@
+"""The rules about a package's CMake and pkg-config files."""

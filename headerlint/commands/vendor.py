@@ -1,0 +1,206 @@
+"""The device vendor's job: will this code still build against these releases?"""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from headerlint.catalog.rules import Trait, load_rules
+from headerlint.checks.api.change import ApiRule
+from headerlint.checks.vendor.built_plugins import plugin_findings
+from headerlint.checks.vendor.ignores import apply_vendor_policy
+from headerlint.checks.vendor.older_release import API_RULES, OlderRelease
+from headerlint.checks.vendor.project import Project, open_project
+from headerlint.checks.vendor.release import examine_release
+from headerlint.commands.confirm import check_compiler
+from headerlint.commands.gate import check_gate, reader, settle
+from headerlint.context.run import Run, Source, open_run
+from headerlint.errors import SettingsError, TargetError
+from headerlint.gate.scope import RunScope
+from headerlint.model.progress import Progress, silent
+from headerlint.model.report import Command, Finding, Notice, Report, Severity
+from headerlint.settings import Settings, load_settings
+from headerlint.settings.loading import override
+from headerlint.triage.identity import merge
+
+DEFAULT_CONFIG = "thirdparty"
+
+
+def vendor(
+    sources: str | os.PathLike[str],
+    against: Source | Sequence[Source] = None,
+    settings: Settings | None = None,
+    *,
+    compile: bool = False,
+    compile_commands: str | os.PathLike[str] | None = None,
+    skip: Sequence[str] = (),
+    progress: Progress = silent,
+    **options: Any,
+) -> Report:
+    """Checks the headers that `sources` include, in each release that `against` names.
+
+    Each later release's API is compared with that of the first, which may be a report that was
+    saved with its API. `compile` checks the sources themselves too, and `libs` a built plugin.
+    `skip` has globs for sources to leave out. `settings` and `options` are as for `check`.
+    """
+    settings = override(settings or load_settings(), options)
+    check_gate(settings)
+    check_compiler(settings)
+    releases = (
+        [against] if isinstance(against, str) or not isinstance(against, Sequence) else against
+    )
+    if not any(releases) and not settings.package:
+        raise SettingsError("There is no release to check against.", "Name it with --against.")
+    older = OlderRelease(releases, settings)
+    project = open_project(
+        Path(sources), Path(compile_commands) if compile_commands else None, skip
+    )
+    plugins = settings.libs
+    for plugin in plugins:
+        if not plugin.exists():
+            raise SettingsError(f"--lib {plugin} does not exist.", "Name your built plugin.")
+    # A release's libraries are large, and only a plugin needs them unpacked.
+    settings = replace(settings, libs=(), link=settings.link and bool(plugins))
+    settings = (
+        replace(settings, select=(*settings.select, ApiRule.ABI.value)) if plugins else settings
+    )
+    settings, notices = _without_absent_sdk(settings)
+    default = settings.device.name if settings.device else DEFAULT_CONFIG
+    with ExitStack() as stack:
+        runs = [
+            stack.enter_context(open_run(release, settings, progress, default_config=default))
+            for release in older.targets or [None]
+        ]
+        project = project.without(run.target.folder for run in runs)
+        reports = {
+            name: _against(project, _for_vendors(run), runs, older, compile, plugins)
+            for name, run in zip(_names(runs), runs, strict=True)
+        }
+        report = _joined(reports, project, runs)
+        previous = (older.saved.target if older.saved else next(iter(reports))) * older.is_compared
+        report = replace(report, previous=previous, notices=(*notices, *report.notices))
+        report = apply_vendor_policy(report, settings, lambda path: _read(path, project, runs))
+        return settle(RunScope(report), settings)
+
+
+def _without_absent_sdk(settings: Settings) -> tuple[Settings, list[Notice]]:
+    """One settings file serves the machines that have the SDK and those that do not."""
+    if not (device := settings.device):
+        return settings, []
+    present = tuple(filter(os.path.isdir, device.include_dirs))
+    notices = [
+        Notice(message=f"The SDK folder {folder.as_posix()} is not on this machine.")
+        for folder in device.include_dirs
+        if folder not in present
+    ]
+    return replace(settings, device=replace(device, include_dirs=present)), notices
+
+
+def _for_vendors(run: Run) -> Run:
+    """Warnings about the library's manners are for its makers, unless the vendor selects them."""
+    rules, selected = load_rules(), run.settings.select
+    kept = {
+        name
+        for name in run.rules
+        if rules[name].severity is Severity.ERROR
+        or Trait.BREAKS_HEADERS in rules[name].traits
+        or name in API_RULES
+        or name in selected
+        or "all" in selected
+    }
+    return replace(run, rules=frozenset(kept))
+
+
+def _against(
+    project: Project,
+    run: Run,
+    runs: Sequence[Run],
+    older: OlderRelease,
+    compile_sources: bool,
+    plugins: Sequence[Path],
+) -> Report:
+    others = [other for other in runs if other.engine is not run.engine]
+    parts = []
+    for setup in run.setups:
+        part, reached = examine_release(
+            project, run, setup, others, compile_sources=compile_sources, with_api=older.is_compared
+        )
+        parts.append(older.compare(part, reached, project, run) if reached else part)
+    findings = [finding for part in parts for finding in part.findings]
+    notices = [notice for part in parts for notice in part.notices]
+    if plugins and run.settings.link:
+        unresolved, remarks = plugin_findings(run, plugins)
+        findings += unresolved
+        notices += remarks
+    if run.settings.only and not any(part.headers for part in parts):
+        raise TargetError(
+            f"--only matches no header of {run.target.name} that the sources include.",
+            "It selects among the library's headers; --skip leaves out your own files.",
+        )
+    return replace(
+        parts[0],
+        configs=tuple(row for part in parts for row in part.configs),
+        headers=tuple(row for part in parts for row in part.headers),
+        findings=merge(finding for finding in findings if finding.rule in run.rules),
+        notices=tuple(notices),
+        rules=tuple(sorted(run.rules if older.is_compared else run.rules - API_RULES)),
+        timings=dict(run.engine.timings),
+    )
+
+
+def _names(runs: Sequence[Run]) -> list[str]:
+    names = [run.target.name for run in runs]
+    if len(set(names)) < len(names):
+        names = [f"{name} ({number})" for number, name in enumerate(names, 1)]
+    return names
+
+
+def _joined(reports: Mapping[str, Report], project: Project, runs: Sequence[Run]) -> Report:
+    several = len(reports) > 1
+    parts = list(reports.values())
+    findings = [
+        replace(finding, releases=(name,) if several else ())
+        for name, report in reports.items()
+        for finding in report.findings
+    ]
+    own = {place.path for finding in findings for place in finding.used_at}
+    timings: dict[str, float] = defaultdict(float)
+    for phase, seconds in (item for part in parts for item in part.timings.items()):
+        timings[phase] += seconds
+    return replace(
+        parts[0],
+        command=Command.VENDOR,
+        target=", ".join(reports),
+        releases=tuple(reports) if several else (),
+        configs=tuple({row.name: row for part in parts for row in part.configs}.values()),
+        headers=tuple(
+            replace(row, release=name if several else "")
+            for name, report in reports.items()
+            for row in report.headers
+        ),
+        findings=_across_releases(findings),
+        notices=tuple(dict.fromkeys([*project.notices, *(n for p in parts for n in p.notices)])),
+        partial=bool(runs[0].settings.only or runs[0].settings.exclude),
+        timings=dict(timings),
+        on_disk={
+            **({} if several else parts[0].on_disk),
+            **{name: project.root / name for name in own if os.path.isfile(project.root / name)},
+        },
+    )
+
+
+def _across_releases(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """Findings join only where they agree, so that each cell of the table of releases is true."""
+    alike = defaultdict(list)
+    for finding in findings:
+        alike[finding.severity, finding.configs].append(finding)
+    joined = (finding for group in alike.values() for finding in merge(group))
+    return tuple(sorted(joined, key=lambda f: (f.severity.rank, f.path, f.line, f.rule, f.subject)))
+
+
+def _read(path: str, project: Project, runs: Sequence[Run]) -> str:
+    text = next(filter(None, (reader(run)(path) for run in runs)), "")
+    return text or project.texts.get(project.root / path, "")
