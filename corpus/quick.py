@@ -14,9 +14,9 @@ import click
 import headerlint
 from corpus.benchmark import SEED, SUBJECTS
 from corpus.wheels import unpacked
+from headerlint.context.regression import CompileResult
 from headerlint.context.run import open_run
 from headerlint.gate.baseline_file import read_baseline
-from headerlint.gate.survey import Standing
 from headerlint.model.report import Report
 from headerlint.model.setup import Language
 from headerlint.settings import Settings
@@ -97,7 +97,7 @@ def main(name: str, cores: tuple[str, ...]) -> None:
         )
         (root / _NEW_HEADER).write_text("#pragma once\nstruct PlantedElsewhere {};\n")
         paths = [row.path for row in report.headers]
-        clean = [path for path in paths if known.standing(path, config) is Standing.CLEAN]
+        clean = [path for path in paths if known.result(path, config) is CompileResult.CLEAN]
         kinds, passed = cycle(_FAULTS), 0
         for group in rounds(root, clean, (subject.core, *cores)):
             faults = dict(zip(group, kinds, strict=False))

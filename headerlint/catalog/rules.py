@@ -41,8 +41,6 @@ class Trait(StrEnum):
 
     BREAKS_HEADERS = "breaks-headers"
     """The headers that a finding lists as affected fail to compile because of it."""
-    CATCH_ALL = "catch-all"
-    """It reports a failure that no other rule explains. One rule has this trait."""
     MISSING_FILE = "missing-file"
     """An included file is not found, which a compiler with other search paths may find."""
     ABOUT_LIBRARIES = "about-libraries"

@@ -41,7 +41,7 @@ def check(
         # A patch and the API are made from the records, which a recalled judgement lacks.
         needs_records = settings.suggest_patch or settings.with_api
         judgement = _judge(run) if needs_records else recall(run, _judge)
-        report = with_shortcut_noted(apply_gate(confirm(_report(run, judgement), run), run))
+        report = with_shortcut_noted(apply_gate(confirm(_report(run, judgement), run), run), run)
         if settings.with_api:
             from headerlint.checks.api.reading import stored_api
 

@@ -1,5 +1,6 @@
 """Compares two releases: what the new one breaks, removes and mends."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,6 +16,7 @@ from headerlint.commands.check import examine
 from headerlint.commands.confirm import check_compiler, confirm
 from headerlint.commands.gate import applied_baseline, check_gate, lost_libraries, reader, settle
 from headerlint.context.choices import choose_rules, lay_over
+from headerlint.context.regression import Regression
 from headerlint.context.release import Release, checked_release, saved_release
 from headerlint.context.run import Run, open_run, open_source
 from headerlint.context.target_context import TargetContext
@@ -22,10 +24,10 @@ from headerlint.cxx.name_index import NameIndex
 from headerlint.errors import SettingsError, TargetError
 from headerlint.gate.diff import beside_removed_exports, changes, comparable
 from headerlint.gate.ignores import Ignorer
+from headerlint.gate.inventory import has_linked
 from headerlint.gate.policy import apply_policy
-from headerlint.gate.regressions import Regression, enforce, unaccepted
+from headerlint.gate.regressions import enforce, is_known, unaccepted
 from headerlint.gate.scope import RunScope
-from headerlint.gate.surveying import has_linked
 from headerlint.model.globs import matches
 from headerlint.model.progress import Progress, silent
 from headerlint.model.report import Command, Notice, Report
@@ -34,6 +36,7 @@ from headerlint.output.json import read_report
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
 from headerlint.triage.identity import merge
+from headerlint.triage.severity import most_severe_first
 from headerlint.triage.stage import run_rules
 
 Side = str | os.PathLike[str] | Target | Report
@@ -104,7 +107,7 @@ def _gate(report: Report, after: OpenRelease, settings: Settings) -> Report:
     findings = (finding for finding in report.findings if finding.fingerprint in new)
     return replace(
         report,
-        findings=tuple(sorted(findings, key=lambda finding: finding.severity.rank)),
+        findings=most_severe_first(findings),
         ignored=tuple(finding for finding in report.ignored if finding.fingerprint in new),
     )
 
@@ -112,11 +115,11 @@ def _gate(report: Report, after: OpenRelease, settings: Settings) -> Report:
 def _regressions(
     found: Iterable[Regression], after: OpenRelease, settings: Settings
 ) -> list[Regression]:
-    """Those that the project has accepted neither in its baseline nor by an ignore."""
+    """The regressions that the project has accepted neither in its baseline nor by an ignore."""
     if settings.write_baseline:
         return []
     if baseline := applied_baseline(settings):
-        found = (each for each in found if not each.is_known_to(baseline))
+        found = (each for each in found if not is_known(each, baseline))
     report = after.release.report
     # A saved report has no comments to read, and lists what they silenced.
     silenced = {finding.path for finding in report.ignored if finding.path in finding.affected}
@@ -134,7 +137,7 @@ def _confirm(report: Report, run: Run | None, settings: Settings) -> Report:
 
 
 def _without_run(release: Release, settings: Settings) -> OpenRelease:
-    """A saved report gives only its paths, which are enough to name its profile."""
+    """Opens a saved report as a release. Its paths are enough to name its profile."""
     named = settings.profile
     profile = get_profile(named) if named else detect_profile(release.shipped)
     headers = tuple(sorted(release.shipped))
@@ -146,7 +149,7 @@ def _without_run(release: Release, settings: Settings) -> OpenRelease:
 
 
 def _name(given: Side, side: OpenRelease, other: OpenRelease) -> str:
-    """Two folders are often both called `include`."""
+    """The side's name, or its path where both have one name, as two `include` folders do."""
     name = side.release.report.target
     alike = name == other.release.report.target
     return os.fspath(given) if alike and not isinstance(given, Target | Report) else name
@@ -174,10 +177,18 @@ def _open_both(
 
 
 def _open_side(side: Side, settings: Settings, stack: ExitStack) -> Target | Report:
-    if not isinstance(side, Target | Report) and _is_report(Path(side)):
-        side = read_report(Path(side))
+    if isinstance(side, Target):
+        return side
     if not isinstance(side, Report):
-        return stack.enter_context(open_source(side, settings))
+        path = Path(side)
+        if path.suffix.lower() != ".json" or not os.path.isfile(path):
+            try:
+                return stack.enter_context(open_source(side, settings))
+            except TargetError:
+                # A report may have been saved under any name.
+                if not _is_json(path):
+                    raise
+        side = read_report(path)
     if side.command is not Command.CHECK or not side.headers:
         raise SettingsError(
             f"The report of {side.target} lists no whole check: it is from `{side.command}`.",
@@ -186,15 +197,11 @@ def _open_side(side: Side, settings: Settings, stack: ExitStack) -> Target | Rep
     return side
 
 
-def _is_report(path: Path) -> bool:
-    if not os.path.isfile(path):
-        return False
+def _is_json(path: Path) -> bool:
     try:
-        with path.open("rb") as file:
-            start = file.read(64)
-    except OSError:
+        return os.path.isfile(path) and isinstance(json.loads(path.read_bytes()), dict)
+    except (OSError, ValueError, RecursionError):
         return False
-    return path.suffix.lower() == ".json" or start.lstrip(b"\xef\xbb\xbf\xff\xfe \r\n")[:1] == b"{"
 
 
 def _headers(source: Target | Report) -> set[str]:
@@ -232,7 +239,7 @@ def _examine(
 
 
 def _filled(side: OpenRelease, other: OpenRelease) -> OpenRelease:
-    """A release with none of the selected headers has no fault under any config of the other."""
+    """Gives a release that has none of the selected headers the other's configs and rules."""
     if side.release.report.configs:
         return side
     theirs = other.release.report

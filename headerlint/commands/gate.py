@@ -53,7 +53,7 @@ def apply_gate(report: Report, run: Run) -> Report:
     found = find_regressions(baseline, report) if baseline else ()
     regressions = list(unaccepted(found, report, Ignorer(settings.ignores, read)))
     report = apply_policy(report, settings, read, load_rules())
-    if baseline and any(survey.linked for survey in baseline.surveys.values()):
+    if baseline and any(inventory.linked for inventory in baseline.inventories.values()):
         report = replace(report, notices=(*report.notices, *lost_libraries(run, "the baseline")))
     return enforce(settle(RunScope(report, run.target.headers), settings), regressions)
 

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from headerlint.commands.gate import applied_baseline
+from headerlint.context.regression import CompileResult
 from headerlint.context.run import Run
 from headerlint.engine import Quick
 from headerlint.gate.baseline import Baseline
-from headerlint.gate.survey import Standing
-from headerlint.model.report import Notice, Report
+from headerlint.model.report import Notice, Report, Status
 from headerlint.model.wording import count
 
 _KNOWN = "it fails alone in the baseline, so a quick run does not compile it again"
@@ -19,11 +19,11 @@ def plan_quick(run: Run) -> None:
     baseline = applied_baseline(run.settings) or Baseline()
 
     def plan(config: str) -> Quick:
-        known = {header: baseline.standing(header, config) for header in run.target.headers}
-        failing = (Standing.FRAGMENT, Standing.BROKEN)
+        known = {header: baseline.result(header, config) for header in run.target.headers}
+        failing = (CompileResult.FRAGMENT, CompileResult.BROKEN)
         return Quick(
             frozenset(header for header, was in known.items() if was in failing),
-            frozenset(header for header, was in known.items() if was is Standing.CLEAN),
+            frozenset(header for header, was in known.items() if was is CompileResult.CLEAN),
         )
 
     run.quick = {setup.name: plan(setup.name) for setup in run.setups}
@@ -39,9 +39,19 @@ def left_out(run: Run, config: str) -> dict[str, str]:
     }
 
 
-def with_shortcut_noted(report: Report) -> Report:
-    """Leaving a broken header's readers out is safe only if that header does fail the run."""
-    if not (behind := {row.path for row in report.headers if row.reason == _BEHIND}):
+def with_shortcut_noted(report: Report, run: Run) -> Report:
+    """Adds a notice if a broken header's readers were left out.
+
+    That is safe only if the header does fail the run. Otherwise the run is incomplete.
+    """
+    excluded = set(run.excluded)
+    behind = {
+        row.path
+        for row in (report.headers if run.quick else ())
+        if row.status is Status.EXCLUDED and row.compiles is None
+        if row.path not in excluded and row.path not in run.quick[row.config].known_failures
+    }
+    if not behind:
         return report
     message = (
         f"{count(len(behind), 'header')} that include a newly broken one were not compiled. "

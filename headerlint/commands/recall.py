@@ -120,7 +120,7 @@ class _Folders:
 
 
 def _folders(run: Run) -> _Folders | None:
-    """None if the search path holds too many files to look at on every run."""
+    """Stamps every file that the run could read; None if there are too many to do so each run."""
     own = set(map(str, run.target.files.values()))
     searched = {each.path: each for setup in run.setups for each in setup.search}
     for folder in (folder for compiler in run.compilers for folder in compiler.folders):
@@ -169,7 +169,7 @@ def _stamp(path: str) -> tuple[int, int, int] | None:
 
 
 def _is_final(judgement: Judgement, run: Run) -> bool:
-    """A lost header may fare better next time, and a file outside the key may change unseen."""
+    """Whether the judgement may be kept: no header was lost, and the key covers all it read."""
     return (
         not any(notice.incomplete for notice in judgement.notices)
         and not any(row.status is Status.UNCHECKED for row in judgement.headers)

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from headerlint.catalog.rules import Trait, has_trait
+from headerlint.catalog.rules import Trait, has_trait, load_rules
+from headerlint.context.regression import CompileResult
 from headerlint.gate.families import Patterns
-from headerlint.gate.survey import Standing, Survey
 from headerlint.model.report import Finding
 
 Identity = tuple[str, str, str]
@@ -86,22 +86,50 @@ class ConfigPlatform:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Inventory:
+    """How each header compiled under one config, so that a later run can tell which got worse."""
+
+    written_by: str
+    """The release of headerlint that made it."""
+    rules: frozenset[str]
+    """The rules that this release had, whether or not they ran."""
+    linked: bool = False
+    """The link rules ran, so the target shipped libraries."""
+    headers: Mapping[str, CompileResult] = field(default_factory=dict)
+    """By path, or by one glob for a large family of clean headers."""
+    compilers: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """For each `--compiler`, the headers that failed with it alone."""
+
+    @cached_property
+    def families(self) -> Patterns:
+        return Patterns(Patterns(self.headers).globs)
+
+
+_FIRST = "0.1.0"
+FIRST_RELEASE = Inventory(
+    written_by=_FIRST,
+    rules=frozenset(name for name, rule in load_rules().items() if rule.since == _FIRST),
+)
+"""All that is known of a version 1 baseline's writer. It recorded no header that had no finding."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Baseline:
     configs: tuple[ConfigPlatform, ...] = ()
     entries: tuple[Entry, ...] = ()
     exceptions: Mapping[str, frozenset[str]] = field(default_factory=dict)
     """By config, the headers that match a family's glob and did not fail."""
-    surveys: Mapping[str, Survey] = field(default_factory=dict)
+    inventories: Mapping[str, Inventory] = field(default_factory=dict)
     """By config."""
 
-    def standing(self, header: str, config: str) -> Standing | None:
-        """None if the header is unknown: it was added since, or was never checked."""
-        survey = self.surveys.get(config)
-        if survey and header in survey.headers:
-            return survey.headers[header]
+    def result(self, header: str, config: str) -> CompileResult | None:
+        """How well the header compiled; None if it was added since, or was never checked."""
+        inventory = self.inventories.get(config)
+        if inventory and header in inventory.headers:
+            return inventory.headers[header]
         if self.allows(header, config):
-            return Standing.BROKEN
-        return Standing.CLEAN if survey and header in survey.families else None
+            return CompileResult.BROKEN
+        return CompileResult.CLEAN if inventory and header in inventory.families else None
 
     def allows(self, header: str, config: str) -> bool:
         """Whether the header is known to fail, or is new in a family that is."""

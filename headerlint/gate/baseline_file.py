@@ -9,9 +9,9 @@ from posixpath import join, split
 from typing import Any, TypeVar
 
 from headerlint.catalog.tables import read_table
+from headerlint.context.regression import CompileResult
 from headerlint.errors import SettingsError
-from headerlint.gate.baseline import Baseline, ConfigPlatform, Entry
-from headerlint.gate.survey import FIRST_RELEASE, Standing, Survey
+from headerlint.gate.baseline import FIRST_RELEASE, Baseline, ConfigPlatform, Entry, Inventory
 
 T = TypeVar("T")
 
@@ -53,7 +53,7 @@ class _StoredWriter:
 
 @dataclass(frozen=True, kw_only=True)
 class _StoredFolder:
-    """The last four fields are the values of `Standing`."""
+    """The last four fields are the values of `CompileResult`."""
 
     folder: str
     configs: tuple[str, ...]
@@ -110,8 +110,8 @@ def read_baseline(path: Path) -> Baseline:
         configs=document.configs,
         entries=tuple(sorted(set(entries))),
         exceptions={config: frozenset(paths) for config, paths in exceptions.items()},
-        surveys={
-            config: _survey(document, writer, config)
+        inventories={
+            config: _inventory(document, writer, config)
             for writer in document.writers
             for config in writer.configs
         },
@@ -169,17 +169,17 @@ def _from_version_1(stored: _Version1) -> _Document:
     )
 
 
-def _survey(document: _Document, writer: _StoredWriter, config: str) -> Survey:
-    return Survey(
+def _inventory(document: _Document, writer: _StoredWriter, config: str) -> Inventory:
+    return Inventory(
         written_by=writer.headerlint,
         rules=frozenset(writer.rules),
         linked=writer.linked,
         headers={
-            join(line.folder, name): standing
+            join(line.folder, name): result
             for line in document.headers
             if config in line.configs
-            for standing in Standing
-            for name in getattr(line, standing)
+            for result in CompileResult
+            for name in getattr(line, result)
         },
         compilers={
             line.name: frozenset(line.failed)
@@ -195,12 +195,12 @@ def format_baseline(baseline: Baseline) -> str:
         config = fields.pop("config")
         findings[_StoredEntry(configs=(), **fields)].append(config)
     stored = (asdict(entry) | {"configs": configs} for entry, configs in findings.items())
-    surveys = baseline.surveys
+    inventories = baseline.inventories
     writers = _with_configs(
-        {c: [(s.written_by, s.linked, _sorted(s.rules))] for c, s in surveys.items()}
+        {c: [(s.written_by, s.linked, _sorted(s.rules))] for c, s in inventories.items()}
     )
     compilers = _with_configs(
-        {c: [(name, _sorted(h)) for name, h in s.compilers.items()] for c, s in surveys.items()}
+        {c: [(name, _sorted(h)) for name, h in s.compilers.items()] for c, s in inventories.items()}
     )
     sections = {
         "version": str(VERSION),
@@ -214,7 +214,9 @@ def format_baseline(baseline: Baseline) -> str:
             _by_folder({c: dict.fromkeys(h, "headers") for c, h in baseline.exceptions.items()})
         ),
         "compilers": _lines({"name": n, "configs": c, "failed": h} for (n, h), c in compilers),
-        "headers": _lines(_by_folder({c: survey.headers for c, survey in surveys.items()})),
+        "headers": _lines(
+            _by_folder({c: inventory.headers for c, inventory in inventories.items()})
+        ),
     }
     return "{\n" + ",\n".join(f'  "{name}": {text}' for name, text in sections.items()) + "\n}\n"
 

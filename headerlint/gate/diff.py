@@ -4,14 +4,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from headerlint.checks.api.moved import Move
+from headerlint.context.regression import Regression
 from headerlint.context.release import Release
 from headerlint.errors import SettingsError
 from headerlint.gate.baseline import identity_of
+from headerlint.gate.inventory import inventory_of
 from headerlint.gate.matching import Comparison
 from headerlint.gate.recording import record
-from headerlint.gate.regressions import Regression, find_regressions
+from headerlint.gate.regressions import find_regressions
 from headerlint.gate.scope import RunScope
-from headerlint.gate.surveying import survey_of
 from headerlint.model.report import Finding, Notice, Report, Status
 from headerlint.model.wording import listing
 
@@ -31,8 +32,8 @@ def changes(old: Release, new: Release, removed: Mapping[str, Move | None]) -> C
     before = RunScope(_renamed(old.report, moved), (moved.get(path, path) for path in old.shipped))
     unlisted = (path for path in before.shipped if not new.covers(path))
     # Unlike a file, this baseline can afford to list every header.
-    surveys = {config: survey_of(before.report, config) for config in before.platforms}
-    baseline = replace(record(before), surveys=surveys)
+    inventories = {config: inventory_of(before.report, config) for config in before.platforms}
+    baseline = replace(record(before), inventories=inventories)
     comparison = Comparison(baseline, RunScope(new.report, {*new.shipped, *unlisted}))
 
     gone = {(entry.identity, entry.config) for entry in comparison.stale()}

@@ -9,10 +9,11 @@ from collections.abc import Callable, Collection, Iterator
 from fnmatch import fnmatchcase
 from functools import cache
 
+from headerlint.cxx.ignore_comments import ignore_comments
+from headerlint.cxx.lexer import strip_comments
 from headerlint.errors import suggest
 from headerlint.gate.baseline import names_of
-from headerlint.gate.comments import ignore_comments
-from headerlint.gate.kinship import are_kin, former_rule
+from headerlint.gate.upgrading import are_kin, former_rule
 from headerlint.model.globs import matches
 from headerlint.model.report import Finding, Notice, Occurrence, Place
 from headerlint.settings import Ignore
@@ -109,10 +110,10 @@ def _covers(ignore: Ignore, finding: Finding, fault: Occurrence) -> bool:
 
 
 def _names_rule(rules: Collection[str], rule: str) -> bool:
-    """For an ignore that points at one line or name: that fault's rule may since have changed."""
+    """Whether they name the rule, or one under which an earlier release reported its faults."""
     return any(each == rule or are_kin(each, rule) for each in rules)
 
 
 def _line_of(needle: str, text: str) -> int:
-    code = (line.partition("//")[0] for line in text.split("\n"))
+    code = strip_comments(text).split("\n")
     return next((number for number, line in enumerate(code, 1) if needle in line), 0)

@@ -8,8 +8,9 @@ from headerlint.gate.baseline import Baseline, Entry, names_of, without_version
 from headerlint.gate.families import Patterns
 from headerlint.gate.scope import RunScope
 from headerlint.gate.upgrading import Upgrade
-from headerlint.model.report import Finding, Severity
+from headerlint.model.report import Finding
 from headerlint.model.wording import listing
+from headerlint.triage.severity import without_force
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,8 +40,8 @@ class Comparison:
                 self._by_glob.append((entry.rule, Patterns(globs), entry))
         self.upgrades = {
             config: Upgrade(baseline, scope, config)
-            for config, survey in baseline.surveys.items()
-            if config in scope.platforms and survey.written_by != scope.report.written_by
+            for config, inventory in baseline.inventories.items()
+            if config in scope.platforms and inventory.written_by != scope.report.written_by
         }
         findings = scope.report.findings
         self._causes = {finding: self._entries_for(finding) for finding in findings}
@@ -115,7 +116,7 @@ class Comparison:
         if all(match.known for match in found):
             return replace(finding, baselined=True)
         if all(match.known or self._predates(finding, match.config) for match in found):
-            return _without_force(finding, self._scope.report.fail_on)
+            return without_force(finding, self._scope.report.fail_on)
         known_under = {entry.config for entry in self._causes[finding]}
         headers = {header for match in found for header in match.new_headers}
         members = {member for match in found for member in match.new_members}
@@ -134,21 +135,9 @@ class Comparison:
 
     def _predates(self, finding: Finding, config: str) -> bool:
         """Whether the baseline's writer lacked the rule. Any writer saw a header that fails."""
-        survey = self._baseline.surveys.get(config)
-        lacked = survey is not None and finding.rule not in survey.rules
+        inventory = self._baseline.inventories.get(config)
+        lacked = inventory is not None and finding.rule not in inventory.rules
         return lacked and not has_trait(finding.rule, Trait.BREAKS_HEADERS)
-
-
-def _without_force(finding: Finding, fail_on: Severity) -> Finding:
-    """The finding at the highest severity that does not fail the run, so that it is still shown."""
-    remark = "This rule is newer than the baseline, and fails nothing until that is written again."
-    milder = [s for s in Severity if s.rank > fail_on.rank and s.rank >= finding.severity.rank]
-    return replace(
-        finding,
-        severity=milder[0] if milder else finding.severity,
-        baselined=not milder,
-        remarks=(*finding.remarks, remark),
-    )
 
 
 def _is_at(entry: Entry, finding: Finding) -> bool:

@@ -7,18 +7,20 @@ from headerlint.gate.ignores import Ignorer
 from headerlint.model.report import Command, Finding, Occurrence, Report
 from headerlint.model.wording import listing
 from headerlint.settings import Settings
-
-_IGNORED_NAMES = "Ignored among its names:"
+from headerlint.triage.severity import as_configured
 
 
 def apply_policy(
     report: Report, settings: Settings, read: Callable[[str], str], rules: Collection[str]
 ) -> Report:
-    """`read` gives a file's text, empty if there is none. `rules` are all that exist."""
+    """The report with the settings' severities, and with what is ignored set aside.
+
+    `read` gives a file's text, empty if there is none. `rules` are all that exist.
+    """
     ignorer = Ignorer(settings.ignores, read)
     kept, ignored = [], []
     for finding in report.findings:
-        finding = replace(finding, severity=settings.severities.get(finding.rule, finding.severity))
+        finding = as_configured(finding, settings.severities)
         reasons = ignorer.reasons(finding)
         left = [fault for fault, reason in reasons.items() if reason is None]
         if not left:
@@ -40,11 +42,6 @@ def apply_policy(
     )
 
 
-def has_ignored_names(finding: Finding) -> bool:
-    """If so, `affected` may still hold headers that fail only for those names."""
-    return any(remark.startswith(_IGNORED_NAMES) for remark in finding.remarks)
-
-
 def _narrowed(
     finding: Finding,
     faults: Collection[Occurrence],
@@ -54,13 +51,14 @@ def _narrowed(
     """The finding for the faults that are `left`, moved to the first if its own is ignored."""
     paths = {fault.path for fault in faults} - {fault.path for fault in left}
     names = {fault.name for fault in faults} - {fault.name for fault in left}
-    remark = f"{_IGNORED_NAMES} {listing([f'`{name}`' for name in sorted(names)])}."
+    remark = f"Ignored among its names: {listing([f'`{name}`' for name in sorted(names)])}."
     finding = replace(
         finding,
         affected=tuple(header for header in finding.affected if header not in paths),
         related=tuple(related for related in finding.related if related.path not in paths),
         needs=tuple(need for need in finding.needs if need.path not in paths),
         members=tuple(name for name in finding.members if name not in names),
+        ignored_names=tuple(sorted({*finding.ignored_names, *names})),
         occurrences=tuple(left) if finding.occurrences else (),
         remarks=(*finding.remarks, remark) if names else finding.remarks,
     )

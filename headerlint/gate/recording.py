@@ -4,12 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from headerlint.gate.baseline import Baseline, Entry, Identity, identity_of, without_version
+from headerlint.gate.baseline import (
+    Baseline,
+    Entry,
+    Identity,
+    Inventory,
+    identity_of,
+    without_version,
+)
 from headerlint.gate.families import FamilyGlobs, Patterns
+from headerlint.gate.inventory import shortened, tightened, updated
 from headerlint.gate.matching import Comparison
 from headerlint.gate.scope import RunScope
-from headerlint.gate.survey import Survey
-from headerlint.gate.surveying import shortened, tightened, updated
 from headerlint.model.report import Finding
 
 
@@ -68,7 +74,7 @@ class _Recorder:
         draft.affected |= self._scope.broken_by(finding, config) - without_headers
         draft.members |= self._scope.members_of(finding) - without_members
 
-    def finish(self, surveys: Mapping[str, Survey]) -> Baseline:
+    def finish(self, inventories: Mapping[str, Inventory]) -> Baseline:
         kept = [entry for entry in self._earlier.entries if not self._absorb(entry)]
         failing: dict[str, set[str]] = defaultdict(set)
         for (config, _), draft in self._drafts.items():
@@ -90,8 +96,11 @@ class _Recorder:
             entries=tuple(sorted(entries)),
             exceptions={config: paths for config, paths in exceptions.items() if paths},
         )
-        short = {c: shortened(survey, baseline, self._scope, c) for c, survey in surveys.items()}
-        return replace(baseline, surveys={**self._earlier.surveys, **short})
+        short = {
+            c: shortened(inventory, baseline, self._scope, c)
+            for c, inventory in inventories.items()
+        }
+        return replace(baseline, inventories={**self._earlier.inventories, **short})
 
     def _entries(self, failing: Mapping[str, set[str]]) -> Iterator[Entry]:
         families = FamilyGlobs(self._scope.shipped)
@@ -121,7 +130,7 @@ class _Recorder:
             )
 
     def _absorb(self, entry: Entry) -> bool:
-        """Carries an earlier entry's unchecked headers into the drafts. False: keep it as it is."""
+        """Carries an earlier entry's unchecked headers into the drafts; False if it must stay."""
         if entry.config not in self._configs or not self._scope.ran(entry):
             return False
         if self._scope.sees_all_of(entry):

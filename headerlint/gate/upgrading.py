@@ -8,12 +8,11 @@ whatever is now reported in its place.
 from collections.abc import Iterable
 from functools import cached_property
 
+from headerlint.catalog.rules import Stage, Trait, has_trait, load_rules
+from headerlint.context.regression import CompileResult
 from headerlint.gate.baseline import Baseline, Entry, names_of, without_version
 from headerlint.gate.families import Patterns
-from headerlint.gate.kinship import is_about_symbols
-from headerlint.gate.policy import has_ignored_names
 from headerlint.gate.scope import RunScope
-from headerlint.gate.survey import Standing
 from headerlint.model.report import Finding, Status
 
 
@@ -38,7 +37,7 @@ class Upgrade:
         """
         broken = self._scope.broken_by(finding, self._config)
         # A header that failed only for an ignored name was in no entry.
-        if not has_ignored_names(finding) and not all(map(self._did_not_compile, broken)):
+        if not finding.ignored_names and not all(map(self._did_not_compile, broken)):
             return None
         nearby = self._nearby[finding]
         named = tuple(entry for entry in nearby if _shares_name(entry, finding))
@@ -50,17 +49,20 @@ class Upgrade:
             return (*named, *renamed)
         if broken:
             was_set_aside = not any(self._baseline.allows(h, self._config) for h in broken)
-            return () if was_set_aside and not has_ignored_names(finding) else None
+            return () if was_set_aside and not finding.ignored_names else None
         is_clean = finding.path in self._scope.having(Status.CLEAN, self._config)
         return () if is_clean and self._did_not_compile(finding.path) else None
 
     def is_mended(self, entry: Entry) -> bool:
-        """False if a header that it broke still fails, though no finding may say so any more."""
+        """Whether every header that it broke compiles. One may fail with no finding to say so."""
         unclean = self._scope.shipped - self._scope.having(Status.CLEAN, self._config)
         return not entry.breaks_any(unclean)
 
     def _did_not_compile(self, header: str) -> bool:
-        return self._baseline.standing(header, self._config) in (Standing.FRAGMENT, Standing.BROKEN)
+        return self._baseline.result(header, self._config) in (
+            CompileResult.FRAGMENT,
+            CompileResult.BROKEN,
+        )
 
     @cached_property
     def _renamed(self) -> set[Entry]:
@@ -74,11 +76,31 @@ class Upgrade:
         # A finding for several files may have gained one, which its names would not show.
         files = self._scope.members_of(finding).difference(names_of(finding))
         files.add(without_version(finding.path))
-        if not is_about_symbols(finding.rule):
+        if not _is_about_symbols(finding.rule):
             return [e for e in self._entries if e.rule == finding.rule and files == {e.path}]
         # A symbol is the same one wherever it is reported.
-        symbols = (entry for entry in self._entries if is_about_symbols(entry.rule))
+        symbols = (entry for entry in self._entries if _is_about_symbols(entry.rule))
         return [entry for entry in symbols if files == {entry.path} or _shares_name(entry, finding)]
+
+
+def are_kin(rule: str, other: str) -> bool:
+    """Whether one release may report under `rule` what another reports under `other`."""
+    break_headers = all(has_trait(each, Trait.BREAKS_HEADERS) for each in (rule, other))
+    return break_headers or (_is_about_symbols(rule) and _is_about_symbols(other))
+
+
+def former_rule(rule: str, name: str) -> str | None:
+    """The rule under which the first release may have reported this name.
+
+    It traced few of a library's own names to a missing include, and called the rest plain errors.
+    """
+    known = load_rules().get(rule)
+    return known.formerly if known and not name.startswith("std::") else None
+
+
+def _is_about_symbols(rule: str) -> bool:
+    rules = load_rules()
+    return rule in rules and rules[rule].stage is Stage.DECLARATIONS
 
 
 def _faults(finding: Finding) -> tuple[str, ...]:

@@ -4,18 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from headerlint.checks.baseline.changes import no_longer_reported
 from headerlint.gate.baseline import Baseline, Entry, Identity
 from headerlint.gate.matching import Comparison
 from headerlint.gate.scope import RunScope
-from headerlint.model.report import Finding, Notice, Report, Severity, Status
+from headerlint.model.report import Finding, Notice, Report, Status
 from headerlint.model.wording import count, listing
+from headerlint.triage.severity import as_stale
 
 
 def apply_baseline(baseline: Baseline, scope: RunScope, *, with_stale: bool = True) -> Report:
     comparison = Comparison(baseline, scope)
     messages = list(_mismatches(baseline, scope, comparison))
     if comparison.upgrades:
-        writers = {baseline.surveys[config].written_by for config in comparison.upgrades}
+        writers = {baseline.inventories[config].written_by for config in comparison.upgrades}
         messages.append(
             f"The baseline is from headerlint {listing(sorted(writers))}, so it is matched "
             "loosely. Write it again with --write-baseline for the strictest gate."
@@ -71,14 +73,14 @@ def _as_findings(entries: tuple[Entry, ...]) -> tuple[Finding, ...]:
     for entry in entries:
         alike[entry.identity].append(entry)
     return tuple(
-        Finding(
-            rule=first.rule,
-            severity=Severity.NOTE,
-            path=first.path or next(iter(first.affected), ""),
-            subject=first.subject,
-            grouped=first.grouped,
-            message=f"{f'`{first.subject}`' if first.subject else 'it'} is no longer reported",
-            configs=tuple(entry.config for entry in (first, *others)),
+        as_stale(
+            no_longer_reported(
+                first.rule,
+                first.subject,
+                first.path or next(iter(first.affected), ""),
+                grouped=first.grouped,
+                configs=tuple(entry.config for entry in (first, *others)),
+            )
         )
         for first, *others in alike.values()
     )

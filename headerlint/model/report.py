@@ -142,6 +142,8 @@ class Finding(Description):
     confirmed: bool | None = None
     """Whether the compiler of `--confirm-with` fails too; None if it was not asked."""
     baselined: bool = False
+    ignored_names: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """The names that an ignore took out of it. Their headers stay in `affected`. Not stored."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

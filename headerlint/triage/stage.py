@@ -1,7 +1,7 @@
 """The one path from a rule to a finding: excuses, then severity, then grouping."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
@@ -11,8 +11,9 @@ from headerlint.catalog.rules import get_rule
 from headerlint.checks.context import RuleContext
 from headerlint.checks.evidence import Evidence, Group, Weighed
 from headerlint.checks.registry import run_checks
-from headerlint.model.report import Description, Finding, Notice, Severity
+from headerlint.model.report import Finding, Notice, Severity
 from headerlint.triage import excuses, groups
+from headerlint.triage.severity import weighed_as
 
 
 @dataclass
@@ -28,8 +29,6 @@ def run_rules(contexts: Iterable[RuleContext], enabled: Collection[str]) -> Rule
     for context in contexts:
         found = run_checks(context, enabled)
         # MIGRATION: goes once every rule yields evidence.
-        from dataclasses import replace
-
         old = (each for each in found if isinstance(each, Finding))
         results.findings += (f if f.configs else replace(f, configs=context.configs) for f in old)
         results.findings += triage([e for e in found if isinstance(e, Evidence)], context.configs)
@@ -76,6 +75,6 @@ def all_excuses() -> Sequence[excuses.Excuse]:
 
 def _finding(group: Group[Evidence], configs: Sequence[str]) -> Finding:
     description = group.first.describe(group)
-    values = {each.name: getattr(description, each.name) for each in fields(Description)}
-    values["configs"] = description.configs or tuple(configs)
-    return Finding(**values, severity=list(Severity)[group.lead.rank], excuse=group.lead.excuse)
+    if not description.configs:
+        description = replace(description, configs=tuple(configs))
+    return weighed_as(description, list(Severity)[group.lead.rank], group.lead.excuse)

@@ -4,10 +4,11 @@ from dataclasses import replace
 import pytest
 from gate.runs import family, fault, run
 
+from headerlint.context.regression import CompileResult
 from headerlint.errors import SettingsError
+from headerlint.gate.baseline import FIRST_RELEASE
 from headerlint.gate.baseline_file import format_baseline, read_baseline
 from headerlint.gate.recording import record
-from headerlint.gate.survey import FIRST_RELEASE, Standing
 
 VERSION_1 = """{
   "version": 1,
@@ -49,9 +50,9 @@ def test_a_large_family_of_clean_headers_is_one_glob(tmp_path):
     assert '"clean": ["*_native.h", "all.h"]' in text
     baseline = read(tmp_path, text.encode())
     asked = (clean[7], "ops/bad_native.h", "ops/other.h")
-    assert [baseline.standing(h, "nocuda") for h in asked] == [
-        Standing.CLEAN,
-        Standing.BROKEN,
+    assert [baseline.result(h, "nocuda") for h in asked] == [
+        CompileResult.CLEAN,
+        CompileResult.BROKEN,
         None,
     ]
 
@@ -59,14 +60,14 @@ def test_a_large_family_of_clean_headers_is_one_glob(tmp_path):
 def test_no_glob_vouches_for_a_header_that_was_not_checked():
     clean = [f"ops/op{number}_native.h" for number in range(300)]
     baseline = record(run(clean=clean[1:], unselected=clean[:1]))
-    assert [baseline.standing(h, "nocuda") for h in clean[:2]] == [None, Standing.CLEAN]
+    assert [baseline.result(h, "nocuda") for h in clean[:2]] == [None, CompileResult.CLEAN]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_version_1_reads_however_it_was_saved(tmp_path, encoding, line_end):
     baseline = read(tmp_path, VERSION_1.replace("\n", line_end).encode(encoding))
-    assert baseline == replace(BASELINE, surveys={"nocuda": FIRST_RELEASE})
+    assert baseline == replace(BASELINE, inventories={"nocuda": FIRST_RELEASE})
 
 
 def test_any_path_survives(tmp_path):

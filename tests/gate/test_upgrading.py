@@ -5,15 +5,15 @@ from dataclasses import replace
 import pytest
 from gate.runs import family, fault, run, unexported
 
+from headerlint.gate.baseline import FIRST_RELEASE
 from headerlint.gate.recording import prune, record
 from headerlint.gate.scope import RunScope
-from headerlint.gate.survey import FIRST_RELEASE
 from headerlint.gate.verdict import apply_baseline
 from headerlint.model.report import NeededInclude, Severity, Status
 
 
 def version_1(*findings, **fields):
-    return replace(record(run(*findings, **fields)), surveys={"nocuda": FIRST_RELEASE})
+    return replace(record(run(*findings, **fields)), inventories={"nocuda": FIRST_RELEASE})
 
 
 def merged(path, *names, **fields):

@@ -1,26 +1,26 @@
-"""Makes a config's `Survey` from a run."""
+"""Makes a config's `Inventory` from a run."""
 
 from dataclasses import replace
 
 from headerlint.catalog.rules import Stage, load_rules
-from headerlint.gate.baseline import Baseline
+from headerlint.context.regression import CompileResult, result_of
+from headerlint.gate.baseline import FIRST_RELEASE, Baseline, Inventory
 from headerlint.gate.families import FamilyGlobs
 from headerlint.gate.scope import RunScope
-from headerlint.gate.survey import FIRST_RELEASE, Standing, Survey, standing_of
 from headerlint.model.globs import matches
 from headerlint.model.report import Command, Report
 
 
-def survey_of(report: Report, config: str) -> Survey:
-    """Lists each header by its path."""
+def inventory_of(report: Report, config: str) -> Inventory:
+    """The inventory of one config of a run, with each header listed by its path."""
     is_first = report.written_by == FIRST_RELEASE.written_by
     # A vendor answers for what its sources meet, and its report may span several releases.
     rows = () if report.command is Command.VENDOR else report.headers
-    return Survey(
+    return Inventory(
         written_by=report.written_by,
         rules=FIRST_RELEASE.rules if is_first else frozenset(load_rules()),
         linked=has_linked(report),
-        headers={r.path: now for r in rows if r.config == config and (now := standing_of(r))},
+        headers={r.path: now for r in rows if r.config == config and (now := result_of(r))},
         compilers={r.name: frozenset(r.failed) for r in report.compilers if r.config == config},
     )
 
@@ -31,9 +31,9 @@ def has_linked(report: Report) -> bool:
     return any(rule.stage in (Stage.LIBRARIES, Stage.DECLARATIONS) for rule in rules)
 
 
-def updated(earlier: Baseline, scope: RunScope, config: str) -> Survey:
-    """The run's survey, with what the earlier one says of all that the run left out."""
-    now, before = survey_of(scope.report, config), earlier.surveys.get(config)
+def updated(earlier: Baseline, scope: RunScope, config: str) -> Inventory:
+    """The run's inventory, with what the earlier one says of all that the run left out."""
+    now, before = inventory_of(scope.report, config), earlier.inventories.get(config)
     if before is None:
         return now
     unseen = scope.shipped - now.headers.keys()
@@ -45,18 +45,18 @@ def updated(earlier: Baseline, scope: RunScope, config: str) -> Survey:
     return replace(
         before if scope.selected != scope.shipped else now,
         linked=now.linked,
-        headers={**_standings(earlier, unseen, config), **now.headers},
+        headers={**_results(earlier, unseen, config), **now.headers},
         compilers={**before.compilers, **compilers},
     )
 
 
-def tightened(baseline: Baseline, scope: RunScope, config: str) -> Survey:
-    """The baseline's survey with each header that got better, and with none that got worse."""
-    now, before = survey_of(scope.report, config), baseline.surveys[config]
-    headers = _standings(baseline, scope.shipped, config)
-    for path, standing in now.headers.items():
-        if standing.rank < headers.get(path, Standing.BROKEN).rank:
-            headers[path] = standing
+def tightened(baseline: Baseline, scope: RunScope, config: str) -> Inventory:
+    """The baseline's inventory with each header that got better, and with none that got worse."""
+    now, before = inventory_of(scope.report, config), baseline.inventories[config]
+    headers = _results(baseline, scope.shipped, config)
+    for path, result in now.headers.items():
+        if result.rank < headers.get(path, CompileResult.BROKEN).rank:
+            headers[path] = result
     compilers = {
         name: failed - (now.headers.keys() - now.compilers.get(name, failed))
         for name, failed in before.compilers.items()
@@ -64,22 +64,22 @@ def tightened(baseline: Baseline, scope: RunScope, config: str) -> Survey:
     return replace(before, headers=headers, compilers=compilers)
 
 
-def _standings(baseline: Baseline, paths: frozenset[str], config: str) -> dict[str, Standing]:
-    return {path: known for path in paths if (known := baseline.standing(path, config))}
+def _results(baseline: Baseline, paths: frozenset[str], config: str) -> dict[str, CompileResult]:
+    return {path: known for path in paths if (known := baseline.result(path, config))}
 
 
-def shortened(survey: Survey, baseline: Baseline, scope: RunScope, config: str) -> Survey:
+def shortened(inventory: Inventory, baseline: Baseline, scope: RunScope, config: str) -> Inventory:
     """Leaves out the headers that the entries list, and writes each large family as a glob."""
-    allowed = {path for path in survey.headers if baseline.allows(path, config)}
+    allowed = {path for path in inventory.headers if baseline.allows(path, config)}
     headers = {
-        path: standing
-        for path, standing in survey.headers.items()
-        if standing is not Standing.BROKEN or path not in allowed
+        path: result
+        for path, result in inventory.headers.items()
+        if result is not CompileResult.BROKEN or path not in allowed
     }
-    clean = {path for path, standing in headers.items() if standing is Standing.CLEAN} - allowed
-    unknown = scope.shipped - survey.headers.keys()
+    clean = {path for path, result in headers.items() if result is CompileResult.CLEAN} - allowed
+    unknown = scope.shipped - inventory.headers.keys()
     for glob, members in FamilyGlobs(clean).large_families().items():
         if not any(matches(path, (glob,)) for path in unknown):
             headers = {path: each for path, each in headers.items() if path not in members}
-            headers[glob] = Standing.CLEAN
-    return replace(survey, headers=headers)
+            headers[glob] = CompileResult.CLEAN
+    return replace(inventory, headers=headers)

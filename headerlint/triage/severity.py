@@ -1,0 +1,52 @@
+"""The changes of weight that the user's settings and a baseline make to a finished finding."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+
+from headerlint.model.report import Description, Finding, Severity
+from headerlint.model.wording import listing
+
+SETTINGS = "settings"
+NEWER_THAN_BASELINE = "newer-than-baseline"
+
+
+def most_severe_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda finding: finding.severity.rank))
+
+
+def weighed_as(description: Description, severity: Severity, excuse: str | None = None) -> Finding:
+    """The finding that says what the description says, and counts for this much."""
+    values = {name: getattr(description, name) for name in Description.__dataclass_fields__}
+    return Finding(**values, severity=severity, excuse=excuse)
+
+
+def as_configured(finding: Finding, severities: Mapping[str, Severity]) -> Finding:
+    """The finding at the severity that the settings give its rule, which overrides any excuse."""
+    severity = severities.get(finding.rule, finding.severity)
+    if severity is finding.severity:
+        return finding
+    is_lower = severity.rank > finding.severity.rank
+    return replace(finding, severity=severity, excuse=SETTINGS if is_lower else None)
+
+
+def without_force(finding: Finding, fail_on: Severity) -> Finding:
+    """The finding at the highest severity that does not fail the run, so that it is still shown."""
+    remark = "This rule is newer than the baseline, and fails nothing until that is written again."
+    finding = replace(finding, baselined=False, remarks=(*finding.remarks, remark))
+    if finding.severity.rank > fail_on.rank:
+        return finding
+    if fail_on is Severity.NOTE:
+        return replace(finding, baselined=True)
+    return replace(finding, severity=list(Severity)[fail_on.rank + 1], excuse=NEWER_THAN_BASELINE)
+
+
+def as_regression(finding: Finding, headers: Collection[str]) -> Finding:
+    """The finding as an error, whatever excused it, because these headers used to compile."""
+    remark = f"An error despite any ignore or lowering: {listing(sorted(headers))} compiled before."
+    remarks = (remark, *finding.remarks)
+    return replace(finding, severity=Severity.ERROR, excuse=None, baselined=False, remarks=remarks)
+
+
+def as_stale(description: Description) -> Finding:
+    """A baseline's entry that no longer occurs, which is worth a note."""
+    return weighed_as(description, Severity.NOTE)
