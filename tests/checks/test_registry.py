@@ -1,28 +1,36 @@
-import pkgutil
 import re
 from pathlib import Path
-from typing import get_type_hints
 
 import pytest
 
 import headerlint
-from headerlint import checks
-from headerlint.catalog.rules import load_rules
-from headerlint.checks.registry import module_of
+from headerlint.catalog.rules import Stage, load_rules
+from headerlint.checks.api.context import ReleasesContext
+from headerlint.checks.compile.context import ConfigContext
+from headerlint.checks.link.context import DeclarationsContext, LinkContext
+from headerlint.checks.package.context import PackageContext
+from headerlint.checks.registry import all_checks
 from scripts.rule_table import PAGE, with_table
 
+CONTEXTS = {
+    Stage.HEADERS: ConfigContext,
+    Stage.PACKAGE: PackageContext,
+    Stage.LIBRARIES: LinkContext,
+    Stage.DECLARATIONS: DeclarationsContext,
+    Stage.RELEASES: ReleasesContext,
+}
 
-def test_pages_and_modules_are_one_to_one():
-    modules = {module.name for module in pkgutil.iter_modules(checks.__path__)} - {"registry"}
-    assert modules == {rule.replace("-", "_") for rule in load_rules()}
+
+def test_every_check_has_a_page_and_every_page_a_check():
+    assert {rule for check in all_checks() for rule in check.rules} == set(load_rules())
 
 
 @pytest.mark.parametrize("rule", load_rules().values(), ids=lambda rule: rule.name)
-def test_a_check_takes_the_context_of_its_stage(rule):
-    assert get_type_hints(module_of(rule.name).check)["context"].stage is rule.stage
+def test_a_rule_has_a_check_for_the_context_of_its_stage(rule):
+    assert CONTEXTS[rule.stage] in {c.context for c in all_checks() if rule.name in c.rules}
 
 
-def test_the_table_in_the_docs_is_current():
+def test_the_tables_in_the_docs_are_current():
     page = PAGE.read_text(encoding="utf-8")
     assert page == with_table(page), "Run: python -m scripts.rule_table"
 
