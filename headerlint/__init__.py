@@ -13,8 +13,15 @@ if TYPE_CHECKING:
     from headerlint.commands.vendor import vendor
     from headerlint.commands.why import why
     from headerlint.errors import HeaderlintError, SettingsError, TargetError, ToolchainError
-    from headerlint.model.answer import Answer, Answers
-    from headerlint.model.report import Finding, HeaderRow, Report, Severity, Status
+    from headerlint.model.report import (
+        Answer,
+        Answers,
+        Finding,
+        HeaderRow,
+        Report,
+        Severity,
+        Status,
+    )
     from headerlint.output import render
     from headerlint.output.json import read_report
     from headerlint.settings import Settings, load_settings
@@ -50,8 +57,7 @@ _HOMES = {
     "commands.vendor": ("vendor",),
     "commands.why": ("why",),
     "errors": ("HeaderlintError", "SettingsError", "TargetError", "ToolchainError"),
-    "model.answer": ("Answer", "Answers"),
-    "model.report": ("Finding", "HeaderRow", "Report", "Severity", "Status"),
+    "model.report": ("Answer", "Answers", "Finding", "HeaderRow", "Report", "Severity", "Status"),
     "output": ("render",),
     "output.json": ("read_report",),
     "settings": ("Settings", "load_settings"),
@@ -61,7 +67,7 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
         if name == "__version__":
-            return import_module(f"{__name__}.model.version").VERSION
+            return import_module(f"{__name__}.model.report").VERSION
         for module, names in _HOMES.items():
             if name in names:
                 return getattr(import_module(f"{__name__}.{module}"), name)

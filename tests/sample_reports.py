@@ -13,10 +13,11 @@ from headerlint.model.report import (
     Place,
     Related,
     Report,
+    Role,
     Severity,
     Status,
+    SurfaceRow,
 )
-from headerlint.model.surface import Role, SurfaceRow
 
 CONFIGS = ("nocuda", "aarch64")
 

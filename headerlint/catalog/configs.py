@@ -9,7 +9,7 @@ from typing import Any
 
 from headerlint.catalog.tables import key, read_data_folder, read_table
 from headerlint.errors import SettingsError, suggest
-from headerlint.model.defines import macro_name
+from headerlint.model.setup import macro_name
 
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]*")
 

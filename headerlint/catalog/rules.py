@@ -10,8 +10,7 @@ from pathlib import Path
 
 from headerlint.catalog import data_folder
 from headerlint.errors import SettingsError, suggest
-from headerlint.model.report import Severity
-from headerlint.model.version import VERSION
+from headerlint.model.report import VERSION, Severity
 
 _PAGE = re.compile(
     r"\+\+\+\n(?P<front>.*?)\+\+\+\n"

@@ -12,7 +12,7 @@ from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from headerlint.catalog import data_folder
 from headerlint.errors import SettingsError, suggest
-from headerlint.model.text import decode_user_text
+from headerlint.model.files import decode_user_text
 
 T = TypeVar("T")
 

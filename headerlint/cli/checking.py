@@ -6,8 +6,7 @@ import click
 
 from headerlint.cli import options
 from headerlint.cli.reporting import reported
-from headerlint.model.progress import Progress
-from headerlint.model.report import Report
+from headerlint.model.report import Progress, Report
 from headerlint.settings import Settings
 
 

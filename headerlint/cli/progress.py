@@ -8,7 +8,7 @@ from threading import Lock
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from headerlint.model.progress import Progress, silent
+from headerlint.model.report import Progress, silent
 from headerlint.output.escape import for_terminal
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ import click
 
 from headerlint.cli import options, reporting
 from headerlint.cli.progress import progress_bar
-from headerlint.model.answer import Answers
-from headerlint.model.text import decode_user_text
+from headerlint.model.files import decode_user_text
+from headerlint.model.report import Answers
 from headerlint.output.escape import visible
 from headerlint.settings import Settings
 

@@ -11,8 +11,7 @@ from headerlint.commands.quick import left_out, plan_quick, with_shortcut_noted
 from headerlint.commands.recall import Judgement, recall
 from headerlint.context.run import Run, Source, open_run
 from headerlint.model.facts import Extract
-from headerlint.model.progress import Progress, silent
-from headerlint.model.report import HeaderRow, Report, Status
+from headerlint.model.report import HeaderRow, Progress, Report, Status, silent
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
 from headerlint.triage.identity import merge

@@ -29,8 +29,7 @@ from headerlint.gate.policy import apply_policy
 from headerlint.gate.regressions import enforce, is_known, unaccepted
 from headerlint.gate.scope import RunScope
 from headerlint.model.globs import matches
-from headerlint.model.progress import Progress, silent
-from headerlint.model.report import Command, Notice, Report
+from headerlint.model.report import Command, Notice, Progress, Report, silent
 from headerlint.model.target import Target
 from headerlint.output.json import read_report
 from headerlint.settings import Settings, load_settings

@@ -15,10 +15,10 @@ from headerlint.cxx.name_index import NameIndex
 from headerlint.errors import SettingsError, TargetError
 from headerlint.inputs import open_target
 from headerlint.inputs.inference import read_includes
+from headerlint.model.files import read_text
 from headerlint.model.globs import matches
-from headerlint.model.surface import Role
+from headerlint.model.report import Role
 from headerlint.model.target import Target
-from headerlint.model.text import read_text
 from headerlint.output.escape import visible
 from headerlint.settings.loading import VERSION
 from headerlint.toolchain import default_config, resolve_setup

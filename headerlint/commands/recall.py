@@ -13,9 +13,8 @@ from pathlib import Path
 
 from headerlint.context.run import Run
 from headerlint.model.facts import Facts, Include, is_outside
-from headerlint.model.report import CompilerRow, Finding, HeaderRow, Notice, Status
+from headerlint.model.report import CompilerRow, Finding, HeaderRow, Notice, Status, SurfaceRow
 from headerlint.model.setup import Origin, SearchDir
-from headerlint.model.surface import SurfaceRow
 from headerlint.model.target import Target
 
 _MOST_FOREIGN_FILES = 50_000

@@ -20,8 +20,7 @@ from headerlint.commands.gate import check_gate, reader, settle
 from headerlint.context.run import Run, Source, open_run
 from headerlint.errors import SettingsError, TargetError
 from headerlint.gate.scope import RunScope
-from headerlint.model.progress import Progress, silent
-from headerlint.model.report import Command, Finding, Notice, Report, Severity
+from headerlint.model.report import Command, Finding, Notice, Progress, Report, Severity, silent
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
 from headerlint.triage.identity import merge

@@ -13,9 +13,7 @@ from headerlint.checks.link.wording import quoted_names
 from headerlint.context.choices import choose_setups
 from headerlint.context.run import Source, open_run
 from headerlint.errors import SettingsError, TargetError
-from headerlint.model.answer import Answer, Answers
-from headerlint.model.progress import Progress, silent
-from headerlint.model.report import Finding, Notice
+from headerlint.model.report import Answer, Answers, Finding, Notice, Progress, silent
 from headerlint.model.setup import Setup
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override

@@ -19,10 +19,8 @@ from headerlint.cxx.name_index import NameIndex
 from headerlint.engine import Engine, EngineOptions, Quick
 from headerlint.inputs import open_target
 from headerlint.model.facts import Extract, Facts, Include
-from headerlint.model.progress import Progress, silent
-from headerlint.model.report import ConfigRow
+from headerlint.model.report import ConfigRow, Progress, SourceMap, silent
 from headerlint.model.setup import Setup
-from headerlint.model.source_map import SourceMap
 from headerlint.model.target import Target
 from headerlint.settings import Settings
 

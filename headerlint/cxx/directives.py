@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Sequence
 
 from headerlint.cxx.expansion import parse_definition
 from headerlint.cxx.lexer import Code, Directive, lex
-from headerlint.model.source_facts import Guard
+from headerlint.model.names import Guard
 
 OPENING = frozenset({"if", "ifdef", "ifndef"})
 ALTERNATIVE = frozenset({"elif", "elifdef", "elifndef", "else"})

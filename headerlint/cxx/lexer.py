@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from headerlint.model import text as plain_text
+from headerlint.model import files as plain_text
 
 # Stands for a line break that does not end a logical line: a splice, or one inside a comment or
 # a raw string. It is white space to `str.split` and `\s`, and no real source holds it.

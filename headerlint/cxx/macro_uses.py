@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from headerlint.cxx.expansion import Macro, parse_definition
 from headerlint.cxx.lexer import Code, Directive, empty_literals, lex, tokens
 from headerlint.model.facts import MacroDefinition
-from headerlint.model.source_facts import Mention, Reference
+from headerlint.model.names import Mention, Reference
 
 _BEFORE_A_USE = frozenset({"return", "new", "throw", "else", "do", "case", "const", "typename"})
 _KEYWORDS = _BEFORE_A_USE | {"static", "inline", "extern", "constexpr", "struct", "class", "using"}

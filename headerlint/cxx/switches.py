@@ -10,7 +10,7 @@ from headerlint.cxx.expansion import parse_definition
 from headerlint.cxx.lexer import Directive, tokens
 from headerlint.cxx.parser import parse
 from headerlint.cxx.statements import Statement
-from headerlint.model.source_facts import Switch
+from headerlint.model.names import Switch
 
 _ATTRIBUTE = re.compile(
     r"(?:__attribute__|__declspec|_Pragma|__pragma)\s*\(.*\)|\[\[.*\]\]|\b(?:final|__\w+__)\b"

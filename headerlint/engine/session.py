@@ -32,7 +32,7 @@ from headerlint.engine.strategy import Strategy, Work
 from headerlint.frontend.protocol import Unit
 from headerlint.model.facts import Extract, Facts, Include, Outcome, Preprocessed, Probe
 from headerlint.model.globs import matches
-from headerlint.model.progress import Progress, silent
+from headerlint.model.report import Progress, silent
 from headerlint.model.setup import Language, Setup
 from headerlint.model.target import Target
 

@@ -13,9 +13,9 @@ from headerlint.inputs.pkgconfig import read_pkgconfig
 from headerlint.inputs.prefixes import package_files_of, prefix_around, relocate
 from headerlint.inputs.shipment import Shipment
 from headerlint.inputs.usage import Usage
+from headerlint.model.files import read_text
 from headerlint.model.report import Place
 from headerlint.model.target import Dependency
-from headerlint.model.text import read_text
 
 
 def build_files_in(shipment: Shipment) -> list[Path]:

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from headerlint.errors import TargetError
 from headerlint.inputs.shipment import Shipment
+from headerlint.model.files import read_text
 from headerlint.model.report import Place
 from headerlint.model.target import Dependency
-from headerlint.model.text import read_text
 
 _CONTROL = "DEBIAN/control"
 _INDEX = "info/index.json"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from headerlint.cxx.directives import included_names, resolve_include
-from headerlint.model.text import decode
+from headerlint.model.files import decode
 
 _SAMPLE = 2000
 _LEAST_FOR_A_FOLDER = 8

@@ -13,7 +13,7 @@ from headerlint.inputs.inference import infer_root, read_includes
 from headerlint.inputs.kinds import is_header
 from headerlint.inputs.prefixes import multiarch_folders
 from headerlint.inputs.shipment import Shipment
-from headerlint.model.views import link_all
+from headerlint.model.files import link_all
 
 _INCLUDE_FOLDER = re.compile(
     r"""(?: [^/]+\.data/headers                                 # in a wheel

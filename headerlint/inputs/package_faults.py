@@ -8,9 +8,9 @@ from pathlib import Path
 from headerlint.inputs.prefixes import is_absolute, prefix_of, relocate
 from headerlint.inputs.shipment import Shipment
 from headerlint.inputs.usage import Reference, Usage
+from headerlint.model.files import read_text
 from headerlint.model.report import Place
 from headerlint.model.target import Flaw, PackageFault, TargetKind
-from headerlint.model.text import read_text
 
 _ON_EVERY_MACHINE = re.compile(r"/usr(?:/local)?/include/?|/System/Library/.*")
 _SYSTEM_PATH = re.compile(r"(?:/usr(?:/local)?)?/(?:include|lib\d*|libexec|s?bin|share|etc)(?:/|$)")

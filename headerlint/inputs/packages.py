@@ -21,7 +21,7 @@ from headerlint.errors import TargetError
 from headerlint.inputs.kinds import is_header
 from headerlint.inputs.shipment import Shipment, list_folder
 from headerlint.inputs.wheels import with_metadata
-from headerlint.model.text import read_text
+from headerlint.model.files import read_text
 
 # setuptools' editable finder maps each import name to its folder.
 _MAPPING = re.compile(r"^MAPPING\b[^=\n]*= *(\{.*\})$", re.MULTILINE)

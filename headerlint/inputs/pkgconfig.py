@@ -7,7 +7,7 @@ from pathlib import Path
 
 from headerlint.inputs.prefixes import is_absolute, prefix_of
 from headerlint.inputs.usage import Line, Reference, Usage
-from headerlint.model.text import read_text
+from headerlint.model.files import read_text
 
 _ENTRY = re.compile(r"\s*([\w.]+)\s*([=:])\s*(.*?)\s*")
 _COMMENT = re.compile(r"(?<!\\)#.*")

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from headerlint.model.defines import macro_name
-from headerlint.model.setup import CXX_DRAFTS, CXX_YEARS
+from headerlint.model.setup import CXX_DRAFTS, CXX_YEARS, macro_name
 
 Line = tuple[Path, int]
 

@@ -11,9 +11,9 @@ from packaging.utils import canonicalize_name
 from headerlint.errors import TargetError
 from headerlint.inputs.shipment import Shipment
 from headerlint.inputs.walk import walk
+from headerlint.model.files import read_text
 from headerlint.model.report import Place
 from headerlint.model.target import Dependency
-from headerlint.model.text import read_text
 
 SITE = "lib/python3/site-packages"
 """Where a wheel is unpacked in its scratch folder, which stands for the environment."""

@@ -1,15 +1,73 @@
-"""The result of a run: all that a renderer sees."""
+"""What a run tells its user: its progress, and the result that a renderer sees."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
-from headerlint.model.source_map import SourceMap
-from headerlint.model.surface import SurfaceRow
-from headerlint.model.version import VERSION
+VERSION = "0.2.0"
+"""This release's number, which baselines and JSON reports record."""
+
+
+class Role(StrEnum):
+    """The part that a header plays for the library's users."""
+
+    ENTRY_POINT = "entry-point"
+    """Users start from it."""
+    PUBLIC = "public"
+    """An ordinary header, which users may include alone."""
+    PART = "part"
+    """Users get it through an umbrella header, and never include it themselves."""
+    INTERNAL = "internal"
+    """It is not meant for users."""
+    ADAPTOR = "adaptor"
+    """It joins the library to another one, for the users who have both."""
+    TEST_SUPPORT = "test-support"
+    OTHER_PLATFORM = "other-platform"
+    """It is included only under a test for another system, CPU or compiler."""
+    REFUSES = "refuses"
+    """It stops with an `#error` on purpose."""
+    VENDORED = "vendored"
+    """It is a copy of another project's header."""
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class SurfaceRow:
+    path: str
+    role: Role
+    reason: str
+    """The evidence, as a phrase: "only `acme/all.h` includes it, after what it needs"."""
+
+
+@dataclass(frozen=True)
+class SourceMap:
+    """Turns installed paths into source paths, since CI shows annotations only on those."""
+
+    prefixes: Mapping[str, str] = field(default_factory=dict)
+    """Installed folder or file to its source, such as `ATen/` to `aten/src/ATen/`.
+
+    The longest match wins, and the empty prefix matches every path.
+    """
+    line_offset: int = 0
+    """How many lines installing adds at the top of each header."""
+
+    def path(self, installed: str) -> str:
+        parts = _parts(installed)
+        for prefix in sorted(self.prefixes, key=lambda prefix: -len(_parts(prefix))):
+            folders = _parts(prefix)
+            if parts[: len(folders)] == folders:
+                return "/".join(_parts(self.prefixes[prefix]) + parts[len(folders) :])
+        return installed
+
+    def line(self, installed: int) -> int:
+        """The source's line for an installed one. Line 0, the whole file, stays 0."""
+        return max(1, installed - self.line_offset) if installed else 0
+
+
+def _parts(path: str) -> list[str]:
+    return [part for part in path.split("/") if part not in ("", ".")]
 
 
 class Command(StrEnum):
@@ -254,3 +312,40 @@ class Report:
         if not self.complete:
             return 3
         return 1 if self.failing else 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    """What `why` says of one symbol, library or version."""
+
+    name: str
+    """The demangled name."""
+    links: bool
+    """The target provides the symbol, so the fault is in the user's link command."""
+    reason: str
+    help: str = ""
+    declared: tuple[Related, ...] = ()
+    """Its declaration, and the inline code that needs it."""
+    libraries: tuple[str, ...] = ()
+    """The paths of the libraries that have it, exported or not."""
+
+
+@dataclass(frozen=True)
+class Answers:
+    answers: tuple[Answer, ...]
+    notices: tuple[Notice, ...] = ()
+
+    @property
+    def exit_code(self) -> int:
+        if any(notice.incomplete for notice in self.notices):
+            return 3
+        return 0 if all(answer.links for answer in self.answers) else 1
+
+
+class Progress(Protocol):
+    def __call__(self, phase: str, done: float, total: float) -> None:
+        """Reports how much of a phase's expected work is done. Any thread may call it."""
+
+
+def silent(phase: str, done: float, total: float) -> None:
+    """Discards progress reports."""

@@ -1,5 +1,6 @@
 """How one config compiles one target."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -97,3 +98,25 @@ def newest_standard(standards: Iterable[str | None]) -> str | None:
     """Of standards such as `c++17`, which name their years."""
     named = filter(None, standards)
     return max(named, key=lambda std: CXX_YEARS.index(std[-2:]), default=None)
+
+
+def macro_name(definition: str) -> str:
+    """`NAME` of `NAME`, `NAME=1` or `NAME(x)=x`."""
+    return re.split(r"[=(]", definition, maxsplit=1)[0]
+
+
+def split_definition(definition: str) -> tuple[str, str]:
+    """The macro's name with any parameters, and its value, which is 1 unless it is given."""
+    head, equals, value = definition.partition("=")
+    return head, value if equals else "1"
+
+
+def macros_of(arguments: Iterable[str]) -> dict[str, str | None]:
+    """The value that the last `-D` gives each macro, or None after a `-U`."""
+    macros: dict[str, str | None] = {}
+    for argument in arguments:
+        if argument.startswith("-D"):
+            macros[macro_name(argument[2:])] = split_definition(argument[2:])[1]
+        elif argument.startswith("-U"):
+            macros[argument[2:]] = None
+    return macros

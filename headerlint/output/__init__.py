@@ -4,8 +4,7 @@ from dataclasses import replace
 from importlib import import_module
 
 from headerlint.errors import SettingsError, suggest
-from headerlint.model.report import Report
-from headerlint.model.source_map import SourceMap
+from headerlint.model.report import Report, SourceMap
 
 FORMATS = ("text", "json", "sarif", "junit", "github", "gitlab", "markdown", "html")
 """Each is a module of this package with a function `render_NAME`."""

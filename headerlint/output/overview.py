@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from headerlint.catalog.rules import Trait, has_trait
-from headerlint.model.report import Command, Finding, Report, Severity, Status
-from headerlint.model.surface import Role
+from headerlint.model.report import Command, Finding, Report, Role, Severity, Status
 from headerlint.model.wording import count, listing
 from headerlint.output.tables import Row, Table, columns
 from headerlint.output.wording import set_aside, unchecked

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from headerlint.model.files import read_text
 from headerlint.model.setup import Origin, SearchDir
-from headerlint.model.text import read_text
 from headerlint.toolchain.platforms import Platform
 
 SUPPORTED = range(10, 16)

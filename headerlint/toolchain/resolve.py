@@ -9,9 +9,16 @@ from headerlint.catalog.backends import Backend, load_backends
 from headerlint.catalog.configs import Config, compose, load_configs, overlay
 from headerlint.catalog.profiles import Profile, get_profile
 from headerlint.errors import SettingsError, ToolchainError, suggest
-from headerlint.model.defines import macro_name
 from headerlint.model.globs import matches
-from headerlint.model.setup import CXX_DRAFTS, CXX_YEARS, Origin, SearchDir, Setup, newest_standard
+from headerlint.model.setup import (
+    CXX_DRAFTS,
+    CXX_YEARS,
+    Origin,
+    SearchDir,
+    Setup,
+    macro_name,
+    newest_standard,
+)
 from headerlint.model.target import Target
 from headerlint.toolchain import bundle
 from headerlint.toolchain.cuda import cuda_dirs, has_cuda

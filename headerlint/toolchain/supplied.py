@@ -8,9 +8,9 @@ from tempfile import mkdtemp
 
 from headerlint.catalog.backends import Backend
 from headerlint.catalog.dependencies import claimed_part
+from headerlint.model.files import link_all
 from headerlint.model.setup import Origin, SearchDir
 from headerlint.model.target import MULTIARCH, Target
-from headerlint.model.views import link_all
 from headerlint.toolchain.bundle import bundle_folder
 from headerlint.toolchain.platforms import Platform, own_architecture_first
 from headerlint.toolchain.scratch import scratch_folder

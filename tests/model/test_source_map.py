@@ -1,6 +1,6 @@
 import pytest
 
-from headerlint.model.source_map import SourceMap
+from headerlint.model.report import SourceMap
 
 PREFIXES = {"ATen/": "aten/src/ATen/", "ATen/ops": "./gen", "version.h": "version.h.in", "": "inc"}
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 from sample_reports import LEAK, LIBRARY, MACRO, report_of, with_unchecked
 
-from headerlint.model.source_map import SourceMap
+from headerlint.model.report import SourceMap
 from headerlint.output import render
 
 

@@ -12,7 +12,7 @@ from sample_reports import (
 )
 
 from headerlint.errors import SettingsError
-from headerlint.model.source_map import SourceMap
+from headerlint.model.report import SourceMap
 from headerlint.output import FORMATS, render
 
 CI_FORMATS = ("sarif", "junit", "github", "gitlab", "markdown")

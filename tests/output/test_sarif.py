@@ -19,8 +19,7 @@ from sample_reports import (
 )
 
 from headerlint.catalog.rules import load_rules
-from headerlint.model.report import Related
-from headerlint.model.source_map import SourceMap
+from headerlint.model.report import Related, SourceMap
 from headerlint.output import render, sarif
 
 # sarif-schema-2.1.0.json of the OASIS standard, errata 01.

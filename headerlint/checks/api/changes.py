@@ -13,9 +13,9 @@ from headerlint.checks.api.public import PublicChanges
 from headerlint.checks.api.reading import read_api, saved_api
 from headerlint.checks.link.abi import MACRO
 from headerlint.model.api import Api
-from headerlint.model.defines import macros_of
 from headerlint.model.globs import matches
 from headerlint.model.report import ConfigRow, Finding, Status
+from headerlint.model.setup import macros_of
 from headerlint.model.wording import count, listing
 
 

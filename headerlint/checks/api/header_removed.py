@@ -7,8 +7,7 @@ from headerlint.checks.api.context import ReleasesContext
 from headerlint.checks.compile.cause import CompileRule
 from headerlint.checks.registry import checks
 from headerlint.gate.scope import RunScope
-from headerlint.model.report import Finding, Severity, Status
-from headerlint.model.surface import Role, SurfaceRow
+from headerlint.model.report import Finding, Role, Severity, Status, SurfaceRow
 
 RULE = "header-removed"
 _NOT_FOR_USERS = (Role.INTERNAL, Role.TEST_SUPPORT, Role.VENDORED)

@@ -9,9 +9,8 @@ from headerlint.context.run import Run
 from headerlint.errors import SettingsError
 from headerlint.model.api import Api, Entity
 from headerlint.model.facts import Extract, Facts, Probe, is_outside
-from headerlint.model.report import Report
+from headerlint.model.report import Report, Role
 from headerlint.model.setup import Language
-from headerlint.model.surface import Role
 
 _VERSION = 1
 _PROBE_DECLARATION = "typedef int headerlint_probe;\n"

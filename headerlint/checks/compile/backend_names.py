@@ -10,9 +10,9 @@ from headerlint.checks.compile.messages import Wanted
 from headerlint.checks.compile.missing_files import MissingFiles
 from headerlint.context.target_context import TargetContext
 from headerlint.cxx.conditions import Value, evaluate_partly, macros_in
-from headerlint.model.defines import macros_of
 from headerlint.model.facts import Facts
 from headerlint.model.names import Conditions, NameKind, TextDeclaration
+from headerlint.model.setup import macros_of
 
 
 @dataclass(frozen=True, slots=True)

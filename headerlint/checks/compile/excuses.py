@@ -16,8 +16,7 @@ from headerlint.context.surface.vocabulary import vocabulary
 from headerlint.context.target_context import TargetContext
 from headerlint.cxx.directives import is_error_directive
 from headerlint.model.names import NameKind
-from headerlint.model.report import Status
-from headerlint.model.surface import Role
+from headerlint.model.report import Role, Status
 
 _SHORTEST_PROJECT_NAME = 3
 _ASKS_FOR_INCLUDE = re.compile(r"(?<!to )\bincluded?\b.*\b(?:after|before|first)\b", re.IGNORECASE)

@@ -13,7 +13,7 @@ from headerlint.context.target_context import TargetContext
 from headerlint.model.facts import Preprocessed
 from headerlint.model.globs import matches
 from headerlint.model.names import IncludeLine, NameKind
-from headerlint.model.surface import Role
+from headerlint.model.report import Role
 
 _PART = re.compile(
     r"(?P<stem>.*?)(?:(?:[-_.](?:inl|inc|def|tpp|ipp|(?P<weak>impl|inlines?))|Inlines?)\.\w+"

@@ -12,8 +12,7 @@ from headerlint.checks.compile.verdict import Verdict
 from headerlint.context.surface.switches import switches_for, tests_platform
 from headerlint.context.target_context import TargetContext
 from headerlint.model.names import IncludeLine
-from headerlint.model.report import Status
-from headerlint.model.surface import Role
+from headerlint.model.report import Role, Status
 
 _INCLUDERS_TRIED = 3
 _WAYS_TRIED = 6

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from headerlint.checks.compile.cause import Cause
-from headerlint.model.report import Status
-from headerlint.model.surface import Role
+from headerlint.model.report import Role, Status
 
 
 @dataclass(frozen=True)

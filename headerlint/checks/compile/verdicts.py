@@ -18,9 +18,8 @@ from headerlint.cxx.conditions import macros_in
 from headerlint.cxx.directives import is_error_directive
 from headerlint.model.facts import Facts, Include
 from headerlint.model.globs import matches
-from headerlint.model.report import Finding, HeaderRow, Notice, Severity, Status
+from headerlint.model.report import Finding, HeaderRow, Notice, Role, Severity, Status, SurfaceRow
 from headerlint.model.setup import Setup
-from headerlint.model.surface import Role, SurfaceRow
 from headerlint.model.wording import count, listing
 
 _MAY_BE_MISPLACED = (CompileRule.COMPILE_ERROR, CompileRule.NOT_SELF_CONTAINED)

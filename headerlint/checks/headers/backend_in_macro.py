@@ -8,8 +8,8 @@ from headerlint.checks.compile.scope import ConfigScope
 from headerlint.checks.registry import checks
 from headerlint.cxx.macro_uses import references
 from headerlint.model.facts import MacroDefinition
+from headerlint.model.names import Reference
 from headerlint.model.report import Finding, Related, Status
-from headerlint.model.source_facts import Reference
 
 RULE = "backend-in-macro"
 

@@ -19,9 +19,9 @@ from headerlint.cxx.conditions import macros_in
 from headerlint.cxx.directives import is_error_directive, opening_guard
 from headerlint.cxx.lexer import content
 from headerlint.model.facts import MAIN_FILE, Diagnostic, Probe, is_outside
+from headerlint.model.names import Guard
 from headerlint.model.report import Finding, Related, Severity
 from headerlint.model.setup import Language
-from headerlint.model.source_facts import Guard
 
 RULE = "include-guard"
 _PART = re.compile(r"[-_.](?:inl|impl|inc)\.\w+$")

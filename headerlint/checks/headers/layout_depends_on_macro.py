@@ -12,12 +12,11 @@ from headerlint.checks.compile.context import ConfigContext
 from headerlint.checks.compile.scope import ConfigScope
 from headerlint.checks.registry import checks
 from headerlint.cxx.switches import find_switches
-from headerlint.model.defines import macro_name, macros_of
 from headerlint.model.facts import Extract, Outcome
 from headerlint.model.hygiene import Layout, Member
+from headerlint.model.names import Switch
 from headerlint.model.report import Finding, Related, Status
-from headerlint.model.setup import Setup
-from headerlint.model.source_facts import Switch
+from headerlint.model.setup import Setup, macro_name, macros_of
 
 RULE = "layout-depends-on-macro"
 _LAYOUTS = frozenset({Extract.HYGIENE, Extract.LAYOUTS})

@@ -15,10 +15,9 @@ from headerlint.checks.headers.platform_guards import exposed
 from headerlint.checks.registry import checks
 from headerlint.cxx.macro_uses import mentions
 from headerlint.model.facts import Diagnostic, Outcome, Probe, is_outside
-from headerlint.model.names import NameKind
+from headerlint.model.names import Mention, NameKind
 from headerlint.model.report import Finding, Related
 from headerlint.model.setup import Language
-from headerlint.model.source_facts import Mention
 
 RULE = "macro-clash"
 _BATCH = 100

@@ -15,10 +15,9 @@ from headerlint.checks.registry import checks
 from headerlint.cxx.macro_uses import references
 from headerlint.cxx.mentions import whole_word
 from headerlint.model.facts import MacroDefinition, is_outside
-from headerlint.model.names import NameKind, TextDeclaration
+from headerlint.model.names import NameKind, Reference, TextDeclaration
 from headerlint.model.report import Finding, Status
 from headerlint.model.setup import Language
-from headerlint.model.source_facts import Reference
 
 RULE = "macro-needs-include"
 

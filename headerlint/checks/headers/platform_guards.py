@@ -9,8 +9,7 @@ from headerlint.cxx.branches import with_branches
 from headerlint.cxx.conditions import evaluate_partly
 from headerlint.cxx.lexer import Directive, lex
 from headerlint.cxx.name_index import NameIndex
-from headerlint.model.names import Conditions
-from headerlint.model.source_facts import Mention
+from headerlint.model.names import Conditions, Mention
 
 
 def exposed(macro: SystemMacro, mentions: Sequence[Mention], names: NameIndex) -> list[Mention]:

@@ -12,7 +12,7 @@ from collections.abc import Container, Iterator, Sequence
 from headerlint.checks.compile.context import ConfigContext
 from headerlint.cxx.conditions import macros_in
 from headerlint.model.facts import Diagnostic, Outcome, Probe
-from headerlint.model.surface import Role
+from headerlint.model.report import Role
 
 Errors = dict[str, list[Diagnostic]]
 

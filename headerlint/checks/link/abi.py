@@ -9,10 +9,9 @@ from headerlint.checks.link.gaps import Gap
 from headerlint.checks.link.libraries import Library
 from headerlint.checks.link.wording import quoted_names
 from headerlint.model.binaries import Format
-from headerlint.model.defines import macros_of
 from headerlint.model.mangling import demangle, signature
 from headerlint.model.report import Finding, Related
-from headerlint.model.setup import Setup
+from headerlint.model.setup import Setup, macros_of
 from headerlint.model.target import Target
 from headerlint.model.wording import count
 

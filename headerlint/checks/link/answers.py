@@ -19,11 +19,11 @@ from headerlint.checks.link.questions import Question
 from headerlint.checks.link.undefined import is_runtime
 from headerlint.checks.link.wording import quoted_names
 from headerlint.context.target_context import TargetContext
-from headerlint.model.answer import Answer
 from headerlint.model.binaries import Format, Role
 from headerlint.model.facts import Outcome
 from headerlint.model.mangling import Signature, demangle, key_of, signature
 from headerlint.model.names import NameKind, TextDeclaration
+from headerlint.model.report import Answer
 from headerlint.model.symbols import Declaration, Kind, Need
 
 _MOST_HEADERS = 6

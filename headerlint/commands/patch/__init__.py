@@ -15,8 +15,7 @@ from headerlint.commands.patch.trials import Trials, edits_by_file
 from headerlint.context.run import Run
 from headerlint.cxx.edits import Edit, apply_edits, unified_diff
 from headerlint.errors import HeaderlintError
-from headerlint.model.report import Report
-from headerlint.model.source_map import SourceMap
+from headerlint.model.report import Report, SourceMap
 from headerlint.model.wording import listing
 from headerlint.output.escape import for_terminal
 

@@ -11,7 +11,7 @@ from headerlint.context.surface.paths import internal_sign, test_sign, vendored_
 from headerlint.context.surface.vocabulary import vocabulary
 from headerlint.cxx.name_index import NameIndex
 from headerlint.model.globs import matches
-from headerlint.model.surface import Role, SurfaceRow
+from headerlint.model.report import Role, SurfaceRow
 from headerlint.model.target import Target
 
 _BANNER_LENGTH = 4000

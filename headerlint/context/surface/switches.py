@@ -6,7 +6,7 @@ from itertools import combinations, islice, product
 
 from headerlint.context.surface.vocabulary import vocabulary
 from headerlint.cxx.conditions import evaluate_partly, macros_in
-from headerlint.model.defines import macros_of
+from headerlint.model.setup import macros_of
 
 _MOST_MACROS_CHANGED = 3
 _MOST_TRIED = 2000

@@ -18,7 +18,7 @@ from headerlint.inputs.cmake.syntax import Clause, Invocation, Node, nest, parse
 from headerlint.inputs.cmake.variables import Variables
 from headerlint.inputs.prefixes import is_absolute, relocate
 from headerlint.inputs.usage import Line, Reference
-from headerlint.model.text import read_text
+from headerlint.model.files import read_text
 
 _TARGET_COMMANDS = {
     "target_compile_definitions": "INTERFACE_COMPILE_DEFINITIONS",

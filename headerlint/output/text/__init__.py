@@ -6,8 +6,7 @@ from io import StringIO
 from rich.console import Console
 from rich.style import Style
 
-from headerlint.model.report import Command, Finding, Report, Status
-from headerlint.model.surface import Role
+from headerlint.model.report import Command, Finding, Report, Role, Status
 from headerlint.model.wording import count
 from headerlint.output import overview, tables
 from headerlint.output.selection import Section, by_importance, sections

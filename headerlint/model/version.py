@@ -1,3 +1,0 @@
-"""This release's number, which baselines and JSON reports record."""
-
-VERSION = "0.2.0"
