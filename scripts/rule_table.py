@@ -14,7 +14,8 @@ PAGE = Path(__file__).parents[1] / "docs" / "rules.md"
 def _rules() -> Iterator[str]:
     for rule in load_rules().values():
         runs = "on" if rule.default else "`--select`"
-        yield f"[`{rule.name}`](../rules/{rule.name}.md) | {rule.severity} | {runs} | {rule.summary}"
+        link = f"[`{rule.name}`](../rules/{rule.name}.md)"
+        yield f"{link} | {rule.severity} | {runs} | {rule.summary}"
 
 
 def _excuses() -> Iterator[str]:
