@@ -32,7 +32,7 @@ _BASIC_TYPES = frozenset(
 _MACRO = re.compile(r"[A-Z_][A-Z0-9_]{2,}|[A-Z]\w*_[A-Z_]{2,}")
 # Parentheses up to three deep, except those of `(*name)`.
 _PARENTHESES = re.compile(
-    r"\((?![\s\w]*\*\s*\w+\s*\))(?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)"
+    r"\((?![\s\w]*\*\s*\w+\s*\))[^()]*(?:\([^()]*(?:\([^()]*\)[^()]*)*\)[^()]*)*\)"
 )
 _OPENS_SCOPE = re.compile(r"namespace|extern|class|struct|union|enum|=")
 _ENDS_FUNCTION = re.compile(r"\(\)(?:\s|const|noexcept|override)*")

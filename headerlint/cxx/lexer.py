@@ -10,9 +10,11 @@ from headerlint.model import files as plain_text
 _SOFT_BREAK = "\x1f"
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
+# Each loop can match a text in one way only, so a failure takes linear time. Possessive groups
+# would say so more briefly, but Python 3.11.2 (Debian 12) matches them wrongly.
 _COMMENT_OR_LITERAL = re.compile(
-    r"/(?:/[^\n]*|\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?)"
-    r'|"(?:(?<=R")([^\s()\\]{0,16})\(.*?\)\1"|(?:[^"\\\n]++|\\[^\n])*+")'
+    r"/(?:/[^\n]*|\*[^*]*(?:\*(?!/)[^*]*)*(?:\*/)?)"
+    r'|"(?:(?<=R")([^\s()\\]{0,16})\(.*?\)\1"|[^"\\\n]*(?:\\[^\n][^"\\\n]*)*")'
     # A quote after a digit separates digits, as in 1'000.
     r"|'(?:(?<![0-9a-fA-F]')|(?<=u8'))(?:[^'\\\n]|\\[^\n])*'",
     re.DOTALL,
