@@ -1,5 +1,6 @@
 """Finds the few that fail among many, by compiling them in ever smaller batches."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
@@ -30,3 +31,8 @@ def halves(batch: Sequence[T]) -> list[Sequence[T]]:
     """The two halves of a batch; none for a batch of one, which cannot be split."""
     middle = len(batch) // 2
     return [batch[:middle], batch[middle:]] if middle else []
+
+
+def shortest_failing(items: Sequence[T], fails: Callable[[Sequence[T]], bool]) -> Sequence[T]:
+    """The fewest leading items that fail, given that all do. The last of them is to blame."""
+    return items[: bisect_left(range(len(items)), True, lo=1, key=lambda n: fails(items[:n]))]
