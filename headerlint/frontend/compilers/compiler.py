@@ -11,7 +11,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from headerlint.errors import SettingsError
-from headerlint.frontend.compilers.process import OUTPUT, SOURCE, Exit, Runner
+from headerlint.frontend.compilers.process import FOR_HOST, OUTPUT, SOURCE, Exit, Runner
 from headerlint.model.setup import Language, Origin, SearchDir, Setup
 from headerlint.toolchain import bundle
 from headerlint.toolchain.platforms import Platform, platform_of_triple
@@ -168,21 +168,15 @@ class Invocation:
     def _command(self, language: Language, flags: Sequence[str], action: list[str]) -> list[str]:
         family = self.compiler.family
         std = self.setup.std if language is Language.CXX else self.setup.c_std
-        words = [*self.compiler.command, *_PLAIN_OUTPUT[family]]
-        for folder in self.folders:
-            words += [self._option_for(folder), str(folder.path)]
+        start = [*self.compiler.command, *_PLAIN_OUTPUT[family]]
+        search = [
+            word for each in self.folders for word in (self._option_for(each), str(each.path))
+        ]
         if family is not Family.NVCC:
-            return [*words, f"-std={std}", *flags, *action, "-x", language.value, "-"]
-        rest = iter(flags)
-        for word in rest:
-            if word == "-include":
-                words += [word, next(rest, "")]
-            else:
-                # nvcc would split a value at its commas.
-                escaped = word.replace(",", "\\,")
-                words += [escaped] if word.startswith(("-D", "-U")) else ["-Xcompiler", escaped]
+            return [*start, *search, f"-std={std}", *flags, *action, "-x", language.value, "-"]
         dialect = ["-x", "c"] if language is Language.C else ["-x", "cu", f"-std=c++{std[-2:]}"]
-        return [*words, *dialect, *(action if "-E" in action else ["-c", "-o", OUTPUT]), SOURCE]
+        action = action if "-E" in action else ["-c", "-o", OUTPUT]
+        return [*start, *dialect, *action, SOURCE, FOR_HOST, *search, *flags]
 
     def _option_for(self, folder: SearchDir) -> str:
         if folder.origin is not Origin.SYSTEM:

@@ -15,6 +15,7 @@ from typing import TypeVar
 import psutil
 
 from headerlint.engine.run.limits import default_jobs, default_memory_limit
+from headerlint.frontend.compilers.nvcc import through_files
 from headerlint.frontend.protocol import WALL_TIME_FACTOR
 from headerlint.toolchain.environment import LEAKING_VARIABLES
 
@@ -23,6 +24,8 @@ R = TypeVar("R")
 
 SOURCE, OUTPUT = "\0source", "\0output"
 """In a command, these stand for the file that holds the source and for a scratch file."""
+FOR_HOST = "\0for-host"
+"""In nvcc's command, the words after this are for its host compiler, and must pass no shell."""
 SOURCE_NAME = "headerlint-main"
 _POLL_SECONDS = 0.1
 # A Mac's compilers need SDKROOT to find their own system headers.
@@ -68,6 +71,9 @@ class Runner:
             main, log = Path(scratch, SOURCE_NAME), Path(scratch, "log")
             main.write_bytes(os.fsencode(source))
             files = {SOURCE: str(main), OUTPUT: os.path.join(scratch, "output")}
+            if FOR_HOST in command:
+                cut = command.index(FOR_HOST)
+                command = [*command[:cut], *through_files(command[cut + 1 :], Path(scratch))]
             with main.open("rb") as stdin, log.open("wb") as stdout:
                 try:
                     process = subprocess.Popen(
