@@ -45,7 +45,7 @@ class TargetContext:
     def is_vendored(self, path: str) -> bool:
         return self.surface.is_vendored(path)
 
-    def is_public(self, path: str) -> bool:
+    def is_exposed(self, path: str) -> bool:
         """Whether users get its declarations, by including it or the header that it is part of."""
         return self.surface.is_exposed(path)
 

@@ -7,17 +7,16 @@ that allows this, it finds some partial specializations ambiguous. GCC and clang
 from collections.abc import Callable
 from dataclasses import replace
 
+from headerlint.frontend.diagnostics import Kind
 from headerlint.model.facts import Facts
 from headerlint.model.setup import Setup
-
-_REFUSAL = "template template argument has different template parameters"
 
 
 def record_either_way(record: Callable[[Setup], Facts], setup: Setup) -> Facts:
     """The facts without the flag, unless more headers compile with it."""
     facts = record(setup)
     errors = (error for outcome in facts.outcomes.values() for error in outcome.errors)
-    if setup.libclang or not any(error.message.startswith(_REFUSAL) for error in errors):
+    if setup.libclang or not any(map(Kind.TEMPLATE_TEMPLATE_MISMATCH.matches, errors)):
         return facts
     relaxed = replace(setup, arguments=(*setup.arguments, "-frelaxed-template-template-args"))
     return max(facts, record(relaxed), key=_compiling)

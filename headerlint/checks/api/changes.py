@@ -96,7 +96,7 @@ class _ApiChanges:
             if row.config == config
             and row.status in (Status.FAILED, Status.UNCHECKED)
             and row.path not in comparison.old.files
-            and context.old.library.is_public(row.path)
+            and context.old.library.is_exposed(row.path)
         }
         if skipped := sorted(failing | public.uncompared):
             context.notify(

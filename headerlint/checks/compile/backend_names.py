@@ -6,10 +6,10 @@ from functools import cache
 
 from headerlint.catalog.backends import Backend
 from headerlint.checks.compile.lookup import Lookup
-from headerlint.checks.compile.messages import Wanted
 from headerlint.checks.compile.missing_files import MissingFiles
 from headerlint.context.target_context import TargetContext
 from headerlint.cxx.conditions import Value, evaluate_partly, macros_in
+from headerlint.frontend.diagnostics import Wanted
 from headerlint.model.facts import Facts
 from headerlint.model.names import Conditions, NameKind, TextDeclaration
 from headerlint.model.setup import macros_of

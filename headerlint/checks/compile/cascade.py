@@ -4,25 +4,18 @@ import re
 from collections.abc import Iterable
 
 from headerlint.checks.compile.cause import Cause, CompileRule
-from headerlint.checks.compile.messages import callees
 from headerlint.cxx.name_index import NameIndex
+from headerlint.frontend.diagnostics import Kind, quoted
 from headerlint.model.facts import Diagnostic, Position
 from headerlint.model.names import NameKind
 
 _NAME = re.compile(r"\b[A-Za-z_]\w*\b(?!\s*::)")
-_QUOTED = re.compile(r"'[^']*'")
+_BRACKET = re.compile(r"\b(\w*)\s*\(|[()]")
+_LONGEST_CALL = 10
 _KEYWORD = re.compile(
     r"auto|bool|char|class|const|constexpr|double|else|enum|explicit|extern|false|float|for|if"
     r"|inline|int|long|namespace|noexcept|nullptr|return|short|signed|sizeof|static|static_assert"
     r"|struct|template|this|true|typedef|typename|unsigned|using|virtual|void|while"
-)
-_BAD_SYNTAX = re.compile(r"expected |extraneous |a type specifier is required|unknown type name")
-# What clang says of code that is sound, once a declaration that it relies on has been dropped.
-_FOLLOW_ON = re.compile(
-    r"no (?:matching|viable|member|type|template) |marked 'override'|only virtual member"
-    r"|out-of-line de|does not name a|incomplete|abstract class|deleted|constant expression"
-    r"|cannot (?:initialize|convert|be overloaded)|invalid operands|not a (?:direct|class|function)"
-    r"|ambiguous|redefinition|redeclared|too many errors"
 )
 
 
@@ -70,11 +63,7 @@ class Cascade:
             return
         if cause.rule is not CompileRule.COMPILE_ERROR or cause.declaration is not None:
             self._lacks_name = True
-        if (
-            _is_macro(cause)
-            or cause.backend is not None
-            or error.message.startswith(("expected", "a type"))
-        ):
+        if _is_macro(cause) or cause.backend is not None or Kind.PARSER_LOST.matches(error):
             self._derailed = True
 
     def derail(self) -> None:
@@ -87,16 +76,16 @@ class Cascade:
             return True
         if not self._errors:
             return False
-        if _BAD_SYNTAX.match(error.message) and not error.message.startswith("unknown"):
+        if Kind.BAD_SYNTAX.matches(error):
             return True
-        if self._lacks_name and _FOLLOW_ON.search(error.message):
+        if self._lacks_name and Kind.FOLLOW_ON.matches(error):
             return True
         lines = {(position.path, position.line) for position in self._errors}
         places = (at, *(note.position for note in error.notes))
         if any((place.path, place.line) in lines for place in places):
             return True
-        quoted = " ".join(_QUOTED.findall(error.message))
-        return not self._invalid_names().isdisjoint(self._words(at) | set(_NAME.findall(quoted)))
+        named = _NAME.findall("' '".join(quoted(error)))
+        return not self._invalid_names().isdisjoint(self._words(at) | set(named))
 
     def _invalid_names(self) -> set[str]:
         for at in self._errors[self._counted :]:
@@ -111,6 +100,22 @@ class Cascade:
         code = self._names.code(at.path)
         words = _NAME.findall("".join(code[at.line - 1 : at.line]))
         return {word for word in words if not _KEYWORD.fullmatch(word)}
+
+
+def callees(at: Position, names: NameIndex) -> list[tuple[str, Position]]:
+    """The calls whose arguments a position stands in, outermost first."""
+    first = max(at.line - _LONGEST_CALL, 0)
+    lines = list(names.code(at.path)[first : at.line])
+    lines[-1:] = [line[: at.column - 1] for line in lines[-1:]]
+    found: list[tuple[str, Position]] = []
+    for number, line in enumerate(lines, first + 1):
+        for bracket in _BRACKET.finditer(line):
+            if bracket[0] == ")":
+                del found[-1:]
+            else:
+                start = Position(at.path, number, bracket.start() + 1)
+                found.append((bracket[1] or "", start))
+    return found
 
 
 def _is_macro(cause: Cause) -> bool:

@@ -9,21 +9,22 @@ from headerlint.catalog.backends import Backend
 from headerlint.catalog.standard_names import load_standard_names
 from headerlint.checks.compile.advice import as_directive
 from headerlint.checks.compile.backend_names import BackendNames
+from headerlint.checks.compile.cascade import callees
 from headerlint.checks.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule
 from headerlint.checks.compile.include_causes import IncludeCauses
-from headerlint.checks.compile.messages import (
+from headerlint.checks.compile.name_causes import NameCauses
+from headerlint.checks.compile.reach import Reachability
+from headerlint.context.target_context import TargetContext
+from headerlint.cxx.directives import absent_macro, is_error_directive
+from headerlint.frontend.diagnostics import (
+    Kind,
     Wanted,
-    callees,
     instantiation_points,
     macro_bodies,
     wanted_at,
     wanted_name,
     wanted_stream,
 )
-from headerlint.checks.compile.name_causes import NameCauses
-from headerlint.checks.compile.reach import Reachability
-from headerlint.context.target_context import TargetContext
-from headerlint.cxx.directives import absent_macro, is_error_directive
 from headerlint.model.facts import Diagnostic, Facts, Include, Position, is_outside
 from headerlint.model.names import Conditions, NameKind, TextDeclaration
 from headerlint.model.setup import Language
@@ -35,7 +36,6 @@ _COMPILERS_OWN = re.compile(
 )
 _MACRO = re.compile(r"[A-Z][A-Z0-9_]{2,}")
 _MACRO_CALL = re.compile(r"\((?:(?<=[A-Z0-9_]{3}\()|(?<=[A-Z0-9_]{3} \())")
-_ONLY_BESIDE = re.compile(r"'(.+)' file not found with <angled> include")
 _LONGEST_STATEMENT = 6
 """How many lines above a syntax error are searched for an undefined macro."""
 _NOTES_SHOWN = 2
@@ -160,7 +160,7 @@ class ErrorCauses:
 
     def about_type(self, error: Diagnostic, language: Language) -> Cause | None:
         """In `void (Unknown)`, clang takes an undeclared type for bad syntax."""
-        is_syntax = error.message == "expected ')'"
+        is_syntax = Kind.UNCLOSED_PARENTHESIS.matches(error)
         cause = self._as_written(error.position, language) if is_syntax else None
         if cause is None or cause.rule is CompileRule.COMPILE_ERROR:
             return None
@@ -226,8 +226,8 @@ class ErrorCauses:
     def _plain(self, error: Diagnostic, at: Position) -> Cause:
         if self.is_directive(error):
             return self._refusal(error)
-        if found := _ONLY_BESIDE.match(error.message):
-            return self._includes.beside(at, found[1])
+        if written := Kind.FOUND_ONLY_WITH_QUOTES.subject(error):
+            return self._includes.beside(at, written)
         wanted = self.wanted(error)
         if wanted and (cause := self._name_causes.written_by_macro(wanted, at)):
             return cause

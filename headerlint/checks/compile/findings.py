@@ -121,7 +121,7 @@ def _prominence(cause: Cause, context: TargetContext) -> tuple[object, ...]:
     return (
         cause.doubt is not None,
         context.is_vendored(path),
-        not context.is_public(path),
+        not context.is_exposed(path),
         cause.at,
     )
 
@@ -142,7 +142,7 @@ def _chain(site: _Site, context: TargetContext, reach: Reachability) -> tuple[Pl
     path = site.cause.at.path
     start = min(
         site.affected - {path},
-        key=lambda h: (not context.is_public(h), context.names.spelling(h).count("/"), h),
+        key=lambda h: (not context.is_exposed(h), context.names.spelling(h).count("/"), h),
         default=path,
     )
     return reach.chain(start, path)

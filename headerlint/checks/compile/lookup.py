@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from headerlint.checks.compile.messages import Wanted
 from headerlint.cxx.macro_declarations import declared_by_macros
 from headerlint.cxx.name_index import NameIndex
+from headerlint.frontend.diagnostics import Wanted
 from headerlint.model.names import NameKind, Surroundings, TextDeclaration
 
 ScopePath = tuple[str, ...]

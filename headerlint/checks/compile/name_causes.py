@@ -11,10 +11,10 @@ from headerlint.catalog.standard_names import load_standard_names
 from headerlint.checks.compile.advice import as_directive, under_guard
 from headerlint.checks.compile.backend_names import BackendNames, Owner
 from headerlint.checks.compile.cause import Cause, CompileRule
-from headerlint.checks.compile.messages import Wanted
 from headerlint.checks.compile.providers import Providers
 from headerlint.checks.compile.reach import Reachability
 from headerlint.context.target_context import TargetContext
+from headerlint.frontend.diagnostics import Wanted
 from headerlint.model.facts import Include, Position, is_outside
 from headerlint.model.names import NameKind, TextDeclaration
 from headerlint.model.report import Related
@@ -134,7 +134,9 @@ class NameCauses:
         read = [(path, d) for path, d in ways if self._reach.reaches(at.path, d.path)]
         if not read:
             return None
-        path, declaration = min(read, key=lambda way: (not self._context.is_public(way[0]), way[0]))
+        path, declaration = min(
+            read, key=lambda way: (not self._context.is_exposed(way[0]), way[0])
+        )
         cause = _needs_include(wanted.written, self._providers.include(path, at.path), at)
         return replace(
             cause,
@@ -283,7 +285,7 @@ class NameCauses:
             bool(self._context.marks(path)),
             # Headers for one backend are often alternatives to those in the next folder.
             bool(self._context.marks(path)) and posixpath.dirname(path) != folder,
-            not self._context.is_public(path),
+            not self._context.is_exposed(path),
         )
 
     def _rank_by_includes(self, declaration: TextDeclaration) -> tuple[object, ...]:

@@ -78,12 +78,12 @@ class ConfigScope:
         return finding
 
     def _reason_to_lower(self, finding: Finding) -> str | None:
-        if self.library.is_public(finding.path):
+        if self.library.is_exposed(finding.path):
             return None
         vendored = self.library.is_vendored(finding.path)
         if vendored and finding.severity is not Severity.ERROR:
             return "Lowered: the header is a copy of another project's."
-        if any(map(self.library.is_public, self.including([finding.path]) & self.statuses.keys())):
+        if any(map(self.library.is_exposed, self.including([finding.path]) & self.statuses.keys())):
             return None
         kind = "a copy of another project's" if vendored else "not public"
         return f"Lowered: the header is {kind}, and no public header includes it."

@@ -199,7 +199,7 @@ def _finding(context: ConfigContext, name: str, conflicts: Sequence[_Conflict]) 
     library = context.run.context
 
     def is_public(conflict: _Conflict) -> bool:
-        return all(map(library.is_public, conflict.pair))
+        return all(map(library.is_exposed, conflict.pair))
 
     first = min(conflicts, key=lambda each: (not is_public(each), _place(each), each.pair))
     (earlier, later), at = first.pair, _place(first)

@@ -69,7 +69,7 @@ def _shared(context: ConfigContext) -> Iterator[dict[str, Guard]]:
 
 def _in_order(scope: ConfigScope, guards: Mapping[str, Guard]) -> dict[str, Guard]:
     """The first keeps its guard. The fix goes into headers that were asked for, and are public."""
-    paths = sorted(guards, key=lambda p: (p in scope.statuses, scope.library.is_public(p), p))
+    paths = sorted(guards, key=lambda p: (p in scope.statuses, scope.library.is_exposed(p), p))
     return {path: guards[path] for path in paths}
 
 

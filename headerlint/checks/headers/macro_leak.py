@@ -99,7 +99,7 @@ def _leaks(scope: ConfigScope, header: str, macros: Sequence[MacroDefinition]) -
 def _is_temporary(scope: ConfigScope, macro: MacroDefinition) -> bool:
     """Whether each file that includes the header takes the macro away again."""
     names = scope.names
-    if scope.statuses[macro.path] is not Status.FRAGMENT and scope.library.is_public(macro.path):
+    if scope.statuses[macro.path] is not Status.FRAGMENT and scope.library.is_exposed(macro.path):
         return False
     undefine = re.compile(rf'#\s*(?:undef\s+|pragma\s+pop_macro\s*\(\s*"){macro.name}\b')
 

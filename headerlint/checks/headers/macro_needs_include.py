@@ -7,13 +7,13 @@ from functools import cache
 from headerlint.catalog.standard_names import load_standard_names
 from headerlint.checks.compile.backend_names import BackendNames
 from headerlint.checks.compile.context import ConfigContext
-from headerlint.checks.compile.messages import Wanted
 from headerlint.checks.compile.providers import Providers
 from headerlint.checks.compile.reach import Reachability
 from headerlint.checks.compile.scope import ConfigScope
 from headerlint.checks.registry import checks
 from headerlint.cxx.macro_uses import references
 from headerlint.cxx.mentions import whole_word
+from headerlint.frontend.diagnostics import Wanted
 from headerlint.model.facts import MacroDefinition, is_outside
 from headerlint.model.names import NameKind, Reference, TextDeclaration
 from headerlint.model.report import Finding, Status

@@ -142,7 +142,7 @@ class LinkChecker:
 
     def _lower(self, gap: Gap) -> Gap:
         context, need = self._context, gap.need
-        if not context.is_public(gap.header):
+        if not context.is_exposed(gap.header):
             what = "vendored" if context.is_vendored(gap.header) else "not public"
             gap = gap.lowered(Severity.NOTE, f"The header is {what}.")
         if backend := self._unbuilt(gap.header):

@@ -1,10 +1,14 @@
-"""Reads what clang's messages say about a name."""
+"""Reads what a compiler's errors and notes say. No other code depends on their wording.
+
+The wording is clang's: `compilers.messages` puts that of GCC and nvcc into it first.
+"""
 
 import re
 from dataclasses import dataclass, replace
+from enum import Enum
 
 from headerlint.cxx.name_index import NameIndex
-from headerlint.model.facts import Diagnostic, Position, is_outside
+from headerlint.model.facts import Diagnostic, Note, Position, is_outside
 
 _UNDECLARED = re.compile(
     r"(?:unknown (?:type|template|class) name|use of undeclared (?:identifier|template)"
@@ -33,14 +37,48 @@ _NEEDS_HEADER = {
     "'std::partial_ordering' was not found": "partial_ordering",
     "std::coroutine_traits type was not found": "coroutine_traits",
 }
-_INSTANTIATION = re.compile(
-    r"(?:requested|required|needed) here|^in (?:instantiation|call to)|^while"
-)
 _STREAM_OPERAND = re.compile(r"invalid operands to binary expression \('(?:std::)?([io]stream)'")
 _NAMES_NAMESPACE = re.compile(r"using\s+namespace\b|namespace\s+\w+\s*=")
-_BRACKET = re.compile(r"\b(\w*)\s*\(|[()]")
-_LONGEST_CALL = 10
 _QUALIFIED = re.compile(r"\w+(?:\s*::\s*(?!template\b)\w+)*")
+
+
+class Kind(Enum):
+    """A kind of error or note, with the pattern of its message. A message may be of several."""
+
+    BAD_SYNTAX = r"^(?:expected |extraneous |a type specifier is required)"
+    PARSER_LOST = r"^(?:expected|a type)"
+    """After it, the parser reads the code that follows wrongly."""
+    UNCLOSED_PARENTHESIS = r"^expected '\)'$"
+    FOLLOW_ON = (
+        r"no (?:matching|viable|member|type|template) |marked 'override'|only virtual member"
+        r"|out-of-line de|does not name a|incomplete|abstract class|deleted|constant expression"
+        r"|cannot (?:initialize|convert|be overloaded)|invalid operands"
+        r"|not a (?:direct|class|function)|ambiguous|redefinition|redeclared|too many errors"
+    )
+    """What clang says of sound code, once a declaration that it relies on has been dropped."""
+    FOUND_ONLY_WITH_QUOTES = r"^'(.+)' file not found with <angled> include"
+    TEMPLATE_TEMPLATE_MISMATCH = r"^template template argument has different template parameters"
+    INSTANTIATED_HERE = r"(?:requested|required|needed) here|^in (?:instantiation|call to)|^while"
+    EXPANDED_FROM = r"^expanded from"
+
+    def matches(self, said: Diagnostic | Note) -> bool:
+        """Whether the message is of this kind."""
+        return re.search(self.value, said.message) is not None
+
+    def subject(self, said: Diagnostic | Note) -> str | None:
+        """What a message of this kind names; None for a message of another kind."""
+        found = re.search(self.value, said.message)
+        return found and found[1]
+
+
+def quoted(said: Diagnostic | Note) -> list[str]:
+    """The names, types and code that a message has in quotes."""
+    return re.findall(r"'([^']*)'", said.message)
+
+
+def mentions(said: Diagnostic | Note, name: str) -> bool:
+    """Whether a message has this name or path as a whole word."""
+    return re.search(rf"(?<![\w/]){re.escape(name)}(?![\w/])", said.message) is not None
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +101,7 @@ class Wanted:
 
 
 def wanted_name(error: Diagnostic, names: NameIndex) -> Wanted | None:
+    """The name that an error is about, if the compiler did not find it or its definition."""
     wanted = _read(error, names)
     line = names.source_line(error.position.path, error.position.line)
     if wanted is not None and _NAMES_NAMESPACE.search(line):
@@ -98,7 +137,7 @@ def wanted_stream(error: Diagnostic) -> Wanted | None:
 
 def instantiation_points(error: Diagnostic) -> list[Position]:
     """The library's lines that led to the error, from the error outwards."""
-    notes = (note.position for note in error.notes if _INSTANTIATION.search(note.message))
+    notes = (note.position for note in error.notes if Kind.INSTANTIATED_HERE.matches(note))
     return [position for position in (error.position, *notes) if not is_outside(position.path)]
 
 
@@ -107,24 +146,8 @@ def macro_bodies(error: Diagnostic) -> list[Position]:
     return [
         note.position
         for note in error.notes
-        if note.message.startswith("expanded from") and not is_outside(note.position.path)
+        if Kind.EXPANDED_FROM.matches(note) and not is_outside(note.position.path)
     ]
-
-
-def callees(at: Position, names: NameIndex) -> list[tuple[str, Position]]:
-    """The calls whose arguments a position stands in, outermost first."""
-    first = max(at.line - _LONGEST_CALL, 0)
-    lines = list(names.code(at.path)[first : at.line])
-    lines[-1:] = [line[: at.column - 1] for line in lines[-1:]]
-    found: list[tuple[str, Position]] = []
-    for number, line in enumerate(lines, first + 1):
-        for bracket in _BRACKET.finditer(line):
-            if bracket[0] == ")":
-                del found[-1:]
-            else:
-                start = Position(at.path, number, bracket.start() + 1)
-                found.append((bracket[1] or "", start))
-    return found
 
 
 def _split(qualified: str) -> tuple[str, ...]:
