@@ -10,6 +10,7 @@ from headerlint.cxx.expansion import parse_definition
 from headerlint.cxx.lexer import Directive, tokens
 from headerlint.cxx.parser import parse
 from headerlint.cxx.statements import Statement
+from headerlint.model.graph import walk
 from headerlint.model.names import Switch
 
 _ATTRIBUTE = re.compile(
@@ -130,19 +131,18 @@ class _MacroGraph:
             )
 
     def influences(self, names: set[str], local: _Edges) -> Iterator[str]:
-        seen, pending = set(names), list(names)
-        while pending:
-            name = pending.pop()
+        """Yields the names, and all that their meaning depends on, but no decorative macro."""
+
+        def depends_on(name: str) -> set[str]:
             if self._is_decorative(name):
-                continue
-            yield name
+                return set()
             further = self.depends.get(name, set()) | local.get(name, set())
             # A macro with one body can only be there or not, and code must ask to tell.
             if name in self.tested or len(self.bodies.get(name, ())) > 1:
                 further |= self.defined_under.get(name, set())
-            further -= seen
-            seen |= further
-            pending += further
+            return further
+
+        return (name for name, _ in walk(names, depends_on) if not self._is_decorative(name))
 
     def _is_decorative(self, name: str) -> bool:
         """An export macro stands in the head of every class, and changes no layout."""

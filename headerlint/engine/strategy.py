@@ -84,13 +84,13 @@ class Strategy:
 
     def _quickly(self, work: Work, headers: Sequence[Visit], quick: Quick) -> dict[Source, Outcome]:
         scan = work.scan
-        survey = one_pass(scan, self._workers, headers, quick, work.extract, work.report)
+        result = one_pass(scan, self._workers, headers, quick, work.extract, work.report)
         confirm = partial(self._with_second_includes, work)
-        found = confirmed(scan, headers, survey, quick.known_clean, confirm)
-        cleared = [source for source, each in survey.cleared.items() if found.get(source) is each]
+        found = confirmed(scan, headers, result, quick.known_clean, confirm)
+        cleared = [source for source, each in result.cleared.items() if found.get(source) is each]
         work.results.store({scan.digest(s): Result(found[s]) for s in cleared}, work.extract)
         passed = Outcome(compiles=True, language=scan.sources.language)
-        mains = {s: main for s, main in scan.twice_of(cleared).items() if s in survey.repeatable}
+        mains = {s: main for s, main in scan.twice_of(cleared).items() if s in result.repeatable}
         work.twice.update(dict.fromkeys(mains, passed))
         work.results.store({scan.digest(m): Result(passed) for m in mains.values()}, frozenset())
         return found

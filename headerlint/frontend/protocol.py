@@ -22,7 +22,7 @@ class Unit:
     """Text that stands in for the files at these paths."""
     probe: bool = False
     """Keep all errors after a missing include, not just those of its own file."""
-    surveyed: tuple[str, ...] = ()
+    headers: tuple[str, ...] = ()
     """The paths of many headers under test. The answer then tells of each, and lists no error."""
 
 
@@ -65,10 +65,10 @@ class UnitAnswer:
     macros: tuple[str, ...] = ()
     """The text after `#define` of each macro."""
     warnings: tuple[str, ...] = ()
-    surveyed: Mapping[str, Outcome] = field(default_factory=dict)
-    """By path, the surveyed headers that are not blamed."""
+    cleared: Mapping[str, Outcome] = field(default_factory=dict)
+    """By path, the headers of `Unit.headers` that are not blamed."""
     blamed: frozenset[str] = frozenset()
-    """The names of the files that have a part in a survey's errors."""
+    """The names of the files that have a part in the errors of such a unit."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -196,7 +196,5 @@ class Probe:
     language: Language = Language.CXX
     arguments: tuple[str, ...] = ()
     """Added to the setup's arguments."""
-    overlay: Mapping[str, bytes] = field(default_factory=dict)
-    """Text that stands in for files of the target."""
     extract: frozenset[Extract] = frozenset()
     extract_from: str = MAIN_FILE

@@ -4,9 +4,9 @@ from headerlint.cxx.branches import with_branches
 from headerlint.cxx.directives import included_names, opening_guard
 from headerlint.cxx.lexer import Code, lex
 from headerlint.cxx.parser import parse
+from headerlint.cxx.pollution import may_pollute
 from headerlint.cxx.statements import Statement
 from headerlint.cxx.switches import find_switches
-from headerlint.cxx.triage import may_pollute
 
 
 def statements(text):

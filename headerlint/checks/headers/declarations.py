@@ -3,7 +3,7 @@
 import re
 
 from headerlint.checks.compile.context import ConfigContext
-from headerlint.cxx.triage import may_pollute
+from headerlint.cxx.pollution import may_pollute
 from headerlint.model.facts import Extract, Outcome, Probe
 from headerlint.model.hygiene import Hygiene
 from headerlint.model.report import Status

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from headerlint.engine.plan.planner import Candidate, PlanNode, Subtree
 from headerlint.engine.scan.sources import Source
+from headerlint.model.graph import reachable
 
 
 def pruned(
@@ -16,13 +17,7 @@ def pruned(
     relies_on: Callable[[Candidate, PlanNode], Iterable[Source]],
 ) -> Subtree:
     places = {member.visit.source: (member, node) for member, node in _places(plan)}
-    needed = set(wanted)
-    pending = list(needed)
-    while pending:
-        if place := places.get(pending.pop()):
-            more = set(relies_on(*place)) - needed
-            needed |= more
-            pending += more
+    needed = reachable(wanted, lambda each: relies_on(*places[each]) if each in places else ())
     return _keeping(plan, needed)
 
 

@@ -14,6 +14,7 @@ from headerlint.engine.scan.scan import Scan
 from headerlint.engine.scan.scanner import Visit
 from headerlint.engine.scan.sources import Source, read_source
 from headerlint.model.bits import members
+from headerlint.model.graph import walk
 
 _PATH = os.path.abspath("/headerlint/module.modulemap")
 """The map exists only in the compiler's memory."""
@@ -128,14 +129,15 @@ class ModuleMap:
 
     def _next_submodules(self, source: Source) -> Iterator[str]:
         """The files in the map that it includes, itself or through files outside the map."""
+
+        def outside_the_map(visit: Visit) -> Iterator[Visit]:
+            own = (each for each in visit.children if not each.source.system)
+            return (each for each in own if each.source.name not in self.files)
+
         alone = self._scan.alone(source)
-        pending = [alone] if alone else []
-        while pending:
-            visit = pending.pop()
+        for visit, _ in walk([alone] if alone else [], outside_the_map):
             names = (line.resolved for line in visit.own.includes)
             yield from (name for name in names if name and name in self.files)
-            outside = (each for each in visit.children if each.source.name not in self.files)
-            pending += (each for each in outside if not each.source.system)
 
     def _reads(self, source: Source, name: str) -> bool:
         alone = self._scan.alone(source)

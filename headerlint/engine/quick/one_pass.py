@@ -30,7 +30,7 @@ _GROWTH = 1.05
 
 
 @dataclass
-class Survey:
+class PassResult:
     cleared: dict[Source, Outcome] = field(default_factory=dict)
     """The headers that have no error of their own."""
     blamed: set[str] = field(default_factory=set)
@@ -46,7 +46,7 @@ def one_pass(
     quick: Quick,
     extract: frozenset[Extract],
     report: OnProgress,
-) -> Survey:
+) -> PassResult:
     sound = [each for each in headers if not each.readings & scan.scanner.failing]
     modules, classes = ModuleMap(scan, sound, quick.known_failures), Classes(scan)
     namespaces = CrowdedNamespaces(scan, sound)
@@ -62,7 +62,7 @@ def one_pass(
     taken = list(filter(is_taken, sound))
     seconds = CostModel(scan.scanner.readings, Prices()).seconds
     overlay = modules.overlay()
-    survey, tasks = Survey(), TaskQueue(report)
+    result, tasks = PassResult(), TaskQueue(report)
 
     def parse(part: list[Visit], cost: float) -> None:
         sources = {each.source.path: each.source for each in part}
@@ -71,7 +71,7 @@ def one_pass(
         copies = {modules.copies[s]: s for s in sources.values() if s in modules.copies}
         text = main.text + "".join(f'#include "{path}"\n' for path in copies)
         text = namespaces.reopened_in(text)
-        unit = Unit(text, None, extract, overlay, surveyed=(*sources, *copies))
+        unit = Unit(text, None, extract, overlay, headers=(*sources, *copies))
         quiet = () if scan.may_fail_on_warnings(_union(part)) else ("-w",)
         job = workers.relax_limits(
             workers.job(scan.sources, (unit,), (), module_map.ARGUMENTS + quiet)
@@ -80,10 +80,10 @@ def one_pass(
         [answer] = workers.run(replace(job, memory_limit=limit)).answers
         if answer.outcome.lost:
             _log.warning("compiling %d headers alone: %s", len(part), answer.outcome.lost)
-        passed = answer.surveyed
-        survey.cleared.update({s: passed[path] for path, s in sources.items() if path in passed})
-        survey.repeatable.update(source for path, source in copies.items() if path in passed)
-        survey.blamed.update(answer.blamed)
+        passed = answer.cleared
+        result.cleared.update({s: passed[path] for path, s in sources.items() if path in passed})
+        result.repeatable.update(source for path, source in copies.items() if path in passed)
+        result.blamed.update(answer.blamed)
         tasks.credit(cost)
 
     for part in _parts(scan, taken, seconds, workers.count) if taken else ():
@@ -91,11 +91,11 @@ def one_pass(
         _log.debug("a part of the pass has %d headers, for about %.0f s", len(part), cost)
         tasks.add(partial(parse, part, cost), -cost, cost)
     workers.drain(tasks, len(tasks))
-    for source in modules.copies.keys() - survey.repeatable:
+    for source in modules.copies.keys() - result.repeatable:
         # With no baseline to know the fault, the engine is the cheapest way to confirm it.
         if source.name not in quick.known_clean:
-            survey.cleared.pop(source, None)
-    return survey
+            result.cleared.pop(source, None)
+    return result
 
 
 def _parts(

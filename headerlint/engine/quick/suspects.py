@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import islice
 
-from headerlint.engine.quick.one_pass import Survey
+from headerlint.engine.quick.one_pass import PassResult
 from headerlint.engine.scan.scan import Scan
 from headerlint.engine.scan.scanner import Visit
 from headerlint.engine.scan.sources import Source
 from headerlint.model.facts import Outcome, is_outside
+from headerlint.model.graph import reachable
 
 _log = logging.getLogger(__name__)
 _FIRST_BATCH = 4
@@ -21,7 +22,7 @@ Confirm = Callable[[Sequence[Source], Mapping[Source, Outcome]], dict[Source, Ou
 def confirmed(
     scan: Scan,
     headers: Sequence[Visit],
-    survey: Survey,
+    result: PassResult,
     known_clean: Collection[str],
     confirm: Confirm,
 ) -> dict[Source, Outcome]:
@@ -29,15 +30,15 @@ def confirmed(
 
     A core header that has stopped compiling decides the run, so its readers are left out.
     """
-    outcomes, broken = _core_suspects(scan, headers, survey, known_clean, confirm)
+    outcomes, broken = _core_suspects(scan, headers, result, known_clean, confirm)
     left = {header.source: None for header in headers if not header.readings & broken}
-    return _followed_up(scan, left, survey, outcomes, confirm)
+    return _followed_up(scan, left, result, outcomes, confirm)
 
 
 def _core_suspects(
     scan: Scan,
     headers: Sequence[Visit],
-    survey: Survey,
+    result: PassResult,
     known_clean: Collection[str],
     confirm: Confirm,
 ) -> tuple[dict[Source, Outcome], int]:
@@ -50,7 +51,7 @@ def _core_suspects(
         if name not in known_clean or header.readings & broken:
             return False
         own = scan.readings_named(name)
-        if name not in survey.blamed and not own & header.readings & scan.scanner.failing:
+        if name not in result.blamed and not own & header.readings & scan.scanner.failing:
             return False
         return sum(bool(each.readings & own) for each in headers) > _FEWEST_READERS_OF_CORE
 
@@ -66,7 +67,7 @@ def _core_suspects(
 def _followed_up(
     scan: Scan,
     headers: Collection[Source],
-    survey: Survey,
+    result: PassResult,
     outcomes: dict[Source, Outcome],
     confirm: Confirm,
 ) -> dict[Source, Outcome]:
@@ -76,11 +77,11 @@ def _followed_up(
             includers[line.resolved or ""].add(line.path)
     cleared = {
         source: outcome
-        for source, outcome in survey.cleared.items()
-        if source in headers and source.name not in survey.blamed
+        for source, outcome in result.cleared.items()
+        if source in headers and source.name not in result.blamed
     }
     # A system file's error is blamed on the library's file that led to it too.
-    blamed_parts = {name for name in survey.blamed if not is_outside(name)}
+    blamed_parts = {name for name in result.blamed if not is_outside(name)}
     blamed_parts -= {source.name for source in headers}
 
     def tainted(*, all_the_way: bool) -> set[str]:
@@ -88,13 +89,9 @@ def _followed_up(
         passing = {source.name for source, each in outcomes.items() if each.compiles}
         failing = {source.name for source in outcomes} - passing
         stops = set() if all_the_way else {source.name for source in cleared}
-        pending = [*failing, *blamed_parts]
-        reached = set(pending)
-        while pending:
-            above = includers[pending.pop()] - reached - passing
-            reached |= above
-            pending += above - stops
-        return reached
+        starts = failing | blamed_parts
+        stops -= starts
+        return reachable(starts, lambda name: () if name in stops else includers[name] - passing)
 
     suspects = [source for source in headers if source not in cleared and source not in outcomes]
     # Most files that fail alone are parts of the header that includes them, so that is tried first.

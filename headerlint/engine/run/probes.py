@@ -8,7 +8,7 @@ from headerlint.engine.cache.store import Cache
 from headerlint.engine.cache.versions import digest, setup_digest
 from headerlint.engine.run.queue import OnProgress, TaskQueue
 from headerlint.engine.run.workers import Workers
-from headerlint.engine.scan.sources import Source, Sources, text_source
+from headerlint.engine.scan.sources import Sources, text_source
 from headerlint.frontend.protocol import Unit, UnitAnswer
 from headerlint.model.facts import MAIN_FILE, Outcome, Probe
 from headerlint.model.setup import Language, Setup
@@ -43,7 +43,7 @@ def compile_probes(
     cache: Cache,
     report: OnProgress,
 ) -> list[Outcome]:
-    reach = [_reach(probe, target, sources[probe.language]) for probe in probes]
+    reach = [_reach(probe, sources[probe.language]) for probe in probes]
     keys = [
         _key(sources[p.language].setup, p, files) for p, files in zip(probes, reach, strict=True)
     ]
@@ -60,26 +60,19 @@ def compile_probes(
     return [outcomes[key] for key in keys]
 
 
-def _reach(probe: Probe, target: Target, sources: Sources) -> dict[str, bytes]:
+def _reach(probe: Probe, sources: Sources) -> dict[str, bytes]:
     """The digest of every file that the probe may read, by name."""
-    texts = [probe.source, *map(os.fsdecode, probe.overlay.values())]
-    roots: list[Source] = list(map(text_source, texts))
-    roots += [sources.at_path(str(target.files[path])) for path in probe.overlay]
-    return {s.name: s.digest for s in sources.reachable(roots) if s.text is None}
+    read = sources.reachable([text_source(probe.source)])
+    return {source.name: source.digest for source in read if source.text is None}
 
 
 def _key(setup: Setup, probe: Probe, files: dict[str, bytes]) -> str:
     wanted = (sorted(map(str, probe.extract)), probe.extract_from)
-    inputs = (probe.source, probe.arguments, sorted(probe.overlay.items()), sorted(files.items()))
+    inputs = (probe.source, probe.arguments, sorted(files.items()))
     return f"probe:{digest(setup_digest(setup, probe.language), wanted, inputs)}"
 
 
 def _unit(probe: Probe, target: Target) -> Unit:
     own = probe.extract_from
-    return Unit(
-        probe.source,
-        None if own == MAIN_FILE else os.path.abspath(target.files[own]),
-        probe.extract,
-        {os.path.abspath(target.files[path]): text for path, text in probe.overlay.items()},
-        probe=True,
-    )
+    own_file = None if own == MAIN_FILE else os.path.abspath(target.files[own])
+    return Unit(probe.source, own_file, probe.extract, probe=True)

@@ -14,6 +14,7 @@ from headerlint.cxx.lexer import identifiers
 from headerlint.engine.scan import pragmas
 from headerlint.engine.scan.program import Defines, MacroStack
 from headerlint.engine.scan.sources import Source
+from headerlint.model.graph import reachable, walk
 
 _STACK_DEPTH = 6
 
@@ -103,14 +104,14 @@ class MacroLayout:
     def uses_in(self, names: set[str], state: int) -> int:
         """The bits of the macros that text with these names expands in one state."""
         mask = 0
-        seen = names & self._changes.keys()
-        pending = list(seen)
-        while pending:
-            (macro, _), bits = self.read(pending.pop(), state)
+
+        def expand(name: str) -> set[str]:
+            nonlocal mask
+            (macro, _), bits = self.read(name, state)
             mask |= bits
-            named = self._named_by(macro) - seen
-            seen |= named
-            pending += named
+            return self._named_by(macro)
+
+        reachable(names & self._changes.keys(), expand)
         return mask
 
     def surviving_names(self, state: int) -> list[str]:
@@ -137,19 +138,13 @@ class MacroLayout:
         return identifiers(macro.body).difference(macro.parameters or ()) & self._changes.keys()
 
     def _reach(self, start: str) -> int:
+        def named_by(name: str) -> Iterator[str]:
+            for macro, _ in () if name in self._uses else self._field(name).meanings:
+                yield from self._named_by(macro)
+
         mask = 0
-        seen, pending = {start}, [start]
-        while pending:
-            name = pending.pop()
-            if name in self._uses:
-                mask |= self._uses[name]
-                continue
-            held = self._field(name)
-            mask |= held.mask
-            for macro, _ in held.meanings:
-                named = self._named_by(macro) - seen
-                seen |= named
-                pending += named
+        for name, _ in walk([start], named_by):
+            mask |= self._uses[name] if name in self._uses else self._field(name).mask
         self._uses[start] = mask
         return mask
 

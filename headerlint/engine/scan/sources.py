@@ -1,7 +1,7 @@
 """Finds and reads files as the compiler would."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +11,7 @@ from headerlint.cxx.lexer import decode
 from headerlint.engine.scan.program import Inclusion, Program
 from headerlint.frontend.naming import Naming
 from headerlint.model.facts import MAIN_FILE
+from headerlint.model.graph import walk
 from headerlint.model.setup import Language, Origin, Setup
 
 _NOT_SEARCHED = -1
@@ -180,18 +181,15 @@ class Sources:
 
     def reachable(self, roots: Iterable[Source]) -> dict[Source, int]:
         """Every file that an include line leads to under any condition, and how many do."""
-        found = dict.fromkeys(roots, 0)
-        pending = list(found)
-        while pending:
-            source = pending.pop()
-            if source not in self._children:
-                children = (self.find_included(step, source) for step in self._includes(source))
-                self._children[source] = list(filter(None, children))
-            for child in self._children[source]:
-                if child not in found:
-                    pending.append(child)
-                found[child] = found.get(child, 0) + 1
-        return found
+        found = [source for source, _ in walk(roots, self._included_by)]
+        counts = Counter(child for source in found for child in self._children[source])
+        return {source: counts[source] for source in found}
+
+    def _included_by(self, source: Source) -> list[Source]:
+        if source not in self._children:
+            children = (self.find_included(step, source) for step in self._includes(source))
+            self._children[source] = list(filter(None, children))
+        return self._children[source]
 
     def _includes(self, source: Source) -> list[Inclusion]:
         if source.digest not in self._lexed:

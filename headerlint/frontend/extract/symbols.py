@@ -14,6 +14,7 @@ from headerlint.frontend.extract.undefined_symbols import (
     is_inline,
 )
 from headerlint.frontend.source_manager import SourceManager
+from headerlint.model.graph import reachable
 from headerlint.model.symbols import Declaration, Kind, Mark, Need, Reach, Symbols
 
 _Rank = tuple[bool, int, bool]
@@ -223,17 +224,15 @@ class _SymbolCollector:
 
     def _reachable(self) -> set[int]:
         """The functions that the file's public code calls, directly or through private code."""
-        private: dict[int, list[User]] = {}
+        public: set[int] = set()
+        private: dict[int, set[int]] = {}
         for user in self._users:
             if user.private:
-                private.setdefault(clang.getCanonicalCursor(user.node).address, []).append(user)
-        pending = [user for user in self._users if not user.private]
-        called: set[int] = set()
-        while pending:
-            for address in pending.pop().calls - called:
-                called.add(address)
-                pending += private.get(address, ())
-        return called
+                address = clang.getCanonicalCursor(user.node).address
+                private.setdefault(address, set()).update(user.calls)
+            else:
+                public |= user.calls
+        return reachable(public, lambda address: private.get(address, ()))
 
     def result(self) -> Symbols:
         table, called = self._table, self._reachable()

@@ -1,5 +1,6 @@
 """Finds the symbols that headers declare and leave for a library to define."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from headerlint.frontend import cursor
@@ -7,6 +8,7 @@ from headerlint.frontend.bindings import take
 from headerlint.frontend.cursor import Cursor, clang
 from headerlint.frontend.source_manager import SourceManager
 from headerlint.model.facts import is_outside
+from headerlint.model.graph import reachable
 from headerlint.model.symbols import Declaration, Kind, Mark
 
 _PROTECTED = 2
@@ -261,15 +263,14 @@ class SymbolTable:
         """What the vtable refers to, for a class whose users emit it themselves."""
         found: list[UndefinedSymbol | None] = []
         replaced: set[int] = set()
-        pending, seen = [record], set()
-        while pending:
-            current = pending.pop(0)
-            if current.address in seen or is_outside(self.sources.path(current)):
-                continue
-            seen.add(current.address)
-            if not cursor.children(
-                current
-            ):  # An instantiation shows no members; its template does.
+        classes = {record.address: record}
+
+        def visit(address: int) -> Iterator[int]:
+            current = classes[address]
+            if is_outside(self.sources.path(current)):
+                return
+            # An instantiation shows no members; its template does.
+            if not cursor.children(current):
                 current = clang.getSpecializedCursorTemplate(current) or current
             shape = self.shape(current)
             for method in shape.virtuals:
@@ -277,7 +278,9 @@ class SymbolTable:
                 inherited_destructor = method.kind == cursor.DESTRUCTOR and current is not record
                 if method.address not in replaced and not inherited_destructor:
                     found.append(self.lookup(method))
-            pending += shape.bases
+            yield from (classes.setdefault(base.address, base).address for base in shape.bases)
+
+        reachable([record.address], visit)
         for base in self.shape(record).bases:
             found.append(self.class_symbol(base, Kind.TYPEINFO))
         return [symbol for symbol in found if symbol]

@@ -19,8 +19,8 @@ from headerlint.frontend.bindings import bind_all
 from headerlint.frontend.compilation import Compilation, die
 from headerlint.frontend.libclang import Libclang, ParseError
 from headerlint.frontend.protocol import Broken, Request, Started, Unit, UnitAnswer
+from headerlint.frontend.worker.blame import answer_by_header
 from headerlint.frontend.worker.messages import receive, send
-from headerlint.frontend.worker.survey import survey
 from headerlint.model.facts import MAIN_FILE, Diagnostic, Outcome, Position
 
 _CAN_FORK = hasattr(os, "fork")
@@ -63,8 +63,8 @@ class _Batch:
             refusal = Diagnostic(Position(MAIN_FILE, 0, 0), str(error))
             send(self._answers, UnitAnswer(Outcome(compiles=False, errors=(refusal,))))
             return
-        if unit.surveyed:
-            answer = survey(parsed, unit, compilation.name_of)
+        if unit.headers:
+            answer = answer_by_header(parsed, unit, compilation.name_of)
         else:
             answer = compilation.answer(parsed, unit, parsed.entered())
         if request.macros:

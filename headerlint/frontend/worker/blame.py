@@ -11,10 +11,10 @@ from headerlint.model.facts import Outcome, is_outside
 _INCLUDE_STACK = "in file included from "
 
 
-def survey(parsed: Parsed, unit: Unit, name_of: Callable[[str], str]) -> UnitAnswer:
+def answer_by_header(parsed: Parsed, unit: Unit, name_of: Callable[[str], str]) -> UnitAnswer:
     errors = parsed.errors()
     blamed = frozenset(name for error in errors for name in _blamed(error, name_of))
-    paths = [path for path in unit.surveyed if name_of(path) not in blamed]
+    paths = [path for path in unit.headers if name_of(path) not in blamed]
     declarations = parsed.declarations_by_file(paths) if unit.extract else {}
     sources = SourceManager(name_of)
 
@@ -23,8 +23,8 @@ def survey(parsed: Parsed, unit: Unit, name_of: Callable[[str], str]) -> UnitAns
         extracted = {kind.value: EXTRACTORS[kind](top_level, sources) for kind in unit.extract}
         return Outcome(compiles=True, **extracted)
 
-    surveyed = {path: outcome(path) for path in paths}
-    return UnitAnswer(Outcome(compiles=not errors), surveyed=surveyed, blamed=blamed)
+    cleared = {path: outcome(path) for path in paths}
+    return UnitAnswer(Outcome(compiles=not errors), cleared=cleared, blamed=blamed)
 
 
 def _blamed(error: Message, name_of: Callable[[str], str]) -> Iterator[str]:
