@@ -14,7 +14,7 @@ _FOREIGN_SUFFIXES = frozenset(
     | {"o", "obj", "pch", "gch", "pdb", "exe"}
 )
 _PROSE = re.compile(r"README|LICEN[CS]E|COPYING|NOTICE|INSTALL|TODO|METADATA|BUILD|\w*[Mm]akefile")
-_COMMENTS = re.compile(rb"(?:\xef\xbb\xbf|\s+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
+_SPACE_OR_COMMENT = re.compile(rb"\xef\xbb\xbf|\s+|//[^\n]*|/\*.*?\*/", re.DOTALL)
 # A script's `# if you ...` is a comment, so a directive with a space must be unmistakable.
 _OPENING = re.compile(
     rb"""\#(?:include|pragma|ifn?def|if|define|undef|error)\b
@@ -72,6 +72,7 @@ def is_header(folder: Path, path: str) -> bool:
     except OSError:
         # It may well be one, and checking it reports that it cannot be read.
         return True
-    comments = _COMMENTS.match(opening)
-    start = comments.end() if comments else 0
+    start = 0
+    while skipped := _SPACE_OR_COMMENT.match(opening, start):
+        start = skipped.end()
     return bool(_OPENING.match(opening, start, start + _OPENING_BYTES))

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+# Nothing here is possessive, as Python 3.11.2 matches such groups wrongly. An unclosed bracket
+# runs to the end of the text, so that the search for its end is not repeated for each later one.
 _TOKEN = re.compile(
-    r"""(?P<skip> \s+ | \#\[(?P<c>=*)\[.*?\](?P=c)\] | \#[^\n]* )
-      | \[(?P<b>=*)\[(?P<bracket>.*?)\](?P=b)\]
-      | "(?P<quoted>(?:\\.|[^"\\])*+)"
+    r"""(?P<skip> \s+ | \#\[(?P<c>=*)\[.*?(?:\](?P=c)\]|\Z) | \#[^\n]* )
+      | \[(?P<b>=*)\[(?P<bracket>.*?)(?:\](?P=b)\]|\Z)
+      | "(?P<quoted>[^"\\]*(?:\\.[^"\\]*)*)"
       | (?P<paren>[()])
-      | (?P<plain>(?:\\.|[^\s()\#"\\]|(?<==)"[^"\n]*")++)""",
+      | (?P<plain>(?:\\.|[^\s()\#"\\]+|(?<==)"[^"\n]*")+)""",
     re.VERBOSE | re.DOTALL,
 )
 
@@ -52,7 +54,7 @@ def nest(commands: Iterable[Invocation]) -> list[Node]:
 
 
 def parse(text: str) -> Iterator[Invocation]:
-    """What does not fit the grammar is skipped."""
+    """Yields the commands in the text. What does not fit the grammar is skipped."""
     name, depth, line, counted = "", 0, 1, 0
     words: list[Word] = []
     for token in _TOKEN.finditer(text):
