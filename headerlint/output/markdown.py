@@ -78,7 +78,7 @@ def _blocks(report: Report, verbose: bool) -> Iterator[str]:
     others = tuple(f for f in report.findings if not (changes and f.changes))
     found = sections(replace(report, findings=others), verbose)
     for section in found:
-        yield from _section(section, report)
+        yield from _section(section, report, verbose)
     yield from _release_notes(changes)
     yield from _list("Fixed", _lines(report.fixed, report), limit)
     yield from _list("In the baseline, but no longer found", _lines(report.stale, report), limit)
@@ -90,7 +90,7 @@ def _blocks(report: Report, verbose: bool) -> Iterator[str]:
         yield f"`--verbose` adds {count(left_out, 'more finding')}."
 
 
-def _section(section: Section, report: Report) -> Iterator[str]:
+def _section(section: Section, report: Report, verbose: bool) -> Iterator[str]:
     if not section.full and not section.brief:
         return
     new = "new " if report.command is Command.DIFF and not section.is_removal else ""
@@ -101,7 +101,10 @@ def _section(section: Section, report: Report) -> Iterator[str]:
             before, marked, after = map(_text, (source.before, source.marked, source.after))
             yield f"<pre>{before}{f'<b>{marked}</b>' if marked else ''}{after}</pre>"
         lines = [f"**{label}:** {_code(text)}" for label, text in declarations(finding)]
-        if lines := lines + [f"**{d.label}:** {_prose(d.text)}" for d in details(finding)]:
+        lines += [f"**{d.label}:** {_prose(d.text)}" for d in details(finding)]
+        if verbose and finding.excuse:
+            lines.append(f"**excuse:** {_code(finding.excuse)}")
+        if lines:
             yield _bullets(lines, 0)
     if section.brief or section.left_out:
         if section.full:
@@ -128,7 +131,7 @@ def _change(finding: Finding) -> str:
     remarks = [f"  - {_prose(remark)}" for remark in finding.remarks]
     signs = {"was": "-", "now": "+"}
     # Each line starts with a sign, so no declaration can close the fence.
-    code = [f"  {signs[label]} {visible(text)}" for label, text in declarations(finding, None)]
+    code = [f"  {signs[label]} {visible(text)}" for label, text in declarations(finding, True)]
     return "\n".join([f"- {message}", *remarks, "  ```diff", *code, "  ```"])
 
 

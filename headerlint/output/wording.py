@@ -9,6 +9,9 @@ from headerlint.catalog.rules import Stage, load_rules
 from headerlint.model.report import Command, Finding, HeaderRow, Report, Severity, Status
 from headerlint.model.wording import count, listing
 
+FIX = "help"
+"""The label of the detail that says how to fix the fault."""
+_NAMES_IN_A_LIST = 3
 _CODE = re.compile(r"`([^`]+)`")
 
 
@@ -61,12 +64,15 @@ def headline(finding: Finding, report: Report) -> str:
     return f"{finding.message} ({limited})" if limited else finding.message
 
 
-def details(finding: Finding, limit: int | None = 3) -> Iterator[Detail]:
-    """All that follows the message, the fix last. `limit` cuts each list of names or places."""
+def details(finding: Finding, verbose: bool = False) -> Iterator[Detail]:
+    """Yields all that follows the message, the fix last. Unless `verbose`, lists are cut."""
+    limit = None if verbose else _NAMES_IN_A_LIST
     if finding.used_at:
         places = [where(place.path, place.line) for place in finding.used_at]
         yield Detail("used at", listing(places, limit))
-    if len(finding.members) > 1 or any(name not in finding.message for name in finding.members):
+    # A symbol that is reported alone has its name without parameters for a subject.
+    others = [name for name in finding.members if verbose or not name.startswith(finding.subject)]
+    if len(finding.members) > 1 or set(others) - {finding.subject}:
         yield Detail("covers", listing([f"`{name}`" for name in finding.members], limit))
     # The places of a finding with several members mostly repeat the list above.
     room = 1 if limit is not None and len(finding.members) > 1 else limit
@@ -83,13 +89,15 @@ def details(finding: Finding, limit: int | None = 3) -> Iterator[Detail]:
         yield Detail(label, listing(finding.affected, limit))
     for remark in finding.remarks:
         yield Detail("note", remark)
+    if verbose and finding.excuse:
+        yield Detail("excuse", finding.excuse)
     if finding.help:
-        yield Detail("help", finding.help)
+        yield Detail(FIX, finding.help)
 
 
-def declarations(finding: Finding, limit: int | None = 3) -> Iterator[tuple[str, str]]:
+def declarations(finding: Finding, verbose: bool = False) -> Iterator[tuple[str, str]]:
     """The old and the new declarations of an API change, each under "was" or "now"."""
-    for change in finding.changes[:limit]:
+    for change in finding.changes[: None if verbose else _NAMES_IN_A_LIST]:
         sides = (("was", change.before), ("now", change.after))
         yield from ((label, text) for label, text in sides if text)
 

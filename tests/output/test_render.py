@@ -1,3 +1,5 @@
+import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -12,7 +14,7 @@ from sample_reports import (
 )
 
 from headerlint.errors import SettingsError
-from headerlint.model.report import SourceMap
+from headerlint.model.report import Severity, SourceMap
 from headerlint.output import FORMATS, render
 
 CI_FORMATS = ("sarif", "junit", "github", "gitlab", "markdown")
@@ -55,3 +57,16 @@ def test_an_unknown_format_is_refused_with_a_suggestion():
     with pytest.raises(SettingsError) as refusal:
         render(report_of(), "sariff")
     assert refusal.value.hint == "Did you mean 'sarif'?"
+
+
+@pytest.mark.parametrize("format", ["text", "markdown"])
+def test_verbose_names_the_excuse(format):
+    report = report_of(replace(LEAK, severity=Severity.NOTE, excuse="vendored-copy"))
+    assert "vendored-copy" not in render(report, format)
+    assert re.search(r"excuse:\W+vendored-copy", render(report, format, verbose=True))
+
+
+def test_the_json_names_the_excuse():
+    report = report_of(LEAK, replace(LEAK, subject="other", excuse="vendored-copy"))
+    findings = json.loads(render(report, "json"))["findings"]
+    assert [finding["excuse"] for finding in findings] == [None, "vendored-copy"]

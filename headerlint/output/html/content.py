@@ -111,7 +111,7 @@ def _finding(
         "message": visible(finding.message),
         "scope": visible(scope(finding, report)),
         "source": [visible(part) for part in astuple(source)] if source else None,
-        "details": [[visible(part.strip()) for part in astuple(d)] for d in details(rest, None)],
+        "details": [[visible(part.strip()) for part in astuple(d)] for d in details(rest, True)],
         "chain": [[visible(place.path), place.line] for place in finding.chain],
         "affected": [paths[path] for path in finding.affected],
         "members": [visible(name) for name in finding.members],

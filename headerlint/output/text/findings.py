@@ -9,9 +9,8 @@ from headerlint.output.excerpt import Excerpt, excerpt
 from headerlint.output.places import from_working_directory
 from headerlint.output.text import styles
 from headerlint.output.text.page import Page, Span, prose
-from headerlint.output.wording import declarations, details, headline, scope, where
+from headerlint.output.wording import FIX, declarations, details, headline, scope, where
 
-_NAMES_IN_A_LIST = 3
 _LEAST_SOURCE_WIDTH = 24
 _CUT = "..."
 
@@ -33,11 +32,10 @@ def add_in_full(page: Page, finding: Finding, report: Report, verbose: bool) -> 
     bullet, indent = Span(f"{margin} = ", styles.GUTTER), len(margin) + 5
     if limited := scope(finding, report):
         page.wrapped(bullet, Span(limited, colour), indent=indent)
-    limit = None if verbose else _NAMES_IN_A_LIST
-    for label, text in declarations(finding, limit):
+    for label, text in declarations(finding, verbose):
         page.wrapped(bullet, Span(f"{label}: ", styles.BOLD), Span(text), indent=indent)
-    for detail in details(finding, limit):
-        lead = Span(f"{detail.label}: ", styles.GOOD if detail.label == "help" else styles.BOLD)
+    for detail in details(finding, verbose):
+        lead = Span(f"{detail.label}: ", styles.GOOD if detail.label == FIX else styles.BOLD)
         page.wrapped(bullet, lead, *prose(detail.text), indent=indent)
         if code := " ".join(detail.source.split()):
             cut = _head(page.shown(code), _room(page, indent + 2))
