@@ -1,0 +1,2 @@
+#include <acme/api.h>
+int acme::version() { return 2; }

@@ -1,0 +1,2 @@
+#pragma once
+#include <acme/cuda/stream.h>

@@ -1,0 +1,5 @@
+#pragma once
+namespace acme {
+int counter = 0;
+inline int broken() { return "text"; }
+}

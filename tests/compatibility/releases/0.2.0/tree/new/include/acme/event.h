@@ -1,0 +1,4 @@
+#pragma once
+namespace acme {
+void wait(cudaEvent_t event);
+}

@@ -1,0 +1,4 @@
+#pragma once
+namespace acme {
+inline int64_t add_arity() { return 2; }
+}

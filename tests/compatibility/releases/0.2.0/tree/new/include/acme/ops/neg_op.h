@@ -1,0 +1,4 @@
+#pragma once
+namespace acme {
+inline int neg_arity() { return 1; }
+}

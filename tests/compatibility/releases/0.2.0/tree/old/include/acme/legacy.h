@@ -1,0 +1,2 @@
+#pragma once
+namespace acme { struct Legacy {}; }

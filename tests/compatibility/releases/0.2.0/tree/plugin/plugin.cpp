@@ -1,0 +1,2 @@
+#include <acme/copy.h>
+#include <acme/legacy.h>
