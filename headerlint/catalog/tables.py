@@ -12,7 +12,6 @@ from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from headerlint.catalog import data_folder
 from headerlint.errors import SettingsError, suggest
-from headerlint.model.files import decode_user_text
 
 T = TypeVar("T")
 
@@ -34,13 +33,11 @@ def key(name: str | None) -> dict[str, str | None]:
 def read_toml(path: Path) -> dict[str, Any]:
     """The file's top table. A byte-order mark and the kind of line ending make no difference."""
     try:
-        data = path.read_bytes()
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise SettingsError(f"Cannot read {path}: {error.strerror}.") from error
-    try:
-        return tomllib.loads(decode_user_text(data).replace("\r\n", "\n").replace("\r", "\n"))
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise SettingsError(f"{path}: line {line} is not UTF-8.", "Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
         hint = "Write paths with '/', or in 'single quotes'." if "\\" in str(error) else None

@@ -43,15 +43,14 @@ def doctor(settings: Settings) -> int:
 
 @click.command()
 @click.argument("action", type=click.Choice(["show", "clear", "dir"]), default="show")
-@click.option("--clear", is_flag=True, help="The same as the action 'clear'.")
 @options.with_settings(options.CACHE_DIR)
-def cache(action: str, clear: bool, settings: Settings) -> None:
+def cache(action: str, settings: Settings) -> None:
     """Show the result cache, clear it, or print its folder."""
     from headerlint.engine.cache.store import Cache
 
     cache = Cache(settings.cache_dir)
     folder = for_terminal(str(cache.folder))
-    if clear or action == "clear":
+    if action == "clear":
         size = cache.size()
         cache.clear()
         lines = [f"Cleared {size / _MB:,.1f} MB from {folder}."]

@@ -9,7 +9,7 @@ import click
 
 from headerlint.cli import options, reporting
 from headerlint.cli.progress import progress_bar
-from headerlint.model.files import decode_user_text
+from headerlint.errors import SettingsError
 from headerlint.model.report import Answers
 from headerlint.output.escape import visible
 from headerlint.settings import Settings
@@ -33,7 +33,9 @@ def why(symbol: str, target: str | None, settings: Settings, format_: str) -> in
     from headerlint.commands.why import why
 
     if symbol == "-":
-        symbol = decode_user_text(sys.stdin.buffer.read(), errors="replace")
+        symbol = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
+        if "\0" in symbol:
+            raise SettingsError("Standard input is not UTF-8 text.", "Save the log as UTF-8.")
     with progress_bar() as progress:
         result = why(symbol, target, settings, progress=progress)
     if format_ == "json":

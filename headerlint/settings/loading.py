@@ -8,6 +8,7 @@ from typing import Any
 
 from headerlint.catalog.tables import field_types, read_table, read_toml, read_value
 from headerlint.errors import SettingsError, suggest
+from headerlint.model.files import read_text
 from headerlint.settings.values import Settings
 
 FILE_NAME = "headerlint.toml"
@@ -67,7 +68,7 @@ def _has_section(project: Path) -> bool:
         tool = read_toml(project).get("tool")
     except SettingsError:
         # Another tool's broken file is no reason to stop; one with our settings in it is.
-        if os.access(project, os.R_OK) and b"tool.headerlint" in project.read_bytes():
+        if "tool.headerlint" in read_text(project).replace("\0", ""):
             raise
         return False
     return isinstance(tool, dict) and "headerlint" in tool

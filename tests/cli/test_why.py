@@ -107,11 +107,17 @@ def test_it_sees_that_the_user_has_the_other_abi(tmp_path, cli) -> None:
 
 
 def test_text_from_standard_input(acme: Package, cli, monkeypatch) -> None:
-    pasted = "a.o: undefined reference to `acme::ticks()'\r\n".encode("utf-16")
+    pasted = "a.o: undefined reference to `acme::ticks()'\r\n".encode("utf-8-sig")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(pasted)))
     result = cli("why", "-", acme.folder, "-j1")
     assert result.exit_code == 1
     assert result.stdout.startswith("does not link: `acme::ticks()`\n  --> acme.h:")
+
+
+def test_standard_input_in_utf_16_is_refused(tmp_path, cli, monkeypatch) -> None:
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("acme::ticks".encode("utf-16"))))
+    result = cli("why", "-", tmp_path)
+    assert result.exit_code == 2 and "not UTF-8" in result.stderr
 
 
 def test_bad_questions_and_targets_are_refused(acme: Package, cli) -> None:

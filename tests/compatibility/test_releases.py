@@ -16,6 +16,8 @@ import headerlint
 from headerlint.gate.baseline_file import format_baseline, read_baseline
 
 RELEASES = sorted(Path(__file__).with_name("releases").iterdir())
+REMOVED = {"command cache --clear is a flag"}
+"""What was taken out on purpose. `CHANGELOG.md` has the step to take for each."""
 
 
 @pytest.fixture(params=RELEASES, ids=lambda folder: folder.name)
@@ -53,7 +55,8 @@ def fields(value, path=""):
 
 
 def test_every_command_option_rule_and_api_name_still_exists(release):
-    assert set((release / "interface.txt").read_text().splitlines()) - set(interface()) == set()
+    offered = set((release / "interface.txt").read_text().splitlines())
+    assert offered - set(interface()) == offered & REMOVED
 
 
 @pytest.mark.parametrize("name", ["every-key.toml", "init.toml"])

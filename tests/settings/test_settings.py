@@ -53,10 +53,17 @@ def test_values_are_typed_and_paths_start_at_the_file(load, tmp_path):
     assert settings.device == Device(name="npu", include_dirs=(tmp_path / "../sdk",))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
 def test_how_it_was_saved_makes_no_difference(load, encoding, newline):
     assert load(TEXT.replace("\n", newline).encode(encoding)) == load(TEXT)
+
+
+@pytest.mark.parametrize("name", ["headerlint.toml", "pyproject.toml"])
+def test_a_file_in_utf_16_is_refused_and_not_passed_over(isolated, name):
+    (isolated / name).write_text("[tool.headerlint]\njobs = 2\n", encoding="utf-16")
+    with pytest.raises(SettingsError, match=f"{name}: line 1 is not UTF-8"):
+        load_settings()
 
 
 def test_options_win_and_macros_add_up(load, tmp_path):
