@@ -60,6 +60,14 @@ class Kind(Enum):
     TEMPLATE_TEMPLATE_MISMATCH = r"^template template argument has different template parameters"
     INSTANTIATED_HERE = r"(?:requested|required|needed) here|^in (?:instantiation|call to)|^while"
     EXPANDED_FROM = r"^expanded from"
+    EXPANDED_FROM_MACRO = r"^expanded from macro '(\w+)'$"
+    DEFINED_TWICE = r"redefinition|redeclar|conflict|cannot be overloaded"
+    FOLLOWS_NON_INLINE = r"follows non-inline definition"
+    MISREAD_DECLARATION = r"^(?:expected|extraneous|variable has incomplete type)"
+    NAME_REPLACED = (
+        r"expected|macro invocation|cannot combine|does not declare|requires a name|not allowed"
+    )
+    """What clang says where a macro has replaced a name."""
 
     def matches(self, said: Diagnostic | Note) -> bool:
         """Whether the message is of this kind."""
@@ -74,6 +82,19 @@ class Kind(Enum):
 def quoted(said: Diagnostic | Note) -> list[str]:
     """The names, types and code that a message has in quotes."""
     return re.findall(r"'([^']*)'", said.message)
+
+
+def quoted_name(error: Diagnostic) -> str | None:
+    """The first name that the message quotes, without its namespace."""
+    match = re.search(r"'(?:[\w:]+::)?([A-Za-z_]\w*)'", error.message.partition(" (")[0])
+    return match[1] if match else None
+
+
+def redefines_itself(error: Diagnostic) -> bool:
+    """Whether it is a redefinition whose previous definition is the same line, read before."""
+    return "redefinition" in error.message and any(
+        note.position == error.position and "previous" in note.message for note in error.notes
+    )
 
 
 def mentions(said: Diagnostic | Note, name: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from posixpath import normpath
 
 from headerlint.checks.compile.context import ConfigContext
-from headerlint.checks.compile.scope import ConfigScope, group_repeats
+from headerlint.checks.compile.scope import ConfigScope, RepeatableFault
 from headerlint.checks.registry import checks
 from headerlint.model.facts import Include, is_outside
 from headerlint.model.report import Finding
@@ -13,19 +13,20 @@ RULE = "include-case"
 
 
 @checks(ConfigContext, RULE)
-def check(context: ConfigContext) -> Iterator[Finding]:
+def check(context: ConfigContext) -> Iterator[Finding | RepeatableFault]:
     yield from context.compile_findings(RULE)
     # Where the file system ignores case the header compiles, so only its spelling shows the fault.
     if context.facts.setup.ignore_case:
         yield from _misspelled(context.scope)
 
 
-def _misspelled(scope: ConfigScope) -> Iterator[Finding]:
-    return group_repeats(
-        scope.finding(
-            RULE,
-            include.path,
-            include.line,
+def _misspelled(scope: ConfigScope) -> Iterator[RepeatableFault]:
+    return (
+        RepeatableFault(
+            scope=scope,
+            rule=RULE,
+            path=include.path,
+            line=include.line,
             subject=include.written,
             message=f"`{include.written}` matches `{include.resolved}` only when case is ignored",
             help=f"Write `{spelling}`.",

@@ -1,21 +1,20 @@
-"""The selected headers under one config, and the builder of findings that stand in them."""
+"""The selected headers under one config, and the evidence of a fault that stands in one."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from posixpath import dirname
-from typing import Any
+from typing import Self
 
-from headerlint.catalog.rules import get_rule
+from headerlint.checks.evidence import Group, Observation
 from headerlint.context.target_context import TargetContext
 from headerlint.cxx.name_index import NameIndex
+from headerlint.cxx.spellings import column_of
 from headerlint.model.facts import Facts
-from headerlint.model.report import Finding, Related, Severity, Status
+from headerlint.model.graph import reachable
+from headerlint.model.report import Description, Related, Status
 
-FAMILY = 4
-"""From this many headers on, one cause is one finding."""
+_AT_SUBJECT = -1
 
 
 @dataclass(frozen=True)
@@ -55,38 +54,8 @@ class ConfigScope:
 
     def including(self, paths: Iterable[str]) -> set[str]:
         """The files that include any of these, directly or not."""
-        found: set[str] = set()
-        pending = list(paths)
-        while pending:
-            further = set(self._includers.get(pending.pop(), ())) - found
-            found |= further
-            pending += further
-        return found
-
-    def finding(self, rule: str, path: str, line: int, **fields: Any) -> Finding:
-        """A finding at the rule's severity or that of `fields`; a note if no user can meet it."""
-        source = self.names.source_line(path, line)
-        fields.setdefault("severity", get_rule(rule).severity)
-        fields.setdefault("column", column_of(fields.get("subject", ""), source))
-        configs = (self.facts.setup.name,)
-        finding = Finding(rule=rule, path=path, line=line, source=source, configs=configs, **fields)
-        if self.library.is_generated(path):
-            remark = "This header is generated, so the fix belongs in its generator."
-            finding = replace(finding, remarks=(*finding.remarks, remark))
-        if reason := self._reason_to_lower(finding):
-            return replace(finding, severity=Severity.NOTE, remarks=(*finding.remarks, reason))
-        return finding
-
-    def _reason_to_lower(self, finding: Finding) -> str | None:
-        if self.library.is_exposed(finding.path):
-            return None
-        vendored = self.library.is_vendored(finding.path)
-        if vendored and finding.severity is not Severity.ERROR:
-            return "Lowered: the header is a copy of another project's."
-        if any(map(self.library.is_exposed, self.including([finding.path]) & self.statuses.keys())):
-            return None
-        kind = "a copy of another project's" if vendored else "not public"
-        return f"Lowered: the header is {kind}, and no public header includes it."
+        direct = (includer for path in paths for includer in self._includers.get(path, ()))
+        return reachable(direct, lambda path: self._includers.get(path, ()))
 
     @cached_property
     def _includers(self) -> Mapping[str, list[str]]:
@@ -98,34 +67,33 @@ class ConfigScope:
         return includers
 
 
-def column_of(name: str, source: str) -> int:
-    """In bytes, as compilers count; 0 if the line does not hold the name."""
-    for spelling in (name, name.rpartition("::")[2]):
-        if spelling and (match := re.search(rf"(?<!\w){re.escape(spelling)}(?!\w)", source)):
-            return len(source[: match.start()].encode(errors="surrogateescape")) + 1
-    return 0
+@dataclass(frozen=True, kw_only=True)
+class HeaderFault(Observation):
+    """A fault on one line of a header, which harms the code that includes the header."""
+
+    scope: ConfigScope = field(compare=False, repr=False)
+    column: int = _AT_SUBJECT
+
+    def describe(self, group: Group[Self]) -> Description:
+        source = self.scope.names.source_line(self.path, self.line)
+        column = column_of(self.subject, source) if self.column == _AT_SUBJECT else self.column
+        remarks = list(self.remarks)
+        if self.scope.library.is_generated(self.path):
+            remarks.append("This header is generated, so the fix belongs in its generator.")
+        return replace(self, source=source, column=column, remarks=(*remarks, *group.lead.reasons))
 
 
-def group_repeats(
-    findings: Iterable[Finding], *, across_folders: bool = False
-) -> Iterator[Finding]:
-    """Makes one finding of those that repeat a subject in many headers of a folder."""
-    families = defaultdict(list)
-    for finding in findings:
-        folder = "" if across_folders else dirname(finding.path)
-        families[finding.rule, finding.subject, finding.severity, folder].append(finding)
-    repeated: dict[tuple[str, str], list[Finding]] = defaultdict(list)
-    for (rule, subject, *_), family in families.items():
-        if len(family) < FAMILY:
-            yield from family
-        else:
-            # A family's identity is its rule and subject, so there can be only one of each.
-            repeated[rule, subject] += family
-    for family in repeated.values():
-        first, *others = sorted(family, key=lambda each: (each.severity.rank, each.path))
-        yield replace(
-            first,
+class RepeatableFault(HeaderFault):
+    """A fault that is one finding for all the headers of a family that have it."""
+
+    def describe(self, group: Group[Self]) -> Description:
+        description = super().describe(group)
+        if len(group.members) == 1:
+            return description
+        others = (Related(each.path, each.line, "also here") for each in group.evidence[1:])
+        return replace(
+            description,
             grouped=True,
-            affected=tuple(sorted({each.path for each in family})),
-            related=(*first.related, *(Related(o.path, o.line, "also here") for o in others)),
+            affected=tuple(sorted({each.path for each in group.evidence})),
+            related=(*self.related, *others),
         )

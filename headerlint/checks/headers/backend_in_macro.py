@@ -1,21 +1,33 @@
 """backend-in-macro: a neutral macro whose body names what only a backend declares."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from headerlint.checks.compile.backend_names import BackendNames, Owner
 from headerlint.checks.compile.context import ConfigContext
-from headerlint.checks.compile.scope import ConfigScope
+from headerlint.checks.compile.scope import ConfigScope, HeaderFault
 from headerlint.checks.registry import checks
 from headerlint.cxx.macro_uses import references
 from headerlint.model.facts import MacroDefinition
 from headerlint.model.names import Reference
-from headerlint.model.report import Finding, Related, Status
+from headerlint.model.report import Related, Status
 
 RULE = "backend-in-macro"
 
 
+@dataclass(frozen=True)
+class _Use:
+    """A macro's use of a backend's name, in the form that the cache keeps."""
+
+    macro: MacroDefinition
+    name: str
+    backend: str
+    guard: str
+    declared: Related | None
+
+
 @checks(ConfigContext, RULE)
-def check(context: ConfigContext) -> list[Finding]:
+def check(context: ConfigContext) -> list[HeaderFault]:
     scope, facts = context.scope, context.facts
     macros = [
         macro
@@ -26,9 +38,6 @@ def check(context: ConfigContext) -> list[Finding]:
     if not any(macro.body for macro in macros):
         return []
 
-    def search() -> list[Finding]:
-        return list(_judge_macros(scope, macros))
-
     setup, library = facts.setup, scope.library
     inputs = (
         (setup.name, setup.flags(), sorted(setup.backends)),
@@ -36,10 +45,11 @@ def check(context: ConfigContext) -> list[Finding]:
         [(macro.path, macro.line) for macro in macros],
         [(header, status.value) for header, status in scope.statuses.items()],
     )
-    return context.remember("backend-macros", inputs, list[Finding], search)
+    uses = context.remember("backend-uses", inputs, list[_Use], lambda: list(_uses(scope, macros)))
+    return [_fault(scope, use) for use in uses]
 
 
-def _judge_macros(scope: ConfigScope, macros: Sequence[MacroDefinition]) -> Iterator[Finding]:
+def _uses(scope: ConfigScope, macros: Sequence[MacroDefinition]) -> Iterator[_Use]:
     backends = BackendNames(scope.library, scope.facts)
     by_name = {macro.name: macro for macro in macros}
     for macro in macros:
@@ -51,19 +61,25 @@ def _judge_macros(scope: ConfigScope, macros: Sequence[MacroDefinition]) -> Iter
         owners = (_owner(backends, macro, reference) for reference in names)
         if (owner := next(filter(None, owners), None)) is None:
             continue
-        declared, guard = owner.declaration, scope.library.guard(owner.backend)
-        where = f"under `{guard}`" if guard else f"only where {owner.backend.title} is"
-        yield scope.finding(
-            RULE,
-            macro.path,
-            macro.line,
-            subject=macro.name,
-            backend=owner.backend.name,
-            message=f"macro `{macro.name}` uses `{owner.qualified}`, which exists only with "
-            f"{owner.backend.title}",
-            help=f"Give it this body {where}, and a neutral one otherwise.",
-            related=(Related(declared.path, declared.line, "declared here"),) if declared else (),
-        )
+        at, guard = owner.declaration, scope.library.guard(owner.backend)
+        declared = Related(at.path, at.line, "declared here") if at else None
+        yield _Use(macro, owner.qualified, owner.backend.name, guard, declared)
+
+
+def _fault(scope: ConfigScope, use: _Use) -> HeaderFault:
+    title = scope.library.backends[use.backend].title
+    where = f"under `{use.guard}`" if use.guard else f"only where {title} is"
+    return HeaderFault(
+        scope=scope,
+        rule=RULE,
+        path=use.macro.path,
+        line=use.macro.line,
+        subject=use.macro.name,
+        backend=use.backend,
+        message=f"macro `{use.macro.name}` uses `{use.name}`, which exists only with {title}",
+        help=f"Give it this body {where}, and a neutral one otherwise.",
+        related=(use.declared,) if use.declared else (),
+    )
 
 
 def _owner(backends: BackendNames, macro: MacroDefinition, reference: Reference) -> Owner | None:

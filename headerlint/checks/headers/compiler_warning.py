@@ -1,23 +1,23 @@
 """compiler-warning: a header warns, which fails the users who build with `-Werror`."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from headerlint.checks.compile.compilers import compile_in_batches, fit_compilers
 from headerlint.checks.compile.context import ConfigContext
-from headerlint.checks.compile.scope import group_repeats
+from headerlint.checks.compile.scope import RepeatableFault
 from headerlint.checks.registry import checks
+from headerlint.cxx.spellings import is_message_directive
 from headerlint.frontend.compilers.compiler import Invocation
+from headerlint.frontend.diagnostics import Kind
 from headerlint.model.facts import Diagnostic, Outcome, is_outside
-from headerlint.model.report import Finding, Related
+from headerlint.model.report import Related
 from headerlint.model.wording import count
 
 RULE = "compiler-warning"
 _FLAGS = ("-Wall", "-Wextra", "-Wpedantic")
 _LIBCLANG = ""
 _NO_FLAG = "default"
-_ON_PURPOSE = re.compile(r"\s*#\s*(?:warning|pragma\s+(?:message|GCC\s+warning))\b")
 _OTHER_LINES_SHOWN = 10
 
 _Lines = dict[int, dict[str, Diagnostic]]
@@ -25,7 +25,7 @@ _Lines = dict[int, dict[str, Diagnostic]]
 
 
 @checks(ConfigContext, RULE)
-def check(context: ConfigContext) -> Iterator[Finding]:
+def check(context: ConfigContext) -> Iterator[RepeatableFault]:
     config = context.facts.setup.name
     fitting = [each for each in fit_compilers(context.run)[0] if each.setup.name == config]
     found: dict[tuple[str, str], _Lines] = defaultdict(lambda: defaultdict(dict))
@@ -34,7 +34,7 @@ def check(context: ConfigContext) -> Iterator[Finding]:
         for warning in _warnings(context, invocation):
             at = warning.position
             found[at.path, warning.flag or _NO_FLAG][at.line].setdefault(name, warning)
-    return group_repeats(_finding(context, *key, lines) for key, lines in sorted(found.items()))
+    return (_fault(context, *key, lines) for key, lines in sorted(found.items()))
 
 
 def _warnings(context: ConfigContext, invocation: Invocation | None) -> Iterator[Diagnostic]:
@@ -55,15 +55,15 @@ def _warnings(context: ConfigContext, invocation: Invocation | None) -> Iterator
 
 
 def _is_announcement(context: ConfigContext, warning: Diagnostic) -> bool:
-    """A header may tell those who include it that it is deprecated, unless the library does so."""
+    """Whether it is a header's own message to users, and no other header includes that one."""
     at = warning.position
     return bool(
-        _ON_PURPOSE.match(context.names.source_line(at.path, at.line))
+        is_message_directive(context.names.source_line(at.path, at.line))
         and not context.scope.direct_includers(at.path)
     )
 
 
-def _finding(context: ConfigContext, path: str, flag: str, lines: _Lines) -> Finding:
+def _fault(context: ConfigContext, path: str, flag: str, lines: _Lines) -> RepeatableFault:
     # A line of libclang's leads, so that the finding is true for a reader with no other compiler.
     first, *others = sorted(lines, key=lambda line: (_LIBCLANG not in lines[line], line))
     compilers = dict.fromkeys(name for said in lines.values() for name in said)
@@ -71,15 +71,16 @@ def _finding(context: ConfigContext, path: str, flag: str, lines: _Lines) -> Fin
     library = context.run.context
     related = [
         library.related(note.position.path, note.position.line, note.message)
-        for note in warning.notes
-        if note.message.startswith("expanded from") and not is_outside(note.position.path)
+        for note in filter(Kind.EXPANDED_FROM.matches, warning.notes)
+        if not is_outside(note.position.path)
     ]
     related += (_also(path, line, lines[line]) for line in sorted(others)[:_OTHER_LINES_SHOWN])
     unshown = len(others) - _OTHER_LINES_SHOWN
-    return context.scope.finding(
-        RULE,
-        path,
-        first,
+    return RepeatableFault(
+        scope=context.scope,
+        rule=RULE,
+        path=path,
+        line=first,
         column=context.names.column(path, first, warning.position.column),
         subject=flag,
         message=warning.message if flag == _NO_FLAG else f"{warning.message} [{flag}]",

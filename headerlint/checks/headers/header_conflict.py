@@ -4,21 +4,26 @@ All headers are compiled in one file. Each error there suggests pairs, and only 
 by itself is reported.
 """
 
-import re
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Self
 
 from headerlint.checks.compile.batches import Batches
 from headerlint.checks.compile.compilers import libclangs_batches
 from headerlint.checks.compile.context import ConfigContext
+from headerlint.checks.compile.scope import HeaderFault
 from headerlint.checks.compile.sifting import site
+from headerlint.checks.evidence import Group
 from headerlint.checks.registry import checks
+from headerlint.context.bisection import shortest_failing
 from headerlint.cxx.branches import are_exclusive
+from headerlint.cxx.directives import is_error_directive
+from headerlint.cxx.spellings import name_at
+from headerlint.frontend.diagnostics import Kind, quoted_name
 from headerlint.model.facts import Diagnostic, Outcome, Position, Probe, is_outside
-from headerlint.model.report import Finding, Severity
+from headerlint.model.report import Description
 from headerlint.model.setup import Language
 from headerlint.model.wording import listing
 
@@ -26,11 +31,6 @@ RULE = "header-conflict"
 _MOST_ROUNDS = 12
 _FEWEST_TO_SPLIT = 3
 _RIVALS_TRIED = 3
-_MACRO = re.compile(r"expanded from macro '(\w+)'")
-_QUOTED_NAME = re.compile(r"'(?:[\w:]+::)?([A-Za-z_]\w*)'")
-_NAME = re.compile(rb"[A-Za-z_]\w*")
-_DEFINED_TWICE = re.compile(r"redefinition|redeclar|conflict|cannot be overloaded")
-_REFUSAL = re.compile(r"\s*#\s*error\b")
 
 _Pair = tuple[str, str]
 
@@ -42,14 +42,28 @@ class _Conflict:
     error: Diagnostic
 
 
+@dataclass(frozen=True, kw_only=True)
+class ConflictingHeaders(HeaderFault):
+    pair: _Pair
+    position: Position
+
+    @property
+    def is_public(self) -> bool:
+        return all(map(self.scope.library.is_exposed, self.pair))
+
+    def describe(self, group: Group[Self]) -> Description:
+        description = super().describe(group)
+        others = sorted({h for each in group.evidence for h in each.pair} - set(self.pair))
+        remarks = [f"The same name also sets apart {listing(others)}."] if others else []
+        return replace(description, remarks=(*remarks, *description.remarks))
+
+
 @checks(ConfigContext, RULE)
-def check(context: ConfigContext) -> Iterator[Finding]:
-    by_name = defaultdict(list)
+def check(context: ConfigContext) -> Iterator[ConflictingHeaders]:
     for language, batches in libclangs_batches(context):
         for conflict in _Search(context, language, batches).conflicts():
             if not _is_meant(context, batches, conflict):
-                by_name[_subject(context, conflict)].append(conflict)
-    return (_finding(context, name, conflicts) for name, conflicts in sorted(by_name.items()))
+                yield _fault(context, conflict)
 
 
 class _Search:
@@ -68,7 +82,7 @@ class _Search:
         return list(self._found.values())
 
     def _search(self, headers: Sequence[str]) -> None:
-        """Each round sets aside what it has explained, whose errors may hide or mimic others."""
+        """Finds conflicts in rounds. Each sets aside what it explains, which may hide others."""
         for _ in range(_MOST_ROUNDS):
             headers = [
                 header
@@ -90,7 +104,7 @@ class _Search:
         )
 
     def _search_in_parts(self, headers: Sequence[str], lost: Outcome) -> None:
-        """For a file too large to compile: any two headers meet in some two of its thirds."""
+        """Searches each two thirds of a file that is too large: any pair is in one of them."""
         if len(headers) < _FEWEST_TO_SPLIT:
             self._context.note_lost(headers[-1], lost)
             return
@@ -128,27 +142,24 @@ class _Search:
         return any(outcome.errors for outcome in outcomes)
 
     def _bisect(self, headers: Sequence[str], errors: Sequence[Diagnostic]) -> None:
-        """For errors that name no rival: finds the first header to fail, then what it fails on."""
-        *before, later = headers[: self._first_failure(headers, errors)]
-        earlier = before[: self._shortest_failing(before, [later])][-1:]
+        """Finds the first header to fail, then what it fails on, where errors name no rival."""
+        *before, later = self._up_to_failure(headers, errors)
+        earlier = shortest_failing(before, lambda some: self._fails([*some, later]))[-1:]
         # It may also take three headers to fail, which is no pair's conflict.
         if not earlier or not self._confirm([(earlier[0], later)]):
             self._set_aside.add(later)
 
-    def _first_failure(self, headers: Sequence[str], errors: Sequence[Diagnostic]) -> int:
-        """How many headers it takes to fail. The last is most often the first error's reader."""
+    def _up_to_failure(self, headers: Sequence[str], errors: Sequence[Diagnostic]) -> Sequence[str]:
+        """The fewest leading headers that fail. The last is most often the first error's reader."""
         if errors and (reader := self._first_reader(site(errors[0]), headers)):
             length = headers.index(reader) + 1
             without, with_it = self._compile([headers[: length - 1], headers[:length]])
             if without.compiles and not with_it.compiles:
-                return length
-        return self._shortest_failing(headers, [])
+                return headers[:length]
+        return shortest_failing(headers, self._fails)
 
-    def _shortest_failing(self, headers: Sequence[str], then: Sequence[str]) -> int:
-        def fails(length: int) -> bool:
-            return not self._compile([[*headers[:length], *then]])[0].compiles
-
-        return bisect_left(range(len(headers)), True, lo=1, key=fails)
+    def _fails(self, headers: Sequence[str]) -> bool:
+        return not self._compile([headers])[0].compiles
 
     def _compile(self, groups: Iterable[Sequence[str]]) -> list[Outcome]:
         sources = map(self._batches.source, groups)
@@ -158,7 +169,7 @@ class _Search:
 def _is_meant(context: ConfigContext, batches: Batches, conflict: _Conflict) -> bool:
     """Whether the library itself shows that the two are not to be included together."""
     names, (earlier, later), at = context.names, conflict.pair, conflict.error.position
-    if _REFUSAL.match(names.source_line(at.path, at.line)):
+    if is_error_directive(names.source_line(at.path, at.line)):
         return True
     # One is a part of the other, and fails for being read twice: that is for include-guard.
     if batches.reads(earlier, later) or (at.path == earlier and batches.reads(later, earlier)):
@@ -179,14 +190,12 @@ def _subject(context: ConfigContext, conflict: _Conflict) -> str:
     """The name that the two headers disagree on."""
     error, later = conflict.error, conflict.pair[1]
     for note in error.notes:
-        macro = _MACRO.fullmatch(note.message)
+        macro = Kind.EXPANDED_FROM_MACRO.subject(note)
         if macro and not context.facts.graph.reaches(later, note.position.path):
-            return macro[1]
+            return macro
     at = error.position
-    line = context.names.source_line(at.path, at.line).encode(errors="surrogateescape")
-    written = _NAME.match(line, max(at.column - 1, 0))
-    quoted = _QUOTED_NAME.search(error.message.partition(" (")[0])
-    return quoted[1] if quoted else written[0].decode() if written else later
+    written = name_at(context.names.source_line(at.path, at.line), at.column)
+    return quoted_name(error) or written or later
 
 
 def _place(conflict: _Conflict) -> Position:
@@ -195,32 +204,24 @@ def _place(conflict: _Conflict) -> Position:
     return next((at for at in places if not is_outside(at.path)), Position(conflict.pair[1], 1, 1))
 
 
-def _finding(context: ConfigContext, name: str, conflicts: Sequence[_Conflict]) -> Finding:
-    library = context.run.context
-
-    def is_public(conflict: _Conflict) -> bool:
-        return all(map(library.is_exposed, conflict.pair))
-
-    first = min(conflicts, key=lambda each: (not is_public(each), _place(each), each.pair))
-    (earlier, later), at = first.pair, _place(first)
-    notes = [note for note in first.error.notes if not is_outside(note.position.path)]
-    others = sorted({header for each in conflicts for header in each.pair} - {earlier, later})
-    finding = context.scope.finding(
-        RULE,
-        at.path,
-        at.line,
+def _fault(context: ConfigContext, conflict: _Conflict) -> ConflictingHeaders:
+    (earlier, later), error = conflict.pair, conflict.error
+    name, at = _subject(context, conflict), _place(conflict)
+    notes = [note for note in error.notes if not is_outside(note.position.path)]
+    return ConflictingHeaders(
+        scope=context.scope,
+        rule=RULE,
+        path=at.path,
+        line=at.line,
         subject=name,
-        message=f"`{later}` cannot be included after `{earlier}`: {first.error.message}",
+        message=f"`{later}` cannot be included after `{earlier}`: {error.message}",
         help=f"Give `{name}` one definition that both include, or rename one of the two."
-        if _DEFINED_TWICE.search(first.error.message)
+        if Kind.DEFINED_TWICE.matches(error)
         else f"Qualify or rename so that `{name}` means the same after `{earlier}`.",
         related=tuple(
-            library.related(note.position.path, note.position.line, note.message)
+            context.run.context.related(note.position.path, note.position.line, note.message)
             for note in notes[:_RIVALS_TRIED]
         ),
-        remarks=(f"The same name also sets apart {listing(others)}.",) if others else (),
+        pair=conflict.pair,
+        position=at,
     )
-    if is_public(first) or finding.severity is Severity.NOTE:
-        return finding
-    remark = "Lowered: one of the two headers is not public."
-    return replace(finding, severity=Severity.NOTE, remarks=(*finding.remarks, remark))

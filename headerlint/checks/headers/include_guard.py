@@ -1,45 +1,180 @@
 """include-guard: a header that breaks when included twice, or shares its guard.
 
-Headers that the preprocessor would enter again are included twice. Where two others have one
-guard, the compiler is asked whether the first leaves it defined.
+Headers that the preprocessor would enter again are included twice. The engine has the answer for
+those that it compiled on layers. The rest share most of what they include, so many are compiled
+together. A batch settles a header only if the answer is plainly about that header.
+
+Where two other headers have one guard, the compiler is asked whether the first leaves it defined.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from typing import Self
 
 from headerlint.checks.compile.context import ConfigContext
-from headerlint.checks.compile.scope import FAMILY, ConfigScope
+from headerlint.checks.compile.scope import ConfigScope, HeaderFault
+from headerlint.checks.evidence import Group
 from headerlint.checks.fixes import Fault, Fix, faults_of
-from headerlint.checks.headers.reentry import second_include_errors
+from headerlint.checks.headers.macro_leak import left_defined, macros_probe
 from headerlint.checks.registry import checks, fixes
+from headerlint.context.bisection import bisect, halves
 from headerlint.cxx import placement
 from headerlint.cxx.conditions import macros_in
 from headerlint.cxx.directives import is_error_directive, opening_guard
 from headerlint.cxx.lexer import content
-from headerlint.model.facts import MAIN_FILE, Diagnostic, Probe, is_outside
+from headerlint.cxx.macro_state import Action, macro_changes
+from headerlint.frontend.diagnostics import redefines_itself
+from headerlint.model.facts import Diagnostic, Outcome, Probe, is_outside
 from headerlint.model.names import Guard
-from headerlint.model.report import Finding, Related, Severity
+from headerlint.model.report import Description, Finding, Related, Role, Severity
 from headerlint.model.setup import Language
 
 RULE = "include-guard"
-_PART = re.compile(r"[-_.](?:inl|impl|inc)\.\w+$")
+
+_Errors = dict[str, list[Diagnostic]]
+
+
+class UnguardedHeader(HeaderFault):
+    """A header that fails when it is included twice, for want of a guard around all of it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SharedGuard(HeaderFault):
+    holders: tuple[str, ...]
+    """The files that differ and have this guard."""
+
+    def describe(self, group: Group[Self]) -> Description:
+        description = super().describe(group)
+        paths = tuple(sorted(each.path for each in group.evidence))
+        return replace(description, grouped=True, affected=paths) if paths[1:] else description
 
 
 @checks(ConfigContext, RULE)
-def check(context: ConfigContext) -> Iterator[Finding]:
+def check(context: ConfigContext) -> Iterator[HeaderFault]:
+    yield from _reentry_faults(context.scope, _second_include_errors(context))
+    shared = {macro: _in_order(context.scope, guards) for macro, guards in _shared(context)}
+    answers = context.ask([_guard_probe(context, guards) for guards in shared.values()])
+    for (macro, guards), answer in zip(shared.items(), answers, strict=True):
+        if left_defined([macro], answer):
+            yield from _shared_faults(context.scope, guards)
+
+
+def _second_include_errors(context: ConfigContext) -> _Errors:
+    """For each header that fails when it is included twice, the errors that this brings."""
+    once, twice = context.facts.outcomes, context.facts.twice
     known = {path for rule, path in context.run.known_faults if rule == RULE}
-    yield from _judge_reentry(context.scope, second_include_errors(context, known))
-    shared = [_in_order(context.scope, guards) for guards in _shared(context)]
-    answers = context.ask([_is_left_defined(context, guards) for guards in shared])
-    for guards, answer in zip(shared, answers, strict=True):
-        errors = (*answer.errors, *answer.later_errors)
-        if any(e.position.path == MAIN_FILE and e.message == "taken" for e in errors):
-            yield from _judge_shared(context.scope, guards)
+    asked = [header for header in _unguarded(context) if header not in known]
+    found = {h: _second_errors(once[h], twice[h]) for h in asked if h in twice}
+
+    def probe(batch: Sequence[str]) -> Probe:
+        source = "".join(f"#include <{header}>\n" * 2 for header in batch)
+        return Probe(source=source, language=once[batch[0]].language)
+
+    for batch, outcome in bisect(
+        _first_batches(context, [header for header in asked if header not in twice]),
+        lambda batches: context.compile(list(map(probe, batches))),
+        lambda batch, outcome: filter(None, _unsettled(context, batch, outcome)),
+    ):
+        if len(batch) == 1:
+            context.note_lost(batch[0], outcome)
+            found[batch[0]] = _second_errors(once[batch[0]], outcome)
+        else:
+            found |= _self_clashes(batch, outcome)
+    return {header: errors for header, errors in sorted(found.items()) if errors}
 
 
-def _shared(context: ConfigContext) -> Iterator[dict[str, Guard]]:
+def _unguarded(context: ConfigContext) -> Iterator[str]:
+    """Yields the headers that a second include enters again, except for fragments."""
+    facts = context.facts
+    # A fragment counts as failed, and so as usable, while its parent fails.
+    fragments = {row.path for row in context.verdicts.roles if row.role is Role.PART}
+    for header in context.scope.usable:
+        preprocessed = None if header in fragments else facts.preprocessed.get(header)
+        # A compiler stops at a missing file, long before the second include.
+        if preprocessed and preprocessed.reenters and not facts.outcomes[header].missing:
+            yield header
+
+
+def _first_batches(context: ConfigContext, unguarded: Sequence[str]) -> Iterator[Sequence[str]]:
+    alike = defaultdict(list)
+    for header in unguarded:
+        outcome = context.facts.outcomes[header]
+        alike[outcome.language, outcome.compiles].append(header)
+    for headers in alike.values():
+        apart = _swayed(context, headers) if len(headers) > 1 else set()
+        yield from ([header] for header in sorted(apart))
+        if together := [header for header in headers if header not in apart]:
+            yield together
+
+
+def _swayed(context: ConfigContext, headers: Sequence[str]) -> set[str]:
+    """The headers with an `#if` that could go another way after the others' includes."""
+    graph, names = context.facts.graph, context.names
+    tested = {
+        (header, macro)
+        for header in headers
+        for conditions in names.words(header)
+        for condition in conditions
+        for macro in macros_in(condition)
+    }
+    macros = {macro for _, macro in tested}
+    changers = defaultdict(list)
+    for path in {path for header in headers for path in (header, *graph.closure(header))}:
+        if any(macro in names.text(path) for macro in macros):
+            for change in macro_changes(names.text(path)):
+                changers[change.macro].append(path)
+    return {
+        header
+        for header, macro in tested
+        if any(path != header and not graph.reaches(header, path) for path in changers[macro])
+    }
+
+
+def _self_clashes(batch: Sequence[str], outcome: Outcome) -> _Errors:
+    clashes = defaultdict(list)
+    for error in filter(redefines_itself, outcome.errors):
+        if error.position.path in batch:
+            clashes[error.position.path].append(error)
+    return clashes
+
+
+def _unsettled(
+    context: ConfigContext, batch: Sequence[str], outcome: Outcome
+) -> list[Sequence[str]]:
+    """The batches in which to try again the headers about which `outcome` says nothing certain."""
+    if len(batch) == 1:
+        return []
+    clashes = _self_clashes(batch, outcome)
+    rest = [header for header in batch if header not in clashes]
+    if outcome.compiles is None or outcome.missing:
+        return halves(rest) or [rest]
+    if not context.facts.outcomes[batch[0]].compiles:
+        # Only a line that clashes with itself counts against a header that fails anyway.
+        return []
+    unexplained = {error.position.path for error in outcome.errors} - clashes.keys()
+    if not unexplained:
+        return []
+    reaches = context.facts.graph.reaches
+    suspects = [h for h in rest if h in unexplained] or [
+        h for h in rest if any(reaches(h, path) for path in unexplained)
+    ]
+    if not suspects or len(suspects) == len(rest):
+        return halves(rest) or [rest]
+    return [*([header] for header in suspects), [h for h in rest if h not in suspects]]
+
+
+def _second_errors(once: Outcome, again: Outcome) -> list[Diagnostic]:
+    known = {error.position for error in once.errors}
+    errors = [error for error in again.errors if error.position not in known]
+    # After a first failure, only a clash of a line with itself is sure to be no consequence of it.
+    return errors if once.compiles else list(filter(redefines_itself, errors))
+
+
+def _shared(context: ConfigContext) -> Iterator[tuple[str, dict[str, Guard]]]:
+    """Yields each macro that guards files which differ, with its place in each."""
     scope, names = context.scope, context.names
     holders = defaultdict(list)
     for header, preprocessed in scope.facts.preprocessed.items():
@@ -64,20 +199,19 @@ def _shared(context: ConfigContext) -> Iterator[dict[str, Guard]]:
             if guard and guard.macro == guard.defined == macro:
                 distinct.setdefault(tuple(content(names.text(path))), (path, guard))
         if len(distinct) > 1:
-            yield dict(distinct.values())
+            yield macro, dict(distinct.values())
 
 
 def _in_order(scope: ConfigScope, guards: Mapping[str, Guard]) -> dict[str, Guard]:
-    """The first keeps its guard. The fix goes into headers that were asked for, and are public."""
+    """Puts first the file that keeps its guard, so that fixes go to selected, public headers."""
     paths = sorted(guards, key=lambda p: (p in scope.statuses, scope.library.is_exposed(p), p))
     return {path: guards[path] for path in paths}
 
 
-def _is_left_defined(context: ConfigContext, guards: Mapping[str, Guard]) -> tuple[str, Probe]:
+def _guard_probe(context: ConfigContext, guards: Mapping[str, Guard]) -> tuple[str, Probe]:
     first, guard = next(iter(guards.items()))
     outcome = context.facts.outcomes.get(first)
-    source = f"#include <{first}>\n#ifdef {guard.macro}\n#error taken\n#endif\n"
-    return first, Probe(source=source, language=outcome.language if outcome else Language.CXX)
+    return first, macros_probe(first, [guard.macro], outcome.language if outcome else Language.CXX)
 
 
 def _is_slip(guard: Guard) -> bool:
@@ -85,9 +219,7 @@ def _is_slip(guard: Guard) -> bool:
     return 0.5 < SequenceMatcher(None, guard.macro, guard.defined or "").ratio() < 1
 
 
-def _judge_reentry(
-    scope: ConfigScope, errors: Mapping[str, Sequence[Diagnostic]]
-) -> Iterator[Finding]:
+def _reentry_faults(scope: ConfigScope, errors: _Errors) -> Iterator[HeaderFault]:
     for header, all_errors in errors.items():
         # An unguarded header that it includes has a finding of its own.
         own = [
@@ -101,10 +233,11 @@ def _judge_reentry(
             () if is_outside(place.path) else (Related(place.path, place.line, error.message),)
         )
         if guard and _is_slip(guard):
-            yield scope.finding(
-                RULE,
-                header,
-                guard.line,
+            yield HeaderFault(
+                scope=scope,
+                rule=RULE,
+                path=header,
+                line=guard.line,
                 subject=guard.macro,
                 message=f"the guard tests `{guard.macro}` but defines `{guard.defined}`",
                 help=f"Define `{guard.macro}` on line {guard.define_line}.",
@@ -113,10 +246,11 @@ def _judge_reentry(
             continue
         partial = guard.macro if guard and guard.macro == guard.defined else ""
         inside = place.path == header
-        yield scope.finding(
-            RULE,
-            header,
-            place.line if inside else 1,
+        yield UnguardedHeader(
+            scope=scope,
+            rule=RULE,
+            path=header,
+            line=place.line if inside else 1,
             column=place.column if inside else 0,
             subject=partial,
             message=f"fails when included twice: {error.message}",
@@ -124,7 +258,6 @@ def _judge_reentry(
             if partial
             else "Add `#pragma once` at the top.",
             related=() if inside else related,
-            **_as_a_part(scope, header),
         )
 
 
@@ -135,63 +268,32 @@ def _is_one_of_a_pair(scope: ConfigScope, error: Diagnostic) -> bool:
         return False
     conditions = names.surroundings(place.path, place.line).conditions
     return any(
-        re.search(rf"#\s*undef\s+{re.escape(macro)}\b", names.text(other))
+        change.action is Action.UNDEFINE
         for condition in conditions
         for macro in macros_in(condition)
         for other in names.mentioning(macro)
         if other != place.path
+        for change in macro_changes(names.text(other), macro)
     )
 
 
-def _as_a_part(scope: ConfigScope, header: str) -> dict[str, object]:
-    """A file that compiles alone may still be a piece of the one header that includes it."""
-    includers = scope.direct_includers(header)
-    if len(includers) != 1:
-        return {}
-    lines = scope.facts.graph.includes[includers[0]]
-    if not _PART.search(header) and not any(i.after_code for i in lines if i.resolved == header):
-        return {}
-    remark = f"Lowered: it seems to be a part of `{includers[0]}`, which alone includes it."
-    return {"severity": Severity.NOTE, "remarks": (remark,)}
-
-
-def _judge_shared(scope: ConfigScope, guards: Mapping[str, Guard]) -> Iterator[Finding]:
-    """`guards` are those of files that differ, and have one macro."""
-    paths = list(guards)
-    first, *others = paths
-    others = [path for path in others if path in scope.statuses]
-    many = len(others) >= FAMILY
-    for path in others[:1] if many else others:
+def _shared_faults(scope: ConfigScope, guards: Mapping[str, Guard]) -> Iterator[SharedGuard]:
+    """Yields a fault for each selected header whose guard is also that of the first."""
+    first, *others = guards
+    for path in (path for path in others if path in scope.statuses):
         guard = guards[path]
-        rivals = [rival for rival in paths if rival != path]
-        doubts = {}
-        if chooser := _chooser(scope, paths):
-            remark = f"Lowered: `{chooser}` includes just one of them, so they may be alternatives."
-            doubts = {"severity": Severity.NOTE, "remarks": (remark,)}
-        yield scope.finding(
-            RULE,
-            path,
-            guard.line,
+        rivals = (rival for rival in guards if rival != path)
+        yield SharedGuard(
+            scope=scope,
+            rule=RULE,
+            path=path,
+            line=guard.line,
             subject=guard.macro,
             message=f"`{guard.macro}` also guards `{first}`, so the one included second is skipped",
             help="Name the guard after the header's whole path, or use `#pragma once`.",
             related=tuple(Related(r, guards[r].line, "the same guard") for r in rivals),
-            grouped=many,
-            affected=tuple(sorted(others)) if many else (),
-            **doubts,
+            holders=tuple(guards),
         )
-
-
-def _chooser(scope: ConfigScope, paths: Sequence[str]) -> str | None:
-    """A file that includes all of the paths, each under other conditions."""
-    lines = [scope.names.includers(path) for path in paths]
-    for includer in sorted(set.intersection(*({line.path for line in each} for each in lines))):
-        conditions = {
-            next(line.conditions for line in each if line.path == includer) for each in lines
-        }
-        if len(conditions) == len(paths) and all(conditions):
-            return includer
-    return None
 
 
 @fixes(RULE)

@@ -1,6 +1,5 @@
 """indirect-std-include: a standard name that arrives only through another standard header."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -8,27 +7,24 @@ from functools import cache
 from headerlint.catalog.hygiene import indirect_includes
 from headerlint.catalog.standard_names import load_standard_names
 from headerlint.checks.compile.context import ConfigContext
-from headerlint.checks.compile.scope import ConfigScope, column_of, group_repeats
+from headerlint.checks.compile.scope import ConfigScope, RepeatableFault
 from headerlint.checks.fixes import Fault, Fix
 from headerlint.checks.registry import checks, fixes
 from headerlint.cxx import placement
-from headerlint.cxx.branches import with_branches
-from headerlint.cxx.lexer import Code, empty_literals, lex
+from headerlint.cxx.spellings import column_of, standard_like_names
 from headerlint.model.facts import is_outside
 from headerlint.model.report import Finding, Status
 from headerlint.model.setup import Language
 from headerlint.model.wording import listing
 
 RULE = "indirect-std-include"
-# A bare word in lower case is taken for the C library's only if it is called or ends in `_t`.
-_NAME = re.compile(r"(?<![\w.:])(?<!->)(?:::)?(std::\w+|\w+_t\b|[A-Z]\w+\b|[a-z]\w+(?=\s*\())")
 
 _Uses = dict[str, int]
 """Names, each with the first line that has it."""
 
 
 @checks(ConfigContext, RULE)
-def check(context: ConfigContext) -> Iterator[Finding]:
+def check(context: ConfigContext) -> Iterator[RepeatableFault]:
     scope = context.scope
     lacking: dict[str, dict[str, _Uses]] = defaultdict(dict)
     includes = cache(lambda path: _brought_by(scope, path))
@@ -41,8 +37,8 @@ def check(context: ConfigContext) -> Iterator[Finding]:
             uses = {n: line for n, line in needed[include].items() if not _is_own(scope, n, files)}
             if uses:
                 lacking[include][header] = uses
-    return group_repeats(
-        _finding(scope, header, include, by_header[header])
+    return (
+        _fault(scope, header, include, by_header[header])
         for include, by_header in sorted(lacking.items())
         for header in _innermost(scope, list(by_header))
     )
@@ -62,13 +58,9 @@ def _needed(scope: ConfigScope, header: str) -> dict[str, _Uses]:
     """The standard headers whose names the file uses outside any `#if`."""
     language = scope.facts.outcomes[header].language
     needed: dict[str, _Uses] = defaultdict(dict)
-    for piece, branch in with_branches(lex(scope.names.text(header))):
-        if isinstance(piece, Code) and not branch.conditions:
-            code = empty_literals(piece.text)
-            for found in _NAME.finditer(code):
-                include = _header_of(found[1], language, scope.facts.setup.std)
-                if include and found[1] not in needed[include]:
-                    needed[include][found[1]] = piece.line + code.count("\n", 0, found.start())
+    for name, line in standard_like_names(scope.names.text(header)):
+        if include := _header_of(name, language, scope.facts.setup.std):
+            needed[include].setdefault(name, line)
     return needed
 
 
@@ -105,7 +97,7 @@ def _is_own(scope: ConfigScope, name: str, files: Sequence[str]) -> bool:
 
 
 def _innermost(scope: ConfigScope, headers: Sequence[str]) -> Iterator[str]:
-    """Leaves out a header that includes another of these, since one fix mends both."""
+    """Yields the headers that include none of the others, since their fix serves those too."""
     reaches = scope.facts.graph.reaches
     among = set(headers)
     for header in headers:
@@ -114,12 +106,13 @@ def _innermost(scope: ConfigScope, headers: Sequence[str]) -> Iterator[str]:
             yield header
 
 
-def _finding(scope: ConfigScope, header: str, include: str, uses: _Uses) -> Finding:
+def _fault(scope: ConfigScope, header: str, include: str, uses: _Uses) -> RepeatableFault:
     first, line = next(iter(uses.items()))
-    return scope.finding(
-        RULE,
-        header,
-        line,
+    return RepeatableFault(
+        scope=scope,
+        rule=RULE,
+        path=header,
+        line=line,
         column=column_of(first, scope.names.source_line(header, line)),
         subject=include,
         message=f"uses {listing([f'`{name}`' for name in uses])}, "

@@ -3,39 +3,39 @@
 The headers whose types a macro could reshape are compiled with the macro set both ways.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 from headerlint.catalog.hygiene import switches
 from headerlint.checks.compile.context import ConfigContext
-from headerlint.checks.compile.scope import ConfigScope
+from headerlint.checks.compile.scope import ConfigScope, HeaderFault
+from headerlint.checks.evidence import Group
 from headerlint.checks.registry import checks
 from headerlint.cxx.switches import find_switches
 from headerlint.model.facts import Extract, Outcome
 from headerlint.model.hygiene import Layout, Member
 from headerlint.model.names import Switch
-from headerlint.model.report import Finding, Related, Status
+from headerlint.model.report import Description, Related, Status
 from headerlint.model.setup import Setup, macro_name, macros_of
 
 RULE = "layout-depends-on-macro"
 _LAYOUTS = frozenset({Extract.HYGIENE, Extract.LAYOUTS})
 
 
-@dataclass(frozen=True)
-class Change:
+@dataclass(frozen=True, kw_only=True)
+class LayoutChange(HeaderFault):
     macro: str
-    flag: str
-    """As a user would pass it."""
-    before: Layout
-    after: Layout
-    detail: str
-    line: int | None = None
-    """Of the member that differs."""
+
+    def describe(self, group: Group[Self]) -> Description:
+        description = super().describe(group)
+        others = dict.fromkeys(f"`{e.macro}`" for e in group.evidence if e.macro != self.macro)
+        remarks = [f"It also changes with {', '.join(others)}."] if others else []
+        return replace(description, remarks=(*remarks, *description.remarks))
 
 
 @checks(ConfigContext, RULE)
-def check(context: ConfigContext) -> Iterator[Finding]:
+def check(context: ConfigContext) -> Iterator[HeaderFault]:
     setup = context.facts.setup
     trials = [
         (switch.macro, flag, headers)
@@ -44,14 +44,13 @@ def check(context: ConfigContext) -> Iterator[Finding]:
         for flag in _flags(switch, setup)
     ]
     if not trials:
-        return iter(())
+        return
     before = _record(context, setup, sorted({h for _, _, headers in trials for h in headers}))
-    found = []
     for macro, flag, headers in trials:
         others = tuple(word for word in setup.arguments if macro not in macros_of([word]))
         after = _record(context, replace(setup, arguments=(*others, flag)), headers)
-        found += [c for h in headers for c in _changes(macro, flag, before[h], after[h])]
-    return _judge_layouts(context.scope, found)
+        for header in headers:
+            yield from _changes(context.scope, macro, flag, before[header], after[header])
 
 
 def _switches(context: ConfigContext) -> list[Switch]:
@@ -93,23 +92,35 @@ def _record(context: ConfigContext, setup: Setup, headers: Sequence[str]) -> Map
     return outcomes
 
 
-def _changes(macro: str, flag: str, before: Outcome, after: Outcome) -> Iterator[Change]:
-    """The types whose own members differ. One that only holds such a type is no further cause."""
-    if before.layouts is None or after.layouts is None or not _is_comparable(before, after):
+def _changes(
+    scope: ConfigScope, macro: str, flag: str, before: Outcome, after: Outcome
+) -> Iterator[LayoutChange]:
+    """Yields the types whose own members differ. One that only holds such a type is left out."""
+    # A setting that breaks the header has no users, and leaves members out.
+    if not (before.compiles and after.compiles and before.layouts and after.layouts):
         return
-    old = {layout.name: layout for layout in before.layouts}
-    pairs = [(old[new.name], new) for new in after.layouts if new.name in old]
-    for first, second in pairs:
-        if difference := _difference(first, second):
-            yield Change(macro, flag, first, second, *difference)
-
-
-def _is_comparable(before: Outcome, after: Outcome) -> bool:
-    """A setting that breaks the header has no users, and leaves members out."""
-    return bool(before.compiles and after.compiles)
+    by_name = {layout.name: layout for layout in before.layouts}
+    for new in after.layouts:
+        if (old := by_name.get(new.name)) and (difference := _difference(old, new)):
+            (detail, line), site = difference, old.site
+            sizes = f" (from {old.size} to {new.size} bytes)" if old.size != new.size else ""
+            yield LayoutChange(
+                scope=scope,
+                rule=RULE,
+                path=site.path,
+                line=site.line,
+                column=site.column,
+                subject=old.name,
+                message=f"with `{flag}`, `{old.name}` {detail}{sizes}",
+                help=f"Keep the layout the same either way, or fix `{macro}` in an installed "
+                "config header.",
+                related=(Related(site.path, line, "this member"),) if line else (),
+                macro=macro,
+            )
 
 
 def _difference(old: Layout, new: Layout) -> tuple[str, int | None] | None:
+    """Says how two layouts differ, with the line of the member if one is to blame."""
     if old.bases != new.bases:
         return "has other bases", None
     if old.virtuals != new.virtuals:
@@ -153,26 +164,3 @@ def _by_name(layout: Layout) -> Mapping[str, Member]:
 
 def _is_scalar(member: Member) -> bool:
     return member.type.rpartition(" ")[2] in ("bool", "char", "short", "int", "long")
-
-
-def _judge_layouts(scope: ConfigScope, found: Iterable[Change]) -> Iterator[Finding]:
-    by_type = defaultdict(list)
-    for change in found:
-        by_type[change.before.site.path, change.before.name].append(change)
-    for first, *others in by_type.values():
-        before, after, site = first.before, first.after, first.before.site
-        sizes = f" (from {before.size} to {after.size} bytes)" if before.size != after.size else ""
-        macros = dict.fromkeys(o.macro for o in others if o.macro != first.macro)
-        also = ", ".join(f"`{macro}`" for macro in macros)
-        yield scope.finding(
-            RULE,
-            site.path,
-            site.line,
-            column=site.column,
-            subject=before.name,
-            message=f"with `{first.flag}`, `{before.name}` {first.detail}{sizes}",
-            help=f"Keep the layout the same either way, or fix `{first.macro}` in an installed "
-            "config header.",
-            related=(Related(site.path, first.line, "this member"),) if first.line else (),
-            remarks=(f"It also changes with {also}.",) if also else (),
-        )

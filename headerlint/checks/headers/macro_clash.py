@@ -3,69 +3,64 @@
 The files that mention such a macro's name are compiled again with the macro in force.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from headerlint.catalog.hygiene import SystemMacro, system_macros
 from headerlint.checks.compile.context import ConfigContext
-from headerlint.checks.compile.scope import ConfigScope, group_repeats
-from headerlint.checks.headers.platform_guards import exposed
+from headerlint.checks.compile.scope import ConfigScope, RepeatableFault
 from headerlint.checks.registry import checks
+from headerlint.context.bisection import bisect, halves
+from headerlint.cxx.macro_state import PlatformMacro
 from headerlint.cxx.macro_uses import mentions
+from headerlint.cxx.name_index import NameIndex
+from headerlint.frontend.diagnostics import Kind
 from headerlint.model.facts import Diagnostic, Outcome, Probe, is_outside
 from headerlint.model.names import Mention, NameKind
-from headerlint.model.report import Finding, Related
+from headerlint.model.report import Related
 from headerlint.model.setup import Language
 
 RULE = "macro-clash"
 _BATCH = 100
 """Headers of one library share most of what they include, so many cost little more than one."""
-_SYNTAX = re.compile(
-    r"expected|macro invocation|cannot combine|does not declare|requires a name|not allowed"
-)
+
+_Outcomes = tuple[Outcome, Outcome | None]
+"""Of a batch under the macros, and without them if its headers have errors of their own."""
+
+
+class MacroClash(RepeatableFault):
+    """A header that breaks under a system header's macro."""
 
 
 @dataclass(frozen=True)
 class _ClashBatch:
     macros: tuple[SystemMacro, ...]
-    headers: tuple[str, ...]
+    headers: Sequence[str]
     language: Language
     sound: bool
     """The headers compile without the macros."""
 
 
 @checks(ConfigContext, RULE)
-def check(context: ConfigContext) -> Iterator[Finding]:
+def check(context: ConfigContext) -> Iterator[MacroClash]:
     found = _mentions(context)
     broken: defaultdict[str, list[tuple[Mention, Diagnostic]]] = defaultdict(list)
     batches = [batch for macros in system_macros() for batch in _plan(context, macros, found)]
-    while batches:
-        probes = [_clash_probe(context.scope, t.headers, t.macros, t.language) for t in batches]
-        unsound = [batch for batch in batches if not batch.sound]
-        probes += [_clash_probe(context.scope, t.headers, (), t.language) for t in unsound]
-        outcomes = context.compile(probes)
-        controls = dict(zip(unsound, outcomes[len(batches) :], strict=True))
-        retries = []
-        for batch, outcome in zip(batches, outcomes, strict=False):
-            control = controls.get(batch)
-            lost = next((o for o in (outcome, control) if o and o.compiles is None), None)
-            if lost is None:
-                for pair in _clashes(batch.macros, found, outcome, control):
-                    broken[pair[0].name].append(pair)
-            elif len(batch.headers) > 1:
-                retries += _halves(batch)
-            else:
-                context.note_lost(batch.headers[0], lost)
-        batches = retries
+    for batch, outcomes in bisect(batches, partial(_compile, context), _split):
+        if (lost := _lost(outcomes)) is None:
+            for mention, error in _clashes(batch.macros, found, *outcomes):
+                broken[mention.name].append((mention, error))
+        elif len(batch.headers) == 1:
+            context.note_lost(batch.headers[0], lost)
     for macros in system_macros():
         for macro in macros:
-            yield from _judge_clashes(context.scope, macro, broken[macro.name])
+            yield from _faults(context.scope, macro, broken[macro.name])
 
 
 def _mentions(context: ConfigContext) -> list[Mention]:
-    """In the selected headers, and in all of the target's files that they include."""
+    """Finds the macros' names in the selected headers and in the files that they include."""
     scope = context.scope
     paths = sorted({*scope.statuses, *scope.facts.graph.files} & context.run.target.files.keys())
     macros = [macro for together in system_macros() for macro in together]
@@ -75,9 +70,18 @@ def _mentions(context: ConfigContext) -> list[Mention]:
 
     def search() -> list[Mention]:
         found = [m for path in paths for m in mentions(path, names.text(path), plain, called)]
-        return [mention for macro in macros for mention in exposed(macro, found, names)]
+        return [mention for macro in macros for mention in _exposed(macro, found, names)]
 
     return context.remember("mentions", (paths, macros), list[Mention], search)
+
+
+def _exposed(macro: SystemMacro, found: Sequence[Mention], names: NameIndex) -> list[Mention]:
+    """The mentions that the macro's own platform compiles while the macro is still defined."""
+    own = [mention for mention in found if mention.name == macro.name]
+    if not own or not macro.platform:
+        return own
+    state = PlatformMacro(macro.name, macro.platform, names)
+    return [mention for mention in own if state.replaces_on(mention.path, mention.line)]
 
 
 def _plan(
@@ -97,9 +101,21 @@ def _plan(
             )
 
 
-def _halves(batch: _ClashBatch) -> list[_ClashBatch]:
-    middle = len(batch.headers) // 2
-    return [replace(batch, headers=h) for h in (batch.headers[:middle], batch.headers[middle:])]
+def _compile(context: ConfigContext, batches: Sequence[_ClashBatch]) -> list[_Outcomes]:
+    scope = context.scope
+    probes = [_clash_probe(scope, b.headers, b.macros, b.language) for b in batches]
+    probes += [_clash_probe(scope, b.headers, (), b.language) for b in batches if not b.sound]
+    outcomes = context.compile(probes)
+    plain = iter(outcomes[len(batches) :])
+    return [(outcomes[n], None if b.sound else next(plain)) for n, b in enumerate(batches)]
+
+
+def _lost(outcomes: _Outcomes) -> Outcome | None:
+    return next((each for each in outcomes if each and each.compiles is None), None)
+
+
+def _split(batch: _ClashBatch, outcomes: _Outcomes) -> list[_ClashBatch]:
+    return [replace(batch, headers=h) for h in halves(batch.headers)] if _lost(outcomes) else []
 
 
 def _clash_probe(
@@ -148,14 +164,14 @@ def _clashes(
     for error in _errors(under_macros):
         if (error.position, error.message) in known:
             continue
-        expansions = [note for note in error.notes if note.message.startswith("expanded from")]
-        for place in (error.position, *(note.position for note in expansions)):
+        notes = list(filter(Kind.EXPANDED_FROM.matches, error.notes))
+        for place in (error.position, *(note.position for note in notes)):
             here = by_line.get((place.path, place.line), ())
-            named = [m for m in here if any(f"'{m.name}'" in n.message for n in expansions)]
+            named = [m for m in here if m.name in map(Kind.EXPANDED_FROM_MACRO.subject, notes)]
             for mention in named or here:
                 # `max(a, b)` may well work as a macro, where a plain name hardly ever does.
                 certain = plain is None and not by_name[mention.name].takes_arguments
-                if named or certain or _SYNTAX.search(error.message):
+                if named or certain or Kind.NAME_REPLACED.matches(error):
                     yield mention, error
 
 
@@ -173,32 +189,29 @@ def _only_uses(
         return False
     kinds = {d.kind for other in inner for d in names.declared_as(other, name)}
     is_type = not kinds.isdisjoint((NameKind.TYPE, NameKind.FORWARD))
-    is_qualified = all(f"::{name}" in names.source_line(path, line) for line in broken[path])
+    is_qualified = all(f"::{name}" in names.code(path)[line - 1] for line in broken[path])
     return is_qualified or is_type
 
 
-def _judge_clashes(
+def _faults(
     scope: ConfigScope, macro: SystemMacro, broken: Iterable[tuple[Mention, Diagnostic]]
-) -> Iterator[Finding]:
+) -> Iterator[MacroClash]:
     by_file: defaultdict[str, dict[int, Diagnostic]] = defaultdict(dict)
     for mention, error in broken:
         by_file[mention.path].setdefault(mention.line, error)
     fix = macro.help or f'Rename it, or shield the code with `#pragma push_macro("{macro.name}")`.'
-    findings = []
     for path, errors in sorted(by_file.items()):
         if not macro.takes_arguments and _only_uses(scope, macro.name, path, by_file):
             continue
         first, *others = sorted(errors)
-        findings.append(
-            scope.finding(
-                RULE,
-                path,
-                first,
-                subject=macro.name,
-                message=f"breaks under the macro `{macro.name}` of {macro.origin}: "
-                f"{errors[first].message}",
-                help=fix,
-                related=tuple(Related(path, line, "also here") for line in others),
-            )
+        yield MacroClash(
+            scope=scope,
+            rule=RULE,
+            path=path,
+            line=first,
+            subject=macro.name,
+            message=f"breaks under the macro `{macro.name}` of {macro.origin}: "
+            f"{errors[first].message}",
+            help=fix,
+            related=tuple(Related(path, line, "also here") for line in others),
         )
-    return group_repeats(findings, across_folders=True)

@@ -6,32 +6,35 @@ from collections.abc import Iterator, Sequence
 
 from headerlint.catalog.hygiene import generic_macros
 from headerlint.checks.compile.context import ConfigContext
-from headerlint.checks.compile.scope import ConfigScope, group_repeats
+from headerlint.checks.compile.scope import ConfigScope, HeaderFault, RepeatableFault
 from headerlint.checks.registry import checks
+from headerlint.cxx.macro_state import Action, macro_changes
 from headerlint.model.facts import MAIN_FILE, MacroDefinition, Outcome, Probe
 from headerlint.model.names import IncludeLine
-from headerlint.model.report import Finding, Status
+from headerlint.model.report import Status
 from headerlint.model.setup import Language
 
 RULE = "macro-leak"
 
 
 @checks(ConfigContext, RULE)
-def check(context: ConfigContext) -> Iterator[Finding]:
-    yield from _judge_leaks(context.scope)
+def check(context: ConfigContext) -> Iterator[HeaderFault]:
+    for header in context.scope.headers(Status.CLEAN, Status.FAILED, Status.FRAGMENT):
+        if (preprocessed := context.facts.preprocessed.get(header)) and preprocessed.macros:
+            yield from _leaks(context.scope, header, preprocessed.macros)
     asked = [
         (include, language)
         for include in _leaky_includes(context)
         for language in _languages(context, include)
     ]
-    outcomes = context.ask([(i.path, _system_probe(i.path, i, language)) for i, language in asked])
+    outcomes = context.ask([(i.path, _system_probe(i, language)) for i, language in asked])
     for include in dict.fromkeys(include for include, _ in asked):
         answers = {
             language: outcome
             for (each, language), outcome in zip(asked, outcomes, strict=True)
             if each == include
         }
-        yield from _judge_system_leaks(context.scope, include, answers)
+        yield from _system_leaks(context.scope, include, answers)
 
 
 def _leaky_includes(context: ConfigContext) -> list[IncludeLine]:
@@ -53,7 +56,7 @@ def _leaky_includes(context: ConfigContext) -> list[IncludeLine]:
 
 
 def _languages(context: ConfigContext, include: IncludeLine) -> list[Language]:
-    """Those in which the line may be reached."""
+    """The languages in which the include line may be reached."""
     facts = context.facts
     recorded = facts.outcomes[include.path].language
     active = any(each.line == include.line for each in facts.graph.includes.get(include.path, ()))
@@ -65,16 +68,9 @@ def _languages(context: ConfigContext, include: IncludeLine) -> list[Language]:
     return languages
 
 
-def _judge_leaks(scope: ConfigScope) -> Iterator[Finding]:
-    return group_repeats(
-        finding
-        for header in scope.headers(Status.CLEAN, Status.FAILED, Status.FRAGMENT)
-        if (preprocessed := scope.facts.preprocessed.get(header)) and preprocessed.macros
-        for finding in _leaks(scope, header, preprocessed.macros)
-    )
-
-
-def _leaks(scope: ConfigScope, header: str, macros: Sequence[MacroDefinition]) -> Iterator[Finding]:
+def _leaks(
+    scope: ConfigScope, header: str, macros: Sequence[MacroDefinition]
+) -> Iterator[HeaderFault]:
     generic = generic_macros()
     families = defaultdict(list)
     for macro in macros:
@@ -84,10 +80,11 @@ def _leaks(scope: ConfigScope, header: str, macros: Sequence[MacroDefinition]) -
     for head, family in families.items():
         first = min(family, key=lambda macro: (macro.name != head, macro.line))
         variants = " and its variants" if len(family) > 1 else ""
-        yield scope.finding(
-            RULE,
-            header,
-            first.line,
+        yield RepeatableFault(
+            scope=scope,
+            rule=RULE,
+            path=header,
+            line=first.line,
             subject=first.name,
             message=f"leaves the generic macro `{first.name}`{variants} defined",
             help=f"Rename it `{_prefix(header)}_{first.name.upper()}`, or `#undef` it at the end "
@@ -101,12 +98,15 @@ def _is_temporary(scope: ConfigScope, macro: MacroDefinition) -> bool:
     names = scope.names
     if scope.statuses[macro.path] is not Status.FRAGMENT and scope.library.is_exposed(macro.path):
         return False
-    undefine = re.compile(rf'#\s*(?:undef\s+|pragma\s+pop_macro\s*\(\s*"){macro.name}\b')
 
     def takes_away(line: IncludeLine) -> bool:
         later = [each.resolved for each in names.includes(line.path) if each.line > line.line]
-        rest = names.text(line.path).split("\n", line.line)[-1]
-        return any(undefine.search(text) for text in (rest, *(names.text(p) for p in later if p)))
+        parts = ((line.path, line.line), *((path, 0) for path in later if path))
+        return any(
+            change.line > start and change.action is not Action.DEFINE
+            for path, start in parts
+            for change in macro_changes(names.text(path), macro.name)
+        )
 
     includers = names.includers(macro.path)
     return bool(includers) and all(map(takes_away, includers))
@@ -116,17 +116,28 @@ def _prefix(header: str) -> str:
     return re.sub(r"\W", "_", re.split(r"[/.]", header)[0]).upper()
 
 
-def _system_probe(header: str, include: IncludeLine, language: Language) -> Probe:
-    """Fails in the main file once for each of the system header's macros that is left."""
+def _system_probe(include: IncludeLine, language: Language) -> Probe:
     macros = generic_macros().system_headers[include.written.lower()].macros
+    return macros_probe(include.path, macros, language)
+
+
+def macros_probe(header: str, macros: Sequence[str], language: Language) -> Probe:
+    """A probe that fails once for each of the macros that the header leaves defined."""
     tests = [f"#ifdef {macro}\n#error {macro}\n#endif\n" for macro in macros]
     return Probe(source="".join([f"#include <{header}>\n", *tests]), language=language)
 
 
-def _judge_system_leaks(
+def left_defined(macros: Sequence[str], outcome: Outcome) -> list[str]:
+    """The macros of a `macros_probe` whose `#error` the compiler reached."""
+    errors = (*outcome.errors, *outcome.later_errors)
+    lines = {error.position.line for error in errors if error.position.path == MAIN_FILE}
+    return [macro for number, macro in enumerate(macros, 1) if 3 * number in lines]
+
+
+def _system_leaks(
     scope: ConfigScope, include: IncludeLine, outcomes: dict[Language, Outcome]
-) -> Iterator[Finding]:
-    """`outcomes` are those of `_system_probe`. A language that the header fails in has no users."""
+) -> Iterator[HeaderFault]:
+    """Yields the macros that a system header leaves, in the languages that its includer suits."""
     known = generic_macros().system_headers[include.written.lower()]
     for macro in known.macros:
         languages = [
@@ -134,13 +145,14 @@ def _judge_system_leaks(
             for language, outcome in outcomes.items()
             if not outcome.missing
             and all(error.position.path == MAIN_FILE for error in outcome.errors)
-            and any(error.message == macro for error in outcome.errors)
+            and macro in left_defined(known.macros, outcome)
         ]
         if languages:
-            yield scope.finding(
-                RULE,
-                include.path,
-                include.line,
+            yield HeaderFault(
+                scope=scope,
+                rule=RULE,
+                path=include.path,
+                line=include.line,
                 column=0,
                 subject=macro,
                 message=f"<{include.written}> leaves the macro `{macro}` defined in "

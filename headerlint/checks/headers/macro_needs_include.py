@@ -9,21 +9,22 @@ from headerlint.checks.compile.backend_names import BackendNames
 from headerlint.checks.compile.context import ConfigContext
 from headerlint.checks.compile.providers import Providers
 from headerlint.checks.compile.reach import Reachability
-from headerlint.checks.compile.scope import ConfigScope
+from headerlint.checks.compile.scope import ConfigScope, HeaderFault
 from headerlint.checks.registry import checks
 from headerlint.cxx.macro_uses import references
 from headerlint.cxx.mentions import whole_word
 from headerlint.frontend.diagnostics import Wanted
 from headerlint.model.facts import MacroDefinition, is_outside
+from headerlint.model.graph import reachable
 from headerlint.model.names import NameKind, Reference, TextDeclaration
-from headerlint.model.report import Finding, Status
+from headerlint.model.report import Status
 from headerlint.model.setup import Language
 
 RULE = "macro-needs-include"
 
 
 @checks(ConfigContext, RULE)
-def check(context: ConfigContext) -> Iterator[Finding]:
+def check(context: ConfigContext) -> Iterator[HeaderFault]:
     scope = context.scope
     search = _Search(scope)
     for header in scope.headers(Status.CLEAN):
@@ -39,10 +40,11 @@ def check(context: ConfigContext) -> Iterator[Finding]:
             macro, declaration = next((use for use in uses if use[0].name not in taken), uses[0])
             taken.add(macro.name)
             macros = sorted({each.name for each, _ in uses})
-            yield scope.finding(
-                RULE,
-                header,
-                macro.line,
+            yield HeaderFault(
+                scope=scope,
+                rule=RULE,
+                path=header,
+                line=macro.line,
                 subject=macro.name,
                 members=tuple(macros) if len(macros) > 1 else (),
                 message=f"macro `{macro.name}` uses `{declaration.qualified}`, "
@@ -55,7 +57,7 @@ def check(context: ConfigContext) -> Iterator[Finding]:
 
 
 def _outermost(scope: ConfigScope, path: str, needed: Sequence[str]) -> str:
-    """One needed header may bring another, and then one include mends both."""
+    """The needed header that brings `path` and the most besides, so that one include serves."""
     graph = scope.facts.graph
     bringing = (other for other in needed if other == path or graph.reaches(other, path))
     return max(bringing, key=lambda other: len(graph.closure(other)))
@@ -89,16 +91,11 @@ class _Search:
 
     def _find_included(self, path: str) -> set[str]:
         """The files that one includes under any config, directly or not."""
-        found: set[str] = set()
-        fresh = {path}
-        while fresh:
-            found |= fresh
-            lines = (line for each in fresh for line in self._names.includes(each))
-            fresh = {line.resolved for line in lines if line.resolved} - found
-        return found
+        includes = self._names.includes
+        return reachable([path], lambda each: (i.resolved for i in includes(each) if i.resolved))
 
     def _find_in_code(self, path: str, word: str) -> bool:
-        """Code that compiles and holds the word has its declaration, however that is written."""
+        """Whether a file's code holds the word. If it compiles, it then has the declaration."""
         if not whole_word(word).search(self._names.text(path)):
             return False
         in_code = any(word in words for words in self._names.words(path).values())
@@ -128,11 +125,11 @@ class _Search:
 
 
 def _extends(macro: MacroDefinition, path: str) -> bool:
-    """`LOG_TAG_NET` adds to the API of `log.h`, and is of use only to those who have that."""
+    """Whether the macro adds to that header's API, as `LOG_TAG_NET` does to that of `log.h`."""
     *folders, stem = path.lower().rpartition(".")[0].split("/")
     return macro.name.lower().startswith(f"{stem}_") and bool(folders) and stem not in folders
 
 
 def _is_distinctive(parts: Sequence[str]) -> bool:
-    """A plain word, such as `size`, may be a name of the code around the macro's use."""
+    """Whether it is more than a plain word, such as `size`, which the macro's user may declare."""
     return len(parts) > 1 or "_" in parts[0].strip("_") or not parts[0][1:].islower()

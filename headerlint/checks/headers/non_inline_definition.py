@@ -1,33 +1,57 @@
 """non-inline-definition: a symbol that every object which includes the header will hold."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Self
 
 from headerlint.checks.compile.context import ConfigContext
-from headerlint.checks.compile.scope import ConfigScope
+from headerlint.checks.compile.scope import ConfigScope, HeaderFault
+from headerlint.checks.evidence import Group
 from headerlint.checks.fixes import Fault, Fix, faults_of
 from headerlint.checks.headers.declarations import hygiene_by_header
 from headerlint.checks.registry import checks, fixes
 from headerlint.cxx import placement
+from headerlint.cxx.spellings import has_name, weak_names
+from headerlint.frontend.diagnostics import Kind
 from headerlint.model.facts import MAIN_FILE, Extract, Outcome, Probe, is_outside
 from headerlint.model.hygiene import Definition, Entity
-from headerlint.model.report import Finding, Related, Severity
+from headerlint.model.report import Description, Finding, Related
 from headerlint.model.setup import Language
 
 RULE = "non-inline-definition"
-_PARSE_ERROR = re.compile(r"^(?:expected|extraneous|variable has incomplete type)")
-_MACRO = re.compile(r"\b[A-Z][A-Z0-9_]{2,}\b")
 _BREAK = "Two source files that include this header cannot be linked together."
-_MANY = 8
-"""A header with more is a source file in disguise, which is one cause."""
 _NO_INLINE_VARIABLES = re.compile(r"\+\+(?:98|03|0x|11|1y|14)$")
 
 
+@dataclass(frozen=True, kw_only=True)
+class StrongDefinition(HeaderFault):
+    definition: Definition
+    compiles: bool
+    """Whether the compile that showed it had no errors."""
+
+    def describe(self, group: Group[Self]) -> Description:
+        description, others = super().describe(group), group.evidence[1:]
+        if not others:
+            return description
+        return replace(
+            description,
+            message=f"`{self.subject}` and {len(others)} more are defined without `inline`",
+            help=f"{_BREAK} Move the definitions to a source file, or declare each `inline`.",
+            members=tuple(each.subject for each in group.evidence),
+            related=tuple(Related(o.path, o.line, f"`{o.subject}`") for o in others),
+        )
+
+
 @checks(ConfigContext, RULE, extract=Extract.HYGIENE)
-def check(context: ConfigContext) -> Iterator[Finding]:
-    return _judge_definitions(context.scope, _strong_definitions(context))
+def check(context: ConfigContext) -> Iterator[StrongDefinition]:
+    weak_in = cache(lambda path: weak_names(context.names.text(path)))
+    first: dict[tuple[str, str], tuple[Definition, Outcome]] = {}
+    for definition, outcome in sorted(_strong_definitions(context), key=lambda pair: pair[0].site):
+        if definition.name.rpartition("::")[2] not in weak_in(definition.site.path):
+            first.setdefault((definition.site.path, definition.name), (definition, outcome))
+    return (_fault(context.scope, *found) for found in first.values())
 
 
 def _strong_definitions(context: ConfigContext) -> list[tuple[Definition, Outcome]]:
@@ -63,7 +87,7 @@ def _is_misread(definition: Definition, outcome: Outcome) -> bool:
         return bool(earlier or outcome.missing)
     # An unknown macro among the specifiers may have stood for `inline` or `static`.
     return any(
-        error.position.line >= definition.start.line - 1 or _PARSE_ERROR.search(error.message)
+        error.position.line >= definition.start.line - 1 or Kind.MISREAD_DECLARATION.matches(error)
         for error in earlier
     )
 
@@ -79,88 +103,36 @@ def _not_inline(variables: Sequence[Definition], outcome: Outcome) -> list[Defin
     lines = {
         error.position.line
         for error in (*outcome.errors, *outcome.later_errors)
-        if error.position.path == MAIN_FILE and "follows non-inline definition" in error.message
+        if error.position.path == MAIN_FILE and Kind.FOLLOWS_NON_INLINE.matches(error)
     }
     return [variable for line, variable in enumerate(variables, 2) if line in lines]
 
 
 def _is_for_c(definition: Definition, language: Language, text: str) -> bool:
     """Whether C programs may read it, where plain `inline` leaves a symbol undefined."""
-    return language is Language.C or (definition.c_linkage and "__cplusplus" in text)
+    return language is Language.C or (definition.c_linkage and has_name(text, "__cplusplus"))
 
 
-def _judge_definitions(
-    scope: ConfigScope, definitions: Iterable[tuple[Definition, Outcome]]
-) -> Iterator[Finding]:
-    """Each definition comes with the compile that it was seen in."""
-    by_file: defaultdict[str, dict[str, Finding]] = defaultdict(dict)
-    for definition, outcome in sorted(definitions, key=lambda pair: pair[0].site):
-        text = scope.names.text(definition.site.path)
-        name = definition.name.rpartition("::")[2]
-        if not re.search(rf"#\s*pragma\s+weak\s+{re.escape(name)}\b", text):
-            found = by_file[definition.site.path]
-            found.setdefault(definition.name, _finding(scope, definition, outcome, text))
-    for found in by_file.values():
-        first, *others = found.values()
-        if len(found) <= _MANY:
-            yield from found.values()
-            continue
-        yield replace(
-            first,
-            message=f"`{first.subject}` and {len(others)} more are defined without `inline`",
-            help=f"{_BREAK} Move the definitions to a source file, or declare each `inline`.",
-            members=tuple(found),
-            related=tuple(Related(o.path, o.line, f"`{o.subject}`") for o in others),
-        )
-
-
-def _finding(scope: ConfigScope, definition: Definition, outcome: Outcome, text: str) -> Finding:
-    if not _is_for_c(definition, outcome.language, text):
+def _fault(scope: ConfigScope, definition: Definition, outcome: Outcome) -> StrongDefinition:
+    if not _is_for_c(definition, outcome.language, scope.names.text(definition.site.path)):
         keyword = "inline"
     else:
         keyword = "static inline" if definition.entity is Entity.FUNCTION else "extern"
     fix = f"Declare it `{keyword}`, or move the definition to a source file."
     if keyword == "extern":
         fix = "Declare it `extern` here, and define it in one source file."
-    doubts = {}
-    if not outcome.compiles:
-        # The compiler guessed its way past errors, and the header may never be included twice.
-        remark = "Lowered: the header does not compile alone, so no link was shown to fail."
-        doubts = {"severity": Severity.WARNING, "remarks": (remark,)}
-    if macro := _inline_elsewhere(scope, definition):
-        remark = (
-            f"Lowered: `{macro}` is `inline` in a header-only build, "
-            "and no header includes this file in the build that was checked."
-        )
-        doubts = {"severity": Severity.NOTE, "remarks": (remark,)}
-    return scope.finding(
-        RULE,
-        definition.site.path,
-        definition.site.line,
+    return StrongDefinition(
+        scope=scope,
+        rule=RULE,
+        path=definition.site.path,
+        line=definition.site.line,
         column=definition.site.column,
         subject=definition.name,
         message=f"{definition.entity} `{definition.name}` is defined without `inline`",
         help=f"{_BREAK} {fix}",
-        **doubts,
+        definition=definition,
+        compiles=bool(outcome.compiles),
     )
-
-
-def _inline_elsewhere(scope: ConfigScope, definition: Definition) -> str | None:
-    """The macro that makes it inline in another build, if only that build's headers include it.
-
-    A library that is either compiled or header-only keeps its definitions in such a file.
-    """
-    path, names = definition.site.path, scope.names
-    includers = names.includers(path)
-    was_read = any(line.path in scope.facts.graph.files for line in includers)
-    if not was_read or scope.direct_includers(path):
-        return None
-    lines = range(definition.start.line - 1, definition.site.line + 1)
-    for macro in _MACRO.findall(" ".join(names.source_line(path, n) for n in lines if n)):
-        as_inline = re.compile(rf"#\s*define\s+{macro}\b.*\b(?:inline|static)\b")
-        if any(as_inline.search(names.text(other)) for other in names.mentioning(macro)):
-            return str(macro)
-    return None
 
 
 @fixes(RULE)

@@ -1,0 +1,100 @@
+"""Lowers the faults of hygiene that few users can meet, or that may be meant."""
+
+import re
+
+from headerlint.catalog.rules import get_rule
+from headerlint.checks.compile.scope import HeaderFault
+from headerlint.checks.headers.header_conflict import ConflictingHeaders
+from headerlint.checks.headers.include_guard import SharedGuard, UnguardedHeader
+from headerlint.checks.headers.non_inline_definition import StrongDefinition
+from headerlint.cxx.lexer import identifiers
+from headerlint.cxx.macro_state import macro_changes
+from headerlint.cxx.spellings import macro_like_names
+from headerlint.model.report import Severity
+from headerlint.triage.excuses import EXCUSES, excuse
+
+_PART = re.compile(r"[-_.](?:inl|impl|inc)\.\w+$")
+
+
+@excuse("part-of-one-header", UnguardedHeader, Severity.NOTE)
+def _part_of_one_header(fault: UnguardedHeader) -> str | None:
+    """An unguarded file has one includer, and is named like a part or is included after code."""
+    includers = fault.scope.direct_includers(fault.path)
+    if len(includers) != 1:
+        return None
+    lines = fault.scope.facts.graph.includes[includers[0]]
+    if _PART.search(fault.path) or any(i.after_code for i in lines if i.resolved == fault.path):
+        return f"Lowered: it seems to be a part of `{includers[0]}`, which alone includes it."
+    return None
+
+
+@excuse("alternative-headers", SharedGuard, Severity.NOTE)
+def _alternative_headers(fault: SharedGuard) -> str | None:
+    """One file includes all the headers that share a guard, each under another `#if`."""
+    lines = [fault.scope.names.includers(path) for path in fault.holders]
+    for path in sorted(set.intersection(*({line.path for line in each} for each in lines))):
+        conditions = {next(line.conditions for line in each if line.path == path) for each in lines}
+        if len(conditions) == len(lines) and all(conditions):
+            return f"Lowered: `{path}` includes just one of them, so they may be alternatives."
+    return None
+
+
+@excuse("inline-when-header-only", StrongDefinition, Severity.NOTE)
+def _inline_when_header_only(fault: StrongDefinition) -> str | None:
+    """A macro makes the definition inline in a header-only build, which alone includes its file."""
+    scope, names = fault.scope, fault.scope.names
+    was_read = any(line.path in scope.facts.graph.files for line in names.includers(fault.path))
+    if not was_read or scope.direct_includers(fault.path):
+        return None
+    lines = names.code(fault.path)[max(fault.definition.start.line - 2, 0) : fault.line]
+    for macro in macro_like_names(" ".join(lines)):
+        changes = (c for p in names.mentioning(macro) for c in macro_changes(names.text(p), macro))
+        if any(identifiers(change.body) & {"inline", "static"} for change in changes):
+            return (
+                f"Lowered: `{macro}` is `inline` in a header-only build, "
+                "and no header includes this file in the build that was checked."
+            )
+    return None
+
+
+@excuse("definition-in-failing-header", StrongDefinition, Severity.WARNING)
+def _definition_in_failing_header(fault: StrongDefinition) -> str | None:
+    """A definition without `inline` is in a header that does not compile alone."""
+    if fault.compiles or _inline_when_header_only(fault):
+        return None
+    return "Lowered: the header does not compile alone, so no link was shown to fail."
+
+
+@excuse("vendored-header", HeaderFault, Severity.NOTE)
+def _vendored_header(fault: HeaderFault) -> str | None:
+    """A fault of hygiene that is less than an error is in a copy of another project's header."""
+    library = fault.scope.library
+    if library.is_exposed(fault.path) or not library.is_vendored(fault.path) or _is_error(fault):
+        return None
+    return "Lowered: the header is a copy of another project's."
+
+
+@excuse("no-public-includer", HeaderFault, Severity.NOTE)
+def _no_public_includer(fault: HeaderFault) -> str | None:
+    """A fault of hygiene is in a header that is not public, and that no public header includes."""
+    scope, library = fault.scope, fault.scope.library
+    if library.is_exposed(fault.path) or _vendored_header(fault):
+        return None
+    if any(map(library.is_exposed, scope.including([fault.path]) & scope.statuses.keys())):
+        return None
+    kind = "a copy of another project's" if library.is_vendored(fault.path) else "not public"
+    return f"Lowered: the header is {kind}, and no public header includes it."
+
+
+@excuse("conflict-with-private-header", ConflictingHeaders, Severity.NOTE)
+def _conflict_with_private_header(fault: ConflictingHeaders) -> str | None:
+    """One of two headers that cannot be included together is not public."""
+    if fault.is_public or _vendored_header(fault) or _no_public_includer(fault):
+        return None
+    return "Lowered: one of the two headers is not public."
+
+
+def _is_error(fault: HeaderFault) -> bool:
+    """Whether its rule gives errors, and no excuse for its own kind of fault applies."""
+    own = (e for e in EXCUSES if e.evidence is not HeaderFault and isinstance(fault, e.evidence))
+    return get_rule(fault.rule).severity is Severity.ERROR and not any(e.why(fault) for e in own)
