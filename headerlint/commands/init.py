@@ -11,6 +11,8 @@ from pathlib import Path, PurePosixPath
 from headerlint.catalog.backends import load_backends
 from headerlint.catalog.profiles import get_profile
 from headerlint.context.surface import Surface
+from headerlint.cxx.directives import condition_of
+from headerlint.cxx.lexer import Directive, lex
 from headerlint.cxx.name_index import NameIndex
 from headerlint.errors import SettingsError, TargetError
 from headerlint.inputs import open_target
@@ -26,7 +28,7 @@ from headerlint.toolchain import default_config, resolve_setup
 _DEVICE_NAME = re.compile(r"[a-z][a-z0-9_-]*")
 _NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f]')
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_SWITCH = re.compile(r"^\s*#\s*(?:ifn?def|if\s+defined)\W*(\w*(?:USE|WITH)_\w+)", re.MULTILINE)
+_SWITCH = re.compile(r"!?\s*defined\W*(\w*(?:USE|WITH)_\w+)")
 _DEVICE = re.compile(r"(?:^|/)torch_([a-z][a-z0-9]+)/")
 _MOST = 8
 _SAMPLE = 2000
@@ -72,7 +74,7 @@ def _overview_of(target: Target) -> Overview:
     sample = headers[:: 1 + len(headers) // _SAMPLE]
     tops = Counter(header.partition("/")[0] for header in headers if "/" in header)
     surface = Surface(target, get_profile(target.profile), NameIndex(target))
-    switches = Counter(name for h in sample for name in _SWITCH.findall(read_text(target.files[h])))
+    switches = Counter(name for h in sample for name in _switches(read_text(target.files[h])))
     devices = Counter(found[1] for header in headers if (found := _DEVICE.search(header)))
     return Overview(
         top=max(tops, key=tops.__getitem__, default=""),
@@ -83,6 +85,12 @@ def _overview_of(target: Target) -> Overview:
         switches=tuple(name for name, _ in switches.most_common()),
         device=max(devices, key=devices.__getitem__, default=""),
     )
+
+
+def _switches(text: str) -> list[str]:
+    """Lists the macros that the text's conditions test first and that are named like switches."""
+    openings = (p for p in lex(text) if isinstance(p, Directive) and p.name.startswith("if"))
+    return [found[1] for each in openings if (found := _SWITCH.match(condition_of(each)))]
 
 
 def _private(headers: Sequence[str], surface: Surface) -> tuple[str, ...]:
