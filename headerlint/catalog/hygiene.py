@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from headerlint.catalog.tables import read_data
+from headerlint.model.graph import reachable
 
 
 @dataclass(frozen=True)
@@ -86,11 +87,7 @@ class IndirectIncludes:
 
     def closure(self, headers: Iterable[str]) -> set[str]:
         """The headers, and all that they are sure to bring."""
-        found: set[str] = set()
-        fresh = set(headers)
-        while fresh:
-            found |= fresh
-            fresh = {more for each in fresh for more in self.brings.get(each, "").split()} - found
+        found = reachable(headers, lambda header: self.brings.get(header, "").split())
         return {header.removesuffix("*") for header in found}
 
 

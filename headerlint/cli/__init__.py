@@ -15,9 +15,10 @@ from headerlint.errors import TargetError
 
 _COMMANDS = {
     **dict.fromkeys(("check", "diff", "vendor"), "checking"),
-    **{name: name for name in ("why", "repro", "init")},
+    **dict.fromkeys(("why", "repro"), "questions"),
+    "init": "setup",
     **dict.fromkeys(("explain", "rules", "configs"), "catalog"),
-    **dict.fromkeys(("doctor", "cache"), "machine"),
+    **dict.fromkeys(("doctor", "cache"), "setup"),
 }
 """The module of each command, in the order of the help."""
 _OWN_OPTIONS = ("-h", "--help", "-V", "--version")

@@ -18,8 +18,7 @@ from headerlint.model.setup import Setup
 from headerlint.settings import Settings
 from headerlint.toolchain.bundle import bundle_folder
 from headerlint.toolchain.cuda import cuda_dirs
-from headerlint.toolchain.driver import find_clang
-from headerlint.toolchain.environment import leaks
+from headerlint.toolchain.driver import find_clang, leaks
 from headerlint.toolchain.libstdcxx import find_libstdcxx
 from headerlint.toolchain.python import find_python_headers
 

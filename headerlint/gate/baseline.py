@@ -7,7 +7,7 @@ from functools import cached_property
 
 from headerlint.catalog.rules import Trait, has_trait, load_rules
 from headerlint.context.regression import CompileResult
-from headerlint.gate.families import Patterns
+from headerlint.gate.patterns import Patterns
 from headerlint.model.report import Finding
 
 Identity = tuple[str, str, str]

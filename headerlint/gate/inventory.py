@@ -5,7 +5,7 @@ from dataclasses import replace
 from headerlint.catalog.rules import Stage, load_rules
 from headerlint.context.regression import CompileResult, result_of
 from headerlint.gate.baseline import FIRST_RELEASE, Baseline, Inventory
-from headerlint.gate.families import FamilyGlobs
+from headerlint.gate.patterns import FamilyGlobs
 from headerlint.gate.scope import RunScope
 from headerlint.model.globs import matches
 from headerlint.model.report import Command, Report

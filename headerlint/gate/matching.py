@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from headerlint.catalog.rules import Trait, has_trait
 from headerlint.gate.baseline import Baseline, Entry, names_of, without_version
-from headerlint.gate.families import Patterns
+from headerlint.gate.patterns import Patterns
 from headerlint.gate.scope import RunScope
 from headerlint.gate.upgrading import Upgrade
 from headerlint.model.report import Finding

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from headerlint.gate.ignores import Ignorer
-from headerlint.model.report import Command, Finding, Occurrence, Report
-from headerlint.model.wording import listing
+from headerlint.model.report import Command, Report
 from headerlint.settings import Settings
+from headerlint.triage.identity import narrowed
 from headerlint.triage.severity import as_configured
 
 
@@ -27,7 +27,7 @@ def apply_policy(
             remarks = dict.fromkeys(f"Ignored: {reason}" for reason in reasons.values())
             ignored.append(replace(finding, remarks=(*finding.remarks, *remarks)))
         elif len(left) < len(reasons):
-            kept.append(_narrowed(finding, reasons.keys(), left, read))
+            kept.append(narrowed(finding, reasons.keys(), left, read))
         else:
             kept.append(finding)
     notices = list(ignorer.bad_comments(report.findings, rules))
@@ -39,39 +39,4 @@ def apply_policy(
         ignored=(*report.ignored, *ignored),
         notices=(*report.notices, *notices),
         fail_on=settings.fail_on,
-    )
-
-
-def _narrowed(
-    finding: Finding,
-    faults: Collection[Occurrence],
-    left: list[Occurrence],
-    read: Callable[[str], str],
-) -> Finding:
-    """The finding for the faults that are `left`, moved to the first if its own is ignored."""
-    paths = {fault.path for fault in faults} - {fault.path for fault in left}
-    names = {fault.name for fault in faults} - {fault.name for fault in left}
-    remark = f"Ignored among its names: {listing([f'`{name}`' for name in sorted(names)])}."
-    finding = replace(
-        finding,
-        affected=tuple(header for header in finding.affected if header not in paths),
-        related=tuple(related for related in finding.related if related.path not in paths),
-        needs=tuple(need for need in finding.needs if need.path not in paths),
-        members=tuple(name for name in finding.members if name not in names),
-        ignored_names=tuple(sorted({*finding.ignored_names, *names})),
-        occurrences=tuple(left) if finding.occurrences else (),
-        remarks=(*finding.remarks, remark) if names else finding.remarks,
-    )
-    if finding.path not in paths and finding.subject not in names:
-        return finding
-    first = min(left, key=lambda fault: fault.path != finding.path)
-    source = read(first.path).split("\n")[first.line - 1 : first.line] if first.line else []
-    return replace(
-        finding,
-        subject=first.name if finding.subject in names else finding.subject,
-        path=first.path,
-        line=first.line,
-        column=0,
-        source="".join(source),
-        chain=(),
     )

@@ -12,9 +12,9 @@ from headerlint.gate.baseline import (
     identity_of,
     without_version,
 )
-from headerlint.gate.families import FamilyGlobs, Patterns
 from headerlint.gate.inventory import shortened, tightened, updated
 from headerlint.gate.matching import Comparison
+from headerlint.gate.patterns import FamilyGlobs, Patterns
 from headerlint.gate.scope import RunScope
 from headerlint.model.report import Finding
 

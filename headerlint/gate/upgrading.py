@@ -11,7 +11,7 @@ from functools import cached_property
 from headerlint.catalog.rules import Stage, Trait, has_trait, load_rules
 from headerlint.context.regression import CompileResult
 from headerlint.gate.baseline import Baseline, Entry, names_of, without_version
-from headerlint.gate.families import Patterns
+from headerlint.gate.patterns import Patterns
 from headerlint.gate.scope import RunScope
 from headerlint.model.report import Finding, Status
 

@@ -1,14 +1,13 @@
 """Marks the findings that a baseline knows, and adds notices if the baseline needs updating."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
 from headerlint.checks.baseline.changes import no_longer_reported
-from headerlint.gate.baseline import Baseline, Entry, Identity
+from headerlint.gate.baseline import Baseline, Entry
 from headerlint.gate.matching import Comparison
 from headerlint.gate.scope import RunScope
-from headerlint.model.report import Finding, Notice, Report, Status
+from headerlint.model.report import Description, Notice, Report, Status
 from headerlint.model.wording import count, listing
 from headerlint.triage.severity import as_stale
 
@@ -23,7 +22,7 @@ def apply_baseline(baseline: Baseline, scope: RunScope, *, with_stale: bool = Tr
             "loosely. Write it again with --write-baseline for the strictest gate."
         )
     with_stale = with_stale and not scope.report.quick
-    stale = _as_findings(comparison.stale()) if with_stale else ()
+    stale = as_stale(map(_as_gone, comparison.stale())) if with_stale else ()
     if stale:
         messages.append(
             f"{count(len(stale), 'entry', 'entries')} of the baseline "
@@ -68,19 +67,8 @@ def _mended(baseline: Baseline, scope: RunScope, comparison: Comparison) -> set[
     }
 
 
-def _as_findings(entries: tuple[Entry, ...]) -> tuple[Finding, ...]:
-    alike: dict[Identity, list[Entry]] = defaultdict(list)
-    for entry in entries:
-        alike[entry.identity].append(entry)
-    return tuple(
-        as_stale(
-            no_longer_reported(
-                first.rule,
-                first.subject,
-                first.path or next(iter(first.affected), ""),
-                grouped=first.grouped,
-                configs=tuple(entry.config for entry in (first, *others)),
-            )
-        )
-        for first, *others in alike.values()
+def _as_gone(entry: Entry) -> Description:
+    path = entry.path or next(iter(entry.affected), "")
+    return no_longer_reported(
+        entry.rule, entry.subject, path, grouped=entry.grouped, configs=(entry.config,)
     )

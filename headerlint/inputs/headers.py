@@ -8,7 +8,7 @@ from pathlib import Path
 
 from headerlint.inputs.kinds import has_header_suffix, is_header, is_includable
 from headerlint.inputs.layout import Root
-from headerlint.inputs.walk import walk
+from headerlint.inputs.shipment import walk
 from headerlint.model.report import Notice
 from headerlint.model.wording import listing
 

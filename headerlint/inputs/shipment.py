@@ -1,13 +1,18 @@
-"""The files that a library ships, before it is known which of them are its headers."""
+"""Lists the files that a library ships, before it is known which of them are its headers."""
 
 import os
-from dataclasses import dataclass
+from collections import deque
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from headerlint.inputs.prefixes import kind_of_prefix, prefix_around
-from headerlint.inputs.walk import walk
 from headerlint.model.target import Dependency, TargetKind
+
+_TOOL_FOLDERS = frozenset(
+    {".git", ".hg", ".svn", ".tox", ".nox", ".venv", ".cache", "__pycache__", "__MACOSX"}
+    | {".mypy_cache", ".pytest_cache", ".ruff_cache", "node_modules", "CMakeFiles"}
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,3 +72,70 @@ def list_folder(folder: Path, name: str) -> Shipment:
         place=folder.as_posix(),
         unreadable=tuple(listing.unreadable),
     )
+
+
+@dataclass
+class Listing:
+    """Paths with `/`, relative to the folder that was listed."""
+
+    files: list[str] = field(default_factory=list)
+    """Regular files and links to them. A folder with several names is here under one."""
+    repeats: list[str] = field(default_factory=list)
+    """The files of such a folder under its other names."""
+    aliases: dict[str, str] = field(default_factory=dict)
+    """Maps each repeat, and each link to a listed file, to the path in `files`."""
+    broken: list[str] = field(default_factory=list)
+    """Links that lead nowhere, pipes and devices."""
+    unreadable: list[str] = field(default_factory=list)
+    """Folders that could not be listed."""
+
+
+def walk(folder: Path) -> Listing:
+    """Lists the files under a folder, following symbolic links without looping."""
+    top = os.path.realpath(folder)
+    listing = Listing()
+    # For each real folder, the prefix under which it was first listed.
+    names: dict[str, str] = {}
+    pending = [(top, "")]
+    folder_links: deque[tuple[str, str]] = deque()
+    file_links: dict[str, str] = {}
+
+    def note(entry: os.DirEntry[str], path: str) -> None:
+        if entry.is_file(follow_symlinks=False):
+            listing.files.append(path)
+        elif os.path.isfile(entry):
+            listing.files.append(path)
+            file_links[path] = os.path.realpath(entry)
+        elif not os.path.isdir(entry):
+            listing.broken.append(path)
+        elif Path(real := os.path.realpath(entry)) not in Path(top).parents:
+            folder_links.append((real, f"{path}/"))
+
+    while pending or folder_links:
+        # Links come last, so that a folder keeps its real name where it has one.
+        real, prefix = pending.pop() if pending else folder_links.popleft()
+        first = names.setdefault(real, prefix)
+        try:
+            with os.scandir(real) as scan:
+                entries = sorted(scan, key=lambda entry: entry.name)
+        except OSError:
+            listing.unreadable.append(prefix.rstrip("/") or ".")
+            continue
+        if prefix and any(entry.name == "pyvenv.cfg" for entry in entries):
+            continue
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                if entry.name not in _TOOL_FOLDERS:
+                    pending.append((entry.path, f"{prefix}{entry.name}/"))
+            elif first == prefix:
+                note(entry, prefix + entry.name)
+            elif os.path.isfile(entry):
+                # Links to folders are not followed from a repeat, which ends every loop.
+                listing.repeats.append(prefix + entry.name)
+                listing.aliases[prefix + entry.name] = first + entry.name
+    for path, real in file_links.items():
+        parent, name = os.path.split(real)
+        if parent in names:
+            listing.aliases[path] = names[parent] + name
+    listing.files.sort()
+    return listing

@@ -9,8 +9,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from headerlint.errors import TargetError
-from headerlint.inputs.shipment import Shipment
-from headerlint.inputs.walk import walk
+from headerlint.inputs.shipment import Shipment, walk
 from headerlint.model.files import read_text
 from headerlint.model.report import Place
 from headerlint.model.target import Dependency

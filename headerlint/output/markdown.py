@@ -13,8 +13,7 @@ from headerlint.model.report import Command, Finding, Report, Status
 from headerlint.model.wording import count
 from headerlint.output import overview, tables
 from headerlint.output.escape import visible, without_leading_commands
-from headerlint.output.excerpt import excerpt
-from headerlint.output.places import source_place
+from headerlint.output.places import excerpt, source_place
 from headerlint.output.selection import Section, by_importance, sections
 from headerlint.output.wording import (
     declarations,

@@ -15,11 +15,11 @@ from headerlint.model.facts import is_outside
 from headerlint.model.report import Command, Finding, Place, Report
 from headerlint.model.wording import count
 from headerlint.output.escape import inert_json, visible
-from headerlint.output.excerpt import span
 from headerlint.output.places import (
     anchor,
     anchor_column,
     source_place,
+    span,
     vendor_place,
     with_unique_keys,
 )

@@ -1,4 +1,4 @@
-"""A setup as the command line of a plain clang++."""
+"""A setup as the command line of a plain clang++, and the environment that would change it."""
 
 import os
 import shutil
@@ -9,10 +9,24 @@ from pathlib import Path
 from headerlint.errors import SettingsError
 from headerlint.model.setup import Language, Setup
 from headerlint.toolchain.bundle import BUILTINS
-from headerlint.toolchain.environment import leaks
 
+LEAKING_VARIABLES = (
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH",
+    "OBJC_INCLUDE_PATH",
+    "OBJCPLUS_INCLUDE_PATH",
+    "CCC_OVERRIDE_OPTIONS",
+    "SDKROOT",
+)
+"""Clang obeys these even under `-nostdinc`, so whatever starts it must unset them."""
 # The release of the bundled libclang comes first, because it is the surest to agree.
 _NAMES = ("clang++-18", "clang++", *(f"clang++-{n}" for n in (*range(19, 30), 17, 16)))
+
+
+def leaks() -> list[str]:
+    """The leaking variables that are set in this process."""
+    return [name for name in LEAKING_VARIABLES if os.environ.get(name)]
 
 
 def find_clang() -> str | None:

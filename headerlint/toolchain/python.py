@@ -10,11 +10,11 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
+from headerlint.model.files import scratch_folder
 from headerlint.model.setup import Origin, SearchDir
 from headerlint.model.target import Target
 from headerlint.toolchain.bundle import SHIMS
 from headerlint.toolchain.platforms import Platform
-from headerlint.toolchain.scratch import scratch_folder
 
 _LEADS_TO_PYTHON = (b"Python.h", b"pyconfig.h", b"patchlevel.h", b"PyObject", b"Py_", b"pybind11/")
 

@@ -8,12 +8,11 @@ from tempfile import mkdtemp
 
 from headerlint.catalog.backends import Backend
 from headerlint.catalog.dependencies import claimed_part
-from headerlint.model.files import link_all
+from headerlint.model.files import link_all, scratch_folder
 from headerlint.model.setup import Origin, SearchDir
 from headerlint.model.target import MULTIARCH, Target
 from headerlint.toolchain.bundle import bundle_folder
 from headerlint.toolchain.platforms import Platform, own_architecture_first
-from headerlint.toolchain.scratch import scratch_folder
 
 _HOST_C_LIBRARY = ("generic-glibc", "any-linux-any", "x86_64-linux-gnu")
 

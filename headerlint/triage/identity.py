@@ -1,10 +1,11 @@
-"""One finding for each cause, whichever configs it shows under."""
+"""Keeps one finding for each cause, whichever configs show it and whatever of it is ignored."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from headerlint.model.report import Finding
+from headerlint.model.report import Finding, Occurrence
+from headerlint.model.wording import listing
 
 
 def merge(findings: Iterable[Finding]) -> tuple[Finding, ...]:
@@ -42,3 +43,38 @@ def _compilers(findings: Sequence[Finding]) -> tuple[str, ...]:
     if not all(finding.compilers for finding in findings):
         return ()
     return tuple(dict.fromkeys(chain.from_iterable(f.compilers for f in findings)))
+
+
+def narrowed(
+    finding: Finding,
+    faults: Collection[Occurrence],
+    left: list[Occurrence],
+    read: Callable[[str], str],
+) -> Finding:
+    """Cuts the finding to the faults that are `left`, and moves it if its own is ignored."""
+    paths = {fault.path for fault in faults} - {fault.path for fault in left}
+    names = {fault.name for fault in faults} - {fault.name for fault in left}
+    remark = f"Ignored among its names: {listing([f'`{name}`' for name in sorted(names)])}."
+    finding = replace(
+        finding,
+        affected=tuple(header for header in finding.affected if header not in paths),
+        related=tuple(related for related in finding.related if related.path not in paths),
+        needs=tuple(need for need in finding.needs if need.path not in paths),
+        members=tuple(name for name in finding.members if name not in names),
+        ignored_names=tuple(sorted({*finding.ignored_names, *names})),
+        occurrences=tuple(left) if finding.occurrences else (),
+        remarks=(*finding.remarks, remark) if names else finding.remarks,
+    )
+    if finding.path not in paths and finding.subject not in names:
+        return finding
+    first = min(left, key=lambda fault: fault.path != finding.path)
+    source = read(first.path).split("\n")[first.line - 1 : first.line] if first.line else []
+    return replace(
+        finding,
+        subject=first.name if finding.subject in names else finding.subject,
+        path=first.path,
+        line=first.line,
+        column=0,
+        source="".join(source),
+        chain=(),
+    )

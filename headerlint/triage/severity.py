@@ -47,6 +47,11 @@ def as_regression(finding: Finding, headers: Collection[str]) -> Finding:
     return replace(finding, severity=Severity.ERROR, excuse=None, baselined=False, remarks=remarks)
 
 
-def as_stale(description: Description) -> Finding:
-    """A baseline's entry that no longer occurs, which is worth a note."""
-    return weighed_as(description, Severity.NOTE)
+def as_stale(descriptions: Iterable[Description]) -> tuple[Finding, ...]:
+    """Makes a note of each cause in a baseline that no longer occurs, with all its configs."""
+    notes: dict[str, Finding] = {}
+    for each in descriptions:
+        first = notes.get(each.fingerprint)
+        note = replace(first, configs=(*first.configs, *each.configs)) if first else each
+        notes[each.fingerprint] = weighed_as(note, Severity.NOTE)
+    return tuple(notes.values())

@@ -17,7 +17,7 @@ import psutil
 from headerlint.engine.run.limits import default_jobs, default_memory_limit
 from headerlint.frontend.compilers.nvcc import through_files
 from headerlint.frontend.protocol import WALL_TIME_FACTOR
-from headerlint.toolchain.environment import LEAKING_VARIABLES
+from headerlint.toolchain.driver import LEAKING_VARIABLES
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -8,6 +8,7 @@ from headerlint.inputs.cmake.expressions import generate
 from headerlint.inputs.cmake.package import Imported, Package
 from headerlint.inputs.prefixes import is_absolute, prefix_of
 from headerlint.inputs.usage import Line, Reference, Usage
+from headerlint.model.graph import walk
 
 _CONFIG = re.compile(r"(.*?)[-_]?config\.cmake", re.IGNORECASE)
 _EXPORTS = re.compile(r"(.*?)[-_]?(?:targets|exports?)\.cmake", re.IGNORECASE)
@@ -116,7 +117,7 @@ def _add_references(package: Package, name: str, usage: Usage) -> None:
 def _usual_targets(targets: Mapping[str, Imported], package: str) -> list[Imported]:
     """The targets that most users link, without static variants and sets of optional flags."""
     plain = [name for name in targets if not _VARIANT.search(name)] or list(targets)
-    pending = [
+    usual = [
         name
         for name in plain
         if targets[name].kind not in ("INTERFACE", "EXECUTABLE")
@@ -124,7 +125,7 @@ def _usual_targets(targets: Mapping[str, Imported], package: str) -> list[Import
         or name.rpartition("::")[2].lower() == package.lower()
         or len(targets) == 1
     ]
-    return list(_with_linked(targets, pending).values())
+    return list(_with_linked(targets, usual).values())
 
 
 def _main_targets(targets: Mapping[str, Imported], package: str) -> dict[str, Imported]:
@@ -133,11 +134,9 @@ def _main_targets(targets: Mapping[str, Imported], package: str) -> dict[str, Im
     return _with_linked(targets, list(filter(own.fullmatch, targets)) or list(targets))
 
 
-def _with_linked(targets: Mapping[str, Imported], pending: list[str]) -> dict[str, Imported]:
-    found: dict[str, Imported] = {}
-    for name in pending:
-        if name in targets and name not in found:
-            found[name] = targets[name]
-            for value in targets[name].properties.get("INTERFACE_LINK_LIBRARIES", ()):
-                pending += value.text.split(";")
-    return found
+def _with_linked(targets: Mapping[str, Imported], names: list[str]) -> dict[str, Imported]:
+    def linked(name: str) -> list[str]:
+        values = targets[name].properties.get("INTERFACE_LINK_LIBRARIES", ())
+        return [item for value in values for item in value.text.split(";") if item in targets]
+
+    return {name: targets[name] for name, _ in walk(names, linked)}

@@ -1,11 +1,15 @@
-"""Evaluates CMake's conditions and generator expressions, for a release build of C++."""
+"""Evaluates CMake's variables, conditions and generator expressions, for a release build of C++."""
 
 import operator
 import re
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 
-from headerlint.inputs.cmake.syntax import Word
+from headerlint.inputs.cmake.syntax import Invocation, Word
 
+_REFERENCE = re.compile(r"\\(.)|\$(ENV)?\{([^${}]*)\}", re.DOTALL)
+_INNER_REFERENCE = re.compile(r"\$\{(\w+)\}")
+# A few lines that double a variable would otherwise fill the memory.
+_LONGEST_VALUE = 1 << 16
 _TRUE = re.compile(r"on|yes|true|y|0*[1-9]\d*", re.IGNORECASE)
 _FALSE = re.compile(r"|0+|off|no|false|n|ignore|(.*-)?notfound", re.IGNORECASE)
 _ORDER = {
@@ -21,6 +25,38 @@ _EXACT_TEST = re.compile(r"(?:STR|VERSION_)?(?:EQUAL|(?:LESS|GREATER)(?:_EQUAL)?
 
 Tests = Mapping[str, Callable[[str], bool]]
 """The unary tests, such as `TARGET`. One that is not here is false."""
+
+
+class Variables:
+    """Holds each variable's likeliest value, and whether that value is certain."""
+
+    def __init__(self, values: Mapping[str, str], known: Iterable[str]) -> None:
+        self.values = dict(values)
+        self.known = set(known)
+        """The names whose value, or lack of one, is the same in every user's build."""
+
+    def assign(self, name: str, items: Iterable[str], sure: bool) -> None:
+        self.values[name] = ";".join(filter(None, items))[:_LONGEST_VALUE]
+        (self.known.add if sure else self.known.discard)(name)
+
+    def expand(self, command: Invocation) -> tuple[list[Word], bool]:
+        """The command's arguments, and whether they are certain."""
+        used: set[str] = set()
+
+        def value(name: str) -> str:
+            used.add(name)
+            return self.values.get(name, "")
+
+        words: list[Word] = []
+        for word in command.words:
+            text = word.text
+            if "${" in text.partition("${")[2].partition("}")[0]:
+                # The inner reference of `${${NAME}_DIR}` goes first.
+                text = _INNER_REFERENCE.sub(lambda found: value(found[1]), text)
+            text = _REFERENCE.sub(lambda m: m[1] or value(m[0] if m[2] else m[3]), text)
+            text = text[:_LONGEST_VALUE].replace("\0", "")
+            words += [Word(text, True)] if word.quoted else map(Word, filter(None, text.split(";")))
+        return words, used <= self.known
 
 
 def holds(words: Sequence[Word], variables: Mapping[str, str], tests: Tests) -> bool:

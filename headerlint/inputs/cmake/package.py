@@ -13,9 +13,8 @@ from fnmatch import fnmatchcase
 from itertools import takewhile
 from pathlib import Path
 
-from headerlint.inputs.cmake.expressions import holds, is_decided
+from headerlint.inputs.cmake.expressions import Variables, holds, is_decided
 from headerlint.inputs.cmake.syntax import Clause, Invocation, Node, nest, parse
-from headerlint.inputs.cmake.variables import Variables
 from headerlint.inputs.prefixes import is_absolute, relocate
 from headerlint.inputs.usage import Line, Reference
 from headerlint.model.files import read_text

@@ -8,7 +8,7 @@ from headerlint.catalog.rules import load_rules
 from headerlint.model.report import Finding, Report, Severity, Status
 from headerlint.output import overview, tables
 from headerlint.output.escape import visible
-from headerlint.output.excerpt import excerpt
+from headerlint.output.places import excerpt
 from headerlint.output.selection import by_importance, harm
 from headerlint.output.wording import details, scope, where
 

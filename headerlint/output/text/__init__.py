@@ -12,8 +12,7 @@ from headerlint.output import overview, tables
 from headerlint.output.selection import Section, by_importance, sections
 from headerlint.output.text import styles
 from headerlint.output.text.findings import add_in_full, add_on_one_line
-from headerlint.output.text.grid import add_table
-from headerlint.output.text.page import Page, Span, prose
+from headerlint.output.text.page import Page, Span, add_table, prose
 from headerlint.output.wording import outcome, title, totals
 
 _LINES_IN_A_LIST = 20

@@ -5,8 +5,7 @@ from rich.style import Style
 
 from headerlint.model.report import Finding, Report
 from headerlint.model.wording import count
-from headerlint.output.excerpt import Excerpt, excerpt
-from headerlint.output.places import from_working_directory
+from headerlint.output.places import Excerpt, excerpt, from_working_directory
 from headerlint.output.text import styles
 from headerlint.output.text.page import Page, Span, prose
 from headerlint.output.wording import FIX, declarations, details, headline, scope, where

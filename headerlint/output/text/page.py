@@ -1,7 +1,8 @@
-"""Styled lines that suit one terminal: its width, its encoding and its colours."""
+"""Styled lines and tables that suit one terminal: its width, its encoding and its colours."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -10,16 +11,23 @@ from rich.segment import Segment, Segments
 from rich.style import Style
 
 from headerlint.output.escape import visible, without_leading_commands
+from headerlint.output.tables import Cell, Table
+from headerlint.output.text import styles
 from headerlint.output.wording import split_code
 
 _WIDEST = 120
 _WORD = re.compile(r" +|[^ ]+")
 _CODE_STYLE = Style(color="cyan")
+_GAP = "  "
 
 
 class Span(NamedTuple):
     text: str
     style: Style | None = None
+
+
+_Rows = Sequence[Sequence[tuple[Span, bool]]]
+"""Each cell, with whether it is a figure."""
 
 
 class Page:
@@ -99,3 +107,40 @@ def _words(spans: Iterable[Span]) -> Iterator[tuple[Span, list[Span]]]:
             else:
                 gap = Span(gap.text + piece, style)
     yield gap, word
+
+
+def add_table(page: Page, table: Table) -> None:
+    """A table that is too wide is turned on its side, if that makes it narrower."""
+    if not table.rows:
+        return
+    rows: _Rows = [
+        [(Span(page.shown(name), styles.BOLD), False) for name in table.columns],
+        *([*map(partial(_entry, page), table.columns, row)] for row in table.rows),
+    ]
+    if page.width is not None and _width(rows) > page.width:
+        rows = min(rows, list(zip(*rows, strict=True)), key=_width)
+    page.blank()
+    widths = _column_widths(rows)
+    for row in rows:
+        spans = []
+        for (text, _), width, (_, is_figure) in zip(row, widths, rows[-1], strict=True):
+            padding = " " * (width - cell_len(text.text))
+            if is_figure:
+                spans += [Span(padding), text, Span(_GAP)]
+            else:
+                spans += [text, Span(padding + _GAP)]
+        page.line(*spans[: -1 if row[-1][0].text else -3])
+
+
+def _entry(page: Page, column: str, cell: Cell) -> tuple[Span, bool]:
+    if isinstance(cell, str):
+        return Span(page.shown(cell)), False
+    return Span(f"{cell:,}", styles.COLUMN.get(column) if cell else styles.DIM), True
+
+
+def _column_widths(rows: _Rows) -> list[int]:
+    return [max(cell_len(span.text) for span, _ in column) for column in zip(*rows, strict=True)]
+
+
+def _width(rows: _Rows) -> int:
+    return sum(_column_widths(rows)) + len(_GAP) * (len(rows[0]) - 1)

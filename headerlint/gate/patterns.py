@@ -1,4 +1,7 @@
-"""Writes a family of generated headers as one glob, so a baseline covers its future members."""
+"""The globs in a baseline, which keep it short and cover a generator's future headers.
+
+They only spell a set of paths in the file. Which faults make one finding is left to triage.
+"""
 
 import re
 from collections import Counter, defaultdict

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from headerlint.gate.families import FamilyGlobs, Patterns
+from headerlint.gate.patterns import FamilyGlobs, Patterns
 
 
 def names(pattern, count):
