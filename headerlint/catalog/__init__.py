@@ -4,7 +4,7 @@ from pathlib import Path
 
 
 def data_folder() -> Path:
-    """`rules/`: inside the package when installed from a wheel, beside it in a checkout."""
+    """Finds `rules/`: inside the package when installed, and beside it in a checkout."""
     package = Path(__file__).resolve().parent.parent
     installed = package / "rules"
     return installed if installed.is_dir() else package.parent / "rules"

@@ -80,7 +80,7 @@ def load_configs(user_configs: Mapping[str, Config] | None = None) -> dict[str, 
 
 
 def overlay(below: Config, above: Config) -> Config:
-    """Both configs at once. Where they disagree, `above` wins."""
+    """Combines two configs. Where they disagree, `above` wins."""
     changed = {*map(macro_name, above.defines), *above.undefines}
     below = replace(
         below,

@@ -138,7 +138,7 @@ def _numbers(text: str) -> Version:
 
 
 def split_version(name: str) -> tuple[str, Version] | None:
-    """`GLIBCXX_3.4.19` is of the family GLIBCXX. None for a name such as GLIBC_PRIVATE."""
+    """Splits `GLIBCXX_3.4.19` into its family and number; None for a name like GLIBC_PRIVATE."""
     found = _VERSION.fullmatch(load_platform("manylinux").named_versions.get(name, name))
     return (found[1], _numbers(found[2])) if found else None
 
@@ -180,7 +180,7 @@ def is_apple_system_file(location: str) -> bool:
 
 @cache
 def _manylinux_policies() -> dict[Version, _Manylinux]:
-    """By glibc, the oldest first."""
+    """Reads auditwheel's manylinux policies, the oldest glibc first."""
     data = (files("auditwheel") / "policy" / "manylinux-policy.json").read_bytes()
     policies = msgspec.json.decode(data, type=list[_Manylinux])
     return dict(sorted((_glibc(p.name), p) for p in policies if _glibc(p.name)))
@@ -191,7 +191,7 @@ def _glibc(tag: str) -> Version:
 
 
 def _oldest_glibc(tags: Iterable[str]) -> tuple[Version, str] | None:
-    """A wheel with several tags promises to run on all of them."""
+    """Finds the oldest glibc that the tags name, as a wheel promises to run on all of them."""
     aliases = {name: glibc for glibc, p in _manylinux_policies().items() for name in p.aliases}
     found: list[tuple[Version, str]] = []
     for tag in tags:
@@ -219,7 +219,10 @@ def _limit(family: str, versions: Sequence[str], source: str) -> Limit:
 
 
 def _manylinux(glibc: Version, name: str, arch: str) -> Policy:
-    """A tag that has no policy of its own takes the next one, with its own glibc."""
+    """Finds the manylinux policy for a glibc.
+
+    A tag that has no policy of its own takes the next one, with its own glibc.
+    """
     policies, arch = _manylinux_policies(), _AUDITWHEEL_ARCHITECTURES.get(arch, arch)
     later = [row for version, row in policies.items() if version >= glibc]
     row = next((row for row in later if arch in row.symbol_versions), None)
@@ -267,7 +270,10 @@ def policy_for(
     external: Sequence[str] = (),
     max_versions: Sequence[str] = (),
 ) -> Policy:
-    """`external` are the user's patterns for libraries that are installed separately."""
+    """Says what the target's libraries may need of their platform.
+
+    `external` are the user's patterns for libraries that are installed separately.
+    """
     if format_ is Format.PE:
         policy = _windows(kind, arch)
     elif format_ is Format.MACHO:

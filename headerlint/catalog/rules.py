@@ -122,7 +122,7 @@ def _read_page(path: Path) -> Rule:
 
 
 def has_trait(rule: str, trait: Trait) -> bool:
-    """False for an unknown rule, which a report saved by a later release may name."""
+    """Whether the rule has the trait. An unknown rule, as in a later release's report, has none."""
     rules = load_rules()
     return rule in rules and trait in rules[rule].traits
 

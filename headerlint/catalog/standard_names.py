@@ -57,7 +57,7 @@ class StandardNames:
         return written in self._headers
 
     def cxx_form(self, written: str) -> str:
-        """`cstdint` for `stdint.h`; any other header as it is."""
+        """Turns `stdint.h` into `cstdint`, and leaves any other header as it is."""
         return _wrapper(written) if written in self._c else written
 
     def is_third_party(self, written: str) -> bool:

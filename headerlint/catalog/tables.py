@@ -26,7 +26,7 @@ _KINDS: dict[type, str] = {
 
 
 def key(name: str | None) -> dict[str, str | None]:
-    """Field metadata: its key in a table, where that is not its name; None if it has no key."""
+    """Makes the metadata that gives a field a key other than its name, or with None no key."""
     return {"key": name}
 
 

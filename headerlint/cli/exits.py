@@ -71,7 +71,7 @@ def exit_code_of(command: Callable[[], object]) -> int:
 
 
 def flush_streams() -> None:
-    """Python's own last flush would complain of a reader that has left, and exit 120."""
+    """Flushes the output. Python's own last flush would exit 120 if the reader has left."""
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()

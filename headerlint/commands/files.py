@@ -54,7 +54,7 @@ def write_file(path: Path, content: bytes) -> None:
 
 
 def _is_stream(path: Path) -> bool:
-    """A pipe, a device or an open descriptor, which cannot be replaced by renaming."""
+    """Whether it is a pipe, a device or a descriptor, which renaming cannot replace."""
     descriptor = path.as_posix().startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/"))
     return descriptor or (os.path.exists(path) and not os.path.isfile(path))
 

@@ -59,7 +59,7 @@ def apply_gate(report: Report, run: Run) -> Report:
 
 
 def lost_libraries(run: Run, earlier: str) -> list[Notice]:
-    """A notice if the target has no library, for callers who know that `earlier` had some."""
+    """Gives a notice if the target has no library. The caller knows that `earlier` had some."""
     target = run.target
     is_include_folder = any(map(target.folder.is_relative_to, target.roots))
     if run.has_libraries or not run.settings.link or is_include_folder:

@@ -34,7 +34,7 @@ class Judgement:
 
 
 def recall(run: Run, judge: Callable[[Run], Judgement]) -> Judgement:
-    """`judge(run)`, or its result from an earlier run; `run.facts` then stays empty."""
+    """Returns `judge(run)`, or its result from an earlier run; `run.facts` then stays empty."""
     if not _is_worth_keeping(run) or (before := _folders(run)) is None:
         return judge(run)
 

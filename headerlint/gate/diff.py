@@ -26,7 +26,7 @@ class Changes:
 
 
 def changes(old: Release, new: Release, removed: Mapping[str, Move | None]) -> Changes:
-    """The new release against a baseline of the old one."""
+    """Compares the new release with a baseline of the old one."""
     moved = {path: move.path for path, move in removed.items() if move}
     moved = {before: after for before, after in moved.items() if after not in old.shipped}
     before = RunScope(_renamed(old.report, moved), (moved.get(path, path) for path in old.shipped))

@@ -50,7 +50,7 @@ class FamilyGlobs:
         )
 
     def shorten(self, paths: Collection[str], *, repeats: bool) -> tuple[str, ...]:
-        """`paths`, with a glob for each family. `repeats`: the cause is written in each one."""
+        """Replaces each family in `paths` with a glob. `repeats`: the cause is written in each."""
         by_affix: dict[str, set[str]] = defaultdict(set)
         by_folder: dict[str, set[str]] = defaultdict(set)
         for path in paths:

@@ -64,7 +64,7 @@ def is_known(regression: Regression, baseline: Baseline) -> bool:
 def unaccepted(
     regressions: Iterable[Regression], report: Report, ignorer: Ignorer
 ) -> Iterator[Regression]:
-    """Leaves out those that an ignore for that very header accepts. `report` is before ignores."""
+    """Yields the regressions that no ignore for their header accepts. `report` predates ignores."""
     for each in regressions:
         causes = [f for f in report.findings if _is_due_to(each, f)] or _stand_ins([each])
         if not all(ignorer.is_ignored_in(cause, each.header) for cause in causes):

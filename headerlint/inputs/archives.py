@@ -55,7 +55,7 @@ _THREADS = 3
 
 
 def unpack(archive: Path, folder: Path, libraries: bool) -> frozenset[str]:
-    """Gives the members that it left out."""
+    """Unpacks the archive, and returns the members that it left out."""
     unpacker = Unpacker(archive, folder, libraries)
     try:
         with archive.open("rb") as file:

@@ -24,7 +24,7 @@ def build_files_in(shipment: Shipment) -> list[Path]:
 
 
 def build_files_beside(folder: Path) -> list[Path]:
-    """For a prefix's `include`, all its build files; for a folder in it, that project's."""
+    """Lists a prefix's build files for its `include`, or one project's for a folder in that."""
     prefix = prefix_around(folder)
     if prefix == folder:
         return []

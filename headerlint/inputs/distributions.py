@@ -52,7 +52,10 @@ def _with_control(shipment: Shipment) -> Shipment:
 
 
 def _with_records(shipment: Shipment, paths: list[str]) -> Shipment:
-    """A package has one record, and an environment one for each package in it."""
+    """Adds what conda's records say.
+
+    A package has one record, and an environment one for each package in it.
+    """
     present, split, built_for = set(), False, ""
     wanted: list[tuple[str, str, str]] = []
     for path in paths:

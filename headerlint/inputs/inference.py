@@ -95,7 +95,10 @@ def infer_root(includes: Includes, headers: Sequence[str], files: Set[str], plac
 
 
 def _only_names_itself(name: str, written: Iterable[str], files: Set[str]) -> bool:
-    """`acme/missing.h`, included in a folder `acme`, shows the root though it resolves nowhere."""
+    """Whether unresolved includes show the root.
+
+    `acme/missing.h`, included in a folder `acme`, shows the root though it resolves nowhere.
+    """
     prefix = f"{name}/"
     included = any(include.startswith(prefix) for include in written)
     return bool(name) and included and not any(file.startswith(prefix) for file in files)
@@ -143,7 +146,10 @@ def inner_roots(
 
 
 def _sample_includes(found: Mapping[str, Path], headers: Sequence[str]) -> Includes:
-    """Each top folder gets a share of the sample, since a prefix may hold many projects."""
+    """Reads the includes of a sample of the headers.
+
+    Each top folder gets a share of the sample, since a prefix may hold many projects.
+    """
     tops = defaultdict(list)
     for header in headers:
         if "/" in header:

@@ -34,7 +34,7 @@ def _suffix(path: str) -> str:
 
 
 def is_hidden(path: str) -> bool:
-    """Dot files, among them the `._name.h` that macOS leaves beside each file that it archives."""
+    """Whether it is a dot file, such as the `._name.h` that macOS adds to its archives."""
     return path.rpartition("/")[2].startswith(".")
 
 
@@ -56,7 +56,7 @@ def has_header_suffix(path: str) -> bool:
 
 
 def is_header(folder: Path, path: str) -> bool:
-    """Goes by the suffix. A file with none, such as `Eigen/Core`, must start like C++."""
+    """Whether the file is a header, by its suffix. One with none must start like C++."""
     if suffix := _suffix(path):
         return suffix in _HEADER_SUFFIXES and not is_hidden(path)
     # A README may open with an example, and a Makefile with `#include "common.mk"` as a comment.

@@ -99,7 +99,7 @@ def implied_roots(roots: Sequence[Path]) -> list[Path]:
 
 
 def _configured_folders(folder: Path, names: Sequence[str]) -> list[str]:
-    """Such as `lib/glib-2.0/include`, for the generated headers of `include/glib-2.0`."""
+    """Finds the folders of generated headers, such as `lib/glib-2.0/include`."""
     found = [
         path
         for include in map(folder.joinpath, names)
@@ -116,7 +116,7 @@ def _includes_under_lib(prefix: Path) -> list[Path]:
 
 
 def _roots_of_twins(folder: Path, roots: Sequence[Root], scratch: Callable[[], Path]) -> list[Root]:
-    """For a target such as `/usr/include/acme`: where its prefix keeps the generated headers."""
+    """Finds where the prefix of a target such as `/usr/include/acme` keeps generated headers."""
     if folder.parent.name != "include" or not roots or roots[0].path == folder.parent:
         return []
     twins = [each / folder.name for each in multiarch_folders(folder.parent)]

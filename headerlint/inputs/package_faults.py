@@ -18,7 +18,10 @@ _LIBRARY_NAMES = ("lib{}.so", "lib{}.a", "lib{}.dylib", "lib{}.tbd", "lib{}.dll.
 
 
 def package_faults(usage: Usage, shipment: Shipment, omitted: Sequence[Path]) -> list[PackageFault]:
-    """`omitted` are the roots that most headers need and that no package file names."""
+    """Finds what is wrong with the package files.
+
+    `omitted` are the roots that most headers need and that no package file names.
+    """
     found = [(Flaw.UNDEFINED, each.written, each) for each in usage.undefined_targets]
     found += _bad_paths(usage.paths, shipment)
     if shipment.kind is TargetKind.WHEEL:

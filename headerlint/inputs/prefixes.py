@@ -45,7 +45,7 @@ def kind_of_prefix(prefix: Path) -> TargetKind:
 
 
 def multiarch_folders(parent: Path) -> list[Path]:
-    """Such as `include/x86_64-linux-gnu`, which Debian's compilers search unasked."""
+    """Finds folders such as `include/x86_64-linux-gnu`, which Debian's compilers search unasked."""
     return sorted(path for path in parent.glob("*-linux-*") if MULTIARCH.fullmatch(path.name))
 
 

@@ -18,7 +18,10 @@ _APPLE_LIBRARY = re.compile(
 
 
 def has_library_suffix(path: str) -> bool:
-    """Also true of a framework's library, which has no suffix but its folder's."""
+    """Whether the path is named like a library.
+
+    Also true of a framework's library, which has no suffix but its folder's.
+    """
     return bool(_LIBRARY_SUFFIX.search(path) or _APPLE_LIBRARY.search(path))
 
 

@@ -21,5 +21,5 @@ def from_members(positions: Iterable[int]) -> int:
 
 
 def without(bits: int, others: int) -> int:
-    """`bits & ~others`, avoiding the slow negative number in between."""
+    """Returns `bits & ~others`, without the slow negative number in between."""
     return bits ^ (bits & others)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 
 def decode(data: bytes) -> str:
-    """Drops a byte-order mark, and keeps bytes that are not UTF-8 so that they can be written."""
+    """Decodes UTF-8. It drops a byte-order mark, and keeps other bytes so they can be written."""
     return data.decode("utf-8-sig", errors="surrogateescape")
 
 

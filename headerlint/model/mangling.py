@@ -31,12 +31,12 @@ _DEFAULT_ARGUMENT = re.compile(
 
 
 def undecorate(symbol: str) -> str:
-    """32-bit Windows puts a mark before a C name, and the size of its arguments after it."""
+    """Strips the mark and the argument size that 32-bit Windows puts round a C name."""
     return symbol if symbol.startswith("?") else re.sub(r"^[_@]|@\d+$", "", symbol)
 
 
 def demangle(symbol: str) -> str:
-    """Returns the symbol unchanged if it is a C name or cannot be demangled."""
+    """Demangles a symbol. A C name, or one that cannot be demangled, is returned unchanged."""
     if not symbol.startswith(("_Z", "?")):
         return symbol
     try:
@@ -101,7 +101,7 @@ def signature(symbol: str) -> Signature:
 
 
 def key_of(symbol: str) -> str:
-    """`signature(symbol).key`, but quick for the usual names: a library may have 100,000."""
+    """Returns `signature(symbol).key`, quickly for the usual names: a library may have 100,000."""
     if plain := _MICROSOFT_NAME.match(symbol):
         return "::".join(reversed(plain[1].split("@")[:-1]))
     text = demangle(symbol)

@@ -85,7 +85,7 @@ class Severity(StrEnum):
 
     @property
     def rank(self) -> int:
-        """0 for the most severe."""
+        """Orders the severities, with 0 for the most severe."""
         return list(Severity).index(self)
 
 
@@ -185,7 +185,7 @@ class Description:
 
     @property
     def fingerprint(self) -> str:
-        """Stays the same when lines move, the wording changes or the version does."""
+        """Identifies the cause, even when lines move or the wording or the version changes."""
         identity = "\0".join((self.rule, self.subject, "" if self.grouped else self.path))
         return sha256(identity.encode(errors="surrogatepass")).hexdigest()[:24]
 

@@ -83,7 +83,7 @@ class Setup:
 
 
 def _modern_defaults(std: str) -> tuple[str, ...]:
-    """What GCC and clang 19 do unasked, and clang 18 does not."""
+    """Lists the flags for what GCC and clang 19 do unasked, and clang 18 does not."""
     year = CXX_DRAFTS.get(std[-2:], std[-2:])
     flags: tuple[str, ...] = ()
     if year in CXX_YEARS[CXX_YEARS.index("14") :]:
@@ -95,13 +95,13 @@ def _modern_defaults(std: str) -> tuple[str, ...]:
 
 
 def newest_standard(standards: Iterable[str | None]) -> str | None:
-    """Of standards such as `c++17`, which name their years."""
+    """Picks the newest of standards such as `c++17`, which name their years."""
     named = filter(None, standards)
     return max(named, key=lambda std: CXX_YEARS.index(std[-2:]), default=None)
 
 
 def macro_name(definition: str) -> str:
-    """`NAME` of `NAME`, `NAME=1` or `NAME(x)=x`."""
+    """Returns the `NAME` of `NAME`, `NAME=1` or `NAME(x)=x`."""
     return re.split(r"[=(]", definition, maxsplit=1)[0]
 
 

@@ -38,7 +38,7 @@ class Dependency:
 
     @property
     def is_package_managers(self) -> bool:
-        """Only a package manager's metadata lists all that a library needs."""
+        """Whether a package manager declares it. Only those list all that a library needs."""
         return not self.place.path.endswith((".pc", ".cmake"))
 
 

@@ -131,7 +131,10 @@ def _header(row: HeaderRow) -> dict[str, object]:
 
 
 def _finding(finding: Finding) -> dict[str, object]:
-    """Paths and subjects keep their undecodable bytes, since they identify the finding."""
+    """Turns a finding into JSON values.
+
+    Paths and subjects keep their undecodable bytes, since they identify the finding.
+    """
     return {
         "rule": finding.rule,
         "severity": finding.severity,

@@ -104,7 +104,7 @@ def _case(suite: Element, group: str, name: str) -> Element:
 
 
 def _number_repeats(root: Element) -> None:
-    """Readers keep only one of several tests with the same name."""
+    """Numbers the tests that share a name, as readers keep only one of them."""
     seen: Counter[str] = Counter()
     for case in root.iter("testcase"):
         name = unique = case.get("name", "")

@@ -38,7 +38,7 @@ _CODE_LIKE = re.compile(r"(?<!\S)(\S*(?:[@/]|www\.|:\w)\S*?)(?=[,:;.]?(?:\s|$))"
 
 
 def render_markdown(report: Report, verbose: bool = False) -> str:
-    """Without `verbose` it has the same findings as the text report."""
+    """Writes the report as Markdown. Without `verbose` it has the text report's findings."""
     blocks = []
     room = SIZE_LIMIT - len(_CUT) - 2
     for block in map(without_leading_commands, _blocks(report, verbose)):

@@ -17,7 +17,7 @@ _SHARE_OF_A_SUBFOLDER = 0.8
 
 
 def answer(report: Report) -> list[tuple[str, str]]:
-    """Labelled sentences. A vendor's first question has the table of releases instead."""
+    """Answers the first questions in labelled sentences. A vendor has a table instead."""
     if report.command is Command.VENDOR:
         return []
     lines = [("Entry points", text) for text in _entry_points(report)]
@@ -33,7 +33,7 @@ def _quoted(paths: Sequence[str]) -> str:
 
 
 def _entry_points(report: Report) -> Iterator[str]:
-    """One sentence for those that fare alike, the broken ones first."""
+    """Yields a sentence for the entry points that fare alike, the broken ones first."""
     paths = [row.path for row in report.surface if row.role is Role.ENTRY_POINT]
     table = columns(report)
     alike = defaultdict(list)
@@ -104,7 +104,7 @@ def _folder_of(path: str, folders: Sequence[str]) -> str:
 
 
 def _heaviest_folders(weights: Counter[str]) -> list[str]:
-    """Starts with the whole tree, and each time splits off the folder that weighs most."""
+    """Picks the folders to list, by splitting the heaviest off the tree again and again."""
     chosen = [""]
     while len(chosen) < _FOLDERS:
         below: Counter[str] = Counter()

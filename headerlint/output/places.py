@@ -78,7 +78,7 @@ def anchor_column(finding: Finding) -> int:
 
 
 def source_place(path: str, line: int, report: Report) -> Place:
-    """By the source map; else the checked file itself, if that lies in the repository."""
+    """Finds a line in the repository: by the source map, or else in the checked file itself."""
     mapped = report.source_map.path(path)
     here = from_working_directory(path, report)
     # A copy that was installed under the checkout gives way to the source that it came from.

@@ -40,7 +40,10 @@ Json = dict[str, Any]
 
 
 def render_sarif(report: Report, verbose: bool = False) -> str:
-    """Over a limit, the least important results are left out, and a notification says so."""
+    """Writes the report as SARIF.
+
+    Over a limit, the least important results are left out, and a notification says so.
+    """
     line = verdict(report) if limitations(report) else ""
     if not verbose:
         # GitHub ignores SARIF's suppressions, and would open an alert for each of these.
@@ -194,7 +197,7 @@ def _chain(finding: Finding, report: Report) -> list[Json]:
 
 
 def _location(place: Place, message: str = "") -> Json:
-    """GitHub wants a line in every location, so a whole file stands at its first."""
+    """Makes a SARIF location. GitHub wants a line, so a whole file stands at its first."""
     physical = {
         "artifactLocation": {"uri": _uri(place.path)},
         "region": {"startLine": place.line or 1},

@@ -35,7 +35,7 @@ class Section:
 
 
 def by_importance(findings: Iterable[Finding]) -> list[Finding]:
-    """New before known, severe before mild, backend leaks first, then what does most harm.
+    """Sorts new before known, severe before mild, backend leaks first, and then by harm.
 
     The findings of one rule stay together, so a rule ranks by its most harmful finding.
     """

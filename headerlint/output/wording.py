@@ -26,7 +26,7 @@ class Detail:
 
 
 def where(path: str, line: int = 0, column: int = 0) -> str:
-    """`path:line:column`, as far as they are known."""
+    """Writes `path:line:column`, as far as they are known."""
     if not line:
         return path
     return f"{path}:{line}:{column}" if column else f"{path}:{line}"
@@ -47,7 +47,7 @@ def split_code(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def scope(finding: Finding, report: Report) -> str:
-    """Such as "only under aarch64"; empty for a finding that holds throughout the run."""
+    """Says where a finding holds, as "only under aarch64"; empty if it holds throughout."""
     limits = []
     if finding.releases and set(report.releases) - set(finding.releases):
         limits.append(f"in {', '.join(finding.releases)}")
@@ -112,7 +112,7 @@ def paragraph(finding: Finding, report: Report) -> list[str]:
 
 
 def by_severity(findings: Sequence[Finding]) -> str:
-    """Such as "2 errors, 1 note"."""
+    """Counts the findings by severity, as "2 errors, 1 note"."""
     counts = Counter(finding.severity for finding in findings)
     return ", ".join(count(counts[severity], severity) for severity in Severity if counts[severity])
 

@@ -25,7 +25,7 @@ LIBCXX_ARGUMENTS = (
 
 @cache
 def bundle_folder() -> Path:
-    """Where the ziglang package keeps its headers. Nothing else of it is used."""
+    """Finds the headers of the ziglang package. Nothing else of it is used."""
     spec = find_spec("ziglang")
     for location in (spec.submodule_search_locations if spec else None) or ():
         if (Path(location) / "lib" / "include" / "stddef.h").is_file():

@@ -29,7 +29,10 @@ class Libstdcxx:
     bits: int
 
     def suits(self, platform: Platform) -> bool:
-        """The headers depend on the C library and the word size, but hardly on the CPU."""
+        """Whether these headers serve the platform.
+
+        The headers depend on the C library and the word size, but hardly on the CPU.
+        """
         system = "musl" if self.musl else "linux"
         return platform.system.name == system and platform.arch.bits == self.bits
 

@@ -78,7 +78,7 @@ def platform_of_triple(triple: str) -> Platform:
 
 
 def platform_of_tags(tags: Iterable[str]) -> Platform | None:
-    """None for a wheel that is for any platform, or for one that we do not know."""
+    """Finds the platform that a wheel's tags name; None for any platform, or an unknown one."""
     for tag in tags:
         system = next((s for s in load_systems().values() if tag.startswith(s.tags)), None)
         for name, arch in _architectures().items():
@@ -152,13 +152,13 @@ def default_config(target: Target) -> str:
 
 
 def default_configs(target: Target) -> list[str]:
-    """One for each architecture that the target is built for."""
+    """Names a default config for each architecture that the target is built for."""
     is_universal = any(tag.endswith("_universal2") for tag in target.platform_tags)
     return ["macos", "macos+x86_64"] if is_universal else [default_config(target)]
 
 
 def toolchain_gap(setup: Setup, written: str) -> str | None:
-    """For an include that was not found: why it is the toolchain's fault, or None if it is not."""
+    """Says why a missing include is the toolchain's fault; None if it is not."""
     system = platform_of_triple(setup.triple).system.name
     labels = {folder.label for folder in setup.search}
     name = written.lower() if setup.ignore_case else written

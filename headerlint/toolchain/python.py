@@ -20,7 +20,10 @@ _LEADS_TO_PYTHON = (b"Python.h", b"pyconfig.h", b"patchlevel.h", b"PyObject", b"
 
 
 def uses_python(target: Target) -> bool:
-    """Python's folder is searched only if needed, as its `object.h` could hide a missing header."""
+    """Whether the target's files mention Python's API.
+
+    Python's folder is searched only if needed, as its `object.h` could hide a missing header.
+    """
     for name in sorted(target.files, key=lambda name: "py" not in name.lower()):
         with suppress(OSError):
             text = target.files[name].read_bytes()

@@ -52,7 +52,10 @@ def resolve_setup(
     cuda_home: Path | None = None,
     cache_dir: Path | None = None,
 ) -> Setup:
-    """Flags come from the profile, the target, the config and the options. Later ones win."""
+    """Turns a config into the setup that compiles the target's headers.
+
+    Flags come from the profile, the target, the config and the options. Later ones win.
+    """
     additions = {part: added.as_config(part) for part, added in profile.configs.items()}
     ready = {part: Config(name=part) for part in additions}
     config = compose(name, {**ready, **load_configs(user_configs)}, additions)

@@ -18,7 +18,10 @@ _HOST_C_LIBRARY = ("generic-glibc", "any-linux-any", "x86_64-linux-gnu")
 
 
 def supplied_dirs(target: Target, platform: Platform, absent: Sequence[Backend]) -> list[SearchDir]:
-    """`absent` are the backends that the config lacks."""
+    """Lists the folders to search for the supplied dependencies.
+
+    `absent` are the backends that the config lacks.
+    """
     suppliers = {root: each for each in reversed(target.supplied) for root in each.roots}
     roots = (root for each in target.supplied for root in each.roots if root not in target.roots)
     found: list[SearchDir] = []
@@ -75,7 +78,10 @@ class _Sieve:
         return any(claimed_part(package, p) for package in self.packages for p in (name, *inner))
 
     def _is_copy(self, folder: str) -> bool:
-        """Another release of the target would supply the files that this one forgot to ship."""
+        """Whether the entry is a copy of the target's own.
+
+        Another release of the target would supply the files that this one forgot to ship.
+        """
         own = {name for root in self.own_roots for name in _names(root / folder)}
         files = [name for name in _names(self.root / folder) if "." in name] if own else []
         return 2 * len(own.intersection(files)) >= len(files) > 0

@@ -84,7 +84,7 @@ def holds(words: Sequence[Word], variables: Mapping[str, str], tests: Tests) -> 
 
 
 def is_decided(words: Sequence[Word], known: Container[str], tests: Tests) -> bool:
-    """Whether `holds` is no guess. `tests` say whether each unary test's answer is certain."""
+    """Whether the condition's value is certain. `tests` say that of each unary test."""
     before = ""
     for word in words:
         text = word.text

@@ -61,7 +61,7 @@ class Imported:
 
 class Package:
     def __init__(self, files: frozenset[Path], system: Mapping[str, str]) -> None:
-        """`files` are the only ones that `include()` may read."""
+        """Starts an empty package. `files` are the only ones that `include()` may read."""
         self.variables = Variables({**system, **_VERSION}, (*_SYSTEM_VARIABLES, *_VERSION))
         self.targets: dict[str, Imported] = {}
         self.seen: set[Path] = set()

@@ -25,7 +25,7 @@ _SET_ASIDE = {
 
 
 def print_report(report: Report, console: Console, verbose: bool = False) -> None:
-    """Without `verbose`, a long report is cut to what is read in a few minutes."""
+    """Prints the report. Without `verbose`, a long one is cut to a few minutes' reading."""
     page = Page(console)
     found = sections(report, verbose)
     _add_findings(page, found, report, verbose)

@@ -42,7 +42,7 @@ def add_in_full(page: Page, finding: Finding, report: Report, verbose: bool) -> 
 
 
 def add_on_one_line(page: Page, finding: Finding, report: Report, named: bool = False) -> None:
-    """`named` adds the rule, where no heading gives it."""
+    """Adds the finding on one line. `named` adds the rule, where no heading gives it."""
     spans = [Span("  ")]
     if finding.path:
         spans += [_location(finding, report), Span(": ")]
@@ -58,7 +58,7 @@ def add_on_one_line(page: Page, finding: Finding, report: Report, named: bool = 
 
 
 def _location(finding: Finding, report: Report) -> Span:
-    """Editors open a path that resolves from the working directory; terminals follow a link."""
+    """Gives the finding's place as a path that editors open, and a link that terminals follow."""
     path = from_working_directory(finding.path, report) or finding.path
     file = report.on_disk.get(finding.path)
     link = Style(link=file.absolute().as_uri()) if file else None

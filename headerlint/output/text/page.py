@@ -46,11 +46,11 @@ class Page:
         return visible(text).encode(self._encoding, "backslashreplace").decode(self._encoding)
 
     def line(self, *spans: Span) -> None:
-        """A line that is never wrapped."""
+        """Adds a line that is never wrapped."""
         self._add([Span(self.shown(text), style) for text, style in spans])
 
     def wrapped(self, *spans: Span, indent: int = 0) -> None:
-        """Prose, broken only at spaces, so that `path:line:column` stays in one piece."""
+        """Adds prose, broken only at spaces, so that `path:line:column` stays in one piece."""
         shown = [Span(self.shown(text), style) for text, style in spans]
         if self.width is None:
             self._add(shown)
@@ -67,7 +67,7 @@ class Page:
         self._add(line)
 
     def blank(self) -> None:
-        """One empty line between two blocks, however often it is asked for."""
+        """Adds one empty line between two blocks, however often it is asked for."""
         if not self._after_blank:
             self._segments.append(Segment.line())
         self._after_blank = True
@@ -110,7 +110,7 @@ def _words(spans: Iterable[Span]) -> Iterator[tuple[Span, list[Span]]]:
 
 
 def add_table(page: Page, table: Table) -> None:
-    """A table that is too wide is turned on its side, if that makes it narrower."""
+    """Adds a table. One that is too wide is turned on its side, if that makes it narrower."""
     if not table.rows:
         return
     rows: _Rows = [
