@@ -1,6 +1,7 @@
 """Mechanical fixes, as rules propose them."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from headerlint.catalog.rules import Trait, has_trait
 from headerlint.cxx.edits import Edit
@@ -31,9 +32,31 @@ class Fix:
     summary: str
 
 
+@dataclass
+class Patch:
+    """What became of the fixes that were tried."""
+
+    tried: list[Fix] = field(default_factory=list)
+    refused: dict[Fault, str] = field(default_factory=dict)
+    """Why each fix that was tried is not offered."""
+    mended: set[str] = field(default_factory=set)
+    """The headers that fail as they are shipped and compile with the offered fixes."""
+
+    @property
+    def offered(self) -> list[Fix]:
+        return [fix for fix in self.tried if fix.fault not in self.refused]
+
+
 def faults_of(finding: Finding) -> list[Fault]:
     if has_trait(finding.rule, Trait.BREAKS_HEADERS):
         return [Fault(need.path, finding.rule, need.include) for need in finding.needs]
     paths = finding.affected if finding.grouped else (finding.path,)
     names = finding.members or (finding.subject,)
     return [Fault(path, finding.rule, name) for path in paths for name in names]
+
+
+def edits_by_file(fixes: Iterable[Fix]) -> dict[str, set[Edit]]:
+    edits: dict[str, set[Edit]] = {}
+    for fix in fixes:
+        edits.setdefault(fix.fault.path, set()).update(fix.edits)
+    return edits

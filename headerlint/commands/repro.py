@@ -2,21 +2,20 @@
 
 import os
 import re
-import shutil
 import tempfile
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
 from headerlint.context.choices import choose_setups
+from headerlint.context.copy import Copy
 from headerlint.context.run import Run, Source, open_run
+from headerlint.cxx.spellings import looks_like_cxx
 from headerlint.errors import SettingsError, TargetError
-from headerlint.model.setup import Language, Origin, Setup
+from headerlint.model.setup import Language, Setup
 from headerlint.model.target import Target
 from headerlint.settings import Settings
 from headerlint.toolchain.driver import clang_command
-
-_ONLY_CXX = re.compile(r"^\s*(?:namespace|template|class)\b", re.MULTILINE)
 
 
 def repro(
@@ -30,22 +29,14 @@ def repro(
     """The command of each config, and where an archive's headers were left for them to read."""
     with open_run(source, replace(settings, only=(), exclude=(), link=False)) as run:
         header = _find(header, run.target)
-        kept = _keep(run.target, unpack_to) if run.target.temporary else None
+        copy, kept = _unpack(run, unpack_to) if run.target.temporary else (None, None)
+        file = (copy or run.target).files[header]
         commands = {}
         # The commands outlive this process, and so must the toolchain's copies that they name.
         for setup in choose_setups(run.target, run.profile, replace(settings, cache=True)):
             language = _language(run, setup, header)
-            file = run.target.files[header]
-            if kept:
-                file = _moved(file, run.target, kept)
-                search = (
-                    replace(d, path=_moved(d.path, run.target, kept))
-                    if d.origin is Origin.LIBRARY
-                    else d
-                    for d in setup.search
-                )
-                setup = replace(setup, search=tuple(search))
-            commands[setup.name] = clang_command(setup, file, language, compiler)
+            moved = copy.setup(setup) if copy else setup
+            commands[setup.name] = clang_command(moved, file, language, compiler)
         return commands, kept
 
 
@@ -70,27 +61,17 @@ def _find(header: str, target: Target) -> str:
 
 
 def _language(run: Run, setup: Setup, header: str) -> Language:
-    """A header with no sign of C++ is compiled, since only the engine can tell if it is C."""
-    if _ONLY_CXX.search(run.context.names.text(header)):
+    """The language in which a check compiles it. One with no sign of C++ is compiled to see."""
+    if looks_like_cxx(run.context.names.text(header)):
         return Language.CXX
     return run.engine.record(setup, [header]).outcomes[header].language
 
 
-def _moved(path: Path, target: Target, kept: Path) -> Path:
-    roots = [root for root in target.roots if set(target.roots).isdisjoint(root.parents)]
-    number = next(n for n, root in enumerate(roots) if path.is_relative_to(root))
-    return kept / f"include{number + 1 if number else ''}" / path.relative_to(roots[number])
-
-
-def _keep(target: Target, folder: Path | None) -> Path:
+def _unpack(run: Run, folder: Path | None) -> tuple[Copy, Path]:
     try:
         if folder and folder.exists() and any(folder.iterdir()):
             raise SettingsError(f"{folder} is not empty.", "Give --unpack-to a new folder.")
         kept = folder.absolute() if folder else Path(tempfile.mkdtemp(prefix="headerlint-repro-"))
-        for path in target.files.values():
-            copy = _moved(path, target, kept)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, copy)
+        return Copy(run, kept), kept
     except OSError as error:
         raise SettingsError(f"Cannot unpack to {error.filename}: {error.strerror}.") from error
-    return kept

@@ -1,23 +1,25 @@
 """Compiles patched headers, and keeps only the fixes that do good and no harm."""
 
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from headerlint.catalog.rules import Trait, has_trait, load_rules
-from headerlint.checks.compile.context import ConfigContext, config_contexts, record_run
-from headerlint.checks.fixes import Fault, Fix, faults_of
+from headerlint.checks.compile.context import ConfigContext, record_run
+from headerlint.checks.fixes import Fault, Fix, Patch, edits_by_file, faults_of
 from headerlint.checks.registry import has_fix, needed_extracts, propose_fixes
-from headerlint.commands.patch.copy import Copy
+from headerlint.context.bisection import shortest_failing
+from headerlint.context.copy import Copy
 from headerlint.context.run import Run
-from headerlint.cxx.edits import Edit, apply_edits, shipped_line
+from headerlint.cxx.edits import apply_edits, shipped_line
 from headerlint.model.facts import Facts, Outcome
 from headerlint.model.report import Finding
-from headerlint.triage.stage import run_rules
 
 _ROUNDS = 5
 """One missing include can hide the need for the next."""
+
+Judge = Callable[[Run, Collection[str]], tuple[list[Finding], bool]]
+"""Gives these rules' findings in a recorded run, and whether every compile gave an answer."""
 
 
 @dataclass(frozen=True)
@@ -27,13 +29,6 @@ class _Trial:
     complete: bool = True
 
 
-def edits_by_file(fixes: Iterable[Fix]) -> dict[str, set[Edit]]:
-    edits: defaultdict[str, set[Edit]] = defaultdict(set)
-    for fix in fixes:
-        edits[fix.fault.path].update(fix.edits)
-    return dict(edits)
-
-
 def _patched_files(run: Run, fixes: Iterable[Fix]) -> dict[str, bytes]:
     return {
         path: apply_edits(run.target.files[path].read_bytes(), edits)
@@ -41,20 +36,43 @@ def _patched_files(run: Run, fixes: Iterable[Fix]) -> dict[str, bytes]:
     }
 
 
+def proposed_fixes(contexts: dict[str, ConfigContext], findings: Sequence[Finding]) -> list[Fix]:
+    """The fixes that the rules propose under any config, each once, in order."""
+    # An include goes in once, wherever each config would put it. Overloads share a fault.
+    proposed = {
+        (fix.fault, () if fix.fault.breaks_header else fix.edits): fix
+        for config, context in reversed(contexts.items())
+        for fix in propose_fixes(context, [f for f in findings if config in f.configs])
+    }
+    return sorted(proposed.values(), key=lambda fix: (fix.fault, fix.edits))
+
+
 class Trials:
-    def __init__(self, run: Run, copy: Copy, contexts: Mapping[str, ConfigContext]) -> None:
+    def __init__(
+        self, run: Run, copy: Copy, contexts: Mapping[str, ConfigContext], judge: Judge
+    ) -> None:
         self._run = run
         self._copy = copy
         self._contexts = contexts
+        self._judge = judge
         self._compile_rules = {
             rule for rule in load_rules() if has_trait(rule, Trait.BREAKS_HEADERS) and has_fix(rule)
         }
-        self.refused: dict[Fault, str] = {}
-        """Why each fix that was tried is not offered."""
-        self.mended: set[str] = set()
-        """The headers that fail as they are shipped and compile with the offered fixes."""
 
-    def complete(self, fixes: Sequence[Fix]) -> list[Fix]:
+    def prove(self, fixes: Sequence[Fix]) -> Patch:
+        """Finds the fixes that hold up together. Dropping one can undo another, so it goes on."""
+        patch = Patch(tried=self._complete(fixes))
+        while fixes := patch.offered:
+            refused = self._useless(fixes, self._try(fixes, {fix.header for fix in fixes}))
+            if not refused:
+                trial = self._try(fixes, self._dependants(fixes), judged=False)
+                refused = self._harmful(fixes, trial)
+            if not refused:
+                return replace(patch, mended=self._newly_compiling(trial))
+            patch.refused |= refused
+        return patch
+
+    def _complete(self, fixes: Sequence[Fix]) -> list[Fix]:
         """Adds the includes whose need shows only once the first ones are there."""
         fixes = list(fixes)
         for _ in range(_ROUNDS):
@@ -65,20 +83,6 @@ class Trials:
             fixes += new.values()
         return fixes
 
-    def sift(self, fixes: Sequence[Fix]) -> list[Fix]:
-        """The fixes that hold up together. Dropping one can undo another, so it goes on."""
-        while fixes:
-            refused = self._useless(fixes, self._try(fixes, {fix.header for fix in fixes}))
-            if not refused:
-                trial = self._try(fixes, self._dependants(fixes), judged=False)
-                refused = self._harmful(fixes, trial)
-            if not refused:
-                self.mended = self._newly_compiling(trial)
-                break
-            self.refused |= refused
-            fixes = [fix for fix in fixes if fix.fault not in refused]
-        return list(fixes)
-
     def _try(self, fixes: Sequence[Fix], headers: Collection[str], judged: bool = True) -> _Trial:
         with self._copy.run_on(_patched_files(self._run, fixes), sorted(headers)) as run:
             # With the main run's extracts, whatever the patch leaves alone comes from the cache.
@@ -87,8 +91,7 @@ class Trials:
                 return _Trial(facts, [])
             # A fix of one rule may uncover a fault that the compile rules can fix in turn.
             rules = {fix.fault.rule for fix in fixes} | self._compile_rules
-            results = run_rules(config_contexts(run), rules)
-        return _Trial(facts, results.findings, not results.notices)
+            return _Trial(facts, *self._judge(run, rules))
 
     def _dependants(self, fixes: Sequence[Fix]) -> set[str]:
         changed = {fix.fault.path for fix in fixes}
@@ -149,12 +152,7 @@ class Trials:
 
     def _culprits(self, suspects: Sequence[Fix], header: str) -> Sequence[Fix]:
         """Bisects for one fix that breaks the header, given those before it."""
-
-        def is_harmless(dropped: int) -> bool:
-            return min(self._effect(suspects[:-dropped], header)) >= 0
-
-        dropped = bisect_left(range(len(suspects)), True, lo=1, key=is_harmless)
-        return suspects[-dropped:][:1]
+        return shortest_failing(suspects, lambda some: min(self._effect(some, header)) < 0)[-1:]
 
     def _effect(self, fixes: Sequence[Fix], header: str) -> list[int]:
         return self._changes(self._try(fixes, [header], judged=False), header)
