@@ -78,7 +78,7 @@ def _parameters(command):
 def _members(value):
     if dataclasses.is_dataclass(value):
         yield from (f"has {field.name}" for field in dataclasses.fields(value))
-        yield from (f"has {n}" for n, v in vars(value).items() if isinstance(v, property))
+        yield from (f"has {n}" for n, v in inspect.getmembers(value) if isinstance(v, property))
     elif inspect.isfunction(value):
         for position, parameter in enumerate(inspect.signature(value).parameters.values(), 1):
             yield f"takes {parameter.name}"
