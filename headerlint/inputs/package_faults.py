@@ -7,7 +7,7 @@ from pathlib import Path
 
 from headerlint.inputs.prefixes import is_absolute, prefix_of, relocate
 from headerlint.inputs.shipment import Shipment
-from headerlint.inputs.usage import Reference, Usage
+from headerlint.inputs.usage import INCLUDE_FOLDER, Reference, Usage
 from headerlint.model.files import read_text
 from headerlint.model.report import Place
 from headerlint.model.target import Flaw, PackageFault, TargetKind
@@ -28,7 +28,7 @@ def package_faults(usage: Usage, shipment: Shipment, omitted: Sequence[Path]) ->
         # A wheel goes wherever its user's environment lies.
         fixed = (each for each in usage.prefixes if not _is_inside(each, shipment))
         found += ((Flaw.BUILD_MACHINE, each.written, each) for each in fixed)
-    declared = [each for each in usage.paths if each.role == "include folder"]
+    declared = [each for each in usage.paths if each.role == INCLUDE_FOLDER]
     if declared and len(declared) >= len(usage.folders):
         found += ((Flaw.OMITTED, shipment.relative(root), declared[0]) for root in omitted)
     found.sort(key=lambda fault: bool(fault[2].only_for))

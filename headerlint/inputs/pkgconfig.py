@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from headerlint.inputs.prefixes import is_absolute, prefix_of
-from headerlint.inputs.usage import Line, Reference, Usage
+from headerlint.inputs.usage import INCLUDE_FOLDER, Line, Reference, Usage
 from headerlint.model.files import read_text
 
 _ENTRY = re.compile(r"\s*([\w.]+)\s*([=:])\s*(.*?)\s*")
@@ -40,7 +40,7 @@ def read_pkgconfig(file: Path, usage: Usage) -> None:
         elif keyword == "cflags":
             known = len(usage.folders)
             usage.add_flags(_split(value), line)
-            usage.paths += (Reference(f, "include folder", line) for f, _ in usage.folders[known:])
+            usage.paths += (Reference(f, INCLUDE_FOLDER, line) for f, _ in usage.folders[known:])
         elif keyword in ("libs", "libs.private"):
             _add_libraries(_split(value), line, usage, always=keyword == "libs")
         if built_for and keyword in ("cflags", "libs") and prefix in value:

@@ -8,6 +8,7 @@ from pathlib import Path
 from headerlint.model.setup import CXX_DRAFTS, CXX_YEARS, macro_name
 
 Line = tuple[Path, int]
+INCLUDE_FOLDER = "include folder"
 
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*")
 _STANDARD = re.compile(r"[-/]std[=:](c|gnu)\+\+(\w\w)")
@@ -28,7 +29,7 @@ class Reference:
 
     written: str
     role: str
-    """What it is to the build, such as `include folder`."""
+    """What it is to the build, such as `INCLUDE_FOLDER`."""
     line: Line
     only_for: str = ""
     """The CMake target that names it, if the package's main target does without."""

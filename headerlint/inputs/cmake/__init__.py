@@ -7,7 +7,7 @@ from pathlib import Path
 from headerlint.inputs.cmake.expressions import generate
 from headerlint.inputs.cmake.package import Imported, Package
 from headerlint.inputs.prefixes import is_absolute, prefix_of
-from headerlint.inputs.usage import Line, Reference, Usage
+from headerlint.inputs.usage import INCLUDE_FOLDER, Line, Reference, Usage
 from headerlint.model.graph import walk
 
 _CONFIG = re.compile(r"(.*?)[-_]?config\.cmake", re.IGNORECASE)
@@ -16,7 +16,7 @@ _FINDABLE = re.compile(r"(.+)(?:-c|C)onfig\.cmake")
 _TARGET = re.compile(r"[\w.+-]+(?:::[\w.+-]+)+")
 _LIBRARY = re.compile(r"(?:-l)?(\w[\w.+-]*)")
 _ROLES = {
-    "INTERFACE_INCLUDE_DIRECTORIES": "include folder",
+    "INTERFACE_INCLUDE_DIRECTORIES": INCLUDE_FOLDER,
     "INTERFACE_LINK_LIBRARIES": "library",
     "INTERFACE_SOURCES": "source file",
     "IMPORTED_LOCATION": "file",
