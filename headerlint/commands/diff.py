@@ -1,26 +1,28 @@
 """Compares two releases: what the new one breaks, removes and mends."""
 
-import json
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from headerlint.catalog.profiles import detect_profile, get_profile
-from headerlint.catalog.rules import Trait, has_trait, load_rules
-from headerlint.checks.api.context import OpenRelease, ReleasesContext
-from headerlint.checks.api.removals import find_removed
+from headerlint.catalog.rules import load_rules
+from headerlint.checks.api.context import ReleasesContext
+from headerlint.checks.api.moved import find_removed
 from headerlint.commands.check import examine
 from headerlint.commands.confirm import check_compiler, confirm
 from headerlint.commands.gate import applied_baseline, check_gate, lost_libraries, reader, settle
-from headerlint.context.choices import choose_rules, lay_over
+from headerlint.context.choices import choose_rules
 from headerlint.context.regression import Regression
-from headerlint.context.release import Release, checked_release, saved_release
+from headerlint.context.release import (
+    OpenRelease,
+    Release,
+    saved_release,
+    settings_like,
+    without_run,
+)
 from headerlint.context.run import Run, open_run, open_source
-from headerlint.context.target_context import TargetContext
-from headerlint.cxx.name_index import NameIndex
 from headerlint.errors import SettingsError, TargetError
 from headerlint.gate.diff import beside_removed_exports, changes, comparable
 from headerlint.gate.ignores import Ignorer
@@ -135,18 +137,6 @@ def _confirm(report: Report, run: Run | None, settings: Settings) -> Report:
     return replace(report, notices=(*report.notices, notice))
 
 
-def _without_run(release: Release, settings: Settings) -> OpenRelease:
-    """Opens a saved report as a release. Its paths are enough to name its profile."""
-    named = settings.profile
-    profile = get_profile(named) if named else detect_profile(release.shipped)
-    headers = tuple(sorted(release.shipped))
-    target = Target(name="", folder=Path(), roots=(), files={}, headers=headers)
-    library = TargetContext(
-        target=target, profile=lay_over(profile, settings), backends={}, names=NameIndex(target)
-    )
-    return OpenRelease(release, library)
-
-
 def _name(given: Side, side: OpenRelease, other: OpenRelease) -> str:
     """The side's name, or its path where both have one name, as two `include` folders do."""
     name = side.release.report.target
@@ -170,24 +160,16 @@ def _open_both(
                 )
         for saved in sources:
             if isinstance(saved, Report) and any(isinstance(s, Target) for s in sources):
-                settings = _as_in(saved, settings)
+                settings = settings_like(saved, settings)
         before, after = (_examine(source, settings, progress, stack) for source in sources)
-        yield _filled(before, after), _filled(after, before)
+        yield before.beside(after), after.beside(before)
 
 
 def _open_side(side: Side, settings: Settings, stack: ExitStack) -> Target | Report:
+    if not isinstance(side, Target | Report):
+        side = _open_path(side, settings, stack)
     if isinstance(side, Target):
         return side
-    if not isinstance(side, Report):
-        path = Path(side)
-        if path.suffix.lower() != ".json" or not os.path.isfile(path):
-            try:
-                return stack.enter_context(open_source(side, settings))
-            except TargetError:
-                # A report may have been saved under any name.
-                if not _is_json(path):
-                    raise
-        side = read_report(path)
     if side.command is not Command.CHECK or not side.headers:
         raise SettingsError(
             f"The report of {side.target} lists no whole check: it is from `{side.command}`.",
@@ -196,52 +178,40 @@ def _open_side(side: Side, settings: Settings, stack: ExitStack) -> Target | Rep
     return side
 
 
-def _is_json(path: Path) -> bool:
+def _open_path(
+    path: str | os.PathLike[str], settings: Settings, stack: ExitStack
+) -> Target | Report:
+    if Path(path).suffix.lower() == ".json" and os.path.isfile(path):
+        return read_report(path)
     try:
-        return os.path.isfile(path) and isinstance(json.loads(path.read_bytes()), dict)
-    except (OSError, ValueError, RecursionError):
-        return False
+        return stack.enter_context(open_source(path, settings))
+    except TargetError:
+        # A report may have been saved under any name.
+        if os.path.isfile(path):
+            with suppress(SettingsError):
+                return read_report(path)
+        raise
 
 
 def _headers(source: Target | Report) -> set[str]:
     return set(source.headers) if isinstance(source, Target) else {r.path for r in source.headers}
 
 
-def _as_in(saved: Report, settings: Settings) -> Settings:
-    """Checks a target as the report that it is compared with was checked, unless told otherwise."""
-    stdlibs = {config.stdlib for config in saved.configs}
-    return replace(
-        settings,
-        configs=settings.configs or tuple(config.name for config in saved.configs),
-        only=settings.only or saved.only,
-        stdlib=settings.stdlib or ("libc++" if stdlibs == {"libc++"} else None),
-    )
-
-
 def _examine(
     source: Target | Report, settings: Settings, progress: Progress, stack: ExitStack
 ) -> OpenRelease:
     if isinstance(source, Report):
-        return _without_run(saved_release(source, settings), settings)
+        return without_run(saved_release(source, settings), settings)
+    shipped = frozenset(source.headers)
     # A header that is selected may be one that was added or removed.
     only = tuple(g for g in settings.only if any(matches(h, (g,)) for h in source.headers))
     if settings.only and not only:
         empty = Report(target=source.name, configs=(), headers=(), findings=(), partial=True)
-        return _without_run(checked_release(empty, source, None), settings)
+        return without_run(Release(report=empty, shipped=shipped), settings)
 
     def named(phase: str, done: float, total: float) -> None:
         progress(f"{source.name}: {phase}", done, total)
 
     run = stack.enter_context(open_run(source, replace(settings, only=only), named))
     report = examine(run, with_releases=True)
-    return OpenRelease(checked_release(report, source, reader(run)), run.context, run)
-
-
-def _filled(side: OpenRelease, other: OpenRelease) -> OpenRelease:
-    """Gives a release that has none of the selected headers the other's configs and rules."""
-    if side.release.report.configs:
-        return side
-    theirs = other.release.report
-    rules = tuple(rule for rule in theirs.rules if not has_trait(rule, Trait.ABOUT_LIBRARIES))
-    report = replace(side.release.report, configs=theirs.configs, rules=rules)
-    return replace(side, release=replace(side.release, report=report))
+    return OpenRelease(Release(report=report, shipped=shipped, read=reader(run)), run.context, run)

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -10,22 +10,31 @@ from typing import Any
 
 from headerlint.catalog.rules import Trait, load_rules
 from headerlint.checks.api.change import ApiRule
+from headerlint.checks.context import RuleContext
 from headerlint.checks.vendor.built_plugins import plugin_findings
-from headerlint.checks.vendor.ignores import apply_vendor_policy
-from headerlint.checks.vendor.older_release import API_RULES, OlderRelease
+from headerlint.checks.vendor.context import IncludesContext, scan_sources
+from headerlint.checks.vendor.includes import harmless_findings
+from headerlint.checks.vendor.older_release import OlderRelease
 from headerlint.checks.vendor.project import Project, open_project
-from headerlint.checks.vendor.release import examine_release
-from headerlint.commands.confirm import check_compiler
+from headerlint.checks.vendor.units import UnitsContext
+from headerlint.commands.check import examine
+from headerlint.commands.confirm import check_compiler, confirm
 from headerlint.commands.gate import check_gate, reader, settle
+from headerlint.context.choices import choose_rules
 from headerlint.context.run import Run, Source, open_run
 from headerlint.errors import SettingsError, TargetError
 from headerlint.gate.scope import RunScope
-from headerlint.model.report import Command, Finding, Notice, Progress, Report, Severity, silent
+from headerlint.gate.vendor_ignores import apply_vendor_policy
+from headerlint.model.report import Command, Notice, Progress, Report, Severity, silent
+from headerlint.output.json import read_report
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
-from headerlint.triage.identity import merge
+from headerlint.triage.backend_sources import without_own_backends
+from headerlint.triage.identity import across_releases, merge
+from headerlint.triage.stage import run_rules
 
 DEFAULT_CONFIG = "thirdparty"
+_API_RULES = frozenset(rule.value for rule in ApiRule)
 
 
 def vendor(
@@ -53,7 +62,9 @@ def vendor(
     )
     if not any(releases) and not settings.package:
         raise SettingsError("There is no release to check against.", "Name it with --against.")
-    older = OlderRelease(releases, settings)
+    saved = _saved_report(releases)
+    is_compared = len(releases) > 1 and not _API_RULES.isdisjoint(choose_rules(settings))
+    older = OlderRelease(saved) if is_compared else None
     project = open_project(
         Path(sources), Path(compile_commands) if compile_commands else None, skip
     )
@@ -71,7 +82,7 @@ def vendor(
     with ExitStack() as stack:
         runs = [
             stack.enter_context(open_run(release, settings, progress, default_config=default))
-            for release in older.targets or [None]
+            for release in (releases[1:] if saved else releases) or [None]
         ]
         project = project.without(run.target.folder for run in runs)
         reports = {
@@ -79,14 +90,33 @@ def vendor(
             for name, run in zip(_names(runs), runs, strict=True)
         }
         report = _joined(reports, project, runs)
-        previous = (older.saved.target if older.saved else next(iter(reports))) * older.is_compared
+        previous = (saved.target if saved else next(iter(reports))) if older else ""
         report = replace(report, previous=previous, notices=(*notices, *report.notices))
         report = apply_vendor_policy(report, settings, lambda path: _read(path, project, runs))
         return settle(RunScope(report), settings)
 
 
+def _saved_report(releases: Sequence[Source]) -> Report | None:
+    """The report that stands for the older release, if the first of the releases is one."""
+    paths = [Path(each) for each in releases if isinstance(each, str | os.PathLike)]
+    reports = [path for path in paths if path.suffix.lower() == ".json" and not path.is_dir()]
+    if not reports:
+        return None
+    if reports != paths[:1] or len(releases) == 1:
+        raise SettingsError(
+            "A saved report can only stand for the older release.",
+            "Name it with the first --against, and the newer release with another.",
+        )
+    if (saved := read_report(reports[0])).api is None:
+        raise SettingsError(
+            f"The report {reports[0]} holds no API.",
+            "Write it with `headerlint TARGET --with-api --format json --output FILE`.",
+        )
+    return saved
+
+
 def _without_absent_sdk(settings: Settings) -> tuple[Settings, list[Notice]]:
-    """One settings file serves the machines that have the SDK and those that do not."""
+    """Drops the SDK folders that this machine lacks, so that one settings file serves all."""
     if not (device := settings.device):
         return settings, []
     present = tuple(filter(os.path.isdir, device.include_dirs))
@@ -99,14 +129,14 @@ def _without_absent_sdk(settings: Settings) -> tuple[Settings, list[Notice]]:
 
 
 def _for_vendors(run: Run) -> Run:
-    """Warnings about the library's manners are for its makers, unless the vendor selects them."""
+    """The run without the rules that only the library's makers need, unless they are selected."""
     rules, selected = load_rules(), run.settings.select
     kept = {
         name
         for name in run.rules
         if rules[name].severity is Severity.ERROR
         or Trait.BREAKS_HEADERS in rules[name].traits
-        or name in API_RULES
+        or name in _API_RULES
         or name in selected
         or "all" in selected
     }
@@ -117,17 +147,16 @@ def _against(
     project: Project,
     run: Run,
     runs: Sequence[Run],
-    older: OlderRelease,
+    older: OlderRelease | None,
     compile_sources: bool,
     plugins: Sequence[Path],
 ) -> Report:
     others = [other for other in runs if other.engine is not run.engine]
     parts = []
     for setup in run.setups:
-        part, reached = examine_release(
-            project, run, setup, others, compile_sources=compile_sources, with_api=older.is_compared
-        )
-        parts.append(older.compare(part, reached, project, run) if reached else part)
+        sources = scan_sources(project, run, setup, with_api=older is not None)
+        library = confirm(examine(sources.run), sources.run)
+        parts.append(_judge(IncludesContext(sources, library, others), older, compile_sources))
     findings = [finding for part in parts for finding in part.findings]
     notices = [notice for part in parts for notice in part.notices]
     if plugins and run.settings.link:
@@ -145,9 +174,22 @@ def _against(
         headers=tuple(row for part in parts for row in part.headers),
         findings=merge(finding for finding in findings if finding.rule in run.rules),
         notices=tuple(notices),
-        rules=tuple(sorted(run.rules if older.is_compared else run.rules - API_RULES)),
+        rules=tuple(sorted(run.rules if older else run.rules - _API_RULES)),
         timings=dict(run.engine.timings),
     )
+
+
+def _judge(includes: IncludesContext, older: OlderRelease | None, compile_sources: bool) -> Report:
+    """The report for one release under one config, before any ignore or baseline."""
+    # Every rule runs: the finding of a disabled one still explains an error of `--compile`.
+    first = run_rules([includes], load_rules())
+    found = (*harmless_findings(includes), *first.findings)
+    findings, excused = without_own_backends(found, includes.sources)
+    contexts: list[RuleContext] = [UnitsContext(includes, findings)] if compile_sources else []
+    contexts += [older.against(includes)] if older else []
+    second = run_rules(contexts, load_rules())
+    notices = (*includes.library.notices, *excused, *first.notices, *second.notices)
+    return replace(includes.library, findings=(*findings, *second.findings), notices=notices)
 
 
 def _names(runs: Sequence[Run]) -> list[str]:
@@ -180,7 +222,7 @@ def _joined(reports: Mapping[str, Report], project: Project, runs: Sequence[Run]
             for name, report in reports.items()
             for row in report.headers
         ),
-        findings=_across_releases(findings),
+        findings=across_releases(findings),
         notices=tuple(dict.fromkeys([*project.notices, *(n for p in parts for n in p.notices)])),
         partial=bool(runs[0].settings.only or runs[0].settings.exclude),
         timings=dict(timings),
@@ -189,15 +231,6 @@ def _joined(reports: Mapping[str, Report], project: Project, runs: Sequence[Run]
             **{name: project.root / name for name in own if os.path.isfile(project.root / name)},
         },
     )
-
-
-def _across_releases(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """Findings join only where they agree, so that each cell of the table of releases is true."""
-    alike = defaultdict(list)
-    for finding in findings:
-        alike[finding.severity, finding.configs].append(finding)
-    joined = (finding for group in alike.values() for finding in merge(group))
-    return tuple(sorted(joined, key=lambda f: (f.severity.rank, f.path, f.line, f.rule, f.subject)))
 
 
 def _read(path: str, project: Project, runs: Sequence[Run]) -> str:

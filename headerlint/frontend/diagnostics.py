@@ -59,6 +59,7 @@ class Kind(Enum):
     FOUND_ONLY_WITH_QUOTES = r"^'(.+)' file not found with <angled> include"
     TEMPLATE_TEMPLATE_MISMATCH = r"^template template argument has different template parameters"
     INSTANTIATED_HERE = r"(?:requested|required|needed) here|^in (?:instantiation|call to)|^while"
+    POINTS_HERE = r"here"
     EXPANDED_FROM = r"^expanded from"
     EXPANDED_FROM_MACRO = r"^expanded from macro '(\w+)'$"
     DEFINED_TWICE = r"redefinition|redeclar|conflict|cannot be overloaded"

@@ -46,6 +46,7 @@ class Flag(StrEnum):
     """It overrides a base's function, whether or not it says so."""
     EXPLICIT = "explicit"
     DELETED = "deleted"
+    IMPLICIT = "implicit"
     INLINE = "inline"
     """The header defines it, so that no library has to."""
     VARIADIC = "variadic"

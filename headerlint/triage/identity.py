@@ -16,6 +16,18 @@ def merge(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(map(_join, alike.values()), key=_order))
 
 
+def across_releases(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """Joins the findings of several releases where they agree in severity and configs.
+
+    So each cell of the table of releases is true.
+    """
+    alike: dict[object, list[Finding]] = {}
+    for finding in findings:
+        alike.setdefault((finding.severity, finding.configs), []).append(finding)
+    joined = (finding for group in alike.values() for finding in merge(group))
+    return tuple(sorted(joined, key=lambda f: (f.severity.rank, f.path, f.line, f.rule, f.subject)))
+
+
 def _order(finding: Finding) -> tuple[int, str, int, int, str, str]:
     place = (finding.path, finding.line, finding.column)
     return (finding.severity.rank, *place, finding.rule, finding.subject)

@@ -16,6 +16,8 @@ def most_severe_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
 
 def weighed_as(description: Description, severity: Severity, excuse: str | None = None) -> Finding:
     """The finding that says what the description says, and counts for this much."""
+    if isinstance(description, Finding):
+        return replace(description, severity=severity, excuse=excuse)
     values = {name: getattr(description, name) for name in Description.__dataclass_fields__}
     return Finding(**values, severity=severity, excuse=excuse)
 

@@ -3,20 +3,21 @@
 from collections.abc import Iterator, Sequence
 
 from headerlint.checks.api import types
-from headerlint.checks.api.change import ApiRule, Breaks, Change
+from headerlint.checks.api.change import Breaks, Change, ChangeKind
 from headerlint.checks.api.conversions import Conversions
 from headerlint.checks.api.index import CONSTRUCTORS, ApiIndex
 from headerlint.checks.api.signatures import Signatures
 from headerlint.model.api import Entity, Flag, Kind, Parameter
+from headerlint.model.graph import walk
 
 
 def constructors(index: ApiIndex, owner: Entity) -> Sequence[Entity]:
-    """Those that it declares or inherits, and those that the compiler adds."""
+    """The constructors that a class declares or inherits, and those that the compiler adds."""
 
     def implicit(text: str, *parameters: Parameter) -> Entity:
         where = owner.qualified, owner.path, owner.line
         text = f"{owner.name}({text}) /* implicit */"
-        flags = (Flag.INLINE,)
+        flags = (Flag.INLINE, Flag.IMPLICIT)
         return Entity(Kind.CONSTRUCTOR, owner.name, *where, text, flags, "void", "void", parameters)
 
     found = list(index.member(owner.qualified, CONSTRUCTORS))
@@ -30,39 +31,33 @@ def constructors(index: ApiIndex, owner: Entity) -> Sequence[Entity]:
     return found
 
 
-def takes_own_type(function: Entity, owner: str) -> bool:
-    """Whether its first parameter is of its class, as that of a copy or a move is."""
-    first = types.parse(function.parameters[0].type).core if function.parameters else ""
-    return types.template_name(first) in (owner, owner.rpartition("::")[2])
+def is_implicit_copy(constructor: Entity) -> bool:
+    return Flag.IMPLICIT in constructor.flags and bool(constructor.parameters)
 
 
 def is_memberwise_copyable(index: ApiIndex, owner: Entity) -> bool:
     """Whether the copy constructor that the compiler adds to it surely works."""
-    conversions, pending, seen = Conversions(index), [owner], {owner.qualified}
-    for each in pending:
+
+    def parts(each: Entity) -> list[str]:
         fields = [member.type for member in index.own(each) if member.kind is Kind.FIELD]
-        for spelled in (*fields, *(base.type for base in each.bases)):
-            core, inner = types.parse(spelled).core, index.class_of(types.parse(spelled).core)
-            if not conversions.is_copyable(core):
-                return False
-            if inner and inner.qualified not in seen:
-                seen.add(inner.qualified)
-                pending.append(inner)
-    return not pure_virtuals(index, owner)
+        return [types.parse(spelled).core for spelled in (*fields, *(b.type for b in each.bases))]
+
+    held = walk([owner], lambda each: filter(None, map(index.class_of, parts(each))))
+    cores = (core for each, _ in held for core in parts(each))
+    return all(map(Conversions(index).is_copyable, cores)) and not pure_virtuals(index, owner)
 
 
 def can_be_derived_from(index: ApiIndex, owner: Entity) -> bool:
     usable = (
         each
         for each in constructors(index, owner)
-        if {Flag.PRIVATE, Flag.DELETED}.isdisjoint(each.flags)
-        and "const" + f" {owner.name} &) /*" not in each.text
+        if {Flag.PRIVATE, Flag.DELETED}.isdisjoint(each.flags) and not is_implicit_copy(each)
     )
     return owner.kind is Kind.CLASS and Flag.FINAL not in owner.flags and any(usable)
 
 
 def pure_virtuals(index: ApiIndex, owner: Entity) -> list[Entity]:
-    """Those that a subclass has to override."""
+    """The virtual functions that a subclass has to override."""
     last: dict[object, Entity] = {}
     for each in index.virtuals(owner):
         signature = tuple(types.as_parameter(p.type) for p in each.parameters)
@@ -90,9 +85,8 @@ def new_pure_virtuals(
             continue
         former = next((a for a in had if signatures.same_signature(a, each)), None)
         if former or not old.unread_bases(before) - new.unread_bases(after):
-            what = "is now pure virtual" if former else "is a new pure virtual function"
-            what += ", which subclasses must override"
-            yield Change(ApiRule.CHANGED, former, (each,), what, Breaks.SUBCLASSES)
+            kind = ChangeKind.PURE if former else ChangeKind.NEW_PURE
+            yield Change(kind, former, (each,), Breaks.SUBCLASSES)
 
 
 def lost_bases(old: ApiIndex, new: ApiIndex, before: Entity, after: Entity) -> Iterator[Entity]:

@@ -7,7 +7,7 @@ from functools import cache, partial
 from msgspec.structs import replace
 
 from headerlint.checks.api import abi, classes, types
-from headerlint.checks.api.change import ApiRule, Breaks, Change
+from headerlint.checks.api.change import ApiRule, Breaks, Change, ChangeKind
 from headerlint.checks.api.index import CONSTRUCTORS, ApiIndex
 from headerlint.checks.api.macros import macro_changes
 from headerlint.checks.api.signatures import Signatures, narrowed_access
@@ -24,10 +24,10 @@ _REWRITTEN = {"operator!=": "operator==", "operator==": "operator<=>"} | dict.fr
 
 class Comparison:
     def __init__(self, old: Api, new: Api, *, layouts: bool = True) -> None:
-        """Without `layouts`, sizes and offsets are not compared."""
+        """Indexes both APIs. Without `layouts`, sizes and offsets are not compared."""
         self.old, self.new = ApiIndex(old), ApiIndex(new)
         self.signatures = Signatures(self.old, self.new)
-        self._layouts = layouts
+        self.layouts = layouts
         self._is_base = cache(partial(classes.can_be_derived_from, self.old))
         self.of_name = cache(lambda scope, name: list(self._of_name(scope, name)))
         """The changes to `scope::name`, where `scope` is qualified as in the old release."""
@@ -87,21 +87,21 @@ class Comparison:
         if old.kind is Kind.USING:
             return True
         if old.kind is Kind.CONSTRUCTOR:
-            is_added_copy = old.text.endswith("&) /* implicit */")
-            return is_added_copy and not classes.is_memberwise_copyable(self.old, before)
+            is_copy = classes.is_implicit_copy(old)
+            return is_copy and not classes.is_memberwise_copyable(self.old, before)
         if self.new.member(after.qualified, old.name) and old.name != "operator=":
             return False
         unread = self.new.unread_bases(after)
         inherits = unread if Flag.OVERRIDE in old.flags else unread - self.old.unread_bases(before)
-        return bool(inherits) or self._is_own_type(old, before, "operator=", after)
+        return bool(inherits) or self._is_implicit_assignment(old, before, after)
 
-    def _is_own_type(self, old: Entity, before: Entity, name: str, after: Entity) -> bool:
+    def _is_implicit_assignment(self, old: Entity, before: Entity, after: Entity) -> bool:
         """Whether it is a copy or move assignment that the new class does not declare."""
-        if old.name != name or not classes.takes_own_type(old, before.qualified):
+        if old.name != "operator=" or not types.takes_own_type(old, before.qualified):
             return False
         return not any(
-            classes.takes_own_type(each, after.qualified)
-            for each in self.new.member(after.qualified, name)
+            types.takes_own_type(each, after.qualified)
+            for each in self.new.member(after.qualified, old.name)
         )
 
     def _of_entity(
@@ -117,11 +117,11 @@ class Comparison:
         if not alike:
             is_pointer = "(" in old.type and old.kind is Kind.VARIABLE
             if not is_pointer:
-                yield Change(ApiRule.CHANGED, old, (news[0],), f"is now a {news[0].kind}")
+                yield Change(ChangeKind.OTHER_KIND, old, (news[0],))
             return
         new = min(alike, key=lambda each: (Flag.FORWARD in each.flags, each.kind is not old.kind))
-        if what := narrowed_access(old, new):
-            yield Change(ApiRule.CHANGED, old, (new,), what, _by_access(new))
+        if change := narrowed_access(old, new):
+            yield change
         elif old.kind in TYPES:
             yield from self._of_type(old, new)
         else:
@@ -148,8 +148,7 @@ class Comparison:
             old = replace(old, flags=(*old.flags, Flag.PROTECTED))
         for change in self.signatures.for_callers(old, rivals):
             if self._stood_beside(change.new[0], old):
-                what = "has lost an overload"
-                yield Change(ApiRule.REMOVED, old, (), what, change.breaks)
+                yield Change(ChangeKind.LOST_OVERLOAD, old, (), change.breaks)
             else:
                 yield change
         same = [each for each in rivals if self.signatures.same_signature(old, each)]
@@ -159,8 +158,8 @@ class Comparison:
 
     def _stood_beside(self, new: Entity, old: Entity) -> bool:
         """Whether the nearest new declaration is no successor, but another overload."""
-        if old.kind is Kind.CONSTRUCTOR and classes.takes_own_type(new, new.scope):
-            return not classes.takes_own_type(old, old.scope)
+        if old.kind is Kind.CONSTRUCTOR and types.takes_own_type(new, new.scope):
+            return not types.takes_own_type(old, old.scope)
         return self.signatures.is_overload_of(new, old)
 
     def _operators(self, old: Entity) -> list[Entity]:
@@ -187,32 +186,28 @@ class Comparison:
         return types.template_name(core) if types.is_named(core) else ""
 
     def _of_type(self, old: Entity, new: Entity) -> Iterator[Change]:
-        if what := _template_change(old, new):
-            yield Change(ApiRule.CHANGED, old, (new,), what, Breaks.SOME_USES)
+        if change := _template_change(old, new):
+            yield change
         elif old.kind is Kind.ALIAS:
             if new.kind is Kind.ALIAS and old.written and not self._is_interchangeable(old, new):
-                what = f"now stands for `{new.written}`, not `{old.written}`"
-                yield Change(ApiRule.CHANGED, old, (new,), what, Breaks.SOME_USES)
+                yield _for_some_uses(ChangeKind.ALIAS, old, new)
         elif Flag.FORWARD in new.flags:
-            what = "is only declared now, and no longer defined"
-            yield Change(ApiRule.CHANGED, old, (new,), what, Breaks.SOME_USES)
+            yield _for_some_uses(ChangeKind.INCOMPLETE, old, new)
         elif after := self.new.class_of(old.qualified):
             yield from self._of_class(old, after)
 
     def _of_class(self, before: Entity, after: Entity) -> Iterator[Change]:
         old, new = self.old, self.new
         if before.kind is Kind.ENUM and Flag.SCOPED in {*after.flags} - {*before.flags}:
-            what = "is now scoped: its enumerators need its name, and do not convert to integers"
-            yield Change(ApiRule.CHANGED, before, (after,), what, Breaks.SOME_USES)
+            yield _for_some_uses(ChangeKind.SCOPED, before, after)
         for base in classes.lost_bases(old, new, before, after):
-            what = f"no longer derives from `{base.qualified}`"
-            yield Change(ApiRule.CHANGED, before, (after,), what, Breaks.SOME_USES, base.qualified)
+            yield _for_some_uses(ChangeKind.LOST_BASE, before, after, base.qualified)
         if self._is_base(before):
             if Flag.FINAL in after.flags:
-                yield Change(ApiRule.CHANGED, before, (after,), "is now final", Breaks.SUBCLASSES)
+                yield Change(ChangeKind.FINAL, before, (after,), Breaks.SUBCLASSES)
             else:
                 yield from classes.new_pure_virtuals(old, new, self.signatures, before, after)
-        if self._layouts:
+        if self.layouts:
             yield from abi.layout_changes(old, new, before, after)
         yield from abi.vtable_changes(old, new, before, after)
 
@@ -220,17 +215,15 @@ class Comparison:
         was, now = types.parse(old.type), types.parse(new.type)
         if old.kind is Kind.ENUMERATOR or not (old.type and new.type):
             if old.kind is new.kind and old.value != new.value:
-                what = f"has the value {new.value}, where it had {old.value}"
-                yield Change(ApiRule.ABI, old, (new,), what)
+                yield Change(ChangeKind.ABI_VALUE, old, (new,))
         elif old.kind is Kind.VARIABLE and new.kind is Kind.FIELD:
-            yield Change(ApiRule.CHANGED, old, (new,), "is no longer static", Breaks.SOME_USES)
+            yield _for_some_uses(ChangeKind.NOT_STATIC, old, new)
         elif now.const and not was.const:
-            yield Change(ApiRule.CHANGED, old, (new,), "is now const", Breaks.SOME_USES)
+            yield _for_some_uses(ChangeKind.CONST, old, new)
         elif not self._is_interchangeable(old, new, writes=not was.const):
-            what = f"is of type `{new.written}`, where it was `{old.written}`"
-            yield Change(ApiRule.CHANGED, old, (new,), what, Breaks.SOME_USES)
+            yield _for_some_uses(ChangeKind.TYPE, old, new)
         elif old.kind is Kind.VARIABLE and was.core != now.core and not was.const:
-            yield Change(ApiRule.ABI, old, (new,), f"is now of type `{new.type}`")
+            yield Change(ChangeKind.ABI_TYPE, old, (new,), details=(new.type,))
 
     def _is_interchangeable(self, old: Entity, new: Entity, writes: bool = True) -> bool:
         signatures = self.signatures
@@ -249,7 +242,7 @@ class Comparison:
             # An enumerator is deprecated along with its enum.
             enum = self.new.class_of(old.scope) if old.kind is Kind.ENUMERATOR else None
             if not (enum and Flag.DEPRECATED in enum.flags):
-                yield Change(ApiRule.DEPRECATED, old, (news[0],), "is now deprecated")
+                yield Change(ChangeKind.DEPRECATED, old, (news[0],))
 
     def _removed(self, old: Entity, scope: str = "") -> Change:
         def is_fresh(each: Entity) -> bool:
@@ -278,8 +271,7 @@ class Comparison:
                 if is_fresh(each)
             }
             moved = [fresh[n] for n in get_close_matches(old.name, fresh, 1, 0.75)]
-        hint = f"It probably became `{moved[0].qualified}`, in {moved[0].path}." if moved else ""
-        return Change(ApiRule.REMOVED, old, (), "was removed", hint=hint)
+        return Change(ChangeKind.REMOVED, old, (), successor=moved[0] if moved else None)
 
 
 def _members(index: ApiIndex, scope: str, name: str) -> Sequence[Entity]:
@@ -310,25 +302,26 @@ def _distinct(entities: Sequence[Entity]) -> list[Entity]:
 def _as_free(operator: Entity, owner: Entity | None) -> Entity:
     if not owner:
         return operator
-    this = "const " * (Flag.CONST in operator.flags) + f"{owner.qualified} &"
+    this = f"const {owner.qualified} &" if Flag.CONST in operator.flags else f"{owner.qualified} &"
     flags = tuple(flag for flag in operator.flags if flag is not Flag.CONST)
     return replace(
         operator, flags=flags, parameters=(Parameter("", this, this), *operator.parameters)
     )
 
 
-def _by_access(new: Entity) -> Breaks:
-    return Breaks.EVERY_USE if Flag.PRIVATE in new.flags else Breaks.SOME_USES
+def _for_some_uses(kind: ChangeKind, old: Entity, new: Entity, *details: str | int) -> Change:
+    return Change(kind, old, (new,), Breaks.SOME_USES, details)
 
 
-def _template_change(old: Entity, new: Entity) -> str:
+def _template_change(old: Entity, new: Entity) -> Change | None:
     if not old.template or not new.template:
         if old.template == new.template or new.kind is Kind.NAMESPACE:
-            return ""
-        return "is now a template" if new.template else "is no longer a template"
+            return None
+        kind = ChangeKind.TEMPLATE if new.template else ChangeKind.NOT_TEMPLATE
+        return _for_some_uses(kind, old, new)
     (fewest, most), (needed, allowed) = old.template, new.template
     if needed > fewest + (most < 0):
-        return f"now needs {needed} template arguments, where it needed {fewest}"
+        return _for_some_uses(ChangeKind.NEEDS_TEMPLATE_ARGUMENTS, old, new, needed, fewest)
     if 0 <= allowed < most:
-        return f"now takes {allowed} template arguments, where it took {most}"
-    return ""
+        return _for_some_uses(ChangeKind.TAKES_TEMPLATE_ARGUMENTS, old, new, allowed, most)
+    return None

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from headerlint.checks.api import types
 from headerlint.model.api import Api, Entity, Flag, Kind
+from headerlint.model.graph import reachable, walk
 
 CONSTRUCTORS = "(constructor)"
 """The name under which a class holds its constructors, whatever alias leads to it."""
@@ -54,15 +55,12 @@ class ApiIndex:
 
     def ancestors(self, owner: Entity, *, public: bool = True) -> list[str]:
         """The types of its direct and indirect bases, the nearest first."""
-        found, pending, seen = [], [owner], {owner.qualified}
-        for each in pending:
-            for base in each.bases:
-                if base.public or not public:
-                    found.append(base.type)
-                    if (known := self.class_of(base.type)) and known.qualified not in seen:
-                        seen.add(known.qualified)
-                        pending.append(known)
-        return found
+
+        def bases(each: Entity) -> list[str]:
+            return [base.type for base in each.bases if base.public or not public]
+
+        known = walk([owner], lambda each: filter(None, map(self.class_of, bases(each))))
+        return [base for each, _ in known for base in bases(each)]
 
     def lineage(self, owner: Entity) -> list[Entity]:
         """The class, and those of its ancestors that were read."""
@@ -77,7 +75,7 @@ class ApiIndex:
         }
 
     def virtuals(self, owner: Entity) -> Iterator[Entity]:
-        """Those of the class, and then those of its ancestors."""
+        """Yields the virtual functions of the class, and then those of its ancestors."""
         for each in self.lineage(owner):
             for member in self.own(each):
                 if Flag.VIRTUAL in member.flags and not member.name.startswith("~"):
@@ -161,8 +159,4 @@ class ApiIndex:
         return None
 
     def _closure(self, header: str) -> frozenset[str]:
-        found, pending = {header}, [header]
-        for path in pending:
-            pending += (each for each in self.api.includes.get(path, ()) if each not in found)
-            found.update(self.api.includes.get(path, ()))
-        return frozenset(found)
+        return frozenset(reachable([header], lambda path: self.api.includes.get(path, ())))

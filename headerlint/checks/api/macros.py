@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from headerlint.checks.api.change import ApiRule, Breaks, Change
+from headerlint.checks.api.change import Breaks, Change, ChangeKind
 from headerlint.cxx.branches import with_conditions
 from headerlint.cxx.directives import opening_guard
 from headerlint.cxx.expansion import parse_definition
@@ -17,7 +17,7 @@ _LONGEST_TEXT = 200
 def read_macros(
     files: Iterable[str], text: Callable[[str], str], alone: Mapping[str, Preprocessed]
 ) -> Iterator[Entity]:
-    """`alone` tells which definitions are active, for the files that compile alone."""
+    """Yields the files' macros. `alone` tells which are active in a file that compiles alone."""
     directives = {
         path: [pair for pair in with_conditions(lex(text(path))) if isinstance(pair[0], Directive)]
         for path in files
@@ -59,7 +59,7 @@ def read_macros(
 
 
 def takes(macro: Entity, number: int) -> bool:
-    """`M()` also passes one empty argument."""
+    """Whether the macro can be given so many arguments. `M()` also passes one empty argument."""
     return Flag.CALLABLE not in macro.flags or macro.takes(number) or macro.takes(number or 1)
 
 
@@ -68,7 +68,7 @@ def macro_changes(old: Entity, news: Sequence[Entity]) -> Iterator[Change]:
         # A macro that stands for a function's name is called, as its successor may be.
         is_name = old.text.split(maxsplit=2)[-1].isidentifier()
         if not is_name and all(Flag.CALLABLE in new.flags for new in news):
-            yield Change(ApiRule.CHANGED, old, (news[0],), "now takes arguments", Breaks.SOME_USES)
+            yield Change(ChangeKind.MACRO_IS_CALLABLE, old, (news[0],), Breaks.SOME_USES)
         return
     fewest = len(old.parameters)
     # A variadic macro has at least one use for its further arguments.
@@ -76,11 +76,11 @@ def macro_changes(old: Entity, news: Sequence[Entity]) -> Iterator[Change]:
     if Flag.VARIADIC in old.flags and any(len(new.parameters) > fewest for new in news):
         return
     if not any(takes(new, number) for new in news):
-        what = f"can no longer be given {count(number, 'argument')}"
-        yield Change(ApiRule.CHANGED, old, (news[0],), what, Breaks.CALLS)
+        details = (count(number, "argument"),)
+        yield Change(ChangeKind.MACRO_ARGUMENTS, old, (news[0],), Breaks.CALLS, details)
 
 
 def _is_guard(name: str, body: str, path: str) -> bool:
-    """A header of switches may open with `#ifndef FEATURE` too, and give it the value 1."""
+    """Whether a file's opening `#ifndef` macro is its guard, and not a switch with a default."""
     stem = path.rpartition("/")[2].partition(".")[0].upper()
     return not body.strip() or stem in name.upper() or "INCLUDE" in name or "_H" in name

@@ -1,4 +1,4 @@
-"""Guesses where a header that a release no longer ships has gone."""
+"""Finds the headers that a release no longer ships, and guesses where each has gone."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 from posixpath import basename, dirname, splitext
+
+from headerlint.context.release import Release
+from headerlint.model.report import Status
 
 ReadText = Callable[[str], str]
 
@@ -109,6 +112,13 @@ class Moves:
             for line in lines:
                 holders[line].append(path)
         return holders
+
+
+def find_removed(old: Release, new: Release) -> dict[str, Move | None]:
+    """The selected headers that are gone, each with where it probably went."""
+    moves = Moves(new.shipped, old.shipped, new.read, old.read)
+    selected = {row.path for row in old.report.headers if row.status is not Status.EXCLUDED}
+    return {path: moves.find(path) for path in sorted(selected - new.shipped) if new.covers(path)}
 
 
 def _stem(path: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from headerlint.checks.api.change import ApiRule, Breaks, Change
+from headerlint.checks.api.change import ApiRule, Breaks, Change, ChangeKind
 from headerlint.checks.api.comparison import Comparison
 from headerlint.checks.api.index import CONSTRUCTORS
 from headerlint.model.api import Entity, Flag, Kind
@@ -30,7 +30,7 @@ class PublicChanges:
         is_selected: Callable[[str], bool],
         may_be_unread: Callable[[str], bool],
     ) -> None:
-        """`is_shipped` asks of a path in the new release, and `may_be_unread` of a name there."""
+        # `is_shipped` asks of a path in the new release, and `may_be_unread` of a name there.
         self._comparison = comparison
         self._old, self._new = comparison.old, comparison.new
         self._may_be_unread = may_be_unread
@@ -52,8 +52,7 @@ class PublicChanges:
         for name, old in self._old.inline_namespaces.items():
             if old.path in self._compared and name not in self._new.inline_namespaces:
                 now = (e for e in self._new.inline_namespaces.values() if e.scope == old.scope)
-                what = "is no longer the inline namespace, so that all its symbols have other names"
-                yield Change(ApiRule.ABI, old, tuple(now)[:1], what)
+                yield Change(ChangeKind.ABI_NAMESPACE, old, tuple(now)[:1])
 
     def _scope(self, scope: str, owner: Entity | None) -> Iterator[Change]:
         declared = dict(self._old.scopes.get(scope, {}))
@@ -98,14 +97,14 @@ class PublicChanges:
         return not is_hidden(entity.scope) and entity.path in self._public
 
     def _is_own(self, change: Change, offered: Sequence[Entity], owner: Entity | None) -> bool:
-        """False for what is reported under another name, or not at all."""
+        """Whether the change is reported under this name, and not under another or not at all."""
         entity = change.entity
         if change.breaks is Breaks.SUBCLASSES and entity.kind is Kind.FUNCTION:
             base = self._old.class_of(change.new[0].scope)
             inherits = base and base not in offered and self._is_offered(base)
             return not (inherits and base in self._old.lineage(offered[0]))
-        if change.rule is ApiRule.CHANGED and change.hint:
-            base = self._old.class_of(change.hint)
+        if change.kind is ChangeKind.LOST_BASE:
+            base = self._old.class_of(str(change.details[0]))
             return bool(base and self._is_offered(base))
         if owner and Flag.OVERRIDE in entity.flags and change.rule is not ApiRule.ABI:
             return not any(
@@ -121,12 +120,8 @@ class PublicChanges:
         return bool(owner) or entity.kind is not Kind.FUNCTION or entity.path in self._compared
 
     def _of_using(self, using: Entity, changes: list[Change]) -> list[Change]:
-        """What it names is compared where that is declared."""
-        gone = [
-            change
-            for change in changes
-            if change.breaks is Breaks.EVERY_USE and change.rule is ApiRule.REMOVED
-        ]
+        """Keeps only a using-declaration's removal: its target is compared where it is declared."""
+        gone = [change for change in changes if change.kind is ChangeKind.REMOVED]
         return [replace(change, old=using) for change in gone[:1]]
 
     def _judged(
@@ -142,9 +137,7 @@ class PublicChanges:
         if defined and is_direct and not has_stayed:
             reached = frozenset().union(*map(self._new.closure, homes))
             if not any(each.path in reached for each in defined):
-                old, new = offered[0], defined[0]
-                what = f"is now in {new.path}, which {old.path} does not include"
-                yield Change(ApiRule.CHANGED, old, (new,), what)
+                yield Change(ChangeKind.OTHER_HEADER, offered[0], (defined[0],))
         for change in changes:
             # The definition may have moved to a header that was not read.
             is_lost = change.new and Flag.FORWARD in change.new[0].flags

@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 import msgspec
 
 from headerlint.checks.api.macros import read_macros
+from headerlint.context.bisection import bisect, halves
 from headerlint.context.run import Run
 from headerlint.errors import SettingsError
 from headerlint.model.api import Api, Entity
-from headerlint.model.facts import Extract, Facts, Probe, is_outside
+from headerlint.model.facts import Extract, Facts, Outcome, Probe, is_outside
 from headerlint.model.report import Report, Role
 from headerlint.model.setup import Language
 
@@ -52,13 +53,13 @@ def read_api(run: Run, facts: Facts) -> Api:
 
 
 def stored_api(run: Run) -> object:
-    """The value of `Report.api`."""
+    """The run's API under each config, as the JSON values of `Report.api`."""
     configs = {name: read_api(run, facts) for name, facts in run.facts.items()}
     return msgspec.to_builtins(_Stored(_VERSION, configs))
 
 
 def saved_api(report: Report) -> Mapping[str, Api]:
-    """By config; empty if the report was saved without its API."""
+    """A report's API by config; empty if it was saved without one."""
     if report.api is None:
         return {}
     version = report.api.get("version") if isinstance(report.api, dict) else None
@@ -94,8 +95,8 @@ def _probed(
     run: Run, facts: Facts, headers: Sequence[str], language: Language
 ) -> Iterator[tuple[Sequence[str], Sequence[Entity]]]:
     """Compiles the headers together, or in halves if they conflict, for all that they include."""
-    groups = [headers] if headers else []
-    while groups:
+
+    def compile_all(groups: Sequence[Sequence[str]]) -> Sequence[Outcome]:
         probes = [
             Probe(
                 source="".join(f"#include <{run.context.names.spelling(h)}>\n" for h in group)
@@ -105,10 +106,10 @@ def _probed(
             )
             for group in groups
         ]
-        answers = zip(groups, run.engine.compile(facts.setup, probes), strict=True)
-        groups = []
-        for group, outcome in answers:
-            if outcome.compiles:
-                yield group, outcome.api or ()
-            elif half := len(group) // 2:
-                groups += [group[:half], group[half:]]
+        return run.engine.compile(facts.setup, probes)
+
+    whole = [headers] if headers else []
+    tried = bisect(
+        whole, compile_all, lambda group, outcome: [] if outcome.compiles else halves(group)
+    )
+    return ((group, outcome.api or ()) for group, outcome in tried if outcome.compiles)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 
 from headerlint.checks.api import types
-from headerlint.checks.api.change import ApiRule, Breaks, Change
+from headerlint.checks.api.change import Breaks, Change, ChangeKind
 from headerlint.checks.api.conversions import Conversions
 from headerlint.checks.api.index import CONSTRUCTORS, ApiIndex
 from headerlint.model.api import Entity, Flag, Kind, Parameter
@@ -23,7 +24,7 @@ class Signatures:
         self.renamed = cache(self._renamed)
 
     def same_type(self, old: Entity | Parameter, new: Entity | Parameter) -> bool:
-        """Also true if an alias changed, which code that spells the type alike does not notice."""
+        """Whether both have one type, or spell it alike through an alias that changed."""
         read = types.as_parameter if isinstance(old, Parameter) else types.parse
         return read(old.written) == read(new.written) or (
             read(self.renamed(old.type)) == read(self.renamed(new.type))
@@ -54,21 +55,21 @@ class Signatures:
             # It wins over the other overloads, also if it is deleted or private.
             news = [*strictly, *(new for new in news if not strictly[0].takes(_fewest(old)))]
         for number in range(len(old.parameters), _fewest(old) - 1, -1):
-            objections = [self.objection(old, new, number) for new in news]
-            if all(objections):
+            objections = [each for new in news if (each := self.objection(old, new, number))]
+            if len(objections) == len(news):
                 ranks = [(not self.is_overload_of(new, old), _likeness(old, new)) for new in news]
                 nearest = ranks.index(max(ranks))
                 fits = [new for new in news if new.takes(number)]
-                is_total = all(_is_refused(old, new) for new in fits)
+                is_total = all(_refusal(old, new) for new in fits)
                 breaks = Breaks.CALLS if is_total else Breaks.SOME_USES
-                yield Change(ApiRule.CHANGED, old, (news[nearest],), objections[nearest], breaks)
+                yield replace(objections[nearest], breaks=breaks)
                 return
         takers = [n for n in news if not self.objection(old, n, len(old.parameters))]
-        if len(takers) == 1 and (what := _silent_change(old, takers[0])):
-            yield Change(ApiRule.CHANGED, old, (takers[0],), what, Breaks.MEANING)
+        if len(takers) == 1 and (change := _silent_change(old, takers[0])):
+            yield change
 
     def for_overriders(self, old: Entity, owner: Entity) -> Iterator[Change]:
-        """`owner` is the class in the new release."""
+        """Yields what breaks the overrides of `old`. `owner` is its class in the new release."""
         namesakes = [each for each in self._new.virtuals(owner) if each.name == old.name]
         new = next((each for each in namesakes if self.same_signature(old, each)), None)
         if new is None:
@@ -76,18 +77,17 @@ class Signatures:
                 return
             members = self._new.member(owner.qualified, old.name)
             new = next((each for each in members if self.same_signature(old, each)), None)
-            what = "has another signature, so that overrides no longer override it"
-            what = what if namesakes and not new else "is no longer virtual"
+            kind = ChangeKind.VIRTUAL_SIGNATURE if namesakes and not new else ChangeKind.NOT_VIRTUAL
             new = new or max(namesakes or members, key=lambda e: _likeness(old, e), default=None)
         elif Flag.FINAL in new.flags:
-            what = "is now final"
+            kind = ChangeKind.FINAL
         elif Flag.NOEXCEPT in new.flags and Flag.NOEXCEPT not in old.flags:
-            what = "is now noexcept, as its overrides must be"
+            kind = ChangeKind.VIRTUAL_NOEXCEPT
         elif not self._is_covariant(old, new):
-            what = f"now returns `{new.written}`, as its overrides must"
+            kind = ChangeKind.VIRTUAL_RESULT
         else:
             return
-        yield Change(ApiRule.CHANGED, old, (new,) if new else (), what, Breaks.OVERRIDES)
+        yield Change(kind, old, (new,) if new else (), Breaks.OVERRIDES)
 
     def is_overload_of(self, new: Entity, old: Entity) -> bool:
         """Whether `new` stood beside `old` in the old release already."""
@@ -103,41 +103,43 @@ class Signatures:
         indirect = old.type.endswith(("*", "&")) and old.type[-1] == new.type[-1]
         return indirect and self.yields(old.type, new.type)
 
-    def objection(self, old: Entity, new: Entity, number: int) -> str:
-        """Why `new` cannot take a call of `old` with so many arguments; empty if it can."""
-        if refusal := _is_refused(old, new):
+    def objection(self, old: Entity, new: Entity, number: int) -> Change | None:
+        """Why `new` cannot take a call of `old` with so many arguments; None if it can."""
+
+        def because(kind: ChangeKind, *details: str | int) -> Change:
+            return Change(kind, old, (new,), details=details)
+
+        if refusal := _refusal(old, new):
             return refusal
-        if not new.takes(number) or (
-            Flag.VARIADIC in old.flags and Flag.VARIADIC not in new.flags and not old.template
-        ):
-            return (
-                f"can no longer be called with {count(number, 'argument')}"
-                if not new.takes(number)
-                else "is no longer variadic"
-            )
+        if not new.takes(number):
+            return because(ChangeKind.ARGUMENTS, count(number, "argument"))
+        if Flag.VARIADIC in old.flags and Flag.VARIADIC not in new.flags and not old.template:
+            return because(ChangeKind.NOT_VARIADIC)
         for position, (a, b) in enumerate(
             zip(old.parameters[:number], new.parameters, strict=False), 1
         ):
             given, wanted = (types.as_parameter(self.renamed(each.type)) for each in (a, b))
             if not (self.same_type(a, b) or self.conversions.binds(given, wanted)):
-                return f"takes `{b.written}` as argument {position}, where it took `{a.written}`"
+                return because(ChangeKind.PARAMETER_TYPE, position, a.written, b.written)
         if not (self.same_type(old, new) or self.yields(new.type, old.type)):
-            return f"returns `{new.written}`, where it returned `{old.written}`"
+            return because(ChangeKind.RESULT)
         if (
             Flag.CONST in old.flags
             and old.scope == new.scope
             and not {Flag.CONST, Flag.STATIC} & {*new.flags}
         ):
-            return "is no longer const"
+            return because(ChangeKind.NOT_CONST)
         if {Flag.LVALUE, Flag.RVALUE}.isdisjoint(old.flags) and Flag.RVALUE in new.flags:
-            return "can now be called on an rvalue only"
+            return because(ChangeKind.RVALUE_ONLY)
         if Flag.EXPLICIT in new.flags and Flag.EXPLICIT not in old.flags and number < 2:
             # A subclass names its base's constructor, and so converts nothing.
-            converts = number and Flag.PROTECTED not in old.flags
-            return "is now explicit" if converts or old.kind is not Kind.CONSTRUCTOR else ""
+            converts = old.kind is not Kind.CONSTRUCTOR or (
+                number and Flag.PROTECTED not in old.flags
+            )
+            return because(ChangeKind.EXPLICIT) if converts else None
         if Flag.STATIC in old.flags and Flag.STATIC not in new.flags:
-            return "is no longer static"
-        return ""
+            return because(ChangeKind.NOT_STATIC)
+        return None
 
     def _renamed(self, spelled: str) -> str:
         """The type in the new release's terms, where a class may have left an alias behind."""
@@ -155,15 +157,16 @@ class Signatures:
         return types.QUALIFIED_NAME.sub(current, spelled)
 
 
-def narrowed_access(old: Entity, new: Entity) -> str:
-    for flag in (Flag.PRIVATE, Flag.PROTECTED):
+def narrowed_access(old: Entity, new: Entity) -> Change | None:
+    for flag, breaks in ((Flag.PRIVATE, Breaks.EVERY_USE), (Flag.PROTECTED, Breaks.SOME_USES)):
         if flag in new.flags and flag not in old.flags:
-            return f"is now {flag}"
-    return ""
+            return Change(ChangeKind.ACCESS, old, (new,), breaks, (flag,))
+    return None
 
 
-def _is_refused(old: Entity, new: Entity) -> str:
-    return "is now deleted" if Flag.DELETED in new.flags else narrowed_access(old, new)
+def _refusal(old: Entity, new: Entity) -> Change | None:
+    is_deleted = Flag.DELETED in new.flags
+    return Change(ChangeKind.DELETED, old, (new,)) if is_deleted else narrowed_access(old, new)
 
 
 def _fewest(function: Entity) -> int:
@@ -178,16 +181,18 @@ def _likeness(old: Entity, new: Entity) -> tuple[int, int]:
     return shared, -abs(len(old.parameters) - len(new.parameters))
 
 
-def _silent_change(old: Entity, new: Entity) -> str:
+def _silent_change(old: Entity, new: Entity) -> Change | None:
     names = [each.name for each in new.parameters]
     for position, (a, b) in enumerate(zip(old.parameters, new.parameters, strict=False), 1):
         # A name of one or two letters says too little about an argument's meaning.
         if len(a.name) > 2 and a.name != b.name and a.name in names:
-            return f"now takes `{b.name}` as argument {position}, where it took `{a.name}`"
+            moved = position, a.name, b.name
+            return Change(ChangeKind.PARAMETER_ORDER, old, (new,), Breaks.MEANING, moved)
         before, after = _value(a.default), _value(b.default)
         if None not in (before, after) and before != after:
-            return f"now defaults `{b.name or position}` to `{b.default}`, not `{a.default}`"
-    return ""
+            defaults = b.name or position, a.default, b.default
+            return Change(ChangeKind.DEFAULT, old, (new,), Breaks.MEANING, defaults)
+    return None
 
 
 def _value(default: str) -> float | str | None:

@@ -4,6 +4,8 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from headerlint.model.api import Entity
+
 QUALIFIED_NAME = re.compile(r"(?<![\w:])[A-Za-z_]\w*(?:::\w+)*")
 _NOISE = re.compile(r"\b(?:struct|union|enum|class|volatile) |\b_*restrict\b|\b__(?:cxx11|1)::")
 _ARRAY = re.compile(r"\s*\[\w*\]$")
@@ -42,6 +44,12 @@ def as_parameter(spelled: str) -> Type:
     )
 
 
+def takes_own_type(function: Entity, owner: str) -> bool:
+    """Whether its first parameter is of its class, as that of a copy or a move is."""
+    first = parse(function.parameters[0].type).core if function.parameters else ""
+    return template_name(first) in (owner, owner.rpartition("::")[2])
+
+
 def pointee(core: str) -> Type | None:
     return parse(core[:-1]) if core.endswith("*") else None
 
@@ -63,7 +71,7 @@ def is_named(core: str) -> bool:
 
 @cache
 def template_name(core: str) -> str:
-    """`a::B::C` for `a::B<int>::C`."""
+    """The name without template arguments: `a::B::C` for `a::B<int>::C`."""
     while (shorter := re.sub(r"<[^<>]*>", "", core)) != core:
         core = shorter
     return core

@@ -4,14 +4,18 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from headerlint.catalog.rules import load_rules
-from headerlint.checks.vendor.uses import moved_to
 from headerlint.gate.policy import apply_policy
 from headerlint.model.report import Finding, Place, Report
 from headerlint.settings import Settings
+from headerlint.triage.backend_sources import with_uses
 
 
 def apply_vendor_policy(report: Report, settings: Settings, read: Callable[[str], str]) -> Report:
-    """To ignore one use of a header leaves the finding for the other uses."""
+    """Applies the settings and ignores. To ignore one use leaves the finding for the others."""
+
+    def text(path: str, line: int) -> str:
+        return read(path).split("\n")[line - 1] if line else ""
+
     uses = tuple(_at(finding, place) for finding in report.findings for place in finding.used_at)
     by_use = apply_policy(replace(report, findings=uses, ignored=()), settings, read, load_rules())
     silenced = {(f.rule, f.subject, Place(f.path, f.line)): f for f in by_use.ignored}
@@ -21,11 +25,8 @@ def apply_vendor_policy(report: Report, settings: Settings, read: Callable[[str]
         if finding.used_at and not left:
             reasons = silenced[finding.rule, finding.subject, finding.used_at[0]].remarks
             ignored.append(replace(finding, remarks=reasons))
-        elif Place(finding.path, finding.line) in set(finding.used_at).difference(left):
-            source = read(left[0].path).split("\n")[left[0].line - 1] if left[0].line else ""
-            kept.append(moved_to(finding, left, source))
         else:
-            kept.append(replace(finding, used_at=tuple(left)))
+            kept.append(with_uses(finding, left, text))
     report = replace(report, findings=tuple(kept), ignored=tuple(ignored))
     report = apply_policy(report, settings, read, load_rules())
     return replace(report, notices=tuple(dict.fromkeys((*by_use.notices, *report.notices))))

@@ -1,0 +1,31 @@
+"""Excuses the removal of a header that users could not rely on."""
+
+from headerlint.checks.api.header_removed import RemovedHeader
+from headerlint.model.report import Role, Severity, Status
+from headerlint.triage.excuses import excuse
+
+
+@excuse("was-not-public", RemovedHeader, Severity.NOTE)
+def _was_not_public(header: RemovedHeader) -> str | None:
+    """A removed header was internal, test support or vendored code."""
+    is_private = header.surface.role in (Role.INTERNAL, Role.TEST_SUPPORT, Role.VENDORED)
+    return f"It was not public: {header.surface.reason}." if is_private else None
+
+
+@excuse("was-a-part", RemovedHeader, Severity.WARNING)
+def _was_a_part(header: RemovedHeader) -> str | None:
+    """A removed header was meant to be included from another header only."""
+    is_part = header.surface.role is Role.PART or header.statuses == {Status.FRAGMENT}
+    return "It was meant to be included from another header only." if is_part else None
+
+
+@excuse("was-unusable", RemovedHeader, Severity.WARNING)
+def _was_unusable(header: RemovedHeader) -> str | None:
+    """A removed header failed under every config, and included a file that was not shipped."""
+    # Any other failure may pass with a backend, a dependency or an earlier include.
+    if header.statuses == {Status.FAILED} and any(
+        finding.rule == "unshipped-include" and header.surface.path in finding.affected
+        for finding in header.old.findings
+    ):
+        return "It needed a file that was not shipped, so nobody could include it."
+    return None

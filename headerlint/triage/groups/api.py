@@ -1,0 +1,52 @@
+"""Groups the changes to an API: one finding for each class, or for each family of names."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from posixpath import dirname
+
+from headerlint.checks.api.api_rules import PublicChange
+from headerlint.checks.api.change import ApiRule, ChangeKind
+from headerlint.checks.evidence import Group
+from headerlint.model.api import Kind
+from headerlint.triage.groups import grouping, join
+
+_MANY_IN_A_HEADER = 12
+
+
+@grouping(PublicChange)
+def _by_class_or_family(groups: list[Group[PublicChange]]) -> list[Group[PublicChange]]:
+    """Joins the changes of one rule and config by their class, and the others by their family."""
+    owned = [group for group in groups if _owner(group)]
+    free = {group.first: group for group in groups if not _owner(group)}
+    headers = join(free.values(), lambda g: (*_scope(g), g.first.change.entity.path))
+    families = dict(pair for header in headers for pair in _families(header.evidence))
+    return [
+        *join(owned, lambda g: (*_scope(g), _owner(g)), name=_owner),
+        *join((free[each] for each in families), lambda g: (*_scope(g), families[g.first])),
+    ]
+
+
+def _scope(group: Group[PublicChange]) -> tuple[str, str]:
+    return group.first.rule, group.first.config
+
+
+def _owner(group: Group[PublicChange]) -> str:
+    """The class or enum that changed, or whose member did; empty if there is none."""
+    change, comparison = group.first.change, group.first.comparison
+    entity, has_stayed = change.entity, change.new and change.kind is not ChangeKind.OTHER_HEADER
+    if entity.kind in (Kind.CLASS, Kind.ENUM) and has_stayed:
+        return entity.qualified
+    is_member = comparison.old.class_of(entity.scope) or comparison.new.class_of(entity.scope)
+    return entity.scope if is_member else ""
+
+
+def _families(changes: Sequence[PublicChange]) -> Iterator[tuple[PublicChange, Hashable]]:
+    """Yields each change of one header with its family: a stem, or the header if it has many."""
+    first, path = changes[0], changes[0].change.entity.path
+    names = sorted({each.change.entity.name for each in changes}, key=len)
+    stems = {n: next(s for s in names if f"{n}_".startswith(f"{s}_")) for n in names}
+    most = 1 if path in first.releases.removed else _MANY_IN_A_HEADER
+    is_whole = len(set(stems.values())) > most and first.rule != ApiRule.CHANGED
+    for each in changes:
+        entity = each.change.entity
+        family = dirname(path), entity.scope.partition("::")[0], stems[entity.name]
+        yield each, path if is_whole else family
