@@ -133,7 +133,7 @@ def namespace_head(flat: Sequence[Token]) -> list[Token]:
 
 
 def class_head(flat: Sequence[Token]) -> tuple[list[Token], bool] | None:
-    """If this starts a class or an enum: its name's parts, and whether it specialises one."""
+    """The name parts of the class or enum that this starts, and whether it specialises one."""
     texts = [token.text for token in flat]
     start = next((i for i, text in enumerate(texts) if text in CLASS_KEYS), None)
     if start is None or "=" in texts[:start]:

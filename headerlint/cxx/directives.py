@@ -26,7 +26,7 @@ def condition_of(directive: Directive) -> str:
 
 
 def absent_macro(condition: str) -> str | None:
-    """`X`, if the whole condition is `!defined(X)`."""
+    """The macro `X`, if the whole condition is `!defined(X)`."""
     match = _NOT_DEFINED.fullmatch(condition)
     return match[1] if match else None
 

@@ -24,7 +24,7 @@ class Edit:
 
 
 def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
-    """Keeps the file's encoding, its byte-order mark and its kind of line end."""
+    """Edits a file's bytes, keeping its encoding, its byte-order mark and its kind of line end."""
     mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
     first_end = _LINE_END.search(data)
     newline = first_end[0] if first_end else b"\n"
@@ -53,7 +53,7 @@ def shipped_line(line: int, edits: Iterable[Edit]) -> int:
 
 
 def unified_diff(path: str, old: bytes, new: bytes) -> bytes:
-    """For `patch -p1` and `git apply`, which both end a line at `\\n` alone."""
+    """Writes a diff for `patch -p1` and `git apply`, which both end a line at `\\n` alone."""
     lines = difflib.diff_bytes(
         difflib.unified_diff,
         _LINE.findall(old),

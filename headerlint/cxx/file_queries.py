@@ -1,13 +1,14 @@
 """Asks every file of a tree one question, or only those that have changed since an earlier run."""
 
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import blake2b
-from itertools import islice
+from itertools import chain, islice
 from typing import TypeVar
 
-from headerlint.cxx.mentions import Mentions
 from headerlint.model.names import IncludeLine, TextDeclaration
 
 T = TypeVar("T")
@@ -16,6 +17,11 @@ Answers = dict[str, dict[str, T]]
 
 # With more changed files, searching each for each word costs more than indexing the tree.
 _MOST_CHANGED = 200
+_ONLY_WORDS = bytes(
+    byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else ord(" ")
+    for byte in range(256)
+)
+_BLOCK_LENGTH = 24_000
 
 
 @dataclass(frozen=True)
@@ -50,7 +56,7 @@ class FileQueries:
         self._paths = paths
         self._text = text
         self._exchange = exchange
-        self._mentions = Mentions(paths, text)
+        self._words = _WordIndex(paths, text)
         self._memo = Memo()
 
     def ask(
@@ -70,7 +76,7 @@ class FileQueries:
         kept = {path: each for path, each in (known or {}).items() if path not in changed}
         paths: Iterable[str] = (path for path in changed if word in self._text(path))
         if known is None or (enough and len(known) >= enough > len(kept)):
-            kept, paths = {}, self._mentions.near(word)
+            kept, paths = {}, self._words.near(word)
         kept.update(islice(((path, each) for path in paths if (each := answer(path))), enough))
         answers = table(self._memo)[question] = dict(sorted(kept.items()))
         return answers
@@ -103,3 +109,49 @@ class FileQueries:
             # This run may ask less than the next, as when a rule's own result is in the cache.
             self._memo.adopt(earlier)
         return (earlier, changed) if len(changed) <= _MOST_CHANGED else (Memo(), set())
+
+
+class _WordIndex:
+    """An inverted index from words to files, built in one pass over the tree.
+
+    It indexes blocks of neighbouring files: they share most lines, which are then split only once.
+    """
+
+    def __init__(self, paths: Sequence[str], text: Callable[[str], str]) -> None:
+        self._paths = paths
+        self._text = text
+
+    def near(self, word: str) -> Iterator[str]:
+        """All the files that hold the word, and some of their neighbours."""
+        return chain.from_iterable(self._blocks.get(word.encode(errors="surrogateescape"), ()))
+
+    @cached_property
+    def _blocks(self) -> Mapping[bytes, list[list[str]]]:
+        blocks = defaultdict(list)
+        for block in self._neighbours():
+            lines = set("\n".join(map(self._text, block)).split("\n"))
+            for word in set(words_of(" ".join(lines))):
+                blocks[word].append(block)
+        return blocks
+
+    def _neighbours(self) -> Iterator[list[str]]:
+        block: list[str] = []
+        length = 0
+        for path in self._paths:
+            length += len(self._text(path))
+            if length > _BLOCK_LENGTH:
+                yield block
+                block, length = [], len(self._text(path))
+            block.append(path)
+        yield block
+
+
+@lru_cache(256)
+def whole_word(word: str, after: str = "") -> re.Pattern[str]:
+    """Finds the word where `after` matches behind it. In that pattern, NAME stands for the word."""
+    # The word comes first, so that the search runs at the speed of `find`.
+    return re.compile(rf"NAME(?<!\wNAME)\b{after}".replace("NAME", re.escape(word)))
+
+
+def words_of(text: str) -> list[bytes]:
+    return text.encode(errors="surrogateescape").translate(_ONLY_WORDS).split()

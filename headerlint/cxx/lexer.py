@@ -109,7 +109,7 @@ def _logical_lines(text: str) -> str:
 
 
 def _rejoin(match: re.Match[str]) -> str:
-    """A splice may stand inside a token, so its line break moves to the next white space."""
+    """Joins a token that a splice divides, and moves the line break to the next white space."""
     return match.group().replace(_SOFT_BREAK, "") + _SOFT_BREAK * match.group().count(_SOFT_BREAK)
 
 

@@ -18,7 +18,10 @@ _SHORTEST_ARGUMENT = 3
 
 
 def declared_by_macros(name: str, names: NameIndex) -> list[TextDeclaration]:
-    """It expands the calls that have the name as an argument, or a part to which they may add."""
+    """Finds the declarations of a name that macro calls expand to.
+
+    It expands the calls that have the name as an argument, or a part to which they may add.
+    """
     breaks = list(_WORD_BREAK.finditer(name))
     starts, ends = [0, *(b.end() for b in breaks[:1])], [None, *(b.start() for b in breaks[-1:])]
     for argument in dict.fromkeys(name[start:end] for start in starts for end in ends):

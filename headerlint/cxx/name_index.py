@@ -11,9 +11,8 @@ from itertools import chain
 
 from headerlint.cxx.branches import with_branches
 from headerlint.cxx.directives import header_name, include_candidates, resolve_include
-from headerlint.cxx.file_queries import Exchange, FileQueries
+from headerlint.cxx.file_queries import Exchange, FileQueries, whole_word, words_of
 from headerlint.cxx.lexer import Code, Directive, decode, identifiers, lex, strip_comments
-from headerlint.cxx.mentions import whole_word, words_of
 from headerlint.cxx.outline import Outline
 from headerlint.model.names import (
     Conditions,
@@ -222,7 +221,7 @@ class NameIndex:
         return list(chain.from_iterable(found.values()))
 
     def _using_directives(self) -> Mapping[tuple[str, ...], Sequence[UsedNamespace]]:
-        """By the namespace that they stand in."""
+        """The namespaces that using-directives name, by the namespace that they stand in."""
 
         def directives(path: str) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
             has_one = _USING_NAMESPACE.search(self.text(path))

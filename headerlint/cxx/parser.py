@@ -98,7 +98,7 @@ class Parser:
             line += part.count("\n")
 
     def _enumerators(self, text: str, line: int) -> None:
-        """Each is a statement, but only the closing brace hands over the list's `parts`."""
+        """Emits a statement for each enumerator. Only the closing brace hands over the `parts`."""
         own = [(Code(line, text), self._branch)] if text.strip() else []
         parts, self._parts = self._parts + own, []
         for index, part in enumerate(text.split(",")):

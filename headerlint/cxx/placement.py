@@ -12,7 +12,7 @@ _BEFORE_SPECIFIERS = re.compile(rb'(?:\s*(?:template\s*<\s*>|\[\[.*?\]\]|extern\
 
 
 def add_include(text: str, include: str, used_on: int) -> Edit:
-    """Inserts it after the last leading include that is active whenever line `used_on` is."""
+    """Adds an include after the last leading one that is active whenever line `used_on` is."""
     pieces = with_branches(lex(text))
     use = next((branch for piece, branch in reversed(pieces) if piece.line <= used_on), WHOLE_FILE)
     guard = opening_guard(text)
@@ -34,7 +34,10 @@ def add_pragma_once(text: str) -> Edit:
 
 
 def add_specifier(data: bytes, definition: Definition, specifier: str) -> Edit | None:
-    """None if a macro writes the definition, as its other uses may need it as it is."""
+    """Puts a specifier, such as `inline`, before a definition.
+
+    Gives None if a macro writes the definition, as its other uses may need it as it is.
+    """
     start = definition.start
     if start == definition.site:
         return None

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from headerlint.cxx.branches import with_branches
+from headerlint.cxx.file_queries import whole_word
 from headerlint.cxx.lexer import Code, Directive, empty_literals, lex, strip_comments, tokens
-from headerlint.cxx.mentions import whole_word
 
 _NAME = re.compile(rb"[A-Za-z_]\w*")
 _MACRO = re.compile(r"\b[A-Z][A-Z0-9_]{2,}\b")

@@ -28,7 +28,10 @@ _ARITHMETIC = frozenset({"double", "float", "int", "long", "short", "unsigned"})
 def find_switches(
     files: Iterable[tuple[str, str]], users_may_set: Callable[[str], bool]
 ) -> tuple[Switch, ...]:
-    """`files` are paths with their text. A macro acts through other macros and aliases too."""
+    """Finds the macros that change the layout of a type, even through other macros and aliases.
+
+    `files` are paths with their text.
+    """
     graph = _MacroGraph()
     for path, text in files:
         graph.read(path, text)
@@ -145,7 +148,7 @@ class _MacroGraph:
         return (name for name, _ in walk(names, depends_on) if not self._is_decorative(name))
 
     def _is_decorative(self, name: str) -> bool:
-        """An export macro stands in the head of every class, and changes no layout."""
+        """Whether a macro changes no layout, as the export macro in each class's head does not."""
         if name not in self.decorative:
             self.decorative[name] = False
             bodies = self.bodies.get(name, set())

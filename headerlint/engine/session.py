@@ -18,10 +18,9 @@ from headerlint.engine.cache.versions import digest, product_version, setup_dige
 from headerlint.engine.options import EngineOptions, Quick
 from headerlint.engine.plan.costs import Prices
 from headerlint.engine.run.canary import check_toolchain, may_be_toolchains_fault
-from headerlint.engine.run.early_compiles import start_early
 from headerlint.engine.run.jobs import Layer
 from headerlint.engine.run.live_layers import NoLiveLayersError
-from headerlint.engine.run.probes import compile_probes
+from headerlint.engine.run.probes import compile_probes, start_early
 from headerlint.engine.run.queue import OnProgress
 from headerlint.engine.run.workers import Workers
 from headerlint.engine.scan.builtins import Builtins

@@ -10,9 +10,8 @@ from headerlint.engine.options import EngineOptions, Quick
 from headerlint.engine.plan.costs import LIVE_PRICES, CostModel, Prices
 from headerlint.engine.quick.one_pass import one_pass
 from headerlint.engine.quick.suspects import confirmed
-from headerlint.engine.run.early_compiles import EarlyCompiles
 from headerlint.engine.run.live_layers import NoLiveLayersError, obstacle_to_live_layers
-from headerlint.engine.run.probes import compile_units
+from headerlint.engine.run.probes import EarlyCompiles, compile_units
 from headerlint.engine.run.queue import OnProgress
 from headerlint.engine.run.rounds import Rounds
 from headerlint.engine.run.workers import Workers

@@ -64,7 +64,7 @@ _strings: Final = Functions({"getCString": (c_char_p, String), "disposeString": 
 
 
 def peek(string: String, errors: str = "surrogateescape") -> str:
-    """By default bytes that are not UTF-8 survive, as in a path."""
+    """The text of a string. By default bytes that are not UTF-8 survive, as in a path."""
     data: bytes = _strings.getCString(string) or b""
     return data.decode(errors=errors)
 

@@ -250,7 +250,7 @@ def tokens(node: Cursor, extent: Range) -> list[_Token]:
 
 
 def attributes(node: Cursor) -> list[Cursor]:
-    """Attributes are the first children, so stopping early loads no precompiled member."""
+    """A node's attributes. They come first, so stopping early loads no precompiled member."""
     nodes: list[Cursor] = []
     if clang.Cursor_hasAttrs(node):
         clang.visitChildren(node, _APPEND_ATTRIBUTE, nodes)
@@ -352,7 +352,10 @@ def has_external_linkage(node: Cursor) -> bool:
 
 
 def is_instantiated(node: Cursor) -> bool:
-    """An instantiation has its template's location; an explicit specialization has its own."""
+    """Whether a node is instantiated from a template, and so has that template's location.
+
+    An explicit specialization has its own.
+    """
     location = clang.getCursorLocation(node)
     # A member template of a class template is instantiated in two steps.
     while pattern := clang.getSpecializedCursorTemplate(node):
@@ -366,5 +369,5 @@ def is_instantiated(node: Cursor) -> bool:
 
 
 def is_builtin(function: Cursor) -> bool:
-    """The compiler declares a builtin where it is first used: a name with no return type."""
+    """Whether the compiler declared the function where it is first used, with no return type."""
     return bool(clang.getCursorLocation(function).raw == clang.getCursorExtent(function).begin)

@@ -116,7 +116,7 @@ class Parsed:
         self._handle = handle
 
     def free(self) -> None:
-        """Also unmaps its precompiled headers, which Windows could otherwise not delete."""
+        """Frees the parse and unmaps its precompiled headers, so that Windows can delete them."""
         _clang.disposeTranslationUnit(self._handle)
 
     def errors(self) -> list[Message]:

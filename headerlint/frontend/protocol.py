@@ -1,9 +1,12 @@
-"""What a compiler process is asked, and what it answers."""
+"""What a compiler process is asked, what it answers, and how both are sent."""
 
-from collections.abc import Mapping
+import pickle
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import IO
 
 from headerlint.model.facts import Extract, Outcome
+from headerlint.model.framing import frame, read_frame
 from headerlint.model.setup import Language, SearchDir
 
 WALL_TIME_FACTOR = 4
@@ -76,3 +79,20 @@ class Broken:
     """libclang cannot be used at all."""
 
     reason: str
+
+
+def encode(message: object) -> bytes:
+    return frame(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+
+
+def send(stream: IO[bytes], message: object) -> None:
+    stream.write(encode(message))
+    stream.flush()
+
+
+def receive(read: Callable[[int], bytes]) -> object:
+    """The next message, or None once the other side is gone."""
+    try:
+        return pickle.loads(read_frame(read))
+    except (EOFError, OSError, ValueError):
+        return None

@@ -14,7 +14,7 @@ class SourceManager:
     """Serves one translation unit. Inside a macro, a position is where the macro was used."""
 
     def __init__(self, name_of: Callable[[str], str]) -> None:
-        """`name_of` turns a path of this machine into a name, as `model.facts` describes."""
+        """Names files by `name_of`, which turns a path into a name as `model.facts` describes."""
         self._name_of = name_of
         self._names: dict[int | None, str] = {None: "<built-in>"}
         self._buffers: dict[int | None, tuple[int, int]] = {None: (0, 0)}

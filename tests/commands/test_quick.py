@@ -4,7 +4,7 @@ import pytest
 
 import headerlint
 from headerlint.engine import Engine
-from headerlint.engine.quick import namespaces
+from headerlint.engine.quick import module_map
 from headerlint.engine.run.rounds import Rounds
 from headerlint.engine.strategy import Strategy
 
@@ -125,8 +125,8 @@ def test_a_class_that_no_file_defines_makes_no_suspect(check, alone):
 def test_a_crowded_namespace_is_still_hidden_from_a_header_that_lacks_it(
     check, monkeypatch, alone, fault
 ):
-    monkeypatch.setattr(namespaces, "_FEWEST_OPENINGS", len(USERS))
-    monkeypatch.setattr(namespaces, "_INCLUDES_BETWEEN", 1)
+    monkeypatch.setattr(module_map, "_FEWEST_OPENINGS", len(USERS))
+    monkeypatch.setattr(module_map, "_INCLUDES_BETWEEN", 1)
     report = check(LIBRARY | {"acme/wrong.h": f"{ONCE}{fault}\n"}, quick=True, jobs=1)
     assert [path for path, status in statuses(report).items() if status != "clean"] == alone
     assert alone == ["acme/wrong.h"]

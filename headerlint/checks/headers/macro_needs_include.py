@@ -11,8 +11,8 @@ from headerlint.checks.compile.providers import Providers
 from headerlint.checks.compile.reach import Reachability
 from headerlint.checks.compile.scope import ConfigScope, HeaderFault
 from headerlint.checks.registry import checks
+from headerlint.cxx.file_queries import whole_word
 from headerlint.cxx.macro_uses import references
-from headerlint.cxx.mentions import whole_word
 from headerlint.frontend.diagnostics import Wanted
 from headerlint.model.facts import MacroDefinition, is_outside
 from headerlint.model.graph import reachable

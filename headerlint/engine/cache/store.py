@@ -88,7 +88,7 @@ class Cache:
         return sum(path.stat().st_size for path in self._files())
 
     def clear(self) -> None:
-        """Removes our own files only: the folder may hold others."""
+        """Empties the cache. It removes our own files only: the folder may hold others."""
         self.close()
         try:
             for path in self._files():
@@ -169,7 +169,7 @@ class Cache:
 
 
 def _default_folder() -> Path | None:
-    """None for a user with no home, as in many containers."""
+    """The user's cache folder; None for a user with no home, as in many containers."""
     if named := os.environ.get("HEADERLINT_CACHE_DIR"):
         return Path(named)
     with suppress(RuntimeError):

@@ -4,12 +4,12 @@ The prices were fitted to the measured times of torch's headers.
 """
 
 import math
-import re
 import threading
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from headerlint.cxx import skim
 from headerlint.engine.scan.program import Text
 from headerlint.engine.scan.scanner import Reading
 from headerlint.engine.scan.sources import Source
@@ -19,9 +19,6 @@ _BYTES_PER_UNIT = 256
 # A library's code instantiates the templates that system headers mostly just define.
 _LIBRARY_FACTOR = 2
 _BYTES_PER_INSTANTIATION = 40_000
-_TEMPLATE_USE = re.compile(
-    r"std::(?:vector|deque|list|\w*(?:map|set|_ptr)|make_\w+|function|variant)<[^<>;(){}]*"
-)
 
 
 @dataclass(frozen=True)
@@ -101,7 +98,7 @@ def _instantiations(sources: set[Source]) -> dict[Source, float]:
             use
             for step in source.program.instructions
             if type(step) is Text
-            for use in _TEMPLATE_USE.findall(step.text)
+            for use in skim.costly_templates(step.text)
         }
         for source in sources
         if not source.system

@@ -9,8 +9,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from headerlint.engine.plan.costs import Prices
-from headerlint.engine.plan.errors import FaultKey, fault_of, faults_of, files_of
-from headerlint.engine.plan.late_errors import before_mark, compile_marked, is_in_instantiation
+from headerlint.engine.plan.errors import (
+    FaultKey,
+    before_mark,
+    fault_of,
+    faults_of,
+    files_of,
+    is_in_instantiation,
+)
+from headerlint.engine.run.probes import compile_marked
 from headerlint.engine.run.workers import Workers
 from headerlint.engine.scan.scan import Scan
 from headerlint.engine.scan.scanner import Visit
@@ -105,7 +112,7 @@ class Faults:
         return False
 
     def _wanted(self, header: Visit, files: list[str]) -> list[int]:
-        """Sets of readings. A reproducer must reach one reading of each set."""
+        """The sets of readings of which a reproducer must reach one each."""
         wanted: list[int] = []
         for file in files:
             readings = self._readings(header, [file])

@@ -128,7 +128,7 @@ class Reparenting:
 
 
 def _is_above(part: _Part, offer: _Part) -> bool:
-    """An order of all parts, which keeps two with the same readings from resting on each other."""
+    """Whether a part may rest on the offer. Two with the same readings never rest on each other."""
     return (part.seconds, not part.is_header) > (offer.seconds, not offer.is_header)
 
 

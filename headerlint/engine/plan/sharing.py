@@ -38,7 +38,9 @@ class Sharing:
         *,
         quick: bool,
     ) -> None:
-        """`rejects` is asked about each witness and header that would be paired. `is_extra` tells
+        """Prepares to work out what each header may preload.
+
+        `rejects` is asked about each witness and header that would be paired. `is_extra` tells
         whether a witness costs a compile that nobody asked for. A `quick` run takes a file that
         compiles alone to compile in all its readings.
         """

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import reduce
 from operator import or_
 
+from headerlint.cxx import skim
 from headerlint.engine.scan.program import Once
 from headerlint.engine.scan.scan import Scan
 from headerlint.engine.scan.scanner import Visit
@@ -32,13 +33,15 @@ _TEXTUAL = ("cassert", "version")
 _PRAGMA_ONCE = re.compile(rb"^[ \t]*#[ \t]*pragma[ \t]+once\b.*\n(?:\r?\n)?", re.MULTILINE)
 # clang ties an unnamed namespace to the submodule that first opens it, unless it is inline.
 _UNNAMED = re.compile(rb"^[ \t]*namespace(?=\s*\{)", re.MULTILINE)
+_FEWEST_OPENINGS = 200
+_INCLUDES_BETWEEN = 16
 
 
 class ModuleMap:
     def __init__(
         self, scan: Scan, headers: Sequence[Visit], known_failures: Collection[str]
     ) -> None:
-        """A submodule is read as if alone, so a file that needs its includer gets none."""
+        """Gives each file a submodule, which is read as if alone, unless it needs its includer."""
         self._scan = scan
         scanner = scan.scanner
         readings = reduce(or_, (header.readings for header in headers), 0)
@@ -156,3 +159,34 @@ def _has_pragma_once(source: Source) -> bool:
 
 def _is_guarded(source: Source) -> bool:
     return bool(source.program.guard()) or _has_pragma_once(source)
+
+
+class CrowdedNamespaces:
+    """Keeps the pass from slowing down on a namespace that thousands of headers open.
+
+    To look up a namespace, clang walks back through all its openings until one is visible, and few
+    are to a submodule. One in the main file is visible to all, and so ends the walk.
+    """
+
+    def __init__(self, scan: Scan, headers: Sequence[Visit]) -> None:
+        codes = ((each.source.name, each.source.program.code) for each in headers)
+        opened = {path: name for path, code in codes if (name := skim.first_namespace(code))}
+        counts = Counter(opened.values())
+        self._openers = {name: 0 for name in sorted(counts) if counts[name] >= _FEWEST_OPENINGS}
+        """For each, the readings of the headers that start by opening it."""
+        for path, name in opened.items():
+            if name in self._openers:
+                self._openers[name] |= scan.readings_named(path)
+
+    def reopened_in(self, includes: str) -> str:
+        """The text of a main file, with the namespaces opened between its lines."""
+        openings = "".join(f"namespace {name} {{}}\n" for name in self._openers)
+        lines = enumerate(includes.split("\n")[:-1], start=1)
+        return "".join(
+            f"{line}\n{'' if number % _INCLUDES_BETWEEN else openings}" for number, line in lines
+        )
+
+    def would_help(self, header: Visit) -> bool:
+        """Whether those openings could mend the header, as they do a lone `using namespace`."""
+        named = self._openers.keys() & skim.used_namespaces(header.source.program.code)
+        return any(not header.readings & self._openers[name] for name in named)

@@ -1,18 +1,21 @@
-"""Parses many headers in one file, and tells which of them need no compile of their own."""
+"""Parses many headers in one file, and tells which of them need no compile of their own.
+
+It leaves out the headers whose text shows that the pass would hide their faults.
+"""
 
 import logging
 import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from operator import or_
 
+from headerlint.cxx import skim
 from headerlint.engine.options import Quick
 from headerlint.engine.plan.costs import CostModel, Prices
 from headerlint.engine.quick import module_map
-from headerlint.engine.quick.blind_spots import Classes, configures
-from headerlint.engine.quick.module_map import ModuleMap
-from headerlint.engine.quick.namespaces import CrowdedNamespaces
+from headerlint.engine.quick.module_map import CrowdedNamespaces, ModuleMap
 from headerlint.engine.run.limits import usable_memory
 from headerlint.engine.run.queue import OnProgress, TaskQueue
 from headerlint.engine.run.workers import Workers
@@ -48,11 +51,11 @@ def one_pass(
     report: OnProgress,
 ) -> PassResult:
     sound = [each for each in headers if not each.readings & scan.scanner.failing]
-    modules, classes = ModuleMap(scan, sound, quick.known_failures), Classes(scan)
+    modules, classes = ModuleMap(scan, sound, quick.known_failures), _Classes(scan)
     namespaces = CrowdedNamespaces(scan, sound)
 
     def is_taken(header: Visit) -> bool:
-        if configures(header) or namespaces.would_help(header):
+        if _configures(header) or namespaces.would_help(header):
             return False
         if header.source.name in quick.known_clean:
             return header.source.name in modules.files
@@ -101,7 +104,10 @@ def one_pass(
 def _parts(
     scan: Scan, headers: list[Visit], seconds: Callable[[int], float], jobs: int
 ) -> list[list[Visit]]:
-    """About one part for each job. A header goes with the first that reads it anyway."""
+    """Divides the headers into about one part for each job.
+
+    A header goes with the first part that reads it anyway.
+    """
     # The heaviest bring most others along, and what remains needs little of theirs.
     costs = {header: seconds(header.readings) for header in headers}
     headers = sorted(headers, key=lambda each: -costs[each])
@@ -130,3 +136,36 @@ def _filled(headers: list[Visit], seconds: Callable[[int], float], most: float) 
 
 def _union(headers: Sequence[Visit]) -> int:
     return reduce(or_, (header.readings for header in headers), 0)
+
+
+def _configures(header: Visit) -> bool:
+    """Whether its macros change a file that it includes, which the pass reads without them."""
+    own = 0
+    for defines in header.own.defines:
+        own |= defines.effect[0] if defines.effect else 0
+    return any(child.values & own for child in header.children)
+
+
+class _Classes:
+    """For each class, the readings of the files that declare it, and of those that define it."""
+
+    def __init__(self, scan: Scan) -> None:
+        self._declared: dict[str, int] = defaultdict(int)
+        self._defined: dict[str, int] = defaultdict(int)
+        for source in {each.source for each in scan.scanner.readings if not each.source.system}:
+            if found := skim.classes(source.program.code):
+                readings = scan.readings_named(source.name)
+                for name, is_defined in found:
+                    (self._defined if is_defined else self._declared)[name] |= readings
+
+    def may_be_incomplete(self, header: Visit) -> bool:
+        """Whether the header gives a template a class that it has only seen declared.
+
+        The pass makes each instantiation once, maybe where the class is complete. So a class that
+        no file defines is no risk.
+        """
+        names = skim.template_arguments(header.source.program.code)
+        return any(
+            header.readings & self._declared[name] and not header.readings & self._defined[name]
+            for name in names & self._declared.keys() & self._defined.keys()
+        )

@@ -26,7 +26,7 @@ def confirmed(
     known_clean: Collection[str],
     confirm: Confirm,
 ) -> dict[Source, Outcome]:
-    """Every failure among the outcomes is that of a compile of the header alone.
+    """Gives the headers' outcomes, each failure being that of a compile of the header alone.
 
     A core header that has stopped compiling decides the run, so its readers are left out.
     """

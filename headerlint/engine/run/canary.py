@@ -16,7 +16,7 @@ _HEADERS = ("vector", "thread", "cmath")
 
 
 def may_be_toolchains_fault(outcomes: Iterable[Outcome]) -> bool:
-    """A toolchain under which everything compiles, or fails in the library's lines, is sound."""
+    """Whether any compile was lost, lacked an include, or failed outside the library's lines."""
     return any(
         outcome.lost
         or outcome.missing

@@ -66,7 +66,7 @@ class Cluster:
         self.threads = self._count_threads()
 
     def run(self, job: Job) -> JobResult:
-        """The scheduler sends the job to another worker if its own is lost."""
+        """Runs a job on the cluster. The scheduler tries another worker if the first is lost."""
         running = _in_background(partial(self._submit, job))
         try:
             while not wait([running], _POLL_SECONDS).done:
@@ -113,7 +113,7 @@ class Cluster:
 
 class _RemoteBackend(DaskDistributedBackend):  # type: ignore[misc]
     def effective_n_jobs(self, n_jobs: int) -> int:
-        """Given a cluster of one thread, joblib would do the work on this machine."""
+        """Keeps the number asked for: told of one thread, joblib would work on this machine."""
         return n_jobs
 
 

@@ -170,7 +170,7 @@ class Executor:
 
 
 def _warm_up_failed(answer: UnitAnswer) -> bool:
-    """A library's macro can break the warm-up code, by redefining a name that it uses."""
+    """Whether the warm-up code has errors, as when a library's macro redefines a name in it."""
     return any(MAIN_FILE in files_of(error) for error in answer.outcome.errors)
 
 

@@ -62,7 +62,10 @@ class LiveLayers:
     def run(
         self, job: Job, again: Callable[[Unit, CompilerLostError | None], UnitAnswer]
     ) -> JobResult:
-        """`again` compiles a unit from scratch, if its compiler died or its layer is not built."""
+        """Compiles a job's units on its live layers.
+
+        `again` compiles a unit from scratch, if its compiler died or its layer is not built.
+        """
         with self._lock:
             self._running += 1
         try:

@@ -1,18 +1,25 @@
-"""Compiles that share nothing."""
+"""Compiles that share nothing: probes, and the few headers that need no plan."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
 from headerlint.engine.cache.store import Cache
 from headerlint.engine.cache.versions import digest, setup_digest
+from headerlint.engine.plan.errors import END_MARK
+from headerlint.engine.run.jobs import JobResult
 from headerlint.engine.run.queue import OnProgress, TaskQueue
 from headerlint.engine.run.workers import Workers
-from headerlint.engine.scan.sources import Sources, text_source
+from headerlint.engine.scan.scan import Scan, unit_for
+from headerlint.engine.scan.sources import Source, Sources, text_source
 from headerlint.frontend.protocol import Unit, UnitAnswer
-from headerlint.model.facts import MAIN_FILE, Outcome, Probe
+from headerlint.model.facts import MAIN_FILE, Extract, Outcome, Probe
 from headerlint.model.setup import Language, Setup
 from headerlint.model.target import Target
+
+EarlyCompiles = dict[str, Future[JobResult]]
+"""Running compiles by header path. Any that is not awaited ends when the workers are closed."""
 
 
 def compile_units(
@@ -76,3 +83,33 @@ def _unit(probe: Probe, target: Target) -> Unit:
     own = probe.extract_from
     own_file = None if own == MAIN_FILE else os.path.abspath(target.files[own])
     return Unit(probe.source, own_file, probe.extract, probe=True)
+
+
+def compile_marked(scan: Scan, workers: Workers, sources: Iterable[Source]) -> list[Outcome]:
+    """Compiles each file with an error of our own between the parse and the instantiations."""
+    texts = (scan.unit_for(source, frozenset()).source for source in sources)
+    mark = f'_Static_assert(0, "{END_MARK}");\n'
+    units = [(Unit(text + mark), scan.sources, ()) for text in texts]
+    return [answer.outcome for answer in compile_units(units, workers)]
+
+
+def start_early(
+    sources: Sources, paths: Collection[str], extract: frozenset[Extract], workers: Workers
+) -> EarlyCompiles:
+    """Compiles a few headers while they are still being scanned.
+
+    With a core to spare for each, sharing cannot make them quicker, so no plan needs to be awaited.
+    """
+    # Only the scan finds the includes whose letter case is wrong.
+    if len(paths) >= workers.count or sources.setup.ignore_case or workers.are_remote:
+        return {}
+    pool = ThreadPoolExecutor(workers.count)
+    started = {
+        header.path: pool.submit(
+            workers.run, workers.job(sources, (unit_for(sources, header, extract),))
+        )
+        for header in map(sources.at_path, paths)
+        if sources.main_file([header])
+    }
+    pool.shutdown(wait=False)
+    return started

@@ -5,7 +5,6 @@ round does again whatever relied on a witness that failed.
 """
 
 import logging
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
@@ -13,16 +12,15 @@ from operator import or_
 
 from headerlint.engine.cache.results import Result, Results
 from headerlint.engine.plan.costs import CostModel, Prices
-from headerlint.engine.plan.errors import fault_of, files_of
+from headerlint.engine.plan.errors import fault_of, files_of, has_parsed
 from headerlint.engine.plan.faults import Faults
-from headerlint.engine.plan.late_errors import compile_marked, has_parsed
 from headerlint.engine.plan.layering import BuildStage
 from headerlint.engine.plan.planner import Candidate, Planner, PlanNode
-from headerlint.engine.plan.pruning import pruned
 from headerlint.engine.plan.sharing import Preload, Sharing
 from headerlint.engine.plan.spot_checks import SpotChecks
-from headerlint.engine.run.early_compiles import EarlyCompiles
+from headerlint.engine.plan.witnesses import pruned
 from headerlint.engine.run.jobs import JobResult
+from headerlint.engine.run.probes import EarlyCompiles, compile_marked
 from headerlint.engine.run.queue import OnProgress, TaskQueue
 from headerlint.engine.run.tree import Tree
 from headerlint.engine.run.verdicts import ToDo, Verdict, VerdictTable
@@ -31,6 +29,7 @@ from headerlint.engine.run.workers import Workers
 from headerlint.engine.scan.scan import Scan
 from headerlint.engine.scan.scanner import Visit
 from headerlint.engine.scan.sources import Source
+from headerlint.frontend.diagnostics import Kind
 from headerlint.frontend.protocol import Unit, UnitAnswer
 from headerlint.model.bits import members, without
 from headerlint.model.facts import MAIN_FILE, Diagnostic, Extract, Outcome
@@ -41,8 +40,6 @@ _FEW = 200
 _HEAVY_SECONDS = 1
 _START_SECONDS = 0.02
 _NO_EXTRACT: frozenset[Extract] = frozenset()
-# A layer instantiates its templates sooner than a plain compile would, and nests includes deeper.
-_CAUSED_BY_LAYERS = re.compile("after instantiation|nested too deeply")
 
 
 class Rounds:
@@ -57,7 +54,10 @@ class Rounds:
         *,
         quick: bool = False,
     ) -> None:
-        """With no `prices`, nothing is shared. Layers are kept from call to call, until `close`."""
+        """Prepares the rounds of one scan.
+
+        With no `prices`, nothing is shared. Layers are kept from call to call, until `close`.
+        """
         self._scan = scan
         self._workers = workers
         self._results = results
@@ -225,7 +225,7 @@ class Rounds:
         self, member: Candidate, stage: BuildStage, outcome: Outcome, foreseen: bool
     ) -> Verdict:
         doubtful = not foreseen or any(
-            _CAUSED_BY_LAYERS.search(error.message) or error.position.path == MAIN_FILE
+            Kind.CAUSED_BY_LAYERS.matches(error) or error.position.path == MAIN_FILE
             for error in outcome.errors
         )
         suspect = self._reordered(member, stage, outcome.errors) if outcome.errors else ()

@@ -1,4 +1,4 @@
-"""Builds the planned layers and checks headers on them."""
+"""Builds the planned layers, checks headers on them, and drops layers to make room."""
 
 import logging
 import threading
@@ -11,7 +11,6 @@ from headerlint.engine.plan.layering import BuildStage, Layering
 from headerlint.engine.plan.planner import Candidate, Planner, Subtree
 from headerlint.engine.plan.reparenting import Reparenting
 from headerlint.engine.run.jobs import DISK_FULL, JobResult
-from headerlint.engine.run.pool import LayerPool
 from headerlint.engine.run.queue import TaskQueue
 from headerlint.engine.scan.scan import Scan
 from headerlint.engine.scan.sources import Source
@@ -19,6 +18,7 @@ from headerlint.errors import HeaderlintError
 from headerlint.frontend.protocol import Unit, UnitAnswer
 from headerlint.model.bits import members, without
 
+_MOST_KEPT = 100
 _log = logging.getLogger(__name__)
 _SECONDS_PER_SAVED_JOB = 12
 _SECONDS_PER_LIVE_JOB = 2
@@ -28,6 +28,60 @@ _MOST_PLANS = 3
 _SAVED_BYTES = 1200 << 20
 _LIVE_BYTES = 2000 << 20
 _MOST_UNSHARED_SECONDS = 900
+
+
+class LayerPool:
+    """Finished layers are kept while there is room, since a later round may use them."""
+
+    def __init__(self, room: int) -> None:
+        self._room = room
+        self._lock = threading.Lock()
+        self._bytes: dict[BuildStage, int] = {}
+        self._users: Counter[BuildStage] = Counter()
+        self._served: Counter[BuildStage] = Counter()
+        self._dropped: list[str] = []
+
+    @property
+    def stages(self) -> list[BuildStage]:
+        with self._lock:
+            return list(self._bytes)
+
+    @property
+    def overfull(self) -> bool:
+        with self._lock:
+            return sum(self._bytes.values()) > self._room
+
+    def add(self, stage: BuildStage, size: int) -> None:
+        with self._lock:
+            self._bytes[stage] = max(size, self._room // _MOST_KEPT)
+
+    def drop(self, stage: BuildStage) -> None:
+        with self._lock:
+            self._dropped.append(stage.layers[-1].name)
+
+    def dropped(self, *, forget: bool) -> tuple[str, ...]:
+        with self._lock:
+            names = tuple(self._dropped)
+            if forget:
+                self._dropped.clear()
+            return names
+
+    def claim(self, stage: BuildStage) -> None:
+        """Keeps a layer, and those below it, from being dropped until one task releases it."""
+        with self._lock:
+            self._users.update(stage.chain())
+            self._served.update(stage.chain())
+
+    def release(self, stage: BuildStage) -> None:
+        with self._lock:
+            self._users.subtract(stage.chain())
+            excess = sum(self._bytes.values()) - self._room
+            idle = [each for each in self._bytes if not self._users[each]] if excess > 0 else []
+            # A layer has served more tasks than any on top of it, so those go first.
+            for each in sorted(idle, key=lambda each: (self._served[each], -len(each.layers))):
+                if excess > 0:
+                    excess -= self._bytes.pop(each)
+                    self._dropped.append(each.layers[-1].name)
 
 
 class Tree:

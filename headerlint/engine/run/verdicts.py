@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from headerlint.engine.plan.errors import FaultKey, fault_of, faults_of, files_of
+from headerlint.engine.plan.errors import FaultKey, fault_of, faults_of, files_of, may_have_parsed
 from headerlint.engine.plan.faults import Faults
-from headerlint.engine.plan.late_errors import may_have_parsed
 from headerlint.engine.scan.scan import Scan
 from headerlint.engine.scan.sources import Source
 from headerlint.model.facts import Diagnostic, Outcome

@@ -57,7 +57,10 @@ template <class headerlint_any> headerlint_any& headerlint_value();
 
 
 def warm_up(holds: Callable[[str], bool]) -> str:
-    """`holds` tells whether the layer has the standard header of a name."""
+    """Writes the code that loads a layer once for all the units on it.
+
+    `holds` tells whether the layer has the standard header of a name.
+    """
     snippets = [each for header in _SNIPPETS if holds(header) for each in _SNIPPETS[header]]
     if not snippets:
         return ""

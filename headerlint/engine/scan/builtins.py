@@ -37,7 +37,10 @@ _ECHO = re.compile(r"echo (\d+) (.*)")
 
 class Builtins:
     def __init__(self, preprocess: Callable[[str, bool], UnitAnswer]) -> None:
-        """`preprocess` compiles a source, and gives its warnings and, if asked, its macros."""
+        """Asks a compiler for its predefined macros.
+
+        `preprocess` compiles a source, and gives its warnings and, if asked, its macros.
+        """
         self._preprocess = preprocess
         self._values: dict[tuple[str, str], int] = {}
         self._asked: set[str] = set()

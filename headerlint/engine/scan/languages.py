@@ -1,20 +1,15 @@
 """Tells which headers are meant for C only."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
+from headerlint.cxx import skim
 from headerlint.cxx.directives import is_error_directive
 from headerlint.cxx.lexer import decode, strip_comments
 from headerlint.engine.scan.sources import read_source
 from headerlint.model.facts import IncludeGraph, Outcome, Position
 
-_CXX_SYNTAX = re.compile(
-    r'::|\bextern\s*"C|\bnamespace\s+\w*\s*[{=]|\btemplate\s*<|\bclass\s+\w+\s*[:{;]|\busing\s+\w'
-    r"|\b(?:public|private|protected)\s*:|\b(?:static|reinterpret|const)_cast\b|#\s*include\s*<\w+>"
-    r"|BEGIN_(?:C_)?DECLS|EXTERN_C"
-)
 _CXX_SUFFIXES = (".hpp", ".hh", ".hxx", ".h++")
 
 
@@ -32,16 +27,16 @@ def may_be_c(
         # A header that asks about C++ is meant for it, unless it asks in order to refuse it.
         line = text.split("\n")[error_line - 1 : error_line] if error_line is not None else []
         refuses = bool(line and is_error_directive(line[0]))
-        return _CXX_SYNTAX.search(text) is not None or ("__cplusplus" in text and not refuses)
+        return skim.shows_cxx(text) or ("__cplusplus" in text and not refuses)
 
     def has_cxx_users(header: str, first: Position) -> bool:
-        name = re.escape(header.rpartition("/")[2])
+        name = header.rpartition("/")[2]
         return any(
             is_for_cxx(path, first.line if path == first.path else None)
             for path in _cheapest_first(header, graph())
             if path in files
         ) or any(
-            re.search(rf'include\s*[<"](?:.*/)?{name}', decode(read_source(str(files[path]))))
+            skim.may_include(decode(read_source(str(files[path]))), name)
             for path in files
             if path.endswith(_CXX_SUFFIXES)
         )

@@ -3,14 +3,12 @@
 import re
 from dataclasses import dataclass, field
 
+from headerlint.cxx import skim
 from headerlint.cxx.directives import ALTERNATIVE, OPENING, absent_macro, condition_of, header_name
 from headerlint.cxx.expansion import Macro, parse_definition
 from headerlint.cxx.lexer import Code, Directive, lex
 from headerlint.engine.scan import pragmas
 
-_LITERALS = re.compile(r'"(?:[^"\\\n]|\\.)*"' + r"|'(?:[^'\\\n]|\\.)'")
-_USING = re.compile(r"using\s+namespace")
-_USING_OR_BRACE = re.compile(r"[{}]|\busing\s+namespace\b")
 _MACRO_STACK = re.compile(r'(push|pop)_macro\s*\(\s*"(\w+)"')
 _WARNING_AS_ERROR = re.compile(r'(?:error|fatal)[\s,(\\]+"-W', re.IGNORECASE)
 _PRAGMA_ONCE = re.compile(r'\s*_Pragma\s*\(\s*"once"\s*\)')
@@ -111,6 +109,11 @@ class Program:
         if unterminated:
             self._add(ErrorDirective())
 
+    @property
+    def code(self) -> str:
+        """The code of every branch, without comments and directives."""
+        return "\n".join(step.text for step in self.instructions if type(step) is Text)
+
     def guard(self) -> tuple[str, bool] | None:
         """The macro of an `#ifndef` guard around all the code, and whether it is around all."""
         steps = self.instructions
@@ -129,15 +132,7 @@ class Program:
 
     def global_using_directives(self) -> list[Text]:
         runs = [step for step in self.instructions if isinstance(step, Text)]
-        if not any(_USING.search(run.text) for run in runs):
-            return []
-        holding, depth = [], 0
-        for run in runs:
-            for found in _USING_OR_BRACE.findall(_LITERALS.sub("", run.text)):
-                if len(found) > 1 and depth == 0:
-                    holding.append(run)
-                depth += (found == "{") - (found == "}")
-        return holding
+        return [runs[index] for index in skim.global_using_directives([run.text for run in runs])]
 
     def _add(self, instruction: Instruction) -> None:
         self.instructions.append(instruction)
@@ -216,9 +211,3 @@ class Program:
         for jump in jumps:
             jump.to = len(self.instructions)
         self._joinable = False
-
-
-def open_braces(text: str) -> int:
-    """How many more braces the code opens than it closes."""
-    text = _LITERALS.sub("", text)
-    return text.count("{") - text.count("}")

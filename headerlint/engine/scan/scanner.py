@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import blake2b
 
+from headerlint.cxx import skim
 from headerlint.cxx.conditions import evaluate
 from headerlint.cxx.expansion import Expander, Macro, PreprocessorError
 from headerlint.cxx.lexer import identifiers
@@ -26,11 +27,9 @@ from headerlint.engine.scan.program import (
     Once,
     Text,
     Unmodelled,
-    open_braces,
 )
 from headerlint.engine.scan.side_effects import SideEffects
-from headerlint.engine.scan.sources import Source, Sources
-from headerlint.engine.scan.system_headers import orderless
+from headerlint.engine.scan.sources import Source, Sources, orderless
 from headerlint.model.facts import Include
 from headerlint.model.setup import Language
 
@@ -109,7 +108,7 @@ class Scanner:
         roots: Iterable[Source],
         computed: Iterable[Source] = (),
     ) -> None:
-        """`computed` are files that an include may name through a macro."""
+        """Prepares to scan the roots, and the `computed` files, which a macro may name."""
         self.sources = sources
         self._builtins = builtins
         computed = list(computed)
@@ -192,7 +191,7 @@ class Scanner:
         return visit
 
     def _run(self, file: _FileState, start: int, depth: int) -> Visit:
-        """The interpreter's loop. It is the hot spot of a scan, hence one long function."""
+        """Interprets a file's instructions. It is a scan's hot spot, hence one long function."""
         source, layout = file.source, self.layout
         system, steps = source.system, source.program.instructions
         state, reads, readings = start, file.skip, 0
@@ -253,7 +252,7 @@ class Scanner:
                     digest.append(child.label)
                 else:
                     nested = 0
-                    if code and not system and open_braces("".join(code)):
+                    if code and not system and skim.open_braces("".join(code)):
                         nested = self._side_effects.nested & ~state
                         reads |= self._side_effects.nested
                     visit = self._visit(child, state | nested if nested else state, depth + 1)

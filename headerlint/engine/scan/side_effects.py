@@ -8,15 +8,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from headerlint.cxx import skim
 from headerlint.cxx.lexer import identifiers
 from headerlint.engine.scan import pragmas
 from headerlint.engine.scan.macro_state import MacroLayout
 from headerlint.engine.scan.program import Text
 from headerlint.engine.scan.sources import Source
-
-_SPECIALIZATION = re.compile(
-    r"template\s*<\s*>\s*(?:struct|class)\s+[\w:]*?(\w+)\s*(<[^{;]*>)\s*[:{]"
-)
 
 
 class SideEffects:
@@ -37,7 +34,7 @@ class SideEffects:
             pops = any("diagnostic pop" in run.text or "_POP" in run.text for run in runs)
             for run in runs:
                 run.leaves = 0
-                for name, arguments in _SPECIALIZATION.findall(run.text):
+                for name, arguments in skim.specializations(run.text):
                     run.leaves = layout.flag((source.name, "specializes"))
                     self._specializations[name].append((name + _squeezed(arguments), run.leaves))
                 if _leaves_a_pragma(run.text, in_macros, pops):

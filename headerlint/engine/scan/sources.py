@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
@@ -17,6 +17,17 @@ from headerlint.model.setup import Language, Origin, Setup
 _NOT_SEARCHED = -1
 Lexed = dict[bytes, list[Inclusion]]
 """By a file's digest, its includes that spell a name. Sharing it saves lexing a file again."""
+# ISO C and POSIX promise that their headers can be included in any order.
+_SPECIFIED = """
+    aio arpa/inet assert complex cpio ctype dirent dlfcn endian errno fcntl fenv float fmtmsg
+    fnmatch ftw glob grp iconv inttypes iso646 langinfo libgen libintl limits locale math monetary
+    mqueue ndbm net/if netdb netinet/in netinet/tcp nl_types poll pthread pwd regex sched search
+    semaphore setjmp signal spawn stdalign stdarg stdatomic stdbool stddef stdint stdio stdlib
+    stdnoreturn string strings sys/ipc sys/mman sys/msg sys/resource sys/select sys/sem sys/shm
+    sys/socket sys/stat sys/statvfs sys/time sys/times sys/types sys/uio sys/un sys/utsname
+    sys/wait syslog tar termios tgmath threads time uchar unistd utime utmpx wchar wctype wordexp
+"""
+_NAMES = frozenset(f"{name}.h" for name in _SPECIFIED.split())
 
 
 def read_source(path: str) -> bytes:
@@ -219,7 +230,10 @@ class Sources:
         return tidy
 
     def _probe_other_case(self, spot: Spot) -> Spot | None:
-        """Clang asks this machine's file system, so it is told of the file under both names."""
+        """Finds a file whose path differs only in letter case.
+
+        clang asks this machine's file system, so it is told of the file under both names.
+        """
         parts: list[str] = []
         for part in spot.path.replace("\\", "/").split("/"):
             folder = self.path_of(Spot(spot.folder, "/".join(parts))) or "/"
@@ -249,3 +263,12 @@ class Sources:
 
 def _is_plain(name: str) -> bool:
     return name.isidentifier() and not name.startswith("_")
+
+
+def orderless(sources: Sources, among: Collection[Source]) -> Collection[Source]:
+    """The headers that a standard names, and the system files that implement them.
+
+    Others, such as `<linux/if.h>` or `<winsock2.h>`, may compile in one order only.
+    """
+    named = (each for each in among if each.standard or (each.system and each.spot.path in _NAMES))
+    return {source for source in sources.reachable(named) if source.system}

@@ -24,7 +24,10 @@ _LONGEST_TEXT = 600
 
 
 def extract_api(top_level: Sequence[Cursor], sources: SourceManager) -> tuple[Entity, ...]:
-    """A probe that declares anything stands for all the target's files that it includes."""
+    """Lists the entities that a file declares.
+
+    A probe that declares anything stands for all the target's files that it includes.
+    """
     if top_level and sources.path(top_level[0]) == MAIN_FILE:
         everything = cursor.children(clang.getTranslationUnitCursor(top_level[0].unit))
         top_level = [node for node in everything if not is_outside(sources.path(node))]
@@ -39,7 +42,10 @@ class _ApiCollector:
         self.entities: list[Entity] = []
 
     def visit(self, nodes: Sequence[Cursor], scope: str, concrete: bool = True) -> None:
-        """`concrete` is false inside a template, where to ask for a size can crash libclang."""
+        """Records the entities that the nodes declare.
+
+        `concrete` is false inside a template, where to ask for a size can crash libclang.
+        """
         for node in nodes:
             kind = node.kind
             if cursor.is_namespace_or_linkage(node):
@@ -132,7 +138,7 @@ class _ApiCollector:
         self.visit(inner, _inside(scope, cursor.spelling(node)), concrete)
 
     def _friend(self, friend: Cursor) -> None:
-        """A friend function belongs to the namespace around its class."""
+        """Records a friend function, in the namespace around its class."""
         for node in cursor.children(friend):
             if node.kind in (cursor.FUNCTION, cursor.FUNCTION_TEMPLATE):
                 owner = clang.getCursorSemanticParent(node)
@@ -262,7 +268,7 @@ def _spellings(type_: Type) -> dict[str, Any]:
 
 
 def _canonical(type_: Type) -> str:
-    """clang leaves out the namespace of a template whose arguments are dependent."""
+    """Spells a canonical type, with the namespace that clang omits from a dependent template."""
     type_ = clang.getCanonicalType(type_)
     spelled = cursor.type_spelling(type_)
     head, bracket, rest = spelled.partition("<")

@@ -29,7 +29,10 @@ _SPECIALIZATION = re.compile(r"template\s*<\s*>")
 
 
 def extract_hygiene(top_level: Sequence[Cursor], sources: SourceManager) -> Hygiene:
-    """Classes are not entered, because what a class defines in its body is inline."""
+    """Collects a file's definitions, specializations and uses of `using` outside classes.
+
+    Classes are not entered, because what a class defines in its body is inline.
+    """
     found = _HygieneCollector(sources)
     for node in cursor.at_namespace_scope(top_level, _KINDS | _CLASSES):
         if node.kind in cursor.FUNCTIONS:
@@ -114,7 +117,7 @@ class _HygieneCollector:
         self._add(node, Entity.VARIABLE, may_be_inline=has_macro)
 
     def variable_template(self, node: Cursor) -> None:
-        """Only an explicit specialization of a variable template defines a variable."""
+        """Records an explicit specialization of a variable template: no other defines one."""
         specifiers = self._specifiers(node)
         if not _SPECIALIZATION.match(specifiers) or not clang.isCursorDefinition(node):
             return

@@ -159,7 +159,7 @@ class CodeReader:
         return bool(result and made and result.address == made.address)
 
     def _factory(self, call: Cursor, function: Cursor) -> None:
-        """`make_shared<T>(...)` and its kin call a constructor from inside an instantiation."""
+        """Records the constructor that `make_shared<T>(...)` or the like calls on instantiation."""
         record = cursor.record_of(clang.Cursor_getTemplateArgumentType(function, 0))
         if not record or not cursor.spelling(function).startswith("make_"):
             return
@@ -176,7 +176,7 @@ class CodeReader:
             self._use(self._table.lookup(fitting[0]), call)
 
     def _overloads(self, node: Cursor, _parent: Cursor) -> int:
-        """A dependent call is uncertain: argument-dependent lookup may find a better overload."""
+        """Records a dependent call, as uncertain: lookup by its arguments may find a better one."""
         count = clang.getNumOverloadedDecls(node)
         targets = [clang.getOverloadedDecl(node, index) for index in range(min(count, 8))]
         self._user.calls.update(clang.getCanonicalCursor(target).address for target in targets)

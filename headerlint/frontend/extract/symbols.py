@@ -101,7 +101,7 @@ class _SymbolCollector:
             self._construct_parts(user, clang.getCursorSemanticParent(node))
 
     def _friend(self, node: Cursor, scope: _LexicalContext) -> None:
-        """A friend is no member: its class's access does not apply to it."""
+        """Visits a friend function. It is no member, so its class's access does not apply."""
         friends = [
             n
             for n in cursor.children(node)
@@ -210,7 +210,7 @@ class _SymbolCollector:
         return parts
 
     def _construct_parts(self, user: User, record: Cursor) -> None:
-        """A constructor calls the default constructor of each part that it does not name."""
+        """Records the default constructor of each part that a constructor does not name."""
         if user.in_template or record.address in user.constructs:
             return
         for part, is_base in self._parts(record, initialized_too=False):

@@ -287,7 +287,7 @@ class SymbolTable:
 
 
 def as_base(symbol: UndefinedSymbol | None) -> UndefinedSymbol | None:
-    """A derived class calls the base-object variant of a constructor or destructor."""
+    """The base-object variant of a constructor or destructor, which a derived class calls."""
     if not symbol or not symbol.declaration.variants:
         return symbol
     return replace(

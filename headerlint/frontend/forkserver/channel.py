@@ -4,7 +4,7 @@ import select
 import socket
 from queue import Empty
 
-from headerlint.frontend.worker.messages import encode, receive
+from headerlint.frontend.protocol import encode, receive
 
 
 class Channel:

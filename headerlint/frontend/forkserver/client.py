@@ -71,7 +71,7 @@ class LiveRoot:
         return _hold(request.units[0], self._channel, watch)
 
     def stop(self, *, at_once: bool) -> None:
-        """Layers whose channels are closed end by themselves, each waiting for its forks."""
+        """Ends all the layers. Given time they end by themselves, each waiting for its forks."""
         self._channel.close()
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(0 if at_once else _SECONDS_TO_END)

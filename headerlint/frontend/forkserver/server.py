@@ -101,7 +101,10 @@ class _Parse:
         _fill(self._slot, os.fsencode(unit.source))
 
     def _fork_to_finish(self) -> bool:
-        """True in the fork, and False here once that is done. If it dies, so does this process."""
+        """Forks, and returns True in the fork and False here once the fork is done.
+
+        If the fork dies, so does this process.
+        """
         signal.alarm(0)
         if not (pid := _fork()):
             self._begin()

@@ -10,11 +10,9 @@ from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, Self
 
-from headerlint.frontend.protocol import Request, UnitAnswer
-from headerlint.frontend.worker.lifeline import Lifeline
-from headerlint.frontend.worker.messages import receive, send
+from headerlint.frontend.protocol import Request, UnitAnswer, receive, send
 from headerlint.frontend.worker.watch import Watch
 
 # Everything else is dropped, since clang reads include paths and flags from the environment.
@@ -41,6 +39,43 @@ _START = (
     "import sys; sys.path[:] = sys.argv[2:]\n"
     "from headerlint.frontend.{} import serve; serve(sys.argv[1] or None)"
 )
+
+
+class Lifeline:
+    """Has the kernel end a group of compiler processes when the run ends, even by `kill -9`.
+
+    The group holds the reading end of a pipe, and Linux signals it once the writing end is closed.
+    Elsewhere a compiler ends by its own alarm; see `Compilation.end_if_orphaned`.
+    Start the group's leader, with `inherited`, and `attach` it, inside the `with` block.
+    """
+
+    def __init__(self) -> None:
+        self.inherited: tuple[int, ...] = ()
+        self._held: list[int] = []
+        if sys.platform == "linux":
+            theirs, ours = os.pipe()
+            self.inherited, self._held = (theirs,), [ours]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        for descriptor in self.inherited:
+            os.close(descriptor)
+        if failure:
+            self.cut()
+
+    def attach(self, group: int) -> None:
+        if sys.platform == "linux":
+            import fcntl
+
+            fcntl.fcntl(self.inherited[0], fcntl.F_SETOWN, -group)
+            fcntl.fcntl(self.inherited[0], fcntl.F_SETSIG, signal.SIGKILL)
+            fcntl.fcntl(self.inherited[0], fcntl.F_SETFL, os.O_ASYNC)
+
+    def cut(self) -> None:
+        while self._held:
+            os.close(self._held.pop())
 
 
 def start_compiler(

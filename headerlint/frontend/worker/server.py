@@ -10,24 +10,25 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import IO
 
 from headerlint.frontend.bindings import bind_all
 from headerlint.frontend.compilation import Compilation, die
-from headerlint.frontend.libclang import Libclang, ParseError
-from headerlint.frontend.protocol import Broken, Request, Started, Unit, UnitAnswer
-from headerlint.frontend.worker.blame import answer_by_header
-from headerlint.frontend.worker.messages import receive, send
-from headerlint.model.facts import MAIN_FILE, Diagnostic, Outcome, Position
+from headerlint.frontend.extract import EXTRACTORS
+from headerlint.frontend.libclang import Libclang, Message, Parsed, ParseError
+from headerlint.frontend.protocol import Broken, Request, Started, Unit, UnitAnswer, receive, send
+from headerlint.frontend.source_manager import SourceManager
+from headerlint.model.facts import MAIN_FILE, Diagnostic, Outcome, Position, is_outside
 
 _CAN_FORK = hasattr(os, "fork")
 # The two declarations make the parser set itself up before the pause rather than after each fork.
 _PAUSING_SOURCE = (
     b'_Static_assert(1, "");\n_Static_assert(1, "");\n#include "pause"\n#include "slot"\n'
 )
+_INCLUDE_STACK = "in file included from "
 
 
 class _Batch:
@@ -64,7 +65,7 @@ class _Batch:
             send(self._answers, UnitAnswer(Outcome(compiles=False, errors=(refusal,))))
             return
         if unit.headers:
-            answer = answer_by_header(parsed, unit, compilation.name_of)
+            answer = _answer_by_header(parsed, unit, compilation.name_of)
         else:
             answer = compilation.answer(parsed, unit, parsed.entered())
         if request.macros:
@@ -154,3 +155,37 @@ def serve(library: str | None) -> None:
         while request := receive(sys.stdin.buffer.read):
             assert isinstance(request, Request)
             _Batch(libclang, request, answers).run()
+
+
+def _answer_by_header(parsed: Parsed, unit: Unit, name_of: Callable[[str], str]) -> UnitAnswer:
+    """Tells which of many headers in one parse have errors, and gives the others' extracts."""
+    errors = parsed.errors()
+    blamed = frozenset(name for error in errors for name in _blamed(error, name_of))
+    paths = [path for path in unit.headers if name_of(path) not in blamed]
+    declarations = parsed.declarations_by_file(paths) if unit.extract else {}
+    sources = SourceManager(name_of)
+
+    def outcome(path: str) -> Outcome:
+        top_level = declarations.get(path, [])
+        extracted = {kind.value: EXTRACTORS[kind](top_level, sources) for kind in unit.extract}
+        return Outcome(compiles=True, **extracted)
+
+    cleared = {path: outcome(path) for path in paths}
+    return UnitAnswer(Outcome(compiles=not errors), cleared=cleared, blamed=blamed)
+
+
+def _blamed(error: Message, name_of: Callable[[str], str]) -> Iterator[str]:
+    """An error's file, those that asked for its instantiation, and a system file's includer."""
+    name = name_of(error.place()[0] or "")
+    yield name
+    includers = []
+    for note in error.notes():
+        text = note.text()
+        if text.startswith(_INCLUDE_STACK):
+            includers.append(note)
+        elif text.startswith(("in ", "while ")):
+            yield name_of(note.place()[0] or "")
+    for note in reversed(includers) if is_outside(name) else ():
+        yield (name := name_of(note.place()[0] or ""))
+        if not is_outside(name):
+            break

@@ -34,7 +34,7 @@ class SilentError(CompilerLostError):
 
 class Messages(Protocol):
     def get(self, *, timeout: float) -> object:
-        """None once the sender is gone. Raises `Empty` if nothing came in time."""
+        """The next message; None once the sender is gone. Raises `Empty` if none came in time."""
 
 
 @dataclass(frozen=True, slots=True)
