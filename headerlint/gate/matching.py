@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from headerlint.catalog.rules import Trait, has_trait
+from headerlint.catalog.rules import Stage, Trait, get_rule, has_trait
 from headerlint.gate.baseline import Baseline, Entry, names_of, without_version
 from headerlint.gate.patterns import Patterns
 from headerlint.gate.scope import RunScope
@@ -101,6 +101,8 @@ class Comparison:
         names = Patterns(name for entry in entries for name in (entry.subject, *entry.members))
         broken = self._scope.broken_by(finding, config)
         members = self._scope.members_of(finding) - {entry.path for entry in entries}
+        if any(_stood_for_whole_header(entry, finding) for entry in entries):
+            members = set()
         new_headers = frozenset(h for h in broken if not self._baseline.allows(h, config))
         new_members = frozenset(member for member in members if member not in names)
         return Match(
@@ -138,6 +140,15 @@ class Comparison:
         inventory = self._baseline.inventories.get(config)
         lacked = inventory is not None and finding.rule not in inventory.rules
         return lacked and not has_trait(finding.rule, Trait.BREAKS_HEADERS)
+
+
+def _stood_for_whole_header(entry: Entry, finding: Finding) -> bool:
+    """Whether the finding has left the entry's family, of which only the first has names listed."""
+    is_hygiene = get_rule(finding.rule).stage is Stage.HEADERS and not has_trait(
+        finding.rule, Trait.BREAKS_HEADERS
+    )
+    has_left = entry.grouped and not finding.grouped and finding.path != entry.path
+    return is_hygiene and has_left and finding.path in Patterns(entry.members)
 
 
 def _is_at(entry: Entry, finding: Finding) -> bool:

@@ -12,7 +12,7 @@ from headerlint.cxx.name_index import NameIndex
 from headerlint.cxx.spellings import column_of
 from headerlint.model.facts import Facts
 from headerlint.model.graph import reachable
-from headerlint.model.report import Description, Related, Status
+from headerlint.model.report import Description, Occurrence, Related, Status
 
 _AT_SUBJECT = -1
 
@@ -96,4 +96,5 @@ class RepeatableFault(HeaderFault):
             grouped=True,
             affected=tuple(sorted({each.path for each in group.evidence})),
             related=(*self.related, *others),
+            occurrences=tuple(Occurrence(e.path, e.line, e.subject) for e in group.evidence),
         )
