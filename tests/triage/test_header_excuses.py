@@ -29,7 +29,9 @@ CASES = {
 
 @pytest.mark.parametrize("excuse", CASES)
 def test_a_finding_names_its_excuse_and_gives_one_reason(check, excuse):
-    findings = check(CASES[excuse], select=["header-conflict"] if "conflict" in excuse else []).findings
+    findings = check(
+        CASES[excuse], select=["header-conflict"] if "conflict" in excuse else []
+    ).findings
     assert [(f.excuse, len(f.remarks)) for f in findings if f.remarks] == [(excuse, 1)]
 
 
