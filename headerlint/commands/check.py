@@ -63,7 +63,7 @@ def examine(run: Run, *, with_releases: bool = False) -> Report:
 
 def _judge(run: Run, with_releases: bool = False) -> Judgement:
     # Imported here, so that a run whose judgement is recalled loads none of it.
-    from headerlint.checks.compile.compilers import check_with_compilers, fit_compilers
+    from headerlint.checks.compile.compilers import compiler_contexts, fit_compilers
     from headerlint.checks.compile.context import config_contexts, record_run
     from headerlint.checks.link.shipped import named_files
     from headerlint.checks.registry import needed_extracts
@@ -74,7 +74,7 @@ def _judge(run: Run, with_releases: bool = False) -> Judgement:
         # Bad link options are refused now, before the long part of the run.
         parse_limits(run.settings.max_symbol_versions)
         named_files(run.settings.libs)
-    fit_compilers(run)  # So is a compiler that fits no config.
+    invocations, unfit = fit_compilers(run)  # So is a compiler that fits no config.
     extracts = needed_extracts(run, with_releases=with_releases)
     record_run(run, extracts | {Extract.API} if run.settings.with_api else extracts)
     configs = config_contexts(run)
@@ -89,13 +89,14 @@ def _judge(run: Run, with_releases: bool = False) -> Judgement:
     shown = [row for config in configs for row in config.verdicts.roles]
     surface = {row.path: row for row in (*run.context.surface.rows(run.headers), *shown)}
     notices = [notice for config in configs for notice in config.verdicts.notices]
-    real = check_with_compilers(run, configs)
+    compilers = compiler_contexts(configs, invocations)
+    real = run_rules(compilers, run.rules)
     return Judgement(
         headers=tuple(rows),
         findings=merge([*results.findings, *real.findings]),
-        notices=(*dict.fromkeys(notices), *results.notices, *real.notices),
+        notices=(*dict.fromkeys(notices), *results.notices, *unfit, *real.notices),
         surface=tuple(sorted(surface.values())),
-        compilers=tuple(real.rows),
+        compilers=tuple(compiler.row for compiler in compilers),
         rules=tuple(sorted(results.ran)),
     )
 

@@ -3,7 +3,7 @@
 import gc
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING
 from headerlint.catalog.backends import Backend
 from headerlint.catalog.profiles import Profile, get_profile
 from headerlint.context import choices
-from headerlint.context.memos import open_memos
 from headerlint.context.target_context import TargetContext
-from headerlint.context.template_arguments import record_either_way
-from headerlint.cxx.file_queries import Exchange
+from headerlint.cxx.file_queries import Exchange, Memo
 from headerlint.cxx.name_index import NameIndex
 from headerlint.engine import Engine, EngineOptions, Quick
+from headerlint.engine.cache.store import Cache
+from headerlint.engine.cache.versions import digest, product_version
+from headerlint.frontend.diagnostics import Kind
 from headerlint.inputs import open_target
 from headerlint.model.facts import Extract, Facts, Include
 from headerlint.model.report import ConfigRow, Progress, SourceMap, silent
@@ -116,13 +117,13 @@ class Run:
             headers = [h for h in self.headers if not quick or h not in quick.known_failures]
             return self.engine.record(setup, headers, extract, bound, quick)
 
-        self.facts = {setup.name: record_either_way(under, setup) for setup in self.setups}
+        self.facts = {setup.name: _record_either_way(under, setup) for setup in self.setups}
         return self.facts
 
 
 @contextmanager
 def open_source(source: Source, settings: Settings) -> Iterator[Target]:
-    """The target alone, for a job that compiles nothing."""
+    """Opens the target alone, for a job that compiles nothing."""
     if isinstance(source, Target):
         yield source
         return
@@ -156,7 +157,7 @@ def open_run(
         options = replace(engine_options(settings), c_headers=profile.c_headers)
         with (
             Engine(target, options, progress=progress) as engine,
-            open_memos(target, settings) as memos,
+            _open_memos(target, settings) as memos,
         ):
             yield Run(
                 target=target,
@@ -175,7 +176,7 @@ def open_run(
 
 @contextmanager
 def _rare_collections() -> Iterator[None]:
-    """A run makes millions of objects and keeps most, so frequent collections only cost time."""
+    """Collects garbage rarely: a run makes millions of objects and keeps most."""
     thresholds = gc.get_threshold()
     gc.set_threshold(1_000_000)
     try:
@@ -196,3 +197,41 @@ def engine_options(settings: Settings) -> EngineOptions:
         live_layers=settings.live_layers,
         scheduler=settings.scheduler,
     )
+
+
+@contextmanager
+def _open_memos(target: Target, settings: Settings) -> Iterator[Exchange | None]:
+    """Caches the name index's answers, so that the next run parses only the files that changed."""
+    if not settings.cache:
+        yield None
+        return
+    filled: dict[str, Memo] = {}
+    with closing(Cache(settings.cache_dir, settings.cache_limit_mb)) as cache:
+
+        def exchange(memo: Memo) -> Memo | None:
+            # A memo checks its files by digest, so the key need only find a similar tree.
+            tops = sorted({path.partition("/")[0] for path in target.headers if "/" in path})
+            key = f"names:{digest(product_version(), tops, settings.only, settings.configs)}"
+            filled.setdefault(key, memo)
+            return cache.get(key, Memo)
+
+        yield exchange
+        cache.put_many(filled)
+
+
+def _record_either_way(record: Callable[[Setup], Facts], setup: Setup) -> Facts:
+    """Records a config, with relaxed template template arguments if more headers compile so.
+
+    By default clang 18 refuses `Box<std::vector>` for a `template <class> class` parameter. With
+    the flag, it finds some partial specializations ambiguous. GCC and clang 19 accept both.
+    """
+    facts = record(setup)
+    errors = (error for outcome in facts.outcomes.values() for error in outcome.errors)
+    if setup.libclang or not any(map(Kind.TEMPLATE_TEMPLATE_MISMATCH.matches, errors)):
+        return facts
+    relaxed = replace(setup, arguments=(*setup.arguments, "-frelaxed-template-template-args"))
+    return max(facts, record(relaxed), key=_compiling)
+
+
+def _compiling(facts: Facts) -> int:
+    return sum(bool(outcome.compiles) for outcome in facts.outcomes.values())

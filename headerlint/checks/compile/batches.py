@@ -85,7 +85,7 @@ class Batches:
         return [*(batch.headers for batch in batches), *alone]
 
     def in_order(self, headers: Iterable[str]) -> list[str]:
-        """Those that read least come first, so each stands ahead of all that include it."""
+        """Sorts headers by how much they read, so each stands ahead of all that include it."""
 
         def size(header: str) -> tuple[int, int, str]:
             files = self._files.get(header, 0)

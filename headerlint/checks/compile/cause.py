@@ -1,11 +1,15 @@
-"""One reason why one header fails, before causes are gathered into findings."""
+"""What is concluded about one header: its verdict, and each reason why it fails."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from headerlint.catalog.backends import Backend
+from headerlint.context.surface import Sign
+from headerlint.context.target_context import TargetContext
 from headerlint.model.facts import Position
 from headerlint.model.names import TextDeclaration
-from headerlint.model.report import Related
+from headerlint.model.report import Related, Role, Status
 
 
 class CompileRule(StrEnum):
@@ -39,10 +43,19 @@ class Cause:
     supplier: str | None = None
     """For a missing file: the project or the folder that would bring it, and others with it."""
     declaration: TextDeclaration | None = None
-    doubt: str | None = None
-    """Why the cause is uncertain, which lowers it to a warning."""
-    excuse: str | None = None
-    """Why the cause is harmless, which lowers it to a note."""
+    behind: str | None = None
+    """An include above it that was not found, and whose file might declare the name."""
+    is_dependency: bool = False
+    """The missing file is of a library that users are told to install."""
+    refusal: str = ""
+    """The text of the `#error`, if it is one."""
+    needs_reproducing: bool = False
+    """The help goes on with how to see the error, which depends on the compiler."""
+
+    @property
+    def is_missing_file(self) -> bool:
+        """Whether shipping or declaring a file mends it, for every header that includes that."""
+        return self.rule in (CompileRule.UNSHIPPED_INCLUDE, CompileRule.EXTERNAL_INCLUDE)
 
     @property
     def is_misplaced_file(self) -> bool:
@@ -53,3 +66,34 @@ class Cause:
     @property
     def identity(self) -> tuple[CompileRule, str, str]:
         return (self.rule, self.subject, self.at.path)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One header's status under one config."""
+
+    status: Status
+    reason: str | None = None
+    causes: Sequence[Cause] = ()
+    checked: bool = True
+    """False if no compile under this config showed whether all of its code is sound."""
+    role: tuple[Role, str] | None = None
+    """A role that only its failure showed, with the evidence."""
+    sign: Sign | None = None
+    """What shows that the library's ordinary users never meet its failure."""
+    awaits: tuple[str, ...] = ()
+    """The declared dependencies that it needs and that were not supplied."""
+
+
+def under_guard(context: TargetContext, backend: Backend, condition: str | None = None) -> str:
+    """Words a backend's guard, as "under `#ifdef USE_CUDA`". `condition` overrides its own."""
+    guard = context.guard(backend) if condition is None else as_directive(condition)
+    return f"under `{guard}`" if guard else f"under a macro that only {backend.title} builds define"
+
+
+def as_directive(condition: str) -> str:
+    for start, directive in (("defined(", "#ifdef"), ("!defined(", "#ifndef")):
+        macro = condition.removeprefix(start).removesuffix(")")
+        if condition.startswith(start) and macro.isidentifier():
+            return f"{directive} {macro}"
+    return f"#if {condition}"

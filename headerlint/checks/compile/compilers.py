@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 
 from headerlint.checks.compile.batches import Batches
@@ -10,47 +10,85 @@ from headerlint.checks.compile.context import ConfigContext
 from headerlint.checks.compile.scanning import has_same_library, own_builtins, own_setup
 from headerlint.checks.compile.sifting import Batch, sift
 from headerlint.checks.compile.verdicts import judge
+from headerlint.checks.context import RuleContext
 from headerlint.context.run import Run
 from headerlint.engine.cache import snapshot
+from headerlint.engine.run.limits import default_jobs, default_memory_limit
 from headerlint.errors import SettingsError
-from headerlint.frontend.compilers.compiler import Invocation, UnfitError, without_werror
+from headerlint.frontend.compilers.compiler import Compiler, Invocation, UnfitError, without_werror
 from headerlint.frontend.compilers.messages import Reader
 from headerlint.frontend.compilers.process import Runner
 from headerlint.model.facts import Facts, Outcome, Probe
-from headerlint.model.report import CompilerRow, Finding, Notice, Status
-from headerlint.model.setup import Language
+from headerlint.model.report import CompilerRow, Notice, Status
+from headerlint.model.setup import Language, Setup
 from headerlint.model.wording import count, listing
 
 
-@dataclass
-class CompilerResults:
-    rows: list[CompilerRow] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-    notices: list[Notice] = field(default_factory=list)
+class CompilerContext(RuleContext):
+    """What one `--compiler` makes of the headers that libclang accepts under one config."""
+
+    def __init__(self, libclangs: ConfigContext, invocation: Invocation) -> None:
+        super().__init__(libclangs.configs)
+        self.run = libclangs.run
+        name, config = invocation.compiler.name, invocation.setup.name
+        facts = _record(libclangs, invocation)
+        lost = {h: each.lost for h, each in facts.outcomes.items() if each.compiles is None}
+        failed = tuple(sorted(h for h, each in facts.outcomes.items() if each.compiles is False))
+        checked = len(facts.outcomes) - len(lost)
+        self.row = CompilerRow(name=name, config=config, checked=checked, failed=failed)
+        record = partial(_record_further, self.run, invocation)
+        self.verdicts = judge(facts, self.run.context, record) if failed else None
+        rows = self.verdicts.rows if self.verdicts else ()
+        exempt = (row for row in rows if row.status in (Status.BACKEND, Status.FRAGMENT))
+        if headers := [row.path for row in exempt if row.compiles is False]:
+            why = "which are no faults, as each is a backend's header or a fragment"
+            self.notify(f"{name} also rejects {listing(headers)}, {why}.")
+        lost |= {row.path: row.reason for row in rows if row.status is Status.UNCHECKED}
+        for reason in sorted(set(lost.values()), key=str):
+            headers = sorted(header for header, why in lost.items() if why == reason)
+            which = f"{count(len(headers), 'header')} under {config} ({listing(headers)})"
+            self.notify(f"{name} gave no verdict on {which}: {reason}.", incomplete=True)
+
+
+def compiler_contexts(
+    configs: Sequence[ConfigContext], invocations: Sequence[Invocation]
+) -> list[CompilerContext]:
+    """Compiles each config's headers with the compilers that stand for it."""
+    return [
+        CompilerContext(config, invocation)
+        for config in configs
+        for invocation in invocations
+        if invocation.setup.name == config.facts.setup.name
+    ]
+
+
+def fit(compiler: Compiler, setups: Sequence[Setup]) -> tuple[list[Invocation], dict[str, str]]:
+    """The compiler under each config that it can stand for, and by config why it cannot."""
+    fitting, refusals = [], {}
+    for setup in setups:
+        try:
+            fitting.append(Invocation(compiler, setup))
+        except UnfitError as why:
+            refusals[setup.name] = f"{compiler.name} cannot stand for {setup.name}: {why}."
+    return fitting, refusals
 
 
 def fit_compilers(run: Run) -> tuple[list[Invocation], list[Notice]]:
     """Pairs each `--compiler` with the configs that it can stand for, and says what is left."""
-    fitting: list[Invocation] = []
-    refusals: dict[str, list[str]] = {setup.name: [] for setup in run.setups}
-    for compiler in run.compilers:
-        for setup in run.setups:
-            try:
-                fitting.append(Invocation(compiler, setup))
-            except UnfitError as why:
-                refusals[setup.name].append(
-                    f"{compiler.name} cannot stand for {setup.name}: {why}."
-                )
-        if not any(each.compiler is compiler for each in fitting):
+    fits = [fit(compiler, run.setups) for compiler in run.compilers]
+    for invocations, refusals in fits:
+        if not invocations:
             raise SettingsError(
-                f"--compiler: {refusals[run.setups[0].name][-1]}",
+                f"--compiler: {refusals[run.setups[0].name]}",
                 "Name a compiler for that platform, or with --config a platform for this compiler.",
             )
+    fitting = [each for invocations, _ in fits for each in invocations]
     covered = {each.setup.name for each in fitting}
     notices = [
-        Notice(message=message, incomplete=config not in covered)
-        for config, messages in refusals.items()
-        for message in messages
+        Notice(message=refusals[setup.name], incomplete=setup.name not in covered)
+        for setup in run.setups
+        for _, refusals in fits
+        if setup.name in refusals
     ]
     return fitting, [*notices, *(notice for each in fitting for notice in differences(each))]
 
@@ -64,35 +102,6 @@ def differences(invocation: Invocation) -> Iterator[Notice]:
     if invocation.dropped:
         options = listing(invocation.dropped)
         yield Notice(message=f"{compiler.name} ran without {options}, which it does not know.")
-
-
-def runner_for(run: Run) -> Runner:
-    return Runner(run.settings.jobs, run.settings.timeout, run.settings.memory_limit_mb)
-
-
-def check_with_compilers(run: Run, configs: Sequence[ConfigContext]) -> CompilerResults:
-    """The failures that only a `--compiler` shows."""
-    invocations, notices = fit_compilers(run)
-    results = CompilerResults(notices=notices)
-    for context in configs:
-        for invocation in invocations:
-            if invocation.setup.name == context.facts.setup.name:
-                _check(context, invocation, results)
-    return results
-
-
-def _check(context: ConfigContext, invocation: Invocation, results: CompilerResults) -> None:
-    name, config = invocation.compiler.name, invocation.setup.name
-    facts = _record(context, invocation)
-    lost = {header: each.lost for header, each in facts.outcomes.items() if each.compiles is None}
-    failed = sorted(header for header, each in facts.outcomes.items() if each.compiles is False)
-    checked = len(facts.outcomes) - len(lost)
-    results.rows.append(
-        CompilerRow(name=name, config=config, checked=checked, failed=tuple(failed))
-    )
-    if failed:
-        lost |= _diagnose(context.run, invocation, facts, results)
-    results.notices += unanswered(f"{name} gave no verdict on", config, lost)
 
 
 def _record(context: ConfigContext, invocation: Invocation) -> Facts:
@@ -112,41 +121,11 @@ def _record(context: ConfigContext, invocation: Invocation) -> Facts:
 def _record_further(
     run: Run, invocation: Invocation, headers: Sequence[str], flags: tuple[str, ...]
 ) -> Facts:
-    """For the diagnosis, which may ask about a fragment's parent that was not selected."""
+    """Compiles headers that were not selected, such as a fragment's parent, for the diagnosis."""
     setup = replace(invocation.setup, arguments=(*invocation.setup.arguments, *flags))
     libclangs = run.engine.record(setup, headers)
     own = _record(ConfigContext(run, libclangs), Invocation(invocation.compiler, setup))
     return replace(libclangs, outcomes={**libclangs.outcomes, **own.outcomes})
-
-
-def _diagnose(
-    run: Run, invocation: Invocation, facts: Facts, results: CompilerResults
-) -> dict[str, str | None]:
-    """Adds the causes of the failures. Returns the headers that have none, each with why."""
-    name = invocation.compiler.name
-    verdicts = judge(facts, run.context, partial(_record_further, run, invocation))
-    results.findings += (
-        replace(finding, compilers=(name,), help=finding.help.replace(_REPRO, _ALONE % name))
-        for finding in verdicts.findings
-        if finding.rule in run.rules
-    )
-    excused = (row for row in verdicts.rows if row.status in (Status.BACKEND, Status.FRAGMENT))
-    if headers := [row.path for row in excused if row.compiles is False]:
-        why = "which are no faults, as each is a backend's header or a fragment"
-        results.notices.append(Notice(message=f"{name} also rejects {listing(headers)}, {why}."))
-    return {row.path: row.reason for row in verdicts.rows if row.status is Status.UNCHECKED}
-
-
-_REPRO = "`headerlint repro` prints a command that shows the error"
-_ALONE = "%s shows the error in a file that includes only the header"
-
-
-def unanswered(opening: str, config: str, reasons: Mapping[str, str | None]) -> Iterator[Notice]:
-    """Makes the run incomplete, with one notice for each reason."""
-    for reason in sorted(set(reasons.values()), key=str):
-        headers = sorted(header for header, why in reasons.items() if why == reason)
-        message = f"{opening} {count(len(headers), 'header')} under {config} ({listing(headers)})"
-        yield Notice(message=f"{message}: {reason}.", incomplete=True)
 
 
 def libclangs_batches(context: ConfigContext) -> Iterator[tuple[Language, Batches]]:
@@ -166,7 +145,7 @@ def libclangs_batches(context: ConfigContext) -> Iterator[tuple[Language, Batche
 def compile_in_batches(
     context: ConfigContext, invocation: Invocation | None, warnings: Sequence[str] = ()
 ) -> Iterator[tuple[Batches, list[tuple[Batch, Outcome]]]]:
-    """For each language, its plan and what `sift` makes of it. No invocation means libclang.
+    """Yields each language's plan and what `sift` makes of it. No invocation means libclang.
 
     With `warnings`, those flags are added, and no warning is an error.
     """
@@ -175,9 +154,7 @@ def compile_in_batches(
         if invocation is None:
             compile_all = partial(_with_libclang, context, language, batches, warnings)
         else:
-            setup, builtins = own_setup(invocation, language), own_builtins(invocation, language)
-            scan = run.engine.scan(setup, language, list(batches.paths.values()), builtins)
-            libclangs, batches = batches, Batches(scan, batches.paths)
+            libclangs, batches = batches, _own_batches(run, invocation, language, batches.paths)
             # A missing include hides no warning, so only a verdict needs the stricter plan.
             if not warnings:
                 same = language is Language.C or has_same_library(invocation)
@@ -185,6 +162,22 @@ def compile_in_batches(
             del libclangs
             compile_all = partial(_with_compiler, run, invocation, language, batches, warnings)
         yield batches, sift(batches, compile_all, exact=run.settings.exact)
+
+
+def compile_alone(
+    run: Run, invocation: Invocation, language: Language, headers: Sequence[str]
+) -> list[Outcome]:
+    """Compiles each header by itself with a real compiler."""
+    paths = {header: os.path.abspath(run.target.files[header]) for header in headers}
+    batches = _own_batches(run, invocation, language, paths)
+    return _with_compiler(run, invocation, language, batches, (), [[header] for header in headers])
+
+
+def _own_batches(
+    run: Run, invocation: Invocation, language: Language, paths: Mapping[str, str]
+) -> Batches:
+    setup, builtins = own_setup(invocation, language), own_builtins(invocation, language)
+    return Batches(run.engine.scan(setup, language, list(paths.values()), builtins), paths)
 
 
 def _with_libclang(
@@ -208,7 +201,9 @@ def _with_compiler(
     warnings: Sequence[str],
     todo: Sequence[Batch],
 ) -> list[Outcome]:
-    compiler, runner = invocation.compiler, runner_for(run)
+    compiler, settings = invocation.compiler, run.settings
+    memory = (settings.memory_limit_mb or 0) << 20 or default_memory_limit(settings.jobs or 1)
+    runner = Runner(settings.jobs or default_jobs(), settings.timeout, memory)
     command = invocation.warn(language, warnings) if warnings else invocation.check(language)
     reader = Reader(compiler.family, batches.scan.sources.naming, run.context.names.source_line)
     # The digests name each file by its path under a folder, so the folders may move.

@@ -1,51 +1,75 @@
 """Chooses the headers that `--confirm-with` compiles, and adds its results to the findings."""
 
-import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
 
 from headerlint.catalog.rules import Trait, has_trait
-from headerlint.gate.scope import RunScope
+from headerlint.checks.compile.compilers import compile_alone, differences, fit
+from headerlint.context.run import Run
+from headerlint.frontend.compilers.compiler import Compiler
+from headerlint.frontend.diagnostics import mentions
 from headerlint.model.facts import Diagnostic, Outcome, Position
-from headerlint.model.report import Finding, Notice, Report
+from headerlint.model.report import Finding, Notice, Report, Status
 from headerlint.model.setup import Language
 from headerlint.model.wording import count, listing
 
 _LONGEST_QUOTE = 160
 
 
-@dataclass(frozen=True, order=True)
-class HeaderProbe:
+class _Question(NamedTuple):
     config: str
-    header: str
     language: Language
+    header: str
 
 
-def choose_questions(report: Report, configs: Collection[str]) -> dict[Finding, HeaderProbe | None]:
-    """For each failure, the header that shows it best; None if none of `configs` has it."""
-    scope = RunScope(report)
-    in_c = {(row.config, row.path) for row in report.headers if row.language == Language.C}
+def with_opinions(report: Report, run: Run, name: str) -> Report:
+    """The report, with the opinion of the compiler `name` on each failure."""
+    fitting, refusals = fit(replace(Compiler.find(name, "--confirm-with"), name=name), run.setups)
+    questions = _choose_questions(report, refusals)
+    asked = sorted(set(filter(None, questions.values())))
+    answers: dict[_Question, Outcome] = {}
+    for invocation, language in product(fitting, Language):
+        if batch := [each for each in asked if each[:2] == (invocation.setup.name, language)]:
+            outcomes = compile_alone(run, invocation, language, [each.header for each in batch])
+            answers.update(zip(batch, outcomes, strict=True))
+    judged = {
+        finding: _with_verdict(finding, question.header, answers[question], name)
+        for finding, question in questions.items()
+        if question
+    }
+    summary = _summary(judged.values(), name, len(questions) - len(judged))
+    notices = [Notice(message=message) for message in (*refusals.values(), summary)]
+    notices += (notice for each in fitting for notice in differences(each))
+    findings = tuple(judged.get(finding, finding) for finding in report.findings)
+    return replace(report, findings=findings, notices=(*report.notices, *notices))
+
+
+def _choose_questions(report: Report, unfit: Collection[str]) -> dict[Finding, _Question | None]:
+    """For each failure, the header that shows it best; None if only `unfit` configs have it."""
+    failed = {(row.config, row.path): row for row in report.headers if row.status is Status.FAILED}
     causes = Counter(header for finding in report.findings for header in finding.affected)
-    questions: dict[Finding, HeaderProbe | None] = {}
+    questions: dict[Finding, _Question | None] = {}
     for finding in report.findings:
-        for config in scope.configs_of(finding):
-            broken = scope.broken_by(finding, config)
-            if broken and config not in configs:
+        if finding.compilers or not has_trait(finding.rule, Trait.BREAKS_HEADERS):
+            continue
+        for config in finding.configs:
+            broken = [header for header in finding.affected if (config, header) in failed]
+            if broken and config in unfit:
                 questions[finding] = None
             elif broken:
                 header = min(broken, key=lambda h: (h != finding.path, causes[h], h))
-                language = Language.C if (config, header) in in_c else Language.CXX
-                questions[finding] = HeaderProbe(config, header, language)
+                language = Language(failed[config, header].language)
+                questions[finding] = _Question(config, language, header)
                 break
     return questions
 
 
-def with_verdict(
-    finding: Finding, question: HeaderProbe, answer: Outcome, compiler: str
-) -> Finding:
+def _with_verdict(finding: Finding, header: str, answer: Outcome, compiler: str) -> Finding:
     """The finding with the compiler's opinion. Its severity stays: clang's users still meet it."""
-    header, said = question.header, (answer.lost or _first_error(answer))[:_LONGEST_QUOTE]
+    said = (answer.lost or _first_error(answer))[:_LONGEST_QUOTE]
     confirmed = None
     if answer.compiles:
         confirmed = False
@@ -64,11 +88,7 @@ def with_verdict(
     return replace(finding, confirmed=confirmed, remarks=(*finding.remarks, remark))
 
 
-def summary(
-    judged: Sequence[Finding], compiler: str, objections: Mapping[str, str], unasked: int
-) -> Iterator[Notice]:
-    for config, objection in objections.items():
-        yield Notice(message=f"{compiler} cannot stand for {config}: {objection}.")
+def _summary(judged: Collection[Finding], compiler: str, unasked: int) -> str:
     disputed = [f"{f.path}:{f.line}" for f in judged if f.confirmed is False]
     confirmed = sum(finding.confirmed is True for finding in judged)
     message = f"{compiler} confirms {confirmed:,} of {count(len(judged) + unasked, 'failure')}."
@@ -78,7 +98,7 @@ def summary(
         message += f" On {unclear:,} it fails elsewhere in the header or gives no verdict."
     if unasked:
         message += f" It was not asked about {unasked:,}, for want of a config it can stand for."
-    yield Notice(message=message if judged or unasked else f"No failure to put to {compiler}.")
+    return message if judged or unasked else f"No failure to put to {compiler}."
 
 
 def _errors(answer: Outcome) -> list[Diagnostic]:
@@ -102,5 +122,4 @@ def _shows(finding: Finding, answer: Outcome) -> bool:
     if any((place.path, place.line) == (finding.path, finding.line) for place in places):
         return True
     name = finding.subject.rpartition("::")[2]
-    mention = re.compile(rf"(?<![\w/]){re.escape(name)}(?![\w/])")
-    return bool(name) and any(mention.search(error.message) for error in errors)
+    return bool(name) and any(mentions(error, name) for error in errors)

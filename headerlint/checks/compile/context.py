@@ -10,7 +10,7 @@ from headerlint.checks.compile.verdicts import Verdicts, judge, sdk_bound
 from headerlint.checks.context import RuleContext
 from headerlint.context.run import Run
 from headerlint.model.facts import Extract, Facts, Outcome, Probe
-from headerlint.model.report import Finding, Status
+from headerlint.model.report import Status
 from headerlint.model.wording import listing
 
 T = TypeVar("T")
@@ -46,10 +46,6 @@ class ConfigContext(RuleContext):
             and aliases.get(row.path) not in self.facts.outcomes
         }
         return ConfigScope(self.facts, self.run.context, statuses)
-
-    def compile_findings(self, rule: str) -> list[Finding]:
-        """One classifier names the cause of every failure, and each compile rule picks its own."""
-        return [finding for finding in self.verdicts.findings if finding.rule == rule]
 
     def compile(self, probes: Sequence[Probe]) -> list[Outcome]:
         return self.run.engine.compile(self.facts.setup, probes) if probes else []

@@ -1,6 +1,6 @@
-"""From one header's errors to its independent causes."""
+"""Turns one header's errors into its independent causes."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from posixpath import basename
@@ -15,6 +15,7 @@ from headerlint.checks.compile.reach import Reachability
 from headerlint.context.target_context import TargetContext
 from headerlint.cxx.conditions import macros_in
 from headerlint.model.facts import Diagnostic, Facts, Outcome, Position, is_outside
+from headerlint.model.graph import reachable
 from headerlint.model.names import IncludeLine
 from headerlint.model.setup import Language
 
@@ -64,7 +65,7 @@ class Diagnoser:
         return next(filter(None, (self.includes.gap(line.written) for line in missing)), None)
 
     def _beyond_config(self, header: str) -> tuple[Backend, str] | None:
-        """A config that has a backend may still lack part of its SDK, and its device compiler."""
+        """The config's backend, if the header needs its compiler or a part that its SDK lacks."""
         outcome = self.facts.outcomes[header]
         for backend in self._context.marks(header):
             for missing in outcome.missing:
@@ -83,11 +84,12 @@ class Diagnoser:
         if all(cause.at.path == header for cause in needs):
             return list(causes)
         leading = {path: self.reach.leading_to(path) for path in {c.at.path for c in causes}}
-        crossings, neutral, pending = [], {header}, [header]
-        while pending:
-            for include in self.reach.includes(pending.pop()):
+        crossings = []
+
+        def neutral_includes(path: str) -> Iterator[str]:
+            for include in self.reach.includes(path):
                 file = include.resolved
-                if file is None or file in neutral or not any(file in s for s in leading.values()):
+                if file is None or file == header or not any(file in s for s in leading.values()):
                     continue
                 marks = {backend.name: backend for backend in self.owners.marks(file)}
                 behind = [c for c in needs if c.backend in marks and file in leading[c.at.path]]
@@ -95,8 +97,9 @@ class Diagnoser:
                     backend = marks[behind[0].backend or ""]
                     crossings.append(self.includes.crossing(include, backend, behind[0]))
                 else:
-                    neutral.add(file)
-                    pending.append(file)
+                    yield file
+
+        neutral = reachable([header], neutral_includes)
         kept = [c for c in causes if c.at.path in neutral or (c.backend and c not in needs)]
         return [*crossings, *kept] or list(causes)
 
@@ -198,9 +201,9 @@ class Diagnoser:
             if cause.declaration is None and cause.backend is None:
                 # Nearly any header brings the C library's names along.
                 if "::" in cause.subject:
-                    causes.append(_doubted(cause, outcome.missing[0].written))
+                    causes.append(replace(cause, behind=outcome.missing[0].written))
             else:
-                causes.append(_doubted(cause, unshipped[0].subject) if unshipped else cause)
+                causes.append(replace(cause, behind=unshipped[0].subject) if unshipped else cause)
         return causes
 
     def _may_be_real(self, error: Diagnostic) -> bool:
@@ -241,19 +244,44 @@ def _is_covered(cause: Cause, known: Iterable[Cause]) -> bool:
     )
 
 
-def _doubted(cause: Cause, missing: str) -> Cause:
-    return replace(cause, doubt=f"The missing `{missing}` may bring this name with it.")
-
-
 def _unexplained(header: str, outcome: Outcome) -> Cause:
-    """No line of the library is to blame, as when a dependency lacks one of its own files."""
+    """The cause when no line of the library is to blame, as when a dependency lacks a file."""
     outside = next((line for line in outcome.missing if is_outside(line.path)), None)
     if outside is None:
         rule, subject, message = CompileRule.COMPILE_ERROR, "", "does not compile alone"
     else:
         rule, subject = CompileRule.EXTERNAL_INCLUDE, outside.written
         message = f"needs `{subject}`, which `{outside.path}` includes and which was not found"
-    advice = "`headerlint repro` prints a command that shows the error."
-    return Cause(
-        rule=rule, subject=subject, at=Position(header, 1, 1), message=message, help=advice
-    )
+    at = Position(header, 1, 1)
+    return Cause(rule=rule, subject=subject, at=at, message=message, needs_reproducing=True)
+
+
+Record = Callable[[Sequence[str], tuple[str, ...]], Facts]
+"""Compiles each of some headers alone, with flags added to the config's."""
+
+
+class Compiles:
+    """The run's compiles, and further ones on demand: no verdict depends on what was selected."""
+
+    def __init__(self, facts: Facts, context: TargetContext, record: Record) -> None:
+        self.selected = Diagnoser(facts, context)
+        self.headers = frozenset(context.target.headers)
+        self._context = context
+        self._record = record
+        self._further: dict[tuple[str, tuple[str, ...]], Diagnoser] = {}
+
+    def of(self, header: str, flags: tuple[str, ...] = ()) -> Diagnoser:
+        if not flags and header in self.selected.facts.outcomes:
+            return self.selected
+        self.prepare([header], flags)
+        return self._further[header, flags]
+
+    def prepare(self, headers: Sequence[str], flags: tuple[str, ...] = ()) -> None:
+        """Compiles several headers together, which is quicker than one by one."""
+        known = () if flags else self.selected.facts.outcomes
+        if new := [h for h in headers if h not in known and (h, flags) not in self._further]:
+            diagnoser = Diagnoser(self._record(new, flags), self._context)
+            self._further.update({(header, flags): diagnoser for header in new})
+
+    def compiles(self, header: str, flags: tuple[str, ...] = ()) -> bool | None:
+        return self.of(header, flags).facts.outcomes[header].compiles

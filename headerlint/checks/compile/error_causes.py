@@ -7,10 +7,9 @@ from functools import cache, lru_cache
 
 from headerlint.catalog.backends import Backend
 from headerlint.catalog.standard_names import load_standard_names
-from headerlint.checks.compile.advice import as_directive
 from headerlint.checks.compile.backend_names import BackendNames
 from headerlint.checks.compile.cascade import callees
-from headerlint.checks.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule
+from headerlint.checks.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule, as_directive
 from headerlint.checks.compile.include_causes import IncludeCauses
 from headerlint.checks.compile.name_causes import NameCauses
 from headerlint.checks.compile.reach import Reachability
@@ -106,7 +105,7 @@ class ErrorCauses:
         return wanted is not None and any(b in backends for b in self._owners.sdks_with(wanted))
 
     def has_lost_qualifier(self, error: Diagnostic) -> bool:
-        """After `unknown::`, clang goes on as if the rest had no qualifier."""
+        """Whether the name follows an unknown qualifier, which clang drops before it goes on."""
         wanted, at = self.wanted(error), error.position
         before = self._names.source_line(at.path, at.line)[: at.column - 1]
         return wanted is not None and not wanted.namespace and before.endswith("::")
@@ -125,12 +124,12 @@ class ErrorCauses:
         return not declaration.hidden_scope and any(name.startswith(prefix) for name in lookups)
 
     def about_macro(self, header: str, error: Diagnostic, language: Language) -> Cause | None:
-        """An undefined macro or a backend's keyword, which clang reports as bad syntax."""
+        """Finds an undefined macro or a backend's keyword, which clang reports as bad syntax."""
         at = self.site(error)
         return self._undefined(self._suspects(at, error), header, at, language) if at else None
 
     def about_callee(self, header: str, error: Diagnostic, language: Language) -> Cause | None:
-        """An undefined macro, which clang does not report if an argument is undeclared too."""
+        """Finds an undefined macro, which clang does not report if an argument is unknown too."""
         at = self.site(error) if self.wanted(error) else None
         if at is None or not self._calls_macro(at.path):
             return None
@@ -159,7 +158,7 @@ class ErrorCauses:
         return None
 
     def about_type(self, error: Diagnostic, language: Language) -> Cause | None:
-        """In `void (Unknown)`, clang takes an undeclared type for bad syntax."""
+        """Finds the undeclared type in `void (Unknown)`, which clang takes for bad syntax."""
         is_syntax = Kind.UNCLOSED_PARENTHESIS.matches(error)
         cause = self._as_written(error.position, language) if is_syntax else None
         if cause is None or cause.rule is CompileRule.COMPILE_ERROR:
@@ -182,7 +181,7 @@ class ErrorCauses:
         return self._name_causes.explain(wanted, at, Language.CXX)
 
     def in_system_header(self, header: str, error: Diagnostic) -> list[Cause]:
-        """For an error that no line of the library instantiated: the includes that led to it."""
+        """Blames the includes that led to an error which no line of the library instantiated."""
         path = error.position.path
         lines = self._system_includes(header)
         name = path.partition("/")[2]
@@ -238,7 +237,7 @@ class ErrorCauses:
             self._related(p.path, p.line, text) for p, text in notes if not is_outside(p.path)
         ]
         if wanted is None or wanted.member:
-            advice = "Mend this line; `headerlint repro` prints a command that shows the error."
+            advice = "Mend this line; "
         elif wanted.definition:
             advice = (
                 "No installed header defines it ahead of this line. Move this code out of line."
@@ -252,6 +251,7 @@ class ErrorCauses:
             message=error.message,
             help=advice,
             related=tuple(related[:_NOTES_SHOWN]),
+            needs_reproducing=wanted is None or wanted.member,
         )
 
     def _refusal(self, error: Diagnostic) -> Cause:
@@ -266,6 +266,7 @@ class ErrorCauses:
             at=at,
             backend=backend.name if backend else None,
             message=f"stops with `#error`: {error.message}",
+            refusal=error.message,
             help=self._refusal_advice(conditions, at.path),
         )
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from headerlint.checks.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule
-from headerlint.checks.compile.compiles import Compiles
-from headerlint.context.surface.paths import stem
+from headerlint.checks.compile.diagnosis import Compiles
+from headerlint.context.surface.vocabulary import stem
 from headerlint.context.target_context import TargetContext
 from headerlint.model.facts import Preprocessed
 from headerlint.model.globs import matches
@@ -81,13 +81,13 @@ def _refuses(header: str, causes: Sequence[Cause], context: TargetContext) -> Fr
         named = tuple(
             line
             for line in includers
-            if re.search(rf"\b{re.escape(posixpath.basename(line.path))}\b", cause.message)
+            if re.search(rf"\b{re.escape(posixpath.basename(line.path))}\b", cause.refusal)
             or any(d.name in tested and d.line < line.line for d in names.declared_in(line.path))
         )
         above = islice(context.surface.includers(header), _INCLUDERS_READ)
         if (
             named
-            or _WARNS_OFF.search(cause.message)
+            or _WARNS_OFF.search(cause.refusal)
             or any(names.declared_as(path, macro) for path in above for macro in tested)
         ):
             return Fragment("its `#error` forbids including it alone", named or tuple(includers))
@@ -142,7 +142,7 @@ def _in_braces(header: str, causes: Sequence[Cause], context: TargetContext) -> 
 
 
 def _is_in_more_than_linkage(above: Sequence[str]) -> bool:
-    """A whole C header is often included inside `extern "C" { ... }`."""
+    """Whether a brace is open other than that of `extern "C"`, which may hold whole headers."""
     opened: list[bool] = []
     for brace in _BRACE.finditer("\n".join(above)):
         opened = opened[:-1] if brace[0] == "}" else [*opened, brace[0] == "{"]
@@ -177,7 +177,7 @@ def _marked_internal(
 
 
 def part_of_umbrella(header: str, compiles: Compiles, context: TargetContext) -> Fragment | None:
-    """Some libraries are written to be included whole: no part includes what it needs.
+    """Recognises a part of a library that is included whole, where no part includes its needs.
 
     That is a design only if most of the umbrella's headers are alike. A single one that fails
     among sound ones has forgotten an include.

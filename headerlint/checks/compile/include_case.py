@@ -14,7 +14,6 @@ RULE = "include-case"
 
 @checks(ConfigContext, RULE)
 def check(context: ConfigContext) -> Iterator[Finding | RepeatableFault]:
-    yield from context.compile_findings(RULE)
     # Where the file system ignores case the header compiles, so only its spelling shows the fault.
     if context.facts.setup.ignore_case:
         yield from _misspelled(context.scope)

@@ -10,10 +10,9 @@ from posixpath import basename
 from headerlint.catalog.backends import Backend
 from headerlint.catalog.dependencies import missing_dependency
 from headerlint.catalog.standard_names import load_standard_names
-from headerlint.checks.compile.advice import under_guard
 from headerlint.checks.compile.backend_names import BackendNames
-from headerlint.checks.compile.cause import Cause, CompileRule
-from headerlint.checks.compile.families import include_families
+from headerlint.checks.compile.cause import Cause, CompileRule, under_guard
+from headerlint.context.siblings import families
 from headerlint.context.target_context import TargetContext
 from headerlint.model.facts import Facts, Include, Position, is_outside
 from headerlint.model.report import Related
@@ -51,7 +50,7 @@ class IncludeCauses:
     def crossing(
         self, include: Include, backend: Backend, need: Cause | None = None, family: str = ""
     ) -> Cause:
-        """Neutral code includes an SDK's header, or a backend header that fails at `need`."""
+        """Blames neutral code for including an SDK's header, or one that fails at `need`."""
         what, needs = (family, "need") if family else (f"`{include.written}`", "needs")
         guard, here = under_guard(self._context, backend), f"needs {backend.title} here"
         return Cause(
@@ -65,7 +64,7 @@ class IncludeCauses:
         )
 
     def beside(self, at: Position, written: str) -> Cause:
-        """The compiler found an include in angle brackets only next to the file that has it."""
+        """Explains an include in angle brackets that is found only next to the file with it."""
         cause = self._explain(Include(at.path, at.line, written, None))
         if cause.supplier or cause.backend:
             return cause
@@ -100,7 +99,10 @@ class IncludeCauses:
     def _explain_file(self, missing: tuple[Include, ...]) -> list[Cause]:
         causes = []
         by_written = {include.written: include for include in reversed(missing)}
-        for glob, members in include_families(sorted(by_written)).items():
+        by_glob = families(sorted(name for name in by_written if "/" in name))
+        gathered = {name for members in by_glob.values() for name in members}
+        by_glob |= {name: (name,) for name in sorted(by_written.keys() - gathered)}
+        for glob, members in by_glob.items():
             lines = sorted(by_written[written] for written in members)
             each = [self._explain(include) for include in lines]
             # Some files of a generated family are named for a backend by chance, as cuDNN ops are.
@@ -113,7 +115,7 @@ class IncludeCauses:
         return sorted(causes, key=lambda cause: cause.at)
 
     def _explain(self, include: Include, family: str = "") -> Cause:
-        """`family`, such as "12 files `ops/*.h`", takes the include's place in the message."""
+        """Explains one include. A `family`, such as "12 files `ops/*.h`", stands for it."""
         written, at = include.written, self.position(include)
         if spelling := self._true_spelling(include):
             return Cause(
@@ -158,7 +160,7 @@ class IncludeCauses:
             help="Pass its package with `--with`, or its folder with `-I`, "
             "to check the code that uses it.",
             supplier=project,
-            excuse="It is a declared dependency.",
+            is_dependency=True,
         )
         if declared or self._context.is_dependency(written, self._setup):
             return dependency

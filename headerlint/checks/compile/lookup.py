@@ -7,6 +7,7 @@ from functools import cache
 from headerlint.cxx.macro_declarations import declared_by_macros
 from headerlint.cxx.name_index import NameIndex
 from headerlint.frontend.diagnostics import Wanted
+from headerlint.model.graph import reachable
 from headerlint.model.names import NameKind, Surroundings, TextDeclaration
 
 ScopePath = tuple[str, ...]
@@ -134,7 +135,7 @@ class Lookup:
         return named
 
     def _members(self, owner: ScopePath, name: str) -> Sequence[TextDeclaration]:
-        """`owner` may lack the namespaces around the class, as messages do."""
+        """A class's members of one name. `owner` may lack its namespaces, as in messages."""
         types = self._names.declarations(owner[-1]) if owner else ()
         return [
             member
@@ -160,7 +161,7 @@ class Lookup:
     def _in_hidden_scope(
         self, named: Sequence[TextDeclaration], around: Surroundings, project: str | None
     ) -> Sequence[TextDeclaration]:
-        """Where a macro opens the namespace, a bare name is taken to be of the same project."""
+        """The declarations that fit where a macro opens the namespace: those of one project."""
         return [
             d
             for d in named
@@ -178,16 +179,13 @@ class Lookup:
     def _with_used(self, scopes: Iterable[ScopePath]) -> set[ScopePath]:
         """The scopes, and all that using-directives bring into them."""
         directives = self._names.using_directives()
-        found = set(scopes)
-        pending = list(found)
-        while pending:
-            scope = pending.pop()
+
+        def used_in(scope: ScopePath) -> Iterable[ScopePath]:
             # Standard names come from the catalog; a library's additions to `std` are ignored.
             for used in {each.namespace for each in directives.get(scope, ())} - {("std",)}:
-                meanings = _meanings(scope, used) - found
-                found |= meanings
-                pending += meanings
-        return found
+                yield from _meanings(scope, used)
+
+        return reachable(scopes, used_in)
 
 
 def _starts(wanted: Wanted, around: Surroundings) -> list[ScopePath]:

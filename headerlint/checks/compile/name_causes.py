@@ -8,9 +8,8 @@ from dataclasses import replace
 from functools import cache
 
 from headerlint.catalog.standard_names import load_standard_names
-from headerlint.checks.compile.advice import as_directive, under_guard
 from headerlint.checks.compile.backend_names import BackendNames, Owner
-from headerlint.checks.compile.cause import Cause, CompileRule
+from headerlint.checks.compile.cause import Cause, CompileRule, as_directive, under_guard
 from headerlint.checks.compile.providers import Providers
 from headerlint.checks.compile.reach import Reachability
 from headerlint.context.target_context import TargetContext
@@ -42,7 +41,7 @@ class NameCauses:
         self._not_found: dict[tuple[Wanted, str], Cause] = {}
 
     def explain(self, wanted: Wanted, at: Position, language: Language) -> Cause | None:
-        """None if the name is unknown, or if nothing explains why this line does not see it."""
+        """Says why a line does not see a name; None if it is unknown or nothing explains that."""
         # A qualified name means the same all through a file, and may stand there many times.
         if known := self._not_found.get((wanted, at.path)):
             return replace(known, at=at)
@@ -96,7 +95,7 @@ class NameCauses:
         }
 
     def written_by_macro(self, wanted: Wanted, at: Position) -> Cause | None:
-        """A last resort, for a name that no line of the library plainly declares."""
+        """Explains a name that only a macro call declares, as a last resort."""
         found = (
             () if wanted.member else self._owners.lookup.through_macros(wanted, at.path, at.line)
         )
@@ -109,7 +108,7 @@ class NameCauses:
     def _declared_ahead(
         self, wanted: Wanted, reached: Sequence[TextDeclaration], at: Position
     ) -> Cause | None:
-        """The file defines the type further down, and counts on another to declare it first."""
+        """Explains a type that the file defines further down, and that another declares ahead."""
         if wanted.definition or not all(d.path == at.path and d.line >= at.line for d in reached):
             return None
         ahead = [
@@ -127,7 +126,7 @@ class NameCauses:
         return kinds[NameKind.FORWARD] > kinds[NameKind.TYPE] or "fwd" in path.lower()
 
     def _lacks_directive(self, wanted: Wanted, at: Position) -> Cause | None:
-        """The file reads the declaration, but not the `using namespace` that it counts on."""
+        """Explains a name whose declaration the file reads, but not its `using namespace`."""
         ways = self._owners.lookup.by_directive(wanted, at.path, at.line)
         if any(self._reach.reaches(at.path, path) for path, _ in ways):
             return None
@@ -145,7 +144,7 @@ class NameCauses:
         )
 
     def _is_in_std(self, wanted: Wanted, at: Position) -> bool:
-        """The name is a standard one, written bare inside `namespace std`."""
+        """Whether the name is a standard one, written bare inside `namespace std`."""
         if load_standard_names().find(f"std::{wanted.written}", Language.CXX, exact=True) is None:
             return False
         return self._names.surroundings(at.path, at.line).scope[:1] == ("std",)

@@ -1,4 +1,4 @@
-"""not-self-contained: a header uses a name without including the header that declares it."""
+"""Proposes the include that a header forgot, as the fix for not-self-contained."""
 
 import os
 import posixpath
@@ -6,16 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from headerlint.checks.compile.context import ConfigContext
 from headerlint.checks.fixes import Fault, Fix
-from headerlint.checks.registry import checks, fixes
+from headerlint.checks.registry import fixes
 from headerlint.cxx import placement
 from headerlint.model.report import Finding, NeededInclude, Status
 
 RULE = "not-self-contained"
-
-
-@checks(ConfigContext, RULE)
-def check(context: ConfigContext) -> list[Finding]:
-    return context.compile_findings(RULE)
 
 
 @fixes(RULE)
@@ -30,7 +25,7 @@ def fix(context: ConfigContext, findings: Sequence[Finding]) -> Iterator[Fix]:
 
 
 def _as_written_in(context: ConfigContext, need: NeededInclude) -> str:
-    """A header of the library goes in quotes where the file writes its like that way."""
+    """Spells the include: in quotes, if the file writes the library's own headers that way."""
     names, written = context.names, need.include[1:-1]
     own = [line.quoted for line in names.includes(need.path) if line.resolved]
     # In quotes, a file beside the includer would be found first.

@@ -4,11 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from headerlint.checks.compile.advice import as_directive
-from headerlint.checks.compile.cause import ERROR_DIRECTIVE
-from headerlint.checks.compile.compiles import Compiles
+from headerlint.checks.compile.cause import ERROR_DIRECTIVE, Verdict, as_directive
+from headerlint.checks.compile.diagnosis import Compiles
 from headerlint.checks.compile.fragments import Fragment
-from headerlint.checks.compile.verdict import Verdict
 from headerlint.context.surface.switches import switches_for, tests_platform
 from headerlint.context.target_context import TargetContext
 from headerlint.model.names import IncludeLine
@@ -45,7 +43,7 @@ class Parents:
         self._arguments = compiles.selected.facts.setup.arguments
 
     def judge(self, header: str, fragment: Fragment) -> Verdict:
-        """A fragment is as sound as its parent. One that no parent reaches is switched on."""
+        """Judges a fragment by its parent, with the macros that reach it if none does without."""
         ways = list(islice(self._ways(fragment.parents, frozenset({header})), _WAYS_TRIED))
         verdict = self._where_reached(header, ways) or self._where_switched_on(header, ways)
         reason = f"{fragment.evidence}; {verdict.reason}"
@@ -73,7 +71,7 @@ class Parents:
         )
 
     def _ways(self, lines: Sequence[IncludeLine], seen: frozenset[str]) -> Iterator[_Way]:
-        """Up to the nearest includers that are whole headers, the likeliest first."""
+        """Yields the ways up to the nearest includers that are whole headers, likeliest first."""
         is_public = self._context.surface.is_public
         fresh = [line for line in lines if line.path not in seen]
         fresh.sort(key=lambda line: (len(line.conditions), not is_public(line.path), line.path))
@@ -132,8 +130,8 @@ class Parents:
                 if causes and not is_backends and not refused:
                     note = f" (with `{' '.join(flags)}`)"
                     causes = [replace(cause, message=cause.message + note) for cause in causes]
-                    harmless = self._context.surface.why_harmless(way.parent)
-                    return Verdict(Status.FAILED, through, causes, harmless=harmless)
+                    sign = self._context.surface.sign(way.parent)
+                    return Verdict(Status.FAILED, through, causes, sign=sign)
         return Verdict(Status.FRAGMENT, f"not checked, because {_why_not(ways)}", checked=False)
 
 

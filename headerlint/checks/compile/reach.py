@@ -1,18 +1,19 @@
-"""Walks of the include graph."""
+"""Answers questions about the include graph of one config."""
 
-from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence, Set
 from functools import cache, cached_property
 
 from headerlint.model.facts import Facts, Include
+from headerlint.model.graph import reachable, walk
 from headerlint.model.report import Place
 
 
 class Reachability:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
-        self._read_by = cache(lambda start: _walk(start, self._children))
-        self._readers_of = cache(lambda path: _walk(path, self._parents))
+        self._read_by = cache(lambda start: reachable([start], lambda p: self._children.get(p, ())))
+        self._readers_of = cache(lambda path: reachable([path], lambda p: self._parents.get(p, ())))
 
     def includes(self, path: str) -> Sequence[Include]:
         return self._facts.graph.includes.get(path, ())
@@ -25,24 +26,22 @@ class Reachability:
             return self._facts.graph.reaches(start, path)
         return path in self._read_by(start)
 
-    def leading_to(self, path: str) -> frozenset[str]:
+    def leading_to(self, path: str) -> Set[str]:
         """The files that read `path`, itself among them."""
         return self._readers_of(path)
 
     def chain(self, start: str, path: str) -> tuple[Place, ...]:
         """The fewest include lines that lead from `start` to `path`."""
-        via: dict[str, Include | None] = {start: None}
-        queue = deque([start])
-        while queue and path not in via:
-            for include in self.includes(queue.popleft()):
-                if include.resolved is not None and include.resolved not in via:
-                    via[include.resolved] = include
-                    queue.append(include.resolved)
+        via = {}
+        for file, includer in walk([start], lambda each: self._children.get(each, ())):
+            via[file] = includer
+            if file == path:
+                break
         lines = []
-        step = via.get(path)
-        while step is not None:
-            lines.append(Place(step.path, step.line))
-            step = via[step.path]
+        while (includer := via.get(path)) is not None:
+            line = next(each.line for each in self.includes(includer) if each.resolved == path)
+            lines.append(Place(includer, line))
+            path = includer
         return tuple(reversed(lines))
 
     @cached_property
@@ -59,12 +58,3 @@ class Reachability:
             for child in children:
                 parents[child].append(path)
         return parents
-
-
-def _walk(start: str, edges: Mapping[str, Iterable[str]]) -> frozenset[str]:
-    seen, pending = {start}, [start]
-    while pending:
-        fresh = set(edges.get(pending.pop(), ())) - seen
-        seen |= fresh
-        pending += fresh
-    return frozenset(seen)

@@ -4,40 +4,48 @@ Headers that are sound alone may conflict, so an error in a batch is only a susp
 counts only for a batch of one.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from headerlint.checks.compile.batches import Batches
+from headerlint.context.bisection import bisect, halves
 from headerlint.model.facts import MAIN_FILE, Diagnostic, Outcome
 
 Batch = list[str]
 Compile = Callable[[Sequence[Batch]], Sequence[Outcome]]
 
 
+class _Step(NamedTuple):
+    headers: Batch
+    awaited: Sequence[str] = ()
+    """Suspects that are compiled in this round. The headers sit it out, for their verdicts."""
+
+
 def sift(batches: Batches, compile_all: Compile, *, exact: bool) -> list[tuple[Batch, Outcome]]:
-    """Each header once: in a batch that compiles, or alone."""
-    settled: list[tuple[Batch, Outcome]] = []
-    todo = [[header] for header in batches.paths] if exact else batches.plan(batches.paths)
-    waiting: list[tuple[Batch, list[str]]] = []
+    """Gives each header one outcome: that of a batch that compiles, or its own."""
     broken: set[str] = set()
-    while todo:
-        failed = []
-        for batch, outcome in zip(todo, compile_all(todo), strict=True):
-            if outcome.compiles or len(batch) == 1:
-                settled.append((batch, outcome))
-                broken.update(_blamed_files(outcome))
-                broken.update(batch if outcome.compiles is None else ())
-            else:
-                failed.append((batch, outcome))
-        # The suspects of the round before now have their verdicts, which decide how the rest go on.
-        todo = [each for rest in waiting for each in _regroup(batches, *rest, broken)]
-        waiting = []
-        for batch, outcome in failed:
-            if suspects := _suspects(batches, batch, outcome):
-                todo += ([suspect] for suspect in suspects)
-                waiting.append(([header for header in batch if header not in suspects], suspects))
-            else:
-                middle = len(batch) // 2
-                todo += [*batches.plan(batch[:middle]), *batches.plan(batch[middle:])]
+
+    def try_all(steps: Sequence[_Step]) -> list[Outcome | None]:
+        outcomes = iter(compile_all([step.headers for step in steps if not step.awaited]))
+        return [None if step.awaited else next(outcomes) for step in steps]
+
+    def split(step: _Step, outcome: Outcome | None) -> Iterable[_Step]:
+        batch = step.headers
+        if outcome is None:
+            return map(_Step, _regroup(batches, batch, step.awaited, broken))
+        if outcome.compiles or len(batch) == 1:
+            return ()
+        if suspects := _suspects(batches, batch, outcome):
+            rest = [header for header in batch if header not in suspects]
+            return [*(_Step([suspect]) for suspect in suspects), _Step(rest, suspects)]
+        return (_Step(part) for half in halves(batch) for part in batches.plan(half))
+
+    first = [[header] for header in batches.paths] if exact else batches.plan(batches.paths)
+    settled = []
+    for (batch, _), outcome in bisect(map(_Step, first), try_all, split):
+        if outcome is not None and (outcome.compiles or len(batch) == 1):
+            settled.append((batch, outcome))
+            broken.update(_blamed_files(outcome), batch if outcome.compiles is None else ())
     return settled
 
 
@@ -62,9 +70,9 @@ def _suspects(batches: Batches, batch: Batch, outcome: Outcome) -> list[str]:
 
 
 def _regroup(
-    batches: Batches, headers: Batch, suspects: list[str], broken: set[str]
+    batches: Batches, headers: Batch, suspects: Sequence[str], broken: set[str]
 ) -> Iterator[Batch]:
-    """Those that read a broken file go alone, and those that include a suspect stay apart."""
+    """Plans headers anew: readers of a broken file go alone, and those of a suspect apart."""
     near, far = [], []
     for header in headers:
         if any(batches.reads(header, path) for path in broken):

@@ -1,24 +1,23 @@
-"""The status of each header under one config, and the findings behind the failures."""
+"""The status of each header under one config, and the causes behind the failures."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from headerlint.checks.compile import excuses
+from headerlint.checks.compile import intended
 from headerlint.checks.compile.backend_names import claimed_backends
-from headerlint.checks.compile.cause import Cause, CompileRule
-from headerlint.checks.compile.compiles import Compiles, Record
-from headerlint.checks.compile.findings import group_causes
+from headerlint.checks.compile.cause import Cause, CompileRule, Verdict
+from headerlint.checks.compile.diagnosis import Compiles, Record
 from headerlint.checks.compile.fragments import Fragment, part_of_umbrella, recognise
 from headerlint.checks.compile.missing_files import MissingFiles
 from headerlint.checks.compile.parents import Parents
-from headerlint.checks.compile.verdict import Verdict
+from headerlint.checks.compile.reach import Reachability
 from headerlint.context.target_context import TargetContext
 from headerlint.cxx.conditions import macros_in
 from headerlint.cxx.directives import is_error_directive
 from headerlint.model.facts import Facts, Include
 from headerlint.model.globs import matches
-from headerlint.model.report import Finding, HeaderRow, Notice, Role, Severity, Status, SurfaceRow
+from headerlint.model.report import HeaderRow, Notice, Role, Status, SurfaceRow
 from headerlint.model.setup import Setup
 from headerlint.model.wording import count, listing
 
@@ -28,14 +27,15 @@ _MAY_BE_MISPLACED = (CompileRule.COMPILE_ERROR, CompileRule.NOT_SELF_CONTAINED)
 @dataclass(frozen=True)
 class Verdicts:
     rows: tuple[HeaderRow, ...]
-    findings: tuple[Finding, ...]
+    by_header: Mapping[str, Verdict]
     roles: tuple[SurfaceRow, ...]
     """The roles that only a failed compile showed."""
     notices: tuple[Notice, ...]
+    reach: Reachability
 
 
 def judge(facts: Facts, context: TargetContext, record: Record) -> Verdicts:
-    """`record` compiles further headers: a fragment's parent need not be among those selected."""
+    """Judges each header. `record` compiles further ones, such as a fragment's parent."""
     return _Classifier(facts, context, record).verdicts()
 
 
@@ -60,16 +60,14 @@ class _Classifier:
         self._parents = Parents(self._compiles, context, self._fragment, self._verdict)
 
     def verdicts(self) -> Verdicts:
-        config = self._facts.setup.name
         verdicts = {header: self._verdict(header) for header in sorted(self._facts.outcomes)}
         notices = self._await_dependencies(verdicts)
-        causes = {header: verdict.causes for header, verdict in verdicts.items() if verdict.causes}
-        findings = group_causes(causes, config, self._context, self._compiles.selected.reach)
         return Verdicts(
             tuple(self._row(header, verdict) for header, verdict in verdicts.items()),
-            tuple(_lowered(finding, verdicts) for finding in findings),
+            verdicts,
             tuple(SurfaceRow(header, *v.role) for header, v in verdicts.items() if v.role),
             notices,
+            self._compiles.selected.reach,
         )
 
     def _row(self, header: str, verdict: Verdict) -> HeaderRow:
@@ -87,7 +85,7 @@ class _Classifier:
         )
 
     def _await_dependencies(self, verdicts: dict[str, Verdict]) -> tuple[Notice, ...]:
-        """The run is incomplete if an entry point or most headers need a missing dependency."""
+        """Reports the dependencies to supply: incomplete if an entry point or most headers wait."""
         waiting = {header: verdict for header, verdict in verdicts.items() if verdict.awaits}
         if not waiting:
             return ()
@@ -117,7 +115,7 @@ class _Classifier:
             return Verdict(Status.BACKEND, f"marked for {belongs[0].title}, and {belongs[1]}")
         if fragment := self._fragment(header):
             return self._parents.judge(header, fragment)
-        if refusal := excuses.refusal(header, self._compiles, self._context):
+        if refusal := intended.refusal(header, self._compiles, self._context):
             return refusal
         if self._may_be_a_variant(header) and (variant := self._parents.for_other_platform(header)):
             return variant
@@ -126,28 +124,28 @@ class _Classifier:
         return self._failure(header, [self._at_includer(header, cause) for cause in causes])
 
     def _may_be_a_variant(self, header: str) -> bool:
-        """A standard name fails on any platform, and asking who includes a header is costly."""
+        """Whether to ask if it is for another platform. A forgotten include fails on them all."""
         causes = self._compiles.of(header).causes(header)
         is_entry_point = self._context.surface.role(header) is Role.ENTRY_POINT
         return not is_entry_point and not (causes and all(cause.include for cause in causes))
 
     def _failure(self, header: str, causes: Sequence[Cause]) -> Verdict:
         outcome = self._compiles.of(header).facts.outcomes[header]
-        harmless, role = self._context.surface.why_harmless(header), None
+        sign, role = self._context.surface.sign(header), None
         # An error above the missing include is met by those who have the other library too.
-        if not outcome.errors and (evidence := excuses.adaptor(header, causes, self._context)):
-            harmless, role = "It breaks only opt-in adaptors.", (Role.ADAPTOR, evidence)
-        declared = [c for c in causes if c.rule is CompileRule.EXTERNAL_INCLUDE and c.excuse]
+        if not outcome.errors and (adaptor := intended.adaptor(header, causes, self._context)):
+            sign, role = adaptor[0], (Role.ADAPTOR, adaptor[1])
+        declared = [cause for cause in causes if cause.is_dependency]
         if not declared:
-            return Verdict(Status.FAILED, None, causes, role=role, harmless=harmless)
+            return Verdict(Status.FAILED, None, causes, role=role, sign=sign)
         # A project with no folder of its own is known by globs, which make a poor name.
         projects = {cause.supplier or cause.subject: cause.subject for cause in declared}
         awaits = tuple(sorted(p if p.isalnum() else file for p, file in projects.items()))
         # The dependency may well bring the names that are missing behind it.
-        own = [cause for cause in causes if cause not in declared and cause.doubt is None]
+        own = [cause for cause in causes if cause not in declared and cause.behind is None]
         status = Status.FAILED if own else Status.EXCLUDED
         reason = f"not checked behind `{declared[0].subject}`, a dependency that was not supplied"
-        return Verdict(status, reason, own, False, role, harmless, awaits)
+        return Verdict(status, reason, own, False, role, sign, awaits)
 
     def _refusal(self, header: str) -> str | None:
         """The macro under which the config expects this header to stop with `#error`."""
@@ -211,14 +209,6 @@ class _Classifier:
             help=advice,
             related=(self._context.related(cause.at.path, cause.at.line, "fails here"),),
             include=None,
+            needs_reproducing=False,
+            refusal="",
         )
-
-
-def _lowered(finding: Finding, verdicts: Mapping[str, Verdict]) -> Finding:
-    """A note, if no user of the library meets any of the failures that it causes."""
-    reasons = {verdicts[header].harmless for header in finding.affected}
-    if None in reasons or finding.severity is Severity.NOTE:
-        return finding
-    why = reasons.pop() if len(reasons) == 1 else None
-    remarks = (why or "It breaks no public header.", *finding.remarks)
-    return replace(finding, severity=Severity.NOTE, remarks=remarks)

@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from posixpath import basename
 
-from headerlint.context.surface.paths import stem, words
-from headerlint.context.surface.vocabulary import vocabulary
+from headerlint.context.surface.vocabulary import stem, vocabulary, words
 from headerlint.cxx.name_index import NameIndex
 from headerlint.model.target import Target
 
@@ -52,7 +51,7 @@ def _named(
 
 
 def _is_namesake(name: str, project: str) -> bool:
-    """As `yaml.h` is of `yaml-cpp/`, `opencv.hpp` of `opencv2/` and `SDL.h` of `SDL2/`."""
+    """Whether a file is named after a project, as `yaml.h` after `yaml-cpp/`."""
     return bool(project) and _bare(name) == _bare(project)
 
 

@@ -1,21 +1,32 @@
 """Each header's role, from the settings, its path, its opening comment and who includes it."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from posixpath import commonpath, dirname
+from typing import NamedTuple
 
 from headerlint.catalog.profiles import Profile
 from headerlint.context.surface.entry_points import infer_entry_points
-from headerlint.context.surface.paths import internal_sign, test_sign, vendored_folder
-from headerlint.context.surface.vocabulary import vocabulary
+from headerlint.context.surface.vocabulary import (
+    Sign,
+    internal_sign,
+    test_sign,
+    vendored_folder,
+    vocabulary,
+)
 from headerlint.cxx.name_index import NameIndex
 from headerlint.model.globs import matches
+from headerlint.model.graph import walk
 from headerlint.model.report import Role, SurfaceRow
 from headerlint.model.target import Target
 
 _BANNER_LENGTH = 4000
-_Judged = tuple[Role, str]
+
+
+class _Judged(NamedTuple):
+    role: Role
+    reason: str = ""
+    sign: Sign | None = None
 
 
 class Surface:
@@ -29,20 +40,22 @@ class Surface:
         self._mark = cache(self._find_mark)
 
     def role(self, path: str) -> Role:
-        return self._judged(path)[0]
+        return self._judged(path).role
 
     def reason(self, path: str) -> str:
         """The evidence for the role; empty for an ordinary public header."""
-        return self._judged(path)[1]
+        return self._judged(path).reason
 
     @property
     def entry_points(self) -> tuple[str, ...]:
-        """Of the whole target, whatever is selected; sorted."""
+        """The headers that users start from, sorted, whatever is selected."""
         return tuple(sorted(self._entry_points))
 
     def rows(self, headers: Iterable[str]) -> tuple[SurfaceRow, ...]:
-        """For those that are not ordinary public headers."""
-        rows = (SurfaceRow(header, *self._judged(header)) for header in sorted(headers))
+        """The report's rows for those headers that are not ordinary public ones."""
+        rows = (
+            SurfaceRow(header, self.role(header), self.reason(header)) for header in sorted(headers)
+        )
         return tuple(row for row in rows if row.role is not Role.PUBLIC)
 
     def is_public(self, path: str) -> bool:
@@ -56,74 +69,70 @@ class Surface:
     def is_vendored(self, path: str) -> bool:
         return self._vendored(path) is not None
 
-    def why_harmless(self, header: str) -> str | None:
-        """Why no user meets a failure of this header, if none does."""
-        if self.is_exposed(header):
-            return None
-        kinds = {Role.VENDORED: "only vendored headers", Role.TEST_SUPPORT: "only test support"}
-        return f"It breaks {kinds.get(self.role(header), 'no public header')}."
+    def sign(self, path: str) -> Sign | None:
+        """What shows that users never get this header; None if they do."""
+        return self._judged(path).sign
 
     def includers(self, path: str) -> Iterator[str]:
         """The files that include it under any condition, directly or not, the nearest first."""
-        seen, queue = {path}, deque([path])
-        while queue:
-            for line in self._names.includers(queue.popleft()):
-                if line.path not in seen:
-                    seen.add(line.path)
-                    queue.append(line.path)
-                    yield line.path
+        above = walk([path], lambda file: (line.path for line in self._names.includers(file)))
+        return (file for file, via in above if via is not None)
 
     def _judge(self, path: str) -> _Judged:
         if path in self._entry_points:
-            return Role.ENTRY_POINT, self._entry_points[path]
+            return _Judged(Role.ENTRY_POINT, self._entry_points[path])
         if listed := self._listed(path):
             return listed
         if (mark := self._mark(path)) is None:
-            return Role.PUBLIC, ""
-        role, sign = mark
+            return _Judged(Role.PUBLIC)
         way_in = next(filter(self._is_way_in, self.includers(path)), None)
         if way_in is None:
-            return role, f"{sign}, and no public header includes it"
+            return mark._replace(reason=f"{mark.reason}, and no public header includes it")
         # What a public header includes is no test support, as in a library for writing tests.
-        if role is Role.TEST_SUPPORT and not (sign := internal_sign(self.own_part(path)) or ""):
-            return Role.PUBLIC, ""
-        return Role.PART, f"{sign}, and users get it through `{way_in}`"
+        if mark.role is Role.TEST_SUPPORT and (mark := self._named_internal(path)) is None:
+            return _Judged(Role.PUBLIC)
+        return _Judged(Role.PART, f"{mark.reason}, and users get it through `{way_in}`")
 
     def _listed(self, path: str) -> _Judged | None:
         """The role that the settings or the profile give it."""
         profile = self._profile
-        if why := self._vendored(path):
-            return Role.VENDORED, why
+        if vendored := self._vendored(path):
+            return vendored
         if matches(path, profile.private):
-            return Role.INTERNAL, "it is listed under `private`"
+            return _Judged(Role.INTERNAL, "it is listed under `private`", Sign.LISTED_PRIVATE)
         if profile.public and not matches(path, profile.public):
-            return Role.INTERNAL, "it is not listed under `public`"
+            return _Judged(Role.INTERNAL, "it is not listed under `public`", Sign.LISTED_PRIVATE)
         return None
 
-    def _vendored(self, path: str) -> str | None:
+    def _vendored(self, path: str) -> _Judged | None:
         if matches(path, self._profile.vendored):
-            return "it is listed under `vendored`"
-        folder = vendored_folder(dirname(self.own_part(path)))
-        return folder and f"it lies under `{folder}/`"
+            return _Judged(Role.VENDORED, "it is listed under `vendored`", Sign.LISTED_VENDORED)
+        if folder := vendored_folder(dirname(self.own_part(path))):
+            return _Judged(Role.VENDORED, f"it lies under `{folder}/`", Sign.VENDORED_FOLDER)
+        return None
 
     def _find_mark(self, path: str) -> _Judged | None:
         """What the header itself says against being public. `public` overrules it."""
         if self._profile.public:
             return None
-        own = self.own_part(path)
-        if sign := test_sign(own):
-            return Role.TEST_SUPPORT, sign
-        if sign := internal_sign(own):
-            return Role.INTERNAL, sign
+        if reason := test_sign(self.own_part(path)):
+            return _Judged(Role.TEST_SUPPORT, reason, Sign.TEST_WORD)
+        if named := self._named_internal(path):
+            return named
         if vocabulary().says_internal(self._names.text(path)[:_BANNER_LENGTH]):
-            return Role.INTERNAL, "its opening lines say that it is internal"
+            reason = "its opening lines say that it is internal"
+            return _Judged(Role.INTERNAL, reason, Sign.INTERNAL_COMMENT)
         return None
+
+    def _named_internal(self, path: str) -> _Judged | None:
+        found = internal_sign(self.own_part(path))
+        return found and _Judged(Role.INTERNAL, found[1], found[0])
 
     def _is_way_in(self, path: str) -> bool:
         return path in self._entry_points or not (self._listed(path) or self._mark(path))
 
     def own_part(self, path: str) -> str:
-        """Without the folders that all headers share, whose names set none of them apart."""
+        """The path without the folders that all headers share, which set none of them apart."""
         return path.removeprefix(self._shared_folder)
 
     @cached_property

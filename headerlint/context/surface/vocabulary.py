@@ -1,10 +1,28 @@
-"""The words by which libraries say what a header is for, from `rules/surface.toml`."""
+"""What the words in a header's path say that it is for. They come from `rules/surface.toml`."""
 
 import re
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cache
 
 from headerlint.catalog.tables import read_data
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+[a-z]*")
+
+
+class Sign(Enum):
+    """What shows that a header is not for the library's ordinary users, the weakest first."""
+
+    ADAPTOR_WORD = auto()
+    NAMED_AFTER_DEPENDENCY = auto()
+    TEST_WORD = auto()
+    INTERNAL_NAME = auto()
+    INTERNAL_COMMENT = auto()
+    INTERNAL_FOLDER = auto()
+    VENDORED_FOLDER = auto()
+    PRIVATE_DEPENDENCY = auto()
+    LISTED_VENDORED = auto()
+    LISTED_PRIVATE = auto()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,3 +55,47 @@ def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
 @cache
 def vocabulary() -> Vocabulary:
     return read_data(Vocabulary, "surface.toml")
+
+
+@cache
+def words(name: str) -> tuple[str, ...]:
+    """Splits a name into lower-case words: `GpuIndex_p` gives `gpu`, `index` and `p`."""
+    return tuple(word.lower() for word in _WORD.findall(name))
+
+
+def stem(path: str) -> str:
+    """A file's name without its last suffix."""
+    name = path.rpartition("/")[2]
+    return name.rpartition(".")[0] or name
+
+
+def folders(path: str) -> list[str]:
+    return path.split("/")[:-1]
+
+
+def path_words(path: str) -> frozenset[str]:
+    return frozenset(word for name in (*folders(path), stem(path)) for word in words(name))
+
+
+@cache
+def vendored_folder(folder: str) -> str | None:
+    """The name in a folder's path that marks copies of other projects."""
+    known = vocabulary().vendored_folders
+    return next((name for name in folder.split("/") if "".join(words(name)) in known), None)
+
+
+def internal_sign(path: str) -> tuple[Sign, str] | None:
+    """What marks a path as internal, if anything, and the same in words."""
+    known = vocabulary()
+    for folder in folders(path):
+        if folder.startswith("_") or known.internal_folders.intersection(words(folder)[-1:]):
+            return Sign.INTERNAL_FOLDER, f"it lies under `{folder}/`"
+    name = stem(path)
+    if name.startswith("_") or known.internal_files.intersection(words(name)[1:][-1:]):
+        return Sign.INTERNAL_NAME, "its name marks it as internal"
+    return None
+
+
+def test_sign(path: str) -> str | None:
+    found = vocabulary().test_words & path_words(path)
+    return f"its path holds the word `{min(found)}`" if found else None

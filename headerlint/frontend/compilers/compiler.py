@@ -62,7 +62,7 @@ class Compiler:
 
     @classmethod
     def find(cls, spelled: str, option: str) -> "Compiler":
-        """`spelled` is a program with any options of its own, as the user gave it to `option`."""
+        """Identifies a program with any options of its own, as the user gave it to `option`."""
         command = _command(spelled, option)
         is_nvcc = "Cuda compiler" in Runner().run((*command, "--version")).output
         listing = (
@@ -94,7 +94,7 @@ class Compiler:
 
 
 def find_compilers(spellings: Sequence[str]) -> list[Compiler]:
-    """Those of `--compiler`, each with a name of its own."""
+    """Identifies the compilers of `--compiler`, each with a name of its own."""
     found = {spelled: Compiler.find(spelled, "--compiler") for spelled in spellings}
     named = Counter(compiler.name for compiler in found.values())
     return [
@@ -111,7 +111,7 @@ class Invocation:
     """A compiler under one config: with the target's folders and flags, and its own libraries."""
 
     def __init__(self, compiler: Compiler, setup: Setup) -> None:
-        """Raises `UnfitError`."""
+        """Tries the config's options, and raises `UnfitError` if the compiler cannot take them."""
         self.compiler = compiler
         self.setup = setup
         platform = platform_of_triple(setup.triple)
@@ -189,7 +189,7 @@ class Invocation:
         return Runner().run(self._command(Language.CXX, flags, ["-fsyntax-only"]), _CANARY)
 
     def _unknown(self, flags: Sequence[str]) -> list[str]:
-        """Only a warning or a dialect option may be left out: others decide what code is read."""
+        """The warning and dialect options that it refuses. Others decide what code is read."""
         if self._try([]).status != 0:
             return []
         optional = (word for word in flags if word.startswith(("-W", "-f")))

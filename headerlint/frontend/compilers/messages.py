@@ -87,7 +87,7 @@ class Reader:
     source_line: Callable[[str, int], str]
 
     def outcome(self, said: Exit, language: Language) -> Outcome:
-        """Its `later_errors` are those that may only follow from an earlier one."""
+        """Reads one compile. Its `later_errors` may only follow from an earlier error."""
         messages = list(self._messages(said.output)) if said.status is not None else []
         warnings = tuple(
             self._diagnostic(message)
@@ -173,7 +173,7 @@ class Reader:
 
 
 def _independent(errors: list[Diagnostic]) -> Iterator[Diagnostic]:
-    """GCC recovers badly from an unknown name, so only standard names are trusted after one."""
+    """Yields the errors to trust: after an unknown name, GCC is right only on standard ones."""
     derailed = False
     for error in errors:
         unknown = _UNKNOWN_NAME.match(error.message)

@@ -14,7 +14,6 @@ from typing import TypeVar
 
 import psutil
 
-from headerlint.engine.run.limits import default_jobs, default_memory_limit
 from headerlint.frontend.compilers.nvcc import through_files
 from headerlint.frontend.protocol import WALL_TIME_FACTOR
 from headerlint.toolchain.driver import LEAKING_VARIABLES
@@ -40,19 +39,18 @@ class Exit:
 
 
 class Runner:
-    def __init__(
-        self, jobs: int | None = 1, timeout: float = 60, memory_limit_mb: int | None = None
-    ) -> None:
+    def __init__(self, jobs: int = 1, timeout: float = 60, memory: int = 3 << 30) -> None:
+        """Limits each program to `timeout` seconds of CPU time and `memory` bytes."""
         self._jobs = jobs
         self._timeout = timeout
-        self._memory = (memory_limit_mb or 0) << 20 or default_memory_limit(jobs or 1)
+        self._memory = memory
         self._interrupted = Event()
 
     def map(
         self, work: Callable[[T], R], items: Sequence[T], on_done: Callable[[T], None]
     ) -> list[R]:
         """Does the work side by side. An exception, such as Ctrl-C, stops every compiler."""
-        with ThreadPoolExecutor(self._jobs or default_jobs()) as pool:
+        with ThreadPoolExecutor(self._jobs) as pool:
             try:
                 futures = {pool.submit(work, item): item for item in items}
                 for future in as_completed(futures):
@@ -65,7 +63,7 @@ class Runner:
         return [future.result() for future in futures]
 
     def run(self, command: Sequence[str], source: str = "") -> Exit:
-        """The source is on standard input too."""
+        """Runs a command, with the source both in a file and on standard input."""
         environment = {name: value for name, value in os.environ.items() if name not in _UNSET}
         with TemporaryDirectory(prefix="headerlint-", ignore_cleanup_errors=True) as scratch:
             main, log = Path(scratch, SOURCE_NAME), Path(scratch, "log")
@@ -90,7 +88,7 @@ class Runner:
             return Exit(process.returncode, os.fsdecode(log.read_bytes()))
 
     def _wait(self, process: "subprocess.Popen[bytes]") -> str | None:
-        """Returns why the process had to be stopped, if it had to be."""
+        """Waits for the process, and returns why it had to be stopped, if it had to be."""
         start, driver = time.monotonic(), psutil.Process(process.pid)
         # The driver's children do the work, and would outlive it.
         family = {driver}

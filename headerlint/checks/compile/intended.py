@@ -7,12 +7,10 @@ from itertools import islice
 from string import digits
 
 from headerlint.catalog.dependencies import claimed_part
-from headerlint.checks.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule
-from headerlint.checks.compile.compiles import Compiles
-from headerlint.checks.compile.verdict import Verdict
-from headerlint.context.surface.paths import path_words, words
+from headerlint.checks.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule, Verdict
+from headerlint.checks.compile.diagnosis import Compiles
 from headerlint.context.surface.switches import switches_for
-from headerlint.context.surface.vocabulary import vocabulary
+from headerlint.context.surface.vocabulary import Sign, path_words, vocabulary, words
 from headerlint.context.target_context import TargetContext
 from headerlint.cxx.directives import is_error_directive
 from headerlint.model.names import NameKind
@@ -52,7 +50,7 @@ def refusal(header: str, compiles: Compiles, context: TargetContext) -> Verdict 
     if not causes or any(c.subject == ERROR_DIRECTIVE or c.backend for c in causes):
         return verdict
     causes = [replace(c, message=f"{c.message} (with `{options}`)") for c in causes]
-    return Verdict(Status.FAILED, None, causes, harmless=context.surface.why_harmless(header))
+    return Verdict(Status.FAILED, None, causes, sign=context.surface.sign(header))
 
 
 def _forwards(header: str, other: str, context: TargetContext) -> bool:
@@ -61,7 +59,9 @@ def _forwards(header: str, other: str, context: TargetContext) -> bool:
     return not declares and [line.resolved for line in names.includes(header)] == [other]
 
 
-def adaptor(header: str, causes: Sequence[Cause], context: TargetContext) -> str | None:
+def adaptor(
+    header: str, causes: Sequence[Cause], context: TargetContext
+) -> tuple[Sign, str] | None:
     """The evidence that a header is for those users only who have another library too."""
     missing = [cause for cause in causes if cause.rule is CompileRule.EXTERNAL_INCLUDE]
     surface = context.surface
@@ -72,17 +72,19 @@ def adaptor(header: str, causes: Sequence[Cause], context: TargetContext) -> str
     for cause in missing:
         project = "".join(islice(words(cause.supplier or cause.subject), 1)).removeprefix("lib")
         if project in own or any(_is_like(project, word) for word in own):
-            return f"it is named after `{project}`, which it needs"
+            return Sign.NAMED_AFTER_DEPENDENCY, f"it is named after `{project}`, which it needs"
         private = (each.name for each in context.target.dependencies if each.private)
         if cause.at.path == header and any(claimed_part(name, cause.subject) for name in private):
-            return f"it needs `{cause.subject}`, of a dependency that is declared as private"
+            why = f"it needs `{cause.subject}`, of a dependency that is declared as private"
+            return Sign.PRIVATE_DEPENDENCY, why
     if found := own & vocabulary().adaptor_words:
-        return f"it needs `{missing[0].subject}`, and its path holds the word `{min(found)}`"
+        why = f"it needs `{missing[0].subject}`, and its path holds the word `{min(found)}`"
+        return Sign.ADAPTOR_WORD, why
     return None
 
 
 def _is_like(project: str, word: str) -> bool:
-    """As `lualib` is like `lua`, `hdf5` like `hdf`, and `opengles` like `gles2`."""
+    """Whether two names are alike, as `lualib` and `lua` are, or `opengles` and `gles2`."""
     shorter, longer = sorted((project.rstrip(digits), word.rstrip(digits)), key=len)
     if len(shorter) < _SHORTEST_PROJECT_NAME:
         return False

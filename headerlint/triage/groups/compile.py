@@ -1,0 +1,56 @@
+"""Groups the causes of failed compiles, so that each finding is one thing to fix."""
+
+from collections.abc import Hashable
+from posixpath import dirname
+
+from headerlint.checks.compile.cause import CompileRule
+from headerlint.checks.compile.failures import Failure, Tie
+from headerlint.checks.evidence import Group
+from headerlint.context.siblings import in_families
+from headerlint.triage.groups import grouping, join
+from headerlint.triage.groups.families import join_families
+
+
+@grouping(Failure)
+def _by_fix(groups: list[Group[Failure]]) -> list[Group[Failure]]:
+    """One finding for each missing file, and for each edit in one header or in a family."""
+    missing = [group for group in groups if group.first.cause.is_missing_file]
+    others = join_families(
+        [group for group in groups if not group.first.cause.is_missing_file],
+        lambda each: (each.rule, each.cause.subject) if each.cause.subject else None,
+        lambda each: each.cause.at.path,
+        tie=Tie.FAMILY,
+        fix=_fix,
+        also=_has_unchecked_family,
+    )
+    return [
+        *join(missing, lambda group: _fix(group.first), tie=Tie.MISSING_FILE),
+        *join(others, lambda g: None if g.tie else (_fix(g.first), g.first.cause.at.path)),
+    ]
+
+
+def _fix(failure: Failure) -> Hashable:
+    """A key that is equal for the failures that one edit mends."""
+    cause = failure.cause
+    if cause.rule is CompileRule.NOT_SELF_CONTAINED:
+        return cause.rule, cause.help
+    # A dependency may be declared for some of its headers only.
+    return cause.rule, cause.supplier or cause.subject, cause.is_dependency
+
+
+def _has_unchecked_family(failure: Failure) -> bool:
+    """Whether the file is generated, or has siblings that would fail in the same way.
+
+    So a header that is checked alone stays in its family, and its finding keeps its fingerprint.
+    """
+    path, names = failure.cause.at.path, failure.library.names
+    if failure.library.is_generated(path):
+        return True
+    written = [line.written for line in names.includes(path)]
+    twins = [
+        other
+        for other in names.mentioning(failure.cause.subject.rpartition("::")[2], dirname(path))
+        if all(name in names.text(other) for name in written)
+        if [line.written for line in names.includes(other)] == written
+    ]
+    return path in in_families(twins)
