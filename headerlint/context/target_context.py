@@ -10,6 +10,7 @@ from packaging.utils import canonicalize_name
 from headerlint.catalog.backends import Backend
 from headerlint.catalog.profiles import Profile
 from headerlint.context.surface import Surface
+from headerlint.cxx.lexer import Directive, lex, tokens
 from headerlint.cxx.name_index import NameIndex
 from headerlint.model.globs import matches
 from headerlint.model.report import Related
@@ -92,20 +93,19 @@ class TargetContext:
         if backend.condition:
             return f"#if {backend.condition}"
         if backend.name not in self._guards:
-            tested = self.names.tested_macros()
-            self._guards[backend.name] = min(
-                (macro for macro in tested if backend.has_guard(macro)),
-                key=lambda macro: (_is_indirect(macro), -tested[macro], macro),
-                default="",
-            )
-        macro = self._guards[backend.name]
-        if not macro or _is_indirect(macro):
+            self._guards[backend.name] = self._usual_guard(backend)
+        return self._guards[backend.name]
+
+    def _usual_guard(self, backend: Backend) -> str:
+        tested = self.names.tested_macros()
+        guards = (macro for macro in tested if backend.has_guard(macro) and not _is_indirect(macro))
+        macro = min(guards, key=lambda macro: (-tested[macro], macro), default=None)
+        if macro is None:
             return ""
+        pieces = (p for path in self.names.mentioning(macro) for p in lex(self.names.text(path)))
+        tests = (p.rest for p in pieces if isinstance(p, Directive) and p.name == "if")
         # A macro that is always defined, as 0 or as 1, has to be tested by its value.
-        by_value = any(
-            re.search(rf"#\s*if\s+{macro}\b", self.names.text(path))
-            for path in self.names.mentioning(macro)
-        )
+        by_value = any(tokens(test)[:1] == [macro] for test in tests)
         return f"#if {macro}" if by_value else f"#ifdef {macro}"
 
     @cached_property

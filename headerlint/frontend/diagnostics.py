@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass, replace
 from enum import Enum
 
+from headerlint.cxx.lexer import strip_comments
 from headerlint.cxx.name_index import NameIndex
 from headerlint.model.facts import Diagnostic, Note, Position, is_outside
 
@@ -128,7 +129,7 @@ def wanted_name(error: Diagnostic, names: NameIndex) -> Wanted | None:
     """The name that an error is about, if the compiler did not find it or its definition."""
     wanted = _read(error, names)
     line = names.source_line(error.position.path, error.position.line)
-    if wanted is not None and _NAMES_NAMESPACE.search(line):
+    if wanted is not None and _NAMES_NAMESPACE.search(strip_comments(line)):
         return replace(wanted, may_be_namespace=True)
     return wanted
 

@@ -83,7 +83,7 @@ class Lookup:
 
     def _find_local(self, name: str, path: str) -> bool:
         if not name[0].islower():
-            heads = _TEMPLATE_HEAD.findall(self._names.text(path))
+            heads = _TEMPLATE_HEAD.findall("\n".join(self._names.code(path)))
             return any(name in _PARAMETER.findall(head) for head in heads if name in head)
         before = (
             line[: found.start()]

@@ -13,6 +13,7 @@ from headerlint.checks.compile.cause import Cause, CompileRule, as_directive, un
 from headerlint.checks.compile.providers import Providers
 from headerlint.checks.compile.reach import Reachability
 from headerlint.context.target_context import TargetContext
+from headerlint.cxx.lexer import tokens
 from headerlint.frontend.diagnostics import Wanted
 from headerlint.model.facts import Include, Position, is_outside
 from headerlint.model.names import NameKind, TextDeclaration
@@ -21,7 +22,6 @@ from headerlint.model.setup import Language, Setup
 
 # Most files use these, so searching the library for its own declaration would be slow.
 _SURELY_STANDARD = re.compile(r"std::|(?:u?int\d+|size)_t$")
-_DEFINES_CLASS = re.compile(r"\s*(?:class|struct)\b")
 
 
 class NameCauses:
@@ -91,7 +91,7 @@ class NameCauses:
             d.qualified
             for d in types
             if not (d.member or d.conditions or d.hidden_scope)
-            if _DEFINES_CLASS.match(self._names.source_line(path, d.line))
+            if tokens(self._names.code(path)[d.line - 1])[:1] in (["class"], ["struct"])
         }
 
     def written_by_macro(self, wanted: Wanted, at: Position) -> Cause | None:

@@ -8,6 +8,7 @@ from posixpath import dirname
 
 from headerlint.checks.compile.reach import Reachability
 from headerlint.cxx.directives import header_name
+from headerlint.cxx.lexer import Directive, lex
 from headerlint.cxx.name_index import NameIndex
 from headerlint.model.names import IncludeLine
 
@@ -15,7 +16,7 @@ _PRIVATE = re.compile(r"IWYU pragma: private\b(?:,\s*include\s+(\S+))?")
 _FRIEND = re.compile(r'IWYU pragma: friend\s+"?([^"\s]+)')
 _INNER_FOLDER = re.compile(r"/(?:details?|impl|internal|private|src)/")
 _EXPORTS = re.compile(r"IWYU pragma: (begin|end)_exports")
-_REFUSES = re.compile(r"^[ \t]*#[ \t]*error\b.*\binclud.*\b(?:directly|instead)\b.*", re.M | re.I)
+_REFUSES = re.compile(r"\binclud.*\b(?:directly|instead)\b", re.IGNORECASE)
 
 
 class Providers:
@@ -28,6 +29,7 @@ class Providers:
     def __init__(self, names: NameIndex, reach: Reachability) -> None:
         self._names = names
         self._reach = reach
+        self._refusal = cache(self._find_refusal)
         self._public = cache(self._find_public)
 
     def include(self, path: str, user: str) -> str:
@@ -64,9 +66,17 @@ class Providers:
                 yield self._names.spelling(file), file
 
     def _rank(self, line: IncludeLine, path: str) -> tuple[object, ...]:
-        refusal = _REFUSES.search(self._names.text(path))
-        is_named = refusal is not None and line.path.rpartition("/")[2] in refusal[0]
+        is_named = line.path.rpartition("/")[2] in self._refusal(path)
         return (not self._exports(line), not is_named, len(line.conditions), line.path.count("/"))
+
+    def _find_refusal(self, path: str) -> str:
+        """The text of the `#error` by which a file refuses to be included directly, if any."""
+        text = self._names.text(path)
+        pieces = lex(text) if "error" in text else ()
+        errors = (
+            each.rest for each in pieces if isinstance(each, Directive) and each.name == "error"
+        )
+        return next(filter(_REFUSES.search, errors), "")
 
     def _exports(self, line: IncludeLine) -> bool:
         above = self._names.text(line.path).split("\n")[: line.line]
@@ -74,8 +84,7 @@ class Providers:
         return in_block or "IWYU pragma: export" in above[-1]
 
     def _is_private(self, path: str) -> bool:
-        text = self._names.text(path)
-        if _PRIVATE.search(text) or _REFUSES.search(text):
+        if _PRIVATE.search(self._names.text(path)) or self._refusal(path):
             return True
         is_inner = _INNER_FOLDER.search(path) is not None
         return is_inner and len({line.path for line in self._names.includers(path)}) == 1

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from headerlint.catalog.standard_names import load_standard_names
+from headerlint.cxx.lexer import strip_comments
 from headerlint.frontend.compilers.compiler import Family, complaint
 from headerlint.frontend.compilers.process import SOURCE_NAME, Exit
 from headerlint.frontend.naming import Naming
@@ -157,7 +158,7 @@ class Reader:
 
     def _in_clangs_words(self, text: str, at: Position) -> str:
         if _ENUM_SYNTAX.match(text) and (
-            base := _ENUM_BASE.search(self.source_line(at.path, at.line))
+            base := _ENUM_BASE.search(strip_comments(self.source_line(at.path, at.line)))
         ):
             where = " in namespace 'std'" if base[1] else ""
             return f"no type named '{base[2]}'{where}"
