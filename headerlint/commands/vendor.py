@@ -8,11 +8,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from headerlint.catalog.rules import Trait, load_rules
+from headerlint.catalog.rules import load_rules
 from headerlint.checks.api.change import ApiRule
 from headerlint.checks.context import RuleContext
 from headerlint.checks.vendor.built_plugins import plugin_findings
-from headerlint.checks.vendor.context import IncludesContext, scan_sources
+from headerlint.checks.vendor.context import (
+    API_RULES,
+    IncludesContext,
+    for_vendors,
+    scan_sources,
+    without_absent_sdk,
+)
 from headerlint.checks.vendor.includes import harmless_findings
 from headerlint.checks.vendor.older_release import OlderRelease
 from headerlint.checks.vendor.project import Project, open_project
@@ -25,7 +31,7 @@ from headerlint.context.run import Run, Source, open_run
 from headerlint.errors import SettingsError, TargetError
 from headerlint.gate.scope import RunScope
 from headerlint.gate.vendor_ignores import apply_vendor_policy
-from headerlint.model.report import Command, Notice, Progress, Report, Severity, silent
+from headerlint.model.report import Command, Progress, Report, silent
 from headerlint.output.json import read_report
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
@@ -34,7 +40,6 @@ from headerlint.triage.identity import across_releases, merge
 from headerlint.triage.stage import run_rules
 
 DEFAULT_CONFIG = "thirdparty"
-_API_RULES = frozenset(rule.value for rule in ApiRule)
 
 
 def vendor(
@@ -63,7 +68,7 @@ def vendor(
     if not any(releases) and not settings.package:
         raise SettingsError("There is no release to check against.", "Name it with --against.")
     saved = _saved_report(releases)
-    is_compared = len(releases) > 1 and not _API_RULES.isdisjoint(choose_rules(settings))
+    is_compared = len(releases) > 1 and not API_RULES.isdisjoint(choose_rules(settings))
     older = OlderRelease(saved) if is_compared else None
     project = open_project(
         Path(sources), Path(compile_commands) if compile_commands else None, skip
@@ -77,7 +82,7 @@ def vendor(
     settings = (
         replace(settings, select=(*settings.select, ApiRule.ABI.value)) if plugins else settings
     )
-    settings, notices = _without_absent_sdk(settings)
+    settings, notices = without_absent_sdk(settings)
     default = settings.device.name if settings.device else DEFAULT_CONFIG
     with ExitStack() as stack:
         runs = [
@@ -86,7 +91,7 @@ def vendor(
         ]
         project = project.without(run.target.folder for run in runs)
         reports = {
-            name: _against(project, _for_vendors(run), runs, older, compile, plugins)
+            name: _against(project, for_vendors(run), runs, older, compile, plugins)
             for name, run in zip(_names(runs), runs, strict=True)
         }
         report = _joined(reports, project, runs)
@@ -113,34 +118,6 @@ def _saved_report(releases: Sequence[Source]) -> Report | None:
             "Write it with `headerlint TARGET --with-api --format json --output FILE`.",
         )
     return saved
-
-
-def _without_absent_sdk(settings: Settings) -> tuple[Settings, list[Notice]]:
-    """Drops the SDK folders that this machine lacks, so that one settings file serves all."""
-    if not (device := settings.device):
-        return settings, []
-    present = tuple(filter(os.path.isdir, device.include_dirs))
-    notices = [
-        Notice(message=f"The SDK folder {folder.as_posix()} is not on this machine.")
-        for folder in device.include_dirs
-        if folder not in present
-    ]
-    return replace(settings, device=replace(device, include_dirs=present)), notices
-
-
-def _for_vendors(run: Run) -> Run:
-    """The run without the rules that only the library's makers need, unless they are selected."""
-    rules, selected = load_rules(), run.settings.select
-    kept = {
-        name
-        for name in run.rules
-        if rules[name].severity is Severity.ERROR
-        or Trait.BREAKS_HEADERS in rules[name].traits
-        or name in _API_RULES
-        or name in selected
-        or "all" in selected
-    }
-    return replace(run, rules=frozenset(kept))
 
 
 def _against(
@@ -174,7 +151,7 @@ def _against(
         headers=tuple(row for part in parts for row in part.headers),
         findings=merge(finding for finding in findings if finding.rule in run.rules),
         notices=tuple(notices),
-        rules=tuple(sorted(run.rules if older else run.rules - _API_RULES)),
+        rules=tuple(sorted(run.rules if older else run.rules - API_RULES)),
         timings=dict(run.engine.timings),
     )
 

@@ -89,6 +89,7 @@ class ChangeKind(Enum):
 
     @property
     def rule(self) -> ApiRule:
+        """The rule that reports it. The kinds of `abi-changed` are those named `ABI_*`."""
         if self in (ChangeKind.REMOVED, ChangeKind.LOST_OVERLOAD):
             return ApiRule.REMOVED
         if self is ChangeKind.DEPRECATED:

@@ -1,4 +1,4 @@
-"""Groups the changes to an API: one finding for each class, or for each family of names."""
+"""Groups the changes to an API by class or by family of names, and a vendor's uses by name."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from posixpath import dirname
@@ -6,6 +6,7 @@ from posixpath import dirname
 from headerlint.checks.api.api_rules import PublicChange
 from headerlint.checks.api.change import ApiRule, ChangeKind
 from headerlint.checks.evidence import Group
+from headerlint.checks.vendor.api import ApiUse
 from headerlint.model.api import Kind
 from headerlint.triage.groups import grouping, join
 
@@ -50,3 +51,9 @@ def _families(changes: Sequence[PublicChange]) -> Iterator[tuple[PublicChange, H
         entity = each.change.entity
         family = dirname(path), entity.scope.partition("::")[0], stems[entity.name]
         yield each, path if is_whole else family
+
+
+@grouping(ApiUse)
+def _by_name(groups: list[Group[ApiUse]]) -> list[Group[ApiUse]]:
+    """Joins a vendor's uses of one name under one rule."""
+    return join(groups, lambda group: (group.first.rule, group.first.use.change.entity.qualified))
