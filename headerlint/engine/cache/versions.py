@@ -10,7 +10,7 @@ from pathlib import Path
 from headerlint.catalog import data_folder
 from headerlint.model.setup import Language, Setup
 
-RECORDER_CODE = ("engine", "frontend", "cxx", "catalog", "model", "errors")
+RECORDER_CODE = ("engine", "frontend", "toolchain", "cxx", "catalog", "model", "errors")
 """The engine and all that it imports. A change elsewhere, as to a rule, keeps cached compiles."""
 _PACKAGE = Path(str(files("headerlint")))
 
