@@ -29,8 +29,8 @@ from headerlint.commands.gate import check_gate, reader, settle
 from headerlint.context.choices import choose_rules
 from headerlint.context.run import Run, Source, open_run
 from headerlint.errors import SettingsError, TargetError
+from headerlint.gate.policy import apply_vendor_policy
 from headerlint.gate.scope import RunScope
-from headerlint.gate.vendor_ignores import apply_vendor_policy
 from headerlint.model.report import Command, Progress, Report, silent
 from headerlint.output.json import read_report
 from headerlint.settings import Settings, load_settings
