@@ -15,13 +15,15 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from corpus.linker_uses import PRELUDE, use_of, use_of_inline
 from corpus.wheels import fetch
 from headerlint.checks.compile.context import record_run
-from headerlint.checks.link.context import EXTRACT, DeclarationsContext, open_link
-from headerlint.checks.link.families import group_gaps
-from headerlint.checks.link.gaps import Gap, LinkChecker
+from headerlint.checks.evidence import Group
+from headerlint.checks.link.context import open_link
+from headerlint.checks.link.declarations import EXTRACT, DeclarationsContext
+from headerlint.checks.link.gaps import Gap
 from headerlint.context.run import Run, open_run
 from headerlint.model.facts import Extract, Facts
 from headerlint.model.mangling import signature
@@ -29,7 +31,8 @@ from headerlint.model.report import Severity
 from headerlint.model.setup import Origin
 from headerlint.model.symbols import Declaration, Kind, Reach
 from headerlint.settings import Settings
-from headerlint.triage.stage import run_rules
+from headerlint.triage.groups.link import by_declaration
+from headerlint.triage.stage import run_rules, weigh
 
 WHEELS = ("pyarrow-19.0.1", "torch-2.13.0-cpu")
 LEAST_SHARE_FAILING = 0.98
@@ -63,12 +66,11 @@ class Tally:
         return self.agreed + len(self.disagreed)
 
 
-def _failing_cases(
-    gaps: Sequence[Gap], judge: LinkChecker, run: Run, dice: random.Random
-) -> list[Case]:
+def _failing_cases(gaps: Sequence[Gap], run: Run, dice: random.Random) -> list[Case]:
     cases, names = [], run.context.names
-    for family in group_gaps(gaps, run.context, judge.exports.served()):
-        if errors := [gap for gap in family.gaps if gap.severity is Severity.ERROR]:
+    singles: list[Group[Any]] = [Group((weigh(gap),)) for gap in gaps]
+    for family in by_declaration(singles):
+        if errors := [each.evidence for each in family.members if each.rank == Severity.ERROR.rank]:
             # The claim that a table is missing is best tried through its class's functions.
             gap = dice.choice([g for g in errors if g.need or not g.signature.special] or errors)
             inline = gap.need and gap.need.reach is Reach.PUBLIC and use_of_inline(gap.need, names)
@@ -80,7 +82,7 @@ def _failing_cases(
 
 
 def _passing_cases(
-    gaps: Sequence[Gap], judge: LinkChecker, run: Run, facts: Facts
+    gaps: Sequence[Gap], judge: DeclarationsContext, run: Run, facts: Facts
 ) -> list[tuple[str, Declaration]]:
     reported = {gap.declaration.symbol for gap in gaps}
     absent = run.context.absent_backends(facts.setup)
@@ -176,10 +178,9 @@ def compare(run: Run, sample: int, seed: int, compiler: str = "g++") -> tuple[Ta
     # The same extracts as a plain check's, so that its cached results serve.
     facts = next(iter(record_run(run, EXTRACT | {Extract.HYGIENE}).values()))
     with open_link(run) as link, tempfile.TemporaryDirectory() as scratch:
-        declarations = DeclarationsContext(link, facts)
-        judge = declarations.judge
-        gaps = declarations.confirmed(judge.gaps())
-        failing = _failing_cases(gaps, judge, run, dice)
+        judge = DeclarationsContext(link, facts.setup, facts.outcomes)
+        gaps = judge.gaps()
+        failing = _failing_cases(gaps, run, dice)
         passing = _passing_cases(gaps, judge, run, facts)
         drawn = int(sample * _SPARE)
         cases = dice.sample(failing, min(drawn, len(failing)))

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from headerlint.catalog.rules import Stage, get_rule
 from headerlint.checks.compile.context import ConfigContext
 from headerlint.checks.context import RuleContext
-from headerlint.checks.link.context import DeclarationsContext, open_link
-from headerlint.checks.package.context import PackageContext
+from headerlint.checks.link.context import open_link
+from headerlint.checks.link.declarations import DeclarationsContext
+from headerlint.checks.package.broken_package_file import PackageContext
 from headerlint.context.run import Run
 
 
@@ -24,4 +25,4 @@ def contexts_of(run: Run, configs: Sequence[ConfigContext]) -> Iterator[RuleCont
             yield link
             for facts in compared:
                 if link.libraries_for(facts.setup):
-                    yield DeclarationsContext(link, facts)
+                    yield DeclarationsContext(link, facts.setup, facts.outcomes)

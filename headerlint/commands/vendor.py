@@ -11,7 +11,7 @@ from typing import Any
 from headerlint.catalog.rules import load_rules
 from headerlint.checks.api.change import ApiRule
 from headerlint.checks.context import RuleContext
-from headerlint.checks.vendor.built_plugins import plugin_findings
+from headerlint.checks.vendor.built_plugins import plugin_contexts
 from headerlint.checks.vendor.context import (
     API_RULES,
     IncludesContext,
@@ -137,9 +137,9 @@ def _against(
     findings = [finding for part in parts for finding in part.findings]
     notices = [notice for part in parts for notice in part.notices]
     if plugins and run.settings.link:
-        unresolved, remarks = plugin_findings(run, plugins)
-        findings += unresolved
-        notices += remarks
+        results = run_rules(plugin_contexts(run, plugins), run.rules)
+        findings += results.findings
+        notices += results.notices
     if run.settings.only and not any(part.headers for part in parts):
         raise TargetError(
             f"--only matches no header of {run.target.name} that the sources include.",

@@ -7,8 +7,9 @@ import headerlint
 from headerlint.catalog.rules import Stage, load_rules
 from headerlint.checks.api.context import ReleasesContext
 from headerlint.checks.compile.context import ConfigContext
-from headerlint.checks.link.context import DeclarationsContext, LinkContext
-from headerlint.checks.package.context import PackageContext
+from headerlint.checks.link.context import LinkContext
+from headerlint.checks.link.declarations import DeclarationsContext
+from headerlint.checks.package.broken_package_file import PackageContext
 from headerlint.checks.registry import all_checks
 from scripts.rule_table import PAGE, with_table
 

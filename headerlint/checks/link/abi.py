@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
-from headerlint.catalog.rules import get_rule
-from headerlint.checks.link.exports import State, is_abi_twin
+from headerlint.checks.evidence import Evidence, Group, Observation
+from headerlint.checks.link.exports import is_abi_twin
 from headerlint.checks.link.gaps import Gap
-from headerlint.checks.link.libraries import Library
-from headerlint.checks.link.wording import quoted_names
+from headerlint.checks.link.libraries import Library, quoted_names
 from headerlint.model.binaries import Format
 from headerlint.model.mangling import demangle, signature
-from headerlint.model.report import Finding, Related
+from headerlint.model.report import Description, Related
 from headerlint.model.setup import Setup, macros_of
 from headerlint.model.target import Target
 from headerlint.model.wording import count
@@ -21,10 +22,14 @@ MACRO = "_GLIBCXX_USE_CXX11_ABI"
 _STANDARD = re.compile(r"_Z(?:T[VIS]|GV)?Z?N?K?(?:S[tsabiod]|9__gnu_cxx)")
 
 
-def declared_abi(setup: Setup) -> int | None:
-    """The macro's value under a config, if anything sets it."""
-    value = macros_of(setup.arguments).get(MACRO)
-    return None if value is None else int(value != "0")
+@dataclass(frozen=True, kw_only=True)
+class AbiGap(Gap):
+    """A symbol that the libraries export under the other ABI."""
+
+    mismatch: Description
+
+    def describe(self, group: Group[Self]) -> Description:
+        return self.mismatch
 
 
 def _shows(library: Library, abi: int) -> bool:
@@ -35,8 +40,8 @@ def _shows(library: Library, abi: int) -> bool:
     return any("Ss" in symbol and "std::string" in demangle(symbol) for symbol in own)
 
 
-def flipped_abi(old: Sequence[Library], new: Sequence[Library], config: str) -> Finding | None:
-    """One finding for all the symbols that a release has moved to the other ABI."""
+def flipped_abi(old: Sequence[Library], new: Sequence[Library], config: str) -> list[Observation]:
+    """The one fault behind all the symbols that a release has moved to the other ABI, if any."""
     kept = frozenset().union(*(library.exports for library in new))
     moved = [
         (library, symbol)
@@ -48,16 +53,15 @@ def flipped_abi(old: Sequence[Library], new: Sequence[Library], config: str) -> 
         if any(is_abi_twin(twin, symbol, signature(symbol)) for twin in library.by_key.get(key, ()))
     ]
     if not moved:
-        return None
+        return []
     was = int("cxx11" in moved[0][1])
     libraries = sorted({library for library, _ in moved}, key=lambda library: library.path)
     # A changed return type can move one function's ABI tag. A flip leaves none of the old kind.
     if not (libraries := [lib for lib in libraries if not _shows(lib, was)]):
-        return None
+        return []
     who = quoted_names([library.name for library in libraries])
-    return Finding(
+    flip = Observation(
         rule=RULE,
-        severity=get_rule(RULE).severity,
         path=libraries[0].path,
         subject=MACRO,
         message=(
@@ -72,30 +76,28 @@ def flipped_abi(old: Sequence[Library], new: Sequence[Library], config: str) -> 
         ),
         grouped=True,
     )
+    return [flip]
 
 
-def abi_mismatch(
-    libraries: Sequence[Library], gaps: Sequence[Gap], setup: Setup, target: Target
-) -> Finding | None:
-    """One finding for all those `gaps` that the libraries export under the other ABI."""
-    declared = declared_abi(setup)
-    abi = 1 if declared is None else declared
-    twins = [gap for gap in gaps if gap.absence.state is State.OTHER_ABI]
+def mismatch(
+    libraries: Sequence[Library], twins: Sequence[Gap], setup: Setup, target: Target
+) -> Sequence[Evidence]:
+    """The evidence that users compile with another ABI. `twins` are exported under that one."""
+    declared = macros_of(setup.arguments).get(MACRO)
+    abi = int(declared != "0")
     others = [gap.absence.library for gap in twins if gap.absence.library]
     linked = [lib for lib in libraries if lib.binary.format is Format.ELF and not lib.is_module]
     # A bundled library may differ from the rest and do no harm, so one that agrees is enough.
     if not others and declared is not None and not any(_shows(lib, abi) for lib in linked):
         others = [library for library in linked if _shows(library, 1 - abi)]
     if not others:
-        return None
+        return []
     others = sorted(set(others), key=lambda library: library.path)
     place = target.declared_at.get(MACRO)
     said = f"`{MACRO}={abi}`" + (", the default," if declared is None else ",")
     who = quoted_names([library.name for library in others])
-    severities = [gap.severity for gap in twins] or [get_rule(RULE).severity]
-    return Finding(
+    whole = Observation(
         rule=RULE,
-        severity=min(severities, key=lambda severity: severity.rank),
         path=others[0].path,
         subject=MACRO,
         message=(
@@ -117,3 +119,4 @@ def abi_mismatch(
             ),
         ),
     )
+    return [AbiGap(**vars(replace(gap, rule=RULE)), mismatch=whole) for gap in twins] or [whole]

@@ -1,78 +1,31 @@
 """Explains why one symbol links or does not, for `headerlint why`."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from headerlint.checks.link import abi
+from headerlint.checks.link.context import LinkContext
+from headerlint.checks.link.declarations import EXTRACT, DeclarationsContext, defined_in_headers
 from headerlint.checks.link.exports import State
-from headerlint.checks.link.families import GapFamily, Grouping
-from headerlint.checks.link.findings import absence_clause, advice, user_of
-from headerlint.checks.link.gaps import (
-    INLINE_NEEDS,
-    NOT_EXPORTED,
-    LinkChecker,
-    defined_in_headers,
+from headerlint.checks.link.gaps import INLINE_NEEDS, NOT_EXPORTED, absence_clause, advice, user_of
+from headerlint.checks.link.libraries import Library, quoted_names
+from headerlint.checks.link.library_undefined_symbol import is_runtime
+from headerlint.checks.link.questions import (
+    Question,
+    Topic,
+    headers_for,
+    is_asked,
+    is_named,
+    spelled_in_headers,
 )
-from headerlint.checks.link.libraries import Library
-from headerlint.checks.link.questions import Question
-from headerlint.checks.link.undefined import is_runtime
-from headerlint.checks.link.wording import quoted_names
-from headerlint.context.target_context import TargetContext
 from headerlint.model.binaries import Format, Role
-from headerlint.model.facts import Outcome
 from headerlint.model.mangling import Signature, demangle, key_of, signature
-from headerlint.model.names import NameKind, TextDeclaration
-from headerlint.model.report import Answer
+from headerlint.model.report import Answer, Finding, Notice
+from headerlint.model.setup import Setup
 from headerlint.model.symbols import Declaration, Kind, Need
 
-_MOST_HEADERS = 6
 _NEW_MANGLING = re.compile(r"T[nkpt][NS\d]|TnT|EQ")
-
-
-def _bare(name: str) -> str:
-    return Signature("", name).key
-
-
-def _is_named(qualified: str, asked: str) -> bool:
-    """A name may be asked for without its outer scopes."""
-    return f"::{_bare(qualified)}".endswith(f"::{_bare(asked)}")
-
-
-def _is_asked(name: Signature, declaration: Declaration, asked: Signature) -> bool:
-    if asked.special:
-        same_kind = bool(name.special) and name.special in asked.special
-        return same_kind and _is_named(name.name, asked.name)
-    # The name of a class stands for its members.
-    is_member = asked.parameters is None and declaration.class_line and not declaration.private
-    if is_member and _is_named(name.owner, asked.name):
-        return True
-    return not name.special and _is_named(name.name, asked.name)
-
-
-def spelled_in_headers(question: Question, context: TargetContext) -> list[TextDeclaration]:
-    """Where the text of the headers declares the name, or else its class."""
-    asked = question.signature
-    for name in filter(None, (asked.name, asked.name.removeprefix("_"), asked.scope)):
-        candidates = context.names.declarations(_bare(name).rpartition("::")[2])
-        found = [d for d in candidates if _is_named(d.qualified, name)]
-        found = [d for d in found if d.kind is not NameKind.NAMESPACE]
-        if found := [d for d in found if d.kind is not NameKind.FORWARD] or found:
-            return found
-    return []
-
-
-def headers_for(question: Question, context: TargetContext) -> list[str]:
-    """The few headers that are worth compiling to answer it."""
-    paths = [declaration.path for declaration in spelled_in_headers(question, context)]
-    if not paths:  # A macro may declare it, or it is an operator.
-        asked = question.signature
-        words = re.findall(r"\w+", " ".join((asked.leaf, *(asked.parameters or ()))))
-        words = [word for word in words if word not in ("operator", "const", "std")][:4]
-        mentions = sorted(filter(None, map(context.names.mentioning, words)), key=len)
-        paths = list(mentions[0]) if mentions else []
-    known = set(context.target.headers)
-    return [path for path in dict.fromkeys(paths) if path in known][:_MOST_HEADERS]
 
 
 def link_option(library: Library) -> str:
@@ -89,7 +42,7 @@ def link_option(library: Library) -> str:
 
 
 def _mangled_otherwise(question: Question, name: str, providers: Sequence[Library]) -> Answer:
-    """The libraries have what reads as the same function, and the linker compares symbols."""
+    """The answer for a function that the libraries export under another mangled name."""
     library, asked = providers[0], question.signature
     namesakes = library.by_key.get(asked.key, [])
     theirs = max(
@@ -119,16 +72,36 @@ def _mangled_otherwise(question: Question, name: str, providers: Sequence[Librar
 
 
 class Answerer:
-    def __init__(
-        self, judge: LinkChecker, outcomes: Mapping[str, Outcome], context: TargetContext
-    ) -> None:
-        self._judge = judge
+    """Answers questions under one config. Only the headers that bear on them are compiled."""
+
+    def __init__(self, link: LinkContext, setup: Setup, questions: Sequence[Question]) -> None:
+        self._link = link
+        self._context = context = link.run.context
+        symbols = [question for question in questions if question.topic is Topic.SYMBOL]
+        headers = sorted({path for asked in symbols for path in headers_for(asked, context)})
+        outcomes = (
+            link.run.engine.record(setup, headers, extract=EXTRACT).outcomes if headers else {}
+        )
+        self.notices = [
+            Notice(message=f"`{header}` could not be compiled: {outcome.lost}.", incomplete=True)
+            for header, outcome in outcomes.items()
+            if outcome.compiles is None
+        ]
+        self._judge = judge = DeclarationsContext(link, setup, outcomes)
         self._exports = judge.exports
-        self._context = context
+        names = {question.signature.leaf for question in symbols}
+        missing = (d for _, d in judge.unlinked() if judge.exports.signature(d).leaf in names)
+        outcomes = {**outcomes, **judge.definers(missing)}
         self._symbols = {h: o.symbols for h, o in outcomes.items() if o.symbols}
         self._defined = defined_in_headers(outcomes)
 
-    def answers(self, question: Question) -> list[Answer]:
+    def answers(self, question: Question, findings: Sequence[Finding]) -> list[Answer]:
+        """The answers to a question, given the findings about the libraries themselves."""
+        if question.topic is not Topic.SYMBOL:
+            return [_about_library(question, findings, self._link)]
+        return [_completed(answer, findings) for answer in self._about_symbol(question)]
+
+    def _about_symbol(self, question: Question) -> list[Answer]:
         asked = question.signature
         if asked.leaf.startswith("_") and self._exports.spell(asked.leaf) != asked.leaf:
             plain = replace(question, text=self._exports.spell(question.text))
@@ -150,7 +123,7 @@ class Answerer:
                     declaration = replace(declaration, kind=kind)
                 name = self._exports.signature(declaration)
                 identity = declaration.kind, declaration.symbol
-                if identity not in seen and _is_asked(name, declaration, asked):
+                if identity not in seen and is_asked(name, declaration, asked):
                     seen.add(identity)
                     yield header, declaration
 
@@ -169,7 +142,7 @@ class Answerer:
         return name.shape[1:] == asked.shape[1:] and self._types_agree(name, asked)
 
     def _types_agree(self, name: Signature, asked: Signature) -> bool:
-        """Shapes leave out the arguments of standard templates, which a linker does compare."""
+        """Whether the parameters agree even in the template arguments that shapes leave out."""
         ours, theirs = (str(each).partition("(")[2].replace(" ", "") for each in (name, asked))
         return self._exports.by_name or ours == theirs
 
@@ -208,13 +181,13 @@ class Answerer:
         mark = f"with `{gap.macro}`" if gap.macro else "for export"
         start = f"It is declared {mark}, but" if marked else "It is not marked for export, and"
         reason = f"{start} {absence_clause(gap.absence)}."
-        help_ = advice(GapFamily(Grouping.NAME, name, (gap,)), self._context, 1)
+        help_ = advice(gap, gap.absence)
         if gap.backend and gap.absence.state is not State.HIDDEN:
             reason += f" It belongs to {gap.backend.title}."
             help_ = f"Use a build of the library that has {gap.backend.title}."
         if gap.absence.state is State.OTHER_ABI:
             help_ = f"Compile with `-D{abi.MACRO}={int('cxx11' in gap.absence.instead)}`."
-        has_it = gap.absence.state not in (State.ABSENT, State.UNEXPORTED) and gap.absence.library
+        has_it = None if gap.absence.is_nowhere else gap.absence.library
         return Answer(
             name=name,
             links=False,
@@ -251,10 +224,10 @@ class Answerer:
         return Answer(name=name, links=True, reason=reason, help=help_, libraries=paths)
 
     def _undeclared(self, question: Question, overloads: Sequence[Declaration]) -> Answer:
-        """No header promises a symbol of this name and signature."""
+        """The answer for a name and signature that no header promises."""
         asked = question.signature
         candidates = spelled_in_headers(question, self._context)
-        spelled = [d for d in candidates if _is_named(d.qualified, asked.name)]
+        spelled = [d for d in candidates if is_named(d.qualified, asked.name)]
         lines = [(d.path, d.line) for d in overloads] or [(d.path, d.line) for d in spelled]
         places = tuple(self._context.related(p, n, "declared here") for p, n in lines[:3])
         unlinked = Answer(name=str(asked), links=False, reason="", declared=places)
@@ -319,3 +292,39 @@ class Answerer:
                 "Include the header that defines it, and compile with the library's own macros.",
             )
         return "No header of the target declares it, and no shipped library exports it.", ""
+
+
+def _completed(answer: Answer, findings: Sequence[Finding]) -> Answer:
+    """The answer, with the finding about a shipped library that itself lacks the symbol."""
+    for finding in findings:
+        if any(member.partition("@")[0] == answer.name for member in finding.members):
+            reason = f"{answer.reason if answer.declared else ''} {finding.message}.".lstrip()
+            return replace(answer, links=False, reason=reason, help=finding.help)
+    return answer
+
+
+def _about_library(question: Question, findings: Sequence[Finding], link: LinkContext) -> Answer:
+    name, libraries = question.text, link.shipped.libraries
+    shipped = tuple(
+        lib.path for lib in libraries if any(p.endswith(f"/{name}") for p in lib.locations)
+    )
+    answer = Answer(name=name, links=False, reason="", libraries=shipped)
+    if finding := next((finding for finding in findings if finding.subject == name), None):
+        return replace(answer, reason=f"{finding.message}.", help=finding.help)
+    if shipped:
+        folder = shipped[0].rpartition("/")[0] or "."
+        help_ = f"Put `{folder}` on your program's own search path, as with `-Wl,-rpath`."
+        return replace(answer, links=True, reason="It is shipped.", help=help_)
+    users = [
+        library.name
+        for library in libraries
+        if any(needed.rpartition("/")[2] == name for needed in library.binary.needed)
+        or any(name in versions for versions in library.binary.needed_versions.values())
+    ]
+    if not users:
+        return replace(answer, reason="No shipped library needs it.")
+    if question.topic is Topic.VERSION:
+        help_ = "Your C or C++ runtime is older: use a newer one, or a build for an older platform."
+    else:
+        help_ = "The platform or a declared dependency is expected to have it: install it."
+    return replace(answer, reason=f"It is needed by {quoted_names(users)}.", help=help_)

@@ -1,4 +1,4 @@
-"""What the rules about libraries are given: the shipped libraries, and each config's symbols."""
+"""What the rules about libraries are given: the shipped libraries, and how they load."""
 
 import posixpath
 import re
@@ -9,30 +9,17 @@ from functools import cached_property
 
 from headerlint.catalog.platforms import Policy, load_platform, policy_for
 from headerlint.checks.context import RuleContext
-from headerlint.checks.link.abi import abi_mismatch
-from headerlint.checks.link.definers import possible_definers
-from headerlint.checks.link.exports import Exports, State
-from headerlint.checks.link.families import group_gaps
-from headerlint.checks.link.findings import finding
-from headerlint.checks.link.gaps import (
-    IN_BACKEND_LIBRARY,
-    Gap,
-    LinkChecker,
-    declarations_by_file,
-    defined_in_headers,
-)
-from headerlint.checks.link.libraries import Library
-from headerlint.checks.link.loading import Loader
-from headerlint.checks.link.packages import Packages, link_name
+from headerlint.checks.link.exports import Exports
+from headerlint.checks.link.libraries import Library, link_name
+from headerlint.checks.link.loading import Loader, Packages
 from headerlint.checks.link.shipped import LibraryReader, Shipped, open_reader
 from headerlint.context.run import Run
 from headerlint.model.binaries import Format, Role
-from headerlint.model.facts import MAIN_FILE, Extract, Facts, Outcome, Probe
-from headerlint.model.report import Finding, Notice, Severity
+from headerlint.model.facts import MAIN_FILE, Outcome, Probe
+from headerlint.model.report import Notice
 from headerlint.model.setup import Language, Setup
+from headerlint.model.symbols import Declaration
 from headerlint.toolchain.platforms import platform_of_triple
-
-EXTRACT = frozenset({Extract.SYMBOLS})
 
 _FORMATS = {"windows": Format.PE, "macos": Format.MACHO}
 _CONFIGS = {Format.PE: ["windows"], Format.MACHO: ["macos"]}
@@ -78,7 +65,7 @@ class LinkContext(RuleContext):
         )
 
     def loader(self, libraries: Sequence[Library]) -> Loader:
-        """For libraries of one format and architecture."""
+        """The loader's model for libraries that have one format and architecture."""
         platform = libraries[0].binary.format, libraries[0].binary.arch
 
         def supplied(name: str) -> Library | None:
@@ -103,7 +90,7 @@ class LinkContext(RuleContext):
 
     @cached_property
     def libraries(self) -> list[Library]:
-        """Another slice stands in for a missing one, which is one finding and not one a symbol."""
+        """The shipped libraries, with a stand-in for each missing slice, which is one fault."""
         stand_ins = (
             replace(lib, binary=replace(lib.binary, arch=a)) for lib, a in self.missing_slices
         )
@@ -111,7 +98,7 @@ class LinkContext(RuleContext):
 
     @cached_property
     def loaders(self) -> list[Loader]:
-        """One for each format and architecture among the libraries."""
+        """A loader for each format and architecture among the libraries."""
         groups: dict[tuple[Format, str], list[Library]] = {}
         for library in self.libraries:
             groups.setdefault((library.binary.format, library.binary.arch), []).append(library)
@@ -124,21 +111,21 @@ class LinkContext(RuleContext):
     def exports(
         self, setup: Setup, outcomes: Mapping[str, Outcome], of: Sequence[Library] | None = None
     ) -> Exports:
-        """Those of the target's libraries for a config, unless `of` names others."""
+        """The exports of the target's libraries for a config, unless `of` names others."""
         libraries = self.libraries_for(setup) if of is None else of
         format_, arch = platform_of(setup)
+        declared: dict[str, list[Declaration]] = {}
+        for outcome in outcomes.values():
+            for declaration in outcome.symbols.declarations if outcome.symbols else ():
+                declared.setdefault(declaration.path, []).append(declaration)
         return Exports(
             libraries,
-            declarations_by_file(outcomes),
+            declared,
             scripted={name for names in self.shipped.scripts.values() for name in names},
             by_name=format_ is Format.PE or bool(_other_stdlib(libraries, setup)),
             arch=arch,
             format_=format_,
         )
-
-    def judge(self, setup: Setup, outcomes: Mapping[str, Outcome]) -> LinkChecker:
-        exports = self.exports(setup, outcomes)
-        return LinkChecker(outcomes, setup, exports, self.run.context, self.c_library)
 
     def notice(self, setup: Setup) -> Notice | None:
         """Why the rules about declarations do not run under a config, or not in full."""
@@ -192,11 +179,9 @@ class LinkContext(RuleContext):
         taken = {e.position.line for e in errors if e.position.path == MAIN_FILE}
         return {name for line, name in enumerate(names, first) if line in taken}
 
-    def without_supplied(self, gaps: Sequence[Gap], setup: Setup) -> list[Gap]:
-        """A dependency may hold what a header declares, as a -dev package's run-time half does."""
+    def supplied_exports(self, setup: Setup) -> Exports:
+        """The exports of the dependencies, such as the run-time half of a -dev package."""
         target, platform = self.run.target, platform_of(setup)
-        if not gaps or not target.supplied:
-            return list(gaps)
         own = self.libraries_for(setup)
         shared = {link_name(lib.name) for lib in own if lib.binary.role is Role.SHARED}
         needs = {needed for library in own for needed in library.binary.needed}
@@ -212,88 +197,13 @@ class LinkContext(RuleContext):
         found = [
             lib for n in sorted(names) for lib in self._reader.supplied(n) if lib.fits(*platform)
         ]
-        supplied = self.exports(setup, {}, found)
-        return [
-            gap
-            for gap in gaps
-            if gap.rule == IN_BACKEND_LIBRARY or not supplied.links(gap.declaration)
-        ]
-
-    def without_defined_elsewhere(self, gaps: Sequence[Gap], setup: Setup) -> list[Gap]:
-        """In a partial or quick run, a header that was not compiled may hold the definition."""
-        run = self.run
-        if not (unselected := set(run.target.headers) - run.facts[setup.name].outcomes.keys()):
-            return list(gaps)
-        defined = defined_in_headers(self.definers(gaps, setup, unselected))
-        return [
-            gap
-            for gap in gaps
-            if gap.declaration.symbol not in defined
-            and not (gap.need and gap.need.template in defined)
-        ]
-
-    def definers(self, gaps: Sequence[Gap], setup: Setup, among: Set[str]) -> Mapping[str, Outcome]:
-        """Compiles those of the headers that may define what is missing."""
-        headers = sorted(
-            possible_definers(
-                ((gap.declaration, gap.signature) for gap in gaps), self.run.context.names, among
-            )
-        )
-        return self.run.engine.record(setup, headers, extract=EXTRACT).outcomes if headers else {}
+        return self.exports(setup, {}, found)
 
 
 @contextmanager
 def open_link(run: Run) -> Iterator[LinkContext]:
     with open_reader(run) as reader:
         yield LinkContext(run, reader.target(), reader)
-
-
-class DeclarationsContext(RuleContext):
-    """One config's declarations against the libraries for its platform."""
-
-    def __init__(self, link: LinkContext, facts: Facts) -> None:
-        super().__init__([facts.setup.name])
-        self.link = link
-        self.facts = facts
-
-    @cached_property
-    def judge(self) -> LinkChecker:
-        return self.link.judge(self.facts.setup, self.facts.outcomes)
-
-    def symbol_findings(self, rule: str) -> list[Finding]:
-        """One analysis explains every missing symbol, and each of these rules picks its own."""
-        return [finding for finding in self._findings if finding.rule == rule]
-
-    def confirmed(self, gaps: Sequence[Gap]) -> list[Gap]:
-        """Drops what an unselected header defines, and lowers what an unreadable library may."""
-        gaps = self.link.without_supplied(gaps, self.facts.setup)
-        gaps = self.link.without_defined_elsewhere(gaps, self.facts.setup)
-        if not (unreadable := self.link.shipped.unreadable):
-            return gaps
-        remark = f"`{unreadable[0]}` is unreadable, and may hold it."
-
-        def doubted(gap: Gap) -> Gap:
-            if gap.absence.state not in (State.ABSENT, State.UNEXPORTED):
-                return gap
-            # A readable library that holds the rest of the header should most likely hold this.
-            likely = self.judge.exports.serves(gap.declaration.path)
-            return gap.lowered(Severity.WARNING if likely else Severity.NOTE, remark)
-
-        return list(map(doubted, gaps))
-
-    def findings_for(self, gaps: Sequence[Gap]) -> list[Finding]:
-        library, exports = self.link.run.context, self.judge.exports
-        families = group_gaps(gaps, library, exports.served() if gaps else ())
-        return [finding(family, library, exports, self.facts.setup.name) for family in families]
-
-    @cached_property
-    def _findings(self) -> list[Finding]:
-        gaps = self.confirmed(self.judge.gaps())
-        libraries, target = self.judge.exports.libraries, self.link.run.target
-        if mismatch := abi_mismatch(libraries, gaps, self.facts.setup, target):
-            others = [gap for gap in gaps if gap.absence.state is not State.OTHER_ABI]
-            return [mismatch, *self.findings_for(others)]
-        return self.findings_for(gaps)
 
 
 def _other_stdlib(libraries: Sequence[Library], setup: Setup) -> str | None:

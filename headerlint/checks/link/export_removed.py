@@ -1,22 +1,25 @@
 """export-removed: a symbol that is still declared, and that only the old release exports."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from headerlint.checks.api.context import ReleasesContext
+from headerlint.checks.evidence import Evidence
 from headerlint.checks.link import abi
-from headerlint.checks.link.context import DeclarationsContext, LinkContext, open_link
+from headerlint.checks.link.context import LinkContext, open_link
+from headerlint.checks.link.declarations import DeclarationsContext
 from headerlint.checks.link.exports import State
+from headerlint.checks.link.gaps import EXPORT_REMOVED as RULE
+from headerlint.checks.link.gaps import Gap
 from headerlint.checks.registry import checks
+from headerlint.context.choices import choose_rules
 from headerlint.model.facts import Extract, Facts
-from headerlint.model.report import Finding
-
-RULE = "export-removed"
 
 
-@checks(ReleasesContext, RULE, extract=Extract.SYMBOLS)
-def check(context: ReleasesContext) -> Iterator[Finding]:
+@checks(ReleasesContext, RULE, abi.RULE, extract=Extract.SYMBOLS)
+def check(context: ReleasesContext) -> Iterator[Evidence]:
     old, new = context.old.run, context.new.run
-    if not context.settings.link:
+    context.skip(abi.RULE)  # The new release's own report says whether that rule ran.
+    if not context.settings.link or RULE not in choose_rules(context.settings):
         context.skip(RULE)
     elif not (old and new):
         why = "it needs both releases, and not saved reports"
@@ -39,22 +42,19 @@ def check(context: ReleasesContext) -> Iterator[Finding]:
 
 def _flipped(
     context: ReleasesContext, before: LinkContext, after: LinkContext, facts: Facts
-) -> list[Finding]:
-    """The exports that a change of the string ABI removes are one abi-mismatch."""
+) -> Sequence[Evidence]:
+    """The change of the string ABI, unless the new release's own report has it."""
     is_reported = any(f.rule == abi.RULE for f in context.new.release.report.findings)
     if is_reported or abi.RULE not in after.run.rules:
         return []
     old, new = (link.libraries_for(facts.setup) for link in (before, after))
-    return list(filter(None, [abi.flipped_abi(old, new, facts.setup.name)]))
+    return abi.flipped_abi(old, new, facts.setup.name)
 
 
-def _removed(before: LinkContext, after: LinkContext, facts: Facts) -> list[Finding]:
-    declarations = DeclarationsContext(after, facts)
-    judge, had = declarations.judge, before.exports(facts.setup, facts.outcomes)
+def _removed(before: LinkContext, after: LinkContext, facts: Facts) -> list[Gap]:
+    context = DeclarationsContext(after, facts.setup, facts.outcomes)
+    had = before.exports(facts.setup, facts.outcomes)
     gaps = [
-        judge.gap(RULE, header, declaration)
-        for header, declaration in judge.unlinked()
-        if had.links(declaration)
+        context.gap(RULE, header, each) for header, each in context.unlinked() if had.links(each)
     ]
-    gaps = [gap for gap in gaps if gap.absence.state is not State.OTHER_ABI]
-    return declarations.findings_for(declarations.confirmed(gaps))
+    return context.confirmed([gap for gap in gaps if gap.absence.state is not State.OTHER_ABI])

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from headerlint.checks.link.libraries import (
     Library,
     home_of,
+    is_mangled,
     is_other_version,
     is_static_twin,
     preferred,
@@ -46,6 +47,11 @@ class Absence:
     instead: str = ""
     """The symbol that is there, or the library that has this one."""
 
+    @property
+    def is_nowhere(self) -> bool:
+        """Whether no library shows a trace of the symbol."""
+        return self.state in (State.ABSENT, State.UNEXPORTED)
+
 
 class Exports:
     """The exported symbols of one platform, matched with the declarations of one config."""
@@ -60,9 +66,10 @@ class Exports:
         format_: Format,
         arch: str,
     ) -> None:
-        """`declared` is by file. With `by_name`, the config does not mangle as the libraries do.
+        """Works out which libraries a user's link would take. `declared` is by file.
 
-        `scripted` are the libraries that linker scripts name, which are linked in any case.
+        With `by_name`, the config does not mangle as the libraries do. `scripted` are the
+        libraries that linker scripts name, which are linked in any case.
         """
         self._twins = {
             twin: shared
@@ -79,6 +86,7 @@ class Exports:
         self._decorated = (format_, arch) == (Format.PE, "i686")
         self._shapes: dict[str, set[tuple[str, ...]]] = {}
         self._homes: dict[str, Library | None] = {}
+        self.serves = cache(self._serves)
         # Users link against the import library, so the DLL behind it offers them nothing more.
         import_libraries = {
             name.lower(): library
@@ -115,7 +123,7 @@ class Exports:
         return frozenset().union(*sets)
 
     def _wrapper(self, declaration: Declaration) -> str | None:
-        """Apple's ABI exports a thread-local variable as a function that gives its address."""
+        """The function that Apple's ABI exports in place of a thread-local variable."""
         if not self._underscored:
             return None
         symbol = self.spell(declaration.symbol)
@@ -194,11 +202,13 @@ class Exports:
     def declarations(self) -> list[Declaration]:
         return [declaration for some in self._declared.values() for declaration in some]
 
-    def serves(self, path: str) -> bool:
+    def _serves(self, path: str) -> bool:
         """Whether anything that a file declares links."""
         return any(map(self.links, self._declared.get(path, ())))
 
+    @cached_property
     def served(self) -> list[str]:
+        """The files that declare something which links."""
         return list(filter(self.serves, self._declared))
 
     def has_name(self, declaration: Declaration) -> bool:
@@ -207,7 +217,7 @@ class Exports:
 
     def has_scope(self, declaration: Declaration) -> bool:
         """Whether its outermost namespace or class exports anything. A C name needs none."""
-        if not self.spell(declaration.symbol).startswith(("_Z", "?")):
+        if not is_mangled(self.spell(declaration.symbol)):
             return True
         return self.signature(declaration).scope.partition("::")[0] in self._outermost
 
@@ -290,13 +300,13 @@ def is_abi_twin(export: str, symbol: str, name: Signature) -> bool:
 
 
 def is_copy(export: Signature) -> bool:
-    """An exported class brings the copy and move operations that the compiler wrote for it."""
+    """Whether it is a copy or move operation, which the compiler may have written itself."""
     own = export.scope.replace(" ", "")
     return export.shape[1:-1] in ((f"{own}const&",), (f"{own}&&",))
 
 
 def _alike(one: Signature, other: Signature) -> bool:
-    """The same name and number of parameters, and for a template plainly not another instance."""
+    """Whether two namesakes take as many parameters, and are not plainly different instances."""
     if one.parameters is None or other.parameters is None:
         counts_agree = one.parameters is other.parameters
     else:

@@ -7,17 +7,17 @@ only with a sign that it is a project: a known name, a version function, or a la
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
 
 from headerlint.catalog.hygiene import bundled_projects
-from headerlint.catalog.rules import get_rule
+from headerlint.checks.evidence import Evidence, Group
 from headerlint.checks.link.context import LinkContext
-from headerlint.checks.link.libraries import Library, is_instance, preferred
-from headerlint.checks.link.packages import link_name
-from headerlint.checks.link.wording import quoted_names
+from headerlint.checks.link.libraries import Library, is_instance, link_name, preferred
 from headerlint.checks.registry import checks
 from headerlint.cxx.name_index import NameIndex
 from headerlint.model.binaries import Format, Role
-from headerlint.model.report import Finding, Related
+from headerlint.model.report import Description, Related
 from headerlint.model.wording import count
 
 RULE = "foreign-export"
@@ -29,26 +29,50 @@ _LARGE_NAMESPACE = 50
 _NAMES_LOOKED_UP = 20
 _EXAMPLES = 5
 
-_Families = Mapping[str, list[str]]
-"""Qualified names, by their project, namespace (`pebble::`) or prefix (`pebble_`)."""
+
+@dataclass(frozen=True)
+class ForeignExport(Evidence):
+    library: Library
+    family: str
+    """A known project, a namespace (`pebble::`) or a prefix (`pebble_`)."""
+    names: Sequence[str]
+    rule = RULE
+
+    def describe(self, group: Group[Self]) -> Description:
+        examples = sorted(set(self.names), key=lambda name: (len(name), name))[:_EXAMPLES]
+        is_known = self.family in bundled_projects().projects
+        subject = self.family if is_known else f"{self.family}*"
+        return Description(
+            rule=RULE,
+            path=self.library.path,
+            subject=subject,
+            message=f"`{self.library.name}` exports {count(len(self.names), 'symbol')} of "
+            f"{subject if is_known else f'`{subject}`'}, such as `{examples[0]}`, "
+            "which no shipped header declares",
+            help="Hide them with `-Wl,--exclude-libs,ALL` or a version script: "
+            "they can take the place of a user's own copy.",
+            grouped=True,
+            members=tuple(examples),
+            related=tuple(
+                Related(e.library.path, 0, "exports them too") for e in group.evidence[1:]
+            ),
+        )
 
 
 @checks(LinkContext, RULE)
-def check(context: LinkContext) -> Iterator[Finding]:
+def check(context: LinkContext) -> Iterator[ForeignExport]:
     index = context.run.context.names
     libraries = [each for each in preferred(context.shipped.libraries) if _can_interpose(each)]
     own = _words([*(link_name(each.name) for each in libraries), *_top_folders(context)])
-    found: dict[str, dict[Library, list[str]]] = defaultdict(dict)
     for library in libraries:
         for family, names in _families(library).items():
             is_foreign = _is_project(family, names, library, own)
             if is_foreign and not _is_declared(family, names, index):
-                found[family][library] = names
-    return (_finding(family, exporters) for family, exporters in sorted(found.items()))
+                yield ForeignExport(library, family, names)
 
 
 def _can_interpose(library: Library) -> bool:
-    """Only ELF looks a name up in all libraries, and users link no extension or bundled copy."""
+    """Whether users link it, and its names can replace theirs, as only those of ELF can."""
     is_shared = (library.binary.format, library.binary.role) == (Format.ELF, Role.SHARED)
     return is_shared and not library.is_module and not library.is_bundled
 
@@ -63,7 +87,8 @@ def _words(names: Sequence[str]) -> set[str]:
     return {word for name in names for word in _WORD.findall(name.lower())}
 
 
-def _families(library: Library) -> _Families:
+def _families(library: Library) -> Mapping[str, list[str]]:
+    """The qualified names that a library exports, by their project, namespace or prefix."""
     families = defaultdict(list)
     for symbol, name in library.own_exports.items():
         prefix = _FAMILY.match(name)
@@ -87,7 +112,7 @@ def _is_project(family: str, names: Sequence[str], library: Library, own: set[st
 
 
 def _is_namespace(names: Sequence[str]) -> bool:
-    """A symbol does not tell a namespace from a class, but only a class has a constructor."""
+    """Whether the names' outermost scope has no constructor, which would make it a class."""
     scope = names[0].partition("::")[0]
     return not {f"{scope}::{scope}", f"{scope}::~{scope}"}.intersection(names)
 
@@ -109,25 +134,3 @@ def _declared_part(name: str) -> str:
     """The class of a member, which starts with a capital, or else the name itself."""
     parts = name.split("::")
     return next((part for part in parts if part[:1].isupper()), parts[-1])
-
-
-def _finding(family: str, exporters: Mapping[Library, list[str]]) -> Finding:
-    first, *others = exporters
-    names = exporters[first]
-    examples = sorted(set(names), key=lambda name: (len(name), name))[:_EXAMPLES]
-    is_known = family in bundled_projects().projects
-    subject = family if is_known else f"{family}*"
-    return Finding(
-        rule=RULE,
-        severity=get_rule(RULE).severity,
-        path=first.path,
-        subject=subject,
-        message=f"{quoted_names([first.name])} exports {count(len(names), 'symbol')} of "
-        f"{subject if is_known else f'`{subject}`'}, such as `{examples[0]}`, "
-        "which no shipped header declares",
-        help="Hide them with `-Wl,--exclude-libs,ALL` or a version script: "
-        "they can take the place of a user's own copy.",
-        grouped=True,
-        members=tuple(examples),
-        related=tuple(Related(library.path, 0, "exports them too") for library in others),
-    )

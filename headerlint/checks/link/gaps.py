@@ -1,37 +1,55 @@
-"""Finds the symbols that headers declare, or that inline code uses, and no library exports."""
+"""A symbol that does not link: what is missing, where it should be, and how to fix it."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Self
 
 from headerlint.catalog.backends import Backend
-from headerlint.catalog.rules import get_rule
+from headerlint.checks.evidence import Evidence, Group
 from headerlint.checks.link.exports import Absence, Exports, State
-from headerlint.checks.link.intent import Intent
-from headerlint.checks.link.libraries import Library
-from headerlint.checks.link.marks import Marks
-from headerlint.checks.link.undefined import CLibrary
-from headerlint.context.target_context import TargetContext
-from headerlint.model.facts import Outcome, is_outside
-from headerlint.model.mangling import Signature
-from headerlint.model.report import Severity
-from headerlint.model.setup import Setup
-from headerlint.model.symbols import Declaration, Kind, Need, Reach
+from headerlint.checks.link.libraries import is_mangled
+from headerlint.model.binaries import Format
+from headerlint.model.mangling import Signature, signature
+from headerlint.model.report import Description, Related
+from headerlint.model.symbols import Declaration, Kind, Mark, Need
+
+if TYPE_CHECKING:
+    from headerlint.checks.link.declarations import DeclarationsContext
 
 NOT_EXPORTED = "symbol-not-exported"
 INLINE_NEEDS = "inline-needs-hidden-symbol"
 IN_BACKEND_LIBRARY = "symbol-in-backend-library"
 EXPORT_REMOVED = "export-removed"
 
-_TOOLCHAIN_MACRO = re.compile(r"_LIBCPP_|GLIBCXX|__MINGW|__GNUC__|__clang__|_MSVC_STL|_CPPLIB_VER")
+C_LIBRARY = 'It is a C library: C++ users have to include it inside `extern "C" { }`.'
+
+_MANY_C_HEADERS = 3
+_LONGEST_NAME = 90
+_MOST_RELATED = 8
+"""A finding that gathers more lists the rest under `members` only."""
+
+
+class Tie(Enum):
+    """What gaps have in common that are not all of one function or class."""
+
+    NAMESPACE = auto()
+    """They are in one namespace of one header."""
+    GENERATED = auto()
+    """They are in one namespace, in the generated headers of one folder."""
+    PLACE = auto()
+    """No library exports anything that the header or the folder declares."""
+    LINKAGE = auto()
+    """They are C functions, in headers that have no `extern "C"`."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Gap:
+class Gap(Evidence):
     """One symbol that would be an undefined reference in a user's program."""
 
     rule: str
+    context: "DeclarationsContext"
     declaration: Declaration
     signature: Signature
     absence: Absence
@@ -40,229 +58,244 @@ class Gap:
     need: Need | None = None
     macro: str = ""
     backend: Backend | None = None
-    severity: Severity
-    remark: str = ""
-
-    def lowered(self, severity: Severity, remark: str) -> "Gap":
-        is_lower = severity.rank > self.severity.rank
-        return replace(self, severity=severity, remark=remark) if is_lower else self
-
-
-def declarations_by_file(outcomes: Mapping[str, Outcome]) -> dict[str, list[Declaration]]:
-    found: dict[str, list[Declaration]] = {}
-    for outcome in outcomes.values():
-        for declaration in outcome.symbols.declarations if outcome.symbols else ():
-            found.setdefault(declaration.path, []).append(declaration)
-    return found
-
-
-def defined_in_headers(outcomes: Mapping[str, Outcome]) -> set[str]:
-    return {name for o in outcomes.values() if o.symbols for name in o.symbols.defines}
-
-
-class LinkChecker:
-    """Checks the headers' symbols against the libraries' exports, under one config."""
-
-    def __init__(
-        self,
-        outcomes: Mapping[str, Outcome],
-        setup: Setup,
-        exports: Exports,
-        context: TargetContext,
-        c_library: CLibrary,
-    ) -> None:
-        self.exports = exports
-        self.marks = Marks(context.names)
-        self._outcomes = outcomes
-        self._context = context
-        self._c_library = c_library
-        self._absent = context.absent_backends(setup)
-        self._symbols = {h: o.symbols for h, o in sorted(outcomes.items()) if o.symbols}
-        self._defined = defined_in_headers(outcomes)
-        self._backend_of = cache(self._find_backend)
-        self._intent = Intent(exports, self.marks, context)
-
-    def gaps(self) -> list[Gap]:
-        by_symbol: dict[tuple[Kind, str], Gap] = {}
-        for gap in (*self._not_exported(), *self._needed()):
-            key = _identity(gap.declaration)
-            known = by_symbol.setdefault(key, gap)
-            if gap.severity.rank < known.severity.rank:
-                by_symbol[key] = gap
-            elif gap.need and not known.need and gap.severity is known.severity:
-                by_symbol[key] = replace(known, need=gap.need, header=gap.header)
-        gaps = list(by_symbol.values())
-        # A header may declare a function of the C library itself, to spare an include.
-        platform = self._c_library({self.exports.spell(gap.declaration.symbol) for gap in gaps})
-        gaps = [gap for gap in gaps if self.exports.spell(gap.declaration.symbol) not in platform]
-        return [*gaps, *self._in_backend_library()]
-
-    def unlinked(self) -> Iterator[tuple[str, Declaration]]:
-        """What users can name and cannot link, marked or not, with the header that shows it."""
-        for header, symbols in self._symbols.items():
-            for declaration in symbols.declarations:
-                if not declaration.private and self._is_missing(declaration, header):
-                    yield header, declaration
-
-    def _is_missing(self, declaration: Declaration, header: str) -> bool:
-        if self.exports.links(declaration) or declaration.symbol in self._defined:
-            return False
-        if is_outside(declaration.path) or self._is_for_our_toolchain(declaration):
-            return False
-        # After an error the compiler guesses at types, and so mangles a name wrongly. It also
-        # loses a namespace that an undefined macro should have opened.
-        return bool(self._outcomes[header].compiles) or not (
-            self._backend_of(header)
-            or self.exports.has_name(declaration)
-            or not self.exports.has_scope(declaration)
-        )
-
-    def _is_for_our_toolchain(self, declaration: Declaration) -> bool:
-        """Whether an `#if` on the toolchain guards it, which may differ for the libraries."""
-        names, path = self._context.names, declaration.path
-        if not self.exports.by_name or not _TOOLCHAIN_MACRO.search(names.text(path)):
-            return False
-        conditions = names.surroundings(path, declaration.line).conditions
-        return any(map(_TOOLCHAIN_MACRO.search, conditions))
-
-    def gap(
-        self, rule: str, header: str, declaration: Declaration, need: Need | None = None
-    ) -> Gap:
-        gap = Gap(
-            rule=rule,
-            severity=get_rule(rule).severity,
-            declaration=declaration,
-            signature=self.exports.signature(declaration),
-            absence=self.exports.why_not(declaration),
-            header=header,
-            need=need,
-            macro=self.marks.macro(declaration),
-        )
-        return self._lower(gap)
-
-    def _lower(self, gap: Gap) -> Gap:
-        context, need = self._context, gap.need
-        if not context.is_exposed(gap.header):
-            what = "vendored" if context.is_vendored(gap.header) else "not public"
-            gap = gap.lowered(Severity.NOTE, f"The header is {what}.")
-        if backend := self._unbuilt(gap.header):
-            remark = f"The header is named for {backend.title}, which this build lacks."
-            gap = replace(gap, backend=backend).lowered(Severity.NOTE, remark)
-        elif backend := self._unbuilt(gap.signature.name) or self._unbuilt(gap.macro):
-            gap = replace(gap, backend=backend)
-            if not need:
-                remark = f"It is named for {backend.title}, which this build lacks."
-                gap = gap.lowered(Severity.WARNING, remark)
-        if gap.macro and self._intent.is_in_another_package(gap.macro):
-            remark = (
-                f"Nothing marked `{gap.macro}` is in this tree: its library is another package's."
-            )
-            gap = gap.lowered(Severity.NOTE, remark)
-        if not self._outcomes[gap.header].compiles:
-            remark = "The header does not compile alone, so a definition may have gone unseen."
-            gap = gap.lowered(Severity.WARNING, remark)
-        if need and need.reach is Reach.MAYBE:
-            remark = "Only private code, or some instances of a template, need it."
-            gap = gap.lowered(Severity.WARNING, remark)
-        if need and need.internal:
-            remark = "The code that needs it is marked as hidden too, so it may be internal."
-            gap = gap.lowered(Severity.WARNING, remark)
-        if need and self.exports.imports_inline(need):
-            remark = "The DLL exports the inline function, so it fails only where that is inlined."
-            gap = gap.lowered(Severity.WARNING, remark)
-        return gap
-
-    def _not_exported(self) -> Iterator[Gap]:
-        intent = self._intent
-        for header, declaration in self.unlinked():
-            if self._unbuilt(self.marks.macro(declaration)):
-                continue
-            if declaration.inline:
-                compiles = self._outcomes[header].compiles
-                is_promised = compiles and not intent.has_body_somewhere(declaration)
-            elif self.marks.is_for_export(declaration):
-                is_promised = not intent.is_switched_off(declaration)
-            else:
-                is_promised = intent.is_unmarked_api(declaration, is_whole=self._is_whole)
-            if is_promised and not intent.is_never_defined(declaration):
-                gap = self.gap(NOT_EXPORTED, header, declaration)
-                for severity, remark in intent.doubts(declaration, gap.absence):
-                    gap = gap.lowered(severity, remark)
-                yield gap
 
     @property
-    def _is_whole(self) -> bool:
-        return len(self._outcomes) == len(self._context.target.headers)
+    def path(self) -> str:
+        """Where the fix goes."""
+        return self.header if self.rule == IN_BACKEND_LIBRARY else self.declaration.path
 
-    def _needs(self) -> Iterator[tuple[str, Need]]:
-        for header, symbols in self._symbols.items():
-            yield from ((header, need) for need in symbols.needs)
+    @property
+    def symbol(self) -> tuple[Kind, str]:
+        """What tells its symbol from others: a class's tables bear its key function's name."""
+        kind = self.declaration.kind
+        is_table = kind in (Kind.VTABLE, Kind.TYPEINFO)
+        return kind if is_table else Kind.FUNCTION, self.declaration.symbol
 
-    def _needed(self) -> Iterator[Gap]:
-        for header, need in self._needs():
-            declaration = need.declaration
-            if not self._is_missing(declaration, header) or need.template in self._defined:
-                continue
-            # A class whose base has only a private constructor is never constructed.
-            if need.implicit and declaration.private and declaration.kind is Kind.MEMBER:
-                continue
-            promised = (
-                not declaration.private
-                and not need.template
-                and self.marks.is_for_export(declaration)
-                and not self._unbuilt(self.marks.macro(declaration))
-            )
-            yield self.gap(NOT_EXPORTED if promised else INLINE_NEEDS, header, declaration, need)
+    @property
+    def owner(self) -> str:
+        """Its class, or else its own name."""
+        return self.signature.owner if self.declaration.class_line else self.signature.name
 
-    def _in_backend_library(self) -> Iterator[Gap]:
-        if not self.backend_libraries:
-            return
-        for header, need in self._needs():
-            if not self._outcomes[header].compiles or self._backend_of(header):
-                continue
-            declaration = need.declaration
-            if not any(self.exports.holds(lib, declaration) for lib in self.backend_libraries):
-                continue
-            providers = self.exports.providers(declaration)
-            if providers and all(library in self.backend_libraries for library in providers):
-                gap = Gap(
-                    rule=IN_BACKEND_LIBRARY,
-                    severity=get_rule(IN_BACKEND_LIBRARY).severity,
-                    declaration=declaration,
-                    signature=self.exports.signature(declaration),
-                    absence=Absence(State.ABSENT, providers[0]),
-                    header=header,
-                    need=need,
+    @property
+    def is_only_declared(self) -> bool:
+        """Whether a declaration alone promises it, and neither inline code nor an old release."""
+        return not self.need and self.rule != EXPORT_REMOVED
+
+    def describe(self, group: Group[Self]) -> Description:
+        gaps = group.evidence
+        line, column = self.declaration.line, self.declaration.column
+        if self.rule == IN_BACKEND_LIBRARY and self.need:
+            line, column = self.need.line, 0
+        members = tuple(dict.fromkeys(str(gap.signature) for gap in gaps))
+        absence = Absence(State.UNEXPORTED, None) if group.tie is Tie.PLACE else _main_absence(gaps)
+        remark = C_LIBRARY if group.tie is Tie.LINKAGE else group.lead.reason
+        return Description(
+            rule=self.rule,
+            path=self.path,
+            line=line,
+            column=column,
+            subject=group.name or _one_name(gaps) or self.owner,
+            backend=self.backend.name if self.backend else None,
+            message=_message(gaps, _what(group, len(members)), absence, len(members)),
+            help=advice(self, absence, "it" if len(members) == 1 else "them", group.tie),
+            configs=self.context.configs,
+            related=_related(gaps, absence.state),
+            source=self.context.target.names.source_line(self.path, line),
+            grouped=group.tie in (Tie.GENERATED, Tie.PLACE, Tie.LINKAGE),
+            members=members,
+            remarks=(remark,) if remark else (),
+        )
+
+
+class CLibraryGap(Gap):
+    """A function of a C library that leaves `extern "C"` to its C++ users throughout."""
+
+
+def with_c_libraries(gaps: list[Gap]) -> list[Gap]:
+    """Retypes the C functions that lack `extern "C"`, if most headers are written that way."""
+
+    def is_c(gap: Gap) -> bool:
+        return gap.absence.state is State.OTHER_LINKAGE and not is_mangled(gap.absence.instead)
+
+    def retyped(gap: Gap) -> Gap:
+        rule = NOT_EXPORTED if gap.rule == INLINE_NEEDS else gap.rule
+        return CLibraryGap(**vars(replace(gap, rule=rule, need=None)))
+
+    headers = set({gap.symbol: gap.path for gap in reversed(gaps) if is_c(gap)}.values())
+    if len(headers) < _MANY_C_HEADERS or len(headers) <= len(gaps[0].context.exports.served):
+        return gaps
+    return [retyped(gap) if is_c(gap) else gap for gap in gaps]
+
+
+def _one_name(gaps: Sequence[Gap]) -> str:
+    """The name of which all are overloads, not counting tables that no code needs; or ""."""
+    names = {gap.signature.name for gap in gaps if not gap.signature.special}
+    needs_table = any(gap.signature.special and gap.need for gap in gaps)
+    return names.pop() if len(names) == 1 and not needs_table else ""
+
+
+def _what(group: Group[Gap], count: int) -> str:
+    first, gaps = group.first, group.evidence
+    if count == 1:
+        whole = str(first.signature)
+        return f"`{whole}`" if len(whole) <= _LONGEST_NAME else f"`{first.signature.title}(...)`"
+    if group.tie is Tie.PLACE:
+        return f"{count:,} symbols in `{group.name}`"
+    if group.tie is Tie.LINKAGE:
+        return f"{count:,} functions in {len({gap.path for gap in gaps}):,} headers"
+    if group.tie:
+        namespace = group.name.partition("*")[0].removesuffix("::")
+        return f"{count:,} {first.backend.title + ' ' if first.backend else ''}symbols in " + (
+            f"`{namespace}`" if namespace else "the global namespace"
+        )
+    if (name := _one_name(gaps)) and not any(gap.signature.special for gap in gaps):
+        return f"{count} overloads of `{name}`"
+    return f"{count} symbols of `{first.signature.owner}`"
+
+
+def user_of(need: Need, exports: Exports) -> str:
+    if need.implicit:
+        return f"making or destroying a `{need.user}`"
+    mangled = exports.spell(need.user) if "::" not in need.user else need.user
+    return f"inline `{signature(mangled).name}`"
+
+
+def absence_clause(
+    absence: Absence, them: str = "it", *, mixed: bool = False, elliptic: bool = False
+) -> str:
+    """What the libraries have in its place, as a clause. An `elliptic` one has no "it is"."""
+    where = f"`{absence.library.name}`" if absence.library else ""
+    is_ = "it is" if them == "it" else "they are"
+    start = "" if elliptic else f"{is_} "
+    match absence.state:
+        case State.HIDDEN:
+            return f"{where} keeps {them} hidden"
+        case State.OTHER_SIGNATURE if them != "it":
+            return f"{where} has them with other signatures"
+        case State.OTHER_SIGNATURE:
+            return f"{where} has another signature, `{signature(absence.instead)}`"
+        case State.OTHER_LINKAGE:
+            language = "C++" if is_mangled(absence.instead) else "C"
+            return f"{where} has {them} with {language} linkage"
+        case State.OTHER_ABI:
+            return f"{where} has {them} under the other C++ ABI"
+        case State.NOT_IN_IMPORT_LIBRARY:
+            return f"{start}in the DLL and not in its import library {where}"
+        case State.OTHER_STORAGE:
+            return f"the header and {where} disagree on whether {is_} thread-local"
+        case State.ONLY_IN_ARCHIVE | State.OTHER_VERSION:
+            return f"{where} does not export {them}; only `{absence.instead}` has {them}"
+        case State.ABSENT:
+            return f"{start}absent from {where or 'every shipped library'}"
+    if absence.library and absence.library.binary.format is Format.PE:
+        return f"{start}absent from the export table of {where}"
+    if not where:
+        return f"{start}absent from the exports of every shipped library"
+    return f"{where} does not export {them}{'' if mixed else ' (hidden or absent)'}"
+
+
+def _main_absence(gaps: Sequence[Gap]) -> Absence:
+    gaps = [gap for gap in gaps if not gap.signature.special] or gaps
+    state, _ = Counter(gap.absence.state for gap in gaps).most_common(1)[0]
+    absence = next(gap.absence for gap in gaps if gap.absence.state is state)
+    mixed = any(gap.absence.state is not state for gap in gaps)
+    return Absence(State.UNEXPORTED, absence.library) if mixed else absence
+
+
+def _message(gaps: Sequence[Gap], what: str, absence: Absence, count: int) -> str:
+    first = gaps[0]
+    them, is_ = ("it", "is") if count == 1 else ("them", "are")
+    mixed = len({gap.absence.state for gap in gaps}) > 1
+    outcome = absence_clause(absence, them, mixed=mixed)
+    if first.rule == EXPORT_REMOVED:
+        return f"{what} {is_} still declared and no longer exported: {outcome}"
+    if first.rule in (INLINE_NEEDS, IN_BACKEND_LIBRARY) and first.need:
+        several = len({gap.need.user for gap in gaps if gap.need}) > 1
+        user = "inline code" if several else user_of(first.need, first.context.exports)
+        if first.rule == INLINE_NEEDS:
+            return f"{user} needs {what}, but {outcome}"
+        library = absence.library.name if absence.library else ""
+        title = first.backend.title if first.backend else ""
+        return f"{user} needs {what}, which only the {title} library `{library}` exports"
+    if first.declaration.inline:
+        return f"{what} {is_} declared inline, but no header defines {them}"
+    marked = first.macro or first.declaration.mark is Mark.EXPORT
+    outcome = absence_clause(absence, them, mixed=mixed, elliptic=True)
+    return f"{what} {is_} declared{' for export' if marked else ''}, but {outcome}"
+
+
+def advice(first: Gap, absence: Absence, them: str = "it", tie: Enum | None = None) -> str:
+    """How to fix a gap, and the others of its group."""
+    library = f"`{absence.library.name}`" if absence.library else "the library"
+    if first.declaration.inline:
+        return f"Define {them} in the header, or remove the declaration."
+    if tie is Tie.PLACE:
+        return "Ship the library that defines them, or do not install their headers."
+    if first.backend and (first.rule == IN_BACKEND_LIBRARY or absence.state is not State.HIDDEN):
+        guard = first.context.target.guard(first.backend)
+        under = f"under `{guard}`" if guard else f"under a guard for {first.backend.title}"
+        if first.need:
+            return f"Put the inline code {under}, or call the backend through a neutral interface."
+        return f"Declare {them} {under}, or in a header of that backend."
+    if absence.state is State.OTHER_VERSION:
+        return f"Make the link that `-l` follows lead to `{absence.instead}`."
+    if absence.state in (State.OTHER_SIGNATURE, State.OTHER_STORAGE):
+        return "Make the definition match the declaration, or ship the header of this build."
+    if absence.state is State.OTHER_LINKAGE:
+        if is_mangled(absence.instead):
+            return "Include the header in the file with the definition, which then gets C linkage."
+        return f'Declare {them} inside `extern "C" {{ }}` when `__cplusplus` is defined.'
+    if absence.state is State.NOT_IN_IMPORT_LIBRARY:
+        return "Ship the import library that was built with this DLL."
+    if first.declaration.kind is Kind.INSTANTIATION or (first.need and first.need.template):
+        return f"Instantiate and export {them} in {library}, or define the template in the header."
+    if first.rule == INLINE_NEEDS or not (first.macro or first.declaration.mark is Mark.EXPORT):
+        return _mark_it(first, absence, them, library)
+    if absence.state in (State.HIDDEN, State.ONLY_IN_ARCHIVE):
+        macro = f"`{first.macro}`" if first.macro else "the attribute"
+        return (
+            f"Make sure that the definition sees {macro} and that no version script or "
+            f"--exclude-libs hides {them}."
+        )
+    if absence.library and absence.library.binary.format is Format.PE:
+        return f"Build {them} into {library} with dllexport, or remove the declaration."
+    return f"Define and export {them} in {library}, or remove the declaration."
+
+
+def _mark_it(gap: Gap, absence: Absence, them: str, library: str) -> str:
+    what = f"`{gap.signature.owner}`" if gap.declaration.class_line else them
+    other_way = ", or move the inline code into the library" if gap.need else ""
+    if gap.need and gap.need.implicit:
+        other_way = (
+            f", or define the constructors and destructor of `{gap.need.user}` in the library"
+        )
+    if absence.state is State.ABSENT:
+        remove = "use" if gap.need else "declaration"
+        return f"Define and export {them} in {library}, or remove the {remove}."
+    if absence.state is State.UNEXPORTED and not gap.need:
+        return f"Define and export {them} in {library}, or remove the declaration."
+    if gap.declaration.mark is Mark.EXPORT:
+        return f"Export {them} from {library}{other_way}."
+    return f"Mark {what} with the library's export macro{other_way}."
+
+
+def _related(gaps: Sequence[Gap], usual: State) -> tuple[Related, ...]:
+    first = gaps[0]
+    found = []
+    if first.rule == IN_BACKEND_LIBRARY:
+        found.append(Related(first.declaration.path, first.declaration.line, "declared here"))
+    elif needed := next((gap for gap in gaps if gap.need), None):
+        assert needed.need
+        user = user_of(needed.need, first.context.exports)
+        text = f"{user} needs `{needed.signature.title}`"
+        if (needed.header, needed.need.line) != (first.declaration.path, first.declaration.line):
+            found.append(first.context.target.related(needed.header, needed.need.line, text))
+    if first.rule != IN_BACKEND_LIBRARY and len(gaps) > 1:
+        for gap in gaps:
+            differs = gap.absence.state is not usual
+            if not gap.signature.special and (gap is not first or differs):
+                text = f"`{gap.signature.leaf}`" + (
+                    f": {absence_clause(gap.absence)}" if differs else " too"
                 )
-                yield replace(self._lower(gap), backend=self.backend_libraries[providers[0]])
-
-    @cached_property
-    def backend_libraries(self) -> dict[Library, Backend]:
-        """The shipped libraries that are named for a backend which the config lacks."""
-        libraries = self.exports.libraries
-        named = {lib: b for lib in libraries for b in self._absent if _is_named_for(lib, b)}
-        # If there is no other, the name is the product's own: libcuda_tools has no neutral part.
-        neutral = [lib for lib in libraries if lib not in named and not lib.is_module]
-        return named if neutral else {}
-
-    def _find_backend(self, text: str) -> Backend | None:
-        return next(iter(self._context.marks(text, self._absent)), None) if text else None
-
-    def _unbuilt(self, text: str) -> Backend | None:
-        """The backend that a path, a name or a macro is marked for, if no library is."""
-        backend = self._backend_of(text)
-        return None if backend is None or backend.name in self._built else backend
-
-    @cached_property
-    def _built(self) -> set[str]:
-        libraries = self.exports.libraries
-        return {b.name for b in self._absent if any(_is_named_for(lib, b) for lib in libraries)}
-
-
-def _is_named_for(library: Library, backend: Backend) -> bool:
-    return backend.is_marked(library.name.removeprefix("lib").partition(".")[0])
-
-
-def _identity(declaration: Declaration) -> tuple[Kind, str]:
-    is_table = declaration.kind in (Kind.VTABLE, Kind.TYPEINFO)
-    return declaration.kind if is_table else Kind.FUNCTION, declaration.symbol
+                found.append(Related(gap.declaration.path, gap.declaration.line, text))
+    return tuple(dict.fromkeys(found))[:_MOST_RELATED]

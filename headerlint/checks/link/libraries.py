@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from headerlint.checks.link.packages import link_name
 from headerlint.model.binaries import Binary, Format, NameSet, Role
 from headerlint.model.mangling import key_of, signature
+from headerlint.model.wording import listing
 
 _MODULE = re.compile(r"\.(?:cpython-[^.]+|abi3t?|pypy[^.]+)\.so$|\.pyd$")
 _STATIC_SUFFIX = re.compile(r"[-_](?:static|pic|s)$")
@@ -35,12 +35,12 @@ class Library:
 
     @property
     def is_bundled(self) -> bool:
-        """A wheel repair tool has copied it in for the others, and users do not link against it."""
+        """Whether a wheel repair tool copied it in for the others. Users do not link it."""
         return self.folder.endswith((".libs", ".dylibs"))
 
     @cached_property
     def is_module(self) -> bool:
-        """A Python extension, which is imported and not linked against."""
+        """Whether it is a Python extension, which is imported and not linked against."""
         if self.binary.role is not Role.SHARED:
             return False
         return bool(_MODULE.search(self.name)) or (
@@ -107,8 +107,26 @@ class Library:
         return binary.format is Format.BITCODE or (binary.format, binary.arch) == (format_, arch)
 
 
+def link_name(file_name: str) -> str:
+    """What follows `-l`: `acme` for `libacme.so.1`, `libacme.1.dylib` and `acme.dll`."""
+    name = file_name.rpartition("/")[2].removeprefix("lib")
+    return re.sub(r"(?:(?:\.\d+)*\.dylib|\.so(?:\.\w+)*|(?:\.dll)?\.a|\.dll|\.lib)$", "", name)
+
+
+def quoted_names(names: Sequence[str], most: int = 2) -> str:
+    """Lists names, as in "`a`, `b` and `c`", or "`a`, `b` and 3 more"."""
+    quoted = [f"`{name}`" for name in names]
+    if 1 < len(quoted) <= most + 1:
+        return f"{listing(quoted[:-1], None)} and {quoted[-1]}"
+    return listing(quoted, most)
+
+
+def is_mangled(symbol: str) -> bool:
+    return symbol.startswith(("_Z", "?"))
+
+
 def is_instance(symbol: str) -> bool:
-    return symbol.startswith(("_Z", "?")) and "<" in signature(symbol).name
+    return is_mangled(symbol) and "<" in signature(symbol).name
 
 
 def is_static_twin(archive: Library, shared: Library) -> bool:
@@ -157,7 +175,7 @@ def with_numbered_exports(libraries: Collection[Library]) -> list[Library]:
 
 
 def preferred(libraries: Iterable[Library]) -> list[Library]:
-    """Those that users would link against come first."""
+    """Sorts libraries so that those which users would link against come first."""
     order = [Role.SHARED, Role.IMPORT, Role.STATIC]
     return sorted(
         libraries, key=lambda lib: (lib.is_module, order.index(lib.binary.role), lib.path)

@@ -2,16 +2,22 @@
 
 import posixpath
 import re
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache, cached_property
 
-from headerlint.catalog.platforms import Policy, Provider, is_apple_system_file, known_provider
-from headerlint.checks.link.libraries import Library
-from headerlint.checks.link.packages import Packages, link_name
+from headerlint.catalog.platforms import (
+    Policy,
+    Provider,
+    is_apple_system_file,
+    is_base_package,
+    known_provider,
+    load_platform,
+)
+from headerlint.checks.link.libraries import Library, link_name
 from headerlint.model.binaries import Format, Role
+from headerlint.model.graph import walk
 from headerlint.model.target import Target, TargetKind
 
 _ORIGIN = re.compile(r"\$ORIGIN\b|\$\{ORIGIN\}|^@loader_path")
@@ -81,6 +87,68 @@ def search_locations(needed: str, chain: Sequence[Library], *, musl: bool = Fals
         yield posixpath.normpath(f"{_expand(path, link)}/{needed.removeprefix('@rpath/')}")
 
 
+def _letters(name: str) -> str:
+    return re.sub(r"[^a-z]", "", name.lower())
+
+
+def _is_named_for(package: str, needed: str) -> bool:
+    """Whether a package is named for a library, as `icu` is for libicuuc."""
+    if package.startswith("-l"):
+        return package[2:] == link_name(needed)
+    if (known := known_provider(needed)) and known.comes_with(package):
+        return True
+    library = _letters(link_name(needed))
+    words = [_letters(word) for word in re.split(r"[-_:.]", package.lower().removeprefix("lib"))]
+    return library in ("".join(words), *words) or (
+        len(words[0]) > 1 and library.startswith(words[0])
+    )
+
+
+class Packages:
+    """Tells which libraries the packages that a target declares will bring.
+
+    A wheel's requirements say nothing of libraries, so they count only for what is known. Other
+    packages are declared for their libraries' sake, and are matched by name.
+    """
+
+    def __init__(self, target: Target, needs: Iterable[str]) -> None:
+        """Takes the target, and all that its libraries ask the loader for."""
+        self._target = target
+        self._is_wheel = target.kind is TargetKind.WHEEL
+        self._needs = set(needs)
+
+    def bring(self, needed: str) -> bool:
+        if not self._is_wheel:
+            return any(_is_named_for(each.name, needed) for each in self._target.dependencies)
+        known = known_provider(needed)
+        return known is not None and any(map(known.comes_with, self._target.requires))
+
+    def namesake(self, needed: str) -> str | None:
+        """A wheel's requirement that is called after a library, as `libacme-cu12` is."""
+        name = f"lib{link_name(needed)}".replace("_", "-").lower()
+        return next((r for r in self._target.requires if f"{r}-".startswith(f"{name}-")), None)
+
+    def own_folder(self, folder: str) -> bool:
+        """Whether a folder of site-packages is that of a requirement whose files are not known."""
+        listed = [known for known in load_platform("any").known if known.namespaces]
+        return any(
+            re.split(r"[-_.]", folder.lower())[0] == name.partition("-")[0]
+            and not any(known.comes_with(name) for known in listed)
+            for name in self._target.requires
+        )
+
+    def may_bring_more(self) -> bool:
+        """Whether a library that nothing is named for may still come from another package."""
+        target = self._target
+        if target.kind not in (TargetKind.SYSTEM, TargetKind.CONDA):
+            return False
+        declared = [each.name for each in target.dependencies if each.is_package_managers]
+        return target.lacks_metadata or any(
+            not is_base_package(name) and not any(_is_named_for(name, n) for n in self._needs)
+            for name in declared
+        )
+
+
 class Loader:
     """Models the dynamic loader, for the shared libraries of one format and architecture."""
 
@@ -91,7 +159,7 @@ class Loader:
         target: Target,
         supplied: Callable[[str], Library | None] = lambda _: None,
     ) -> None:
-        """`supplied` finds a dependency's library by its file name."""
+        """Indexes the libraries. `supplied` finds a dependency's library by its file name."""
         self.libraries = libraries
         self.policy = policy
         self.target = target
@@ -116,6 +184,10 @@ class Loader:
     def _base(self, path: str, library: Library) -> str:
         return self._fold(path, library).rpartition("/")[2]
 
+    def needs_of(self, library: Library) -> Mapping[str, Resolution]:
+        """How each need of a library is met when a program loads it directly."""
+        return self.closure(library).needs[library]
+
     def loaders_of(self, library: Library) -> list[LoadClosure]:
         """The closures through which users get this library without naming it."""
         closures = (
@@ -129,25 +201,25 @@ class Loader:
         return [closure for closure in closures if library in closure.needs]
 
     def _load(self, root: Library) -> LoadClosure:
-        needs: dict[Library, dict[str, Resolution]] = {root: {}}
+        needs: dict[Library, dict[str, Resolution]] = {}
+        chains: dict[Library | None, tuple[Library, ...]] = {None: ()}
         # A name that is already loaded is not searched for again.
         loaded = {self._fold(root.binary.soname or root.name, root): root}
-        queue: deque[tuple[Library, ...]] = deque([(root,)])
-        while queue:
-            chain = queue.popleft()
-            for needed in chain[0].binary.needed:
+
+        def found_for(library: Library) -> Iterator[Library]:
+            return (found.library for found in needs[library].values() if found.library)
+
+        for library, parent in walk([root], found_for):
+            chains[library], needs[library] = (library, *chains[parent]), {}
+            for needed in library.binary.needed:
                 name = self._fold(needed, root)
                 if name in loaded and not needed.startswith("@loader_path"):
                     found = Resolution(Supply.SHIPPED, loaded[name])
                 else:
-                    found = self._find(needed, chain)
-                needs[chain[0]][needed] = found
-                if library := found.library:
-                    if found.source is Supply.SHIPPED:
-                        loaded[name] = library
-                    if library not in needs:
-                        needs[library] = {}
-                        queue.append((library, *chain))
+                    found = self._find(needed, chains[library])
+                needs[library][needed] = found
+                if found.library and found.source is Supply.SHIPPED:
+                    loaded[name] = found.library
         return LoadClosure(needs)
 
     def _find(self, needed: str, chain: Sequence[Library]) -> Resolution:
@@ -192,7 +264,7 @@ class Loader:
     def _is_found_once_installed(
         self, needed: str, library: Library, shipped: Library, locations: Sequence[str]
     ) -> bool:
-        """A tree that is not a wheel may be checked away from the place where it will lie."""
+        """Whether the loader finds the shipped file once the tree lies where it belongs."""
         kind = self.target.kind
         if kind is TargetKind.WHEEL:
             return False
@@ -216,7 +288,7 @@ class Loader:
         return any(any(self.target.folder.glob(pattern)) for pattern in patterns)
 
     def _is_in_dependency(self, location: str, library: Library) -> bool:
-        """A search path such as `$ORIGIN/../../nvidia/nccl/lib` leads into a required wheel."""
+        """Whether a search path leads into a required wheel, as `$ORIGIN/../../nvidia` does."""
         if not posixpath.isabs(location) or not posixpath.isabs(library.folder):
             return False
         steps = posixpath.relpath(location, library.folder).split("/")

@@ -95,7 +95,7 @@ class LibraryReader:
         return self._read(_files_of(target), named)
 
     def supplied(self, name: str) -> list[Library]:
-        """A dependency's libraries of one file name. A whole system may be at hand, so no more."""
+        """Reads a dependency's libraries of one file name: a whole system may be at hand."""
         if name not in self._supplied:
             files = self._supplied_files.get(name.lower(), [])
             self._supplied[name] = self._read_all(files).libraries
@@ -233,6 +233,6 @@ def _unreadable(path: str, problem: str) -> Notice:
 
 @contextmanager
 def open_reader(run: Run) -> Iterator[LibraryReader]:
-    """A `Library` reads its local symbols on demand, so use it only inside the block."""
+    """Opens a reader. A `Library` reads its local symbols on demand, so only inside the block."""
     with Reader(max(run.settings.timeout, _SHORTEST_TIMEOUT)) as reader:
         yield LibraryReader(run, reader)

@@ -1,27 +1,41 @@
 """A CMake or pkg-config file names something that its users will not have."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from headerlint.checks.package.context import PackageContext
+from headerlint.checks.context import RuleContext
+from headerlint.checks.evidence import Observation
 from headerlint.checks.registry import checks
-from headerlint.model.report import Finding, Severity
+from headerlint.context.run import Run
 from headerlint.model.target import Flaw, PackageFault
 
 
+class PackageContext(RuleContext):
+    """What a rule about the package as a whole is given."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(setup.name for setup in run.setups)
+        self.target = run.target
+
+
+@dataclass(frozen=True, kw_only=True)
+class BrokenPackageFile(Observation):
+    fault: PackageFault
+
+
 @checks(PackageContext, "broken-package-file")
-def check(context: PackageContext) -> Iterator[Finding]:
+def check(context: PackageContext) -> Iterator[BrokenPackageFile]:
     for fault in context.target.package_faults or ():
         message, advice = _words(fault)
-        yield Finding(
+        yield BrokenPackageFile(
             rule="broken-package-file",
-            severity=Severity.WARNING if fault.only_for else Severity.ERROR,
             path=fault.place.path,
             line=fault.place.line,
             subject=fault.subject,
             message=message,
             help=advice,
             source=fault.source,
-            remarks=(f"Only users of `{fault.only_for}` meet it.",) if fault.only_for else (),
+            fault=fault,
         )
 
 

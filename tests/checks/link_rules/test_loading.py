@@ -6,14 +6,15 @@ import pytest
 
 from headerlint.catalog.platforms import policy_for
 from headerlint.checks.link.libraries import Library
+from headerlint.checks.link.library_undefined_symbol import undefined_symbols
 from headerlint.checks.link.loading import Loader
-from headerlint.checks.link.needed import assumed_libraries, missing_libraries
+from headerlint.checks.link.needed_library_missing import assumed_libraries, missing_libraries
 from headerlint.checks.link.symbol_version_too_new import too_new_versions
-from headerlint.checks.link.undefined import undefined_symbols
 from headerlint.model.binaries import Binary, Format, Import, Role
 from headerlint.model.mangling import key_of
 from headerlint.model.report import Place
 from headerlint.model.target import Dependency, Target, TargetKind
+from headerlint.triage.stage import triage
 
 FORMATS = {"dll": Format.PE, "pyd": Format.PE, "dylib": Format.MACHO}
 
@@ -45,12 +46,11 @@ def loader_for(*libraries, kind=TargetKind.WHEEL, requires=(), declared=(), supp
 
 def judge(*libraries: Library, **tree) -> dict[str, str]:
     loader = loader_for(*libraries, **tree)
-    findings = [
-        *missing_libraries(loader, libraries),
-        *undefined_symbols(loader, libraries, lambda names: {"cos"} & set(names)),
-        *too_new_versions(loader),
-    ]
-    return {finding.subject: finding.severity for finding in findings}
+    evidence = list(missing_libraries(loader))
+    for library in libraries:
+        evidence += undefined_symbols(loader, library, lambda names: {"cos"} & set(names))
+        evidence += too_new_versions(loader, library)
+    return {finding.subject: finding.severity for finding in triage(evidence)}
 
 
 def test_rpath_is_inherited_and_runpath_is_not() -> None:

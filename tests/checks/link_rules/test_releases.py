@@ -6,9 +6,10 @@ import pytest
 from real_linker import Package, faults
 
 import headerlint
-from headerlint.checks.vendor.built_plugins import plugin_findings
+from headerlint.checks.vendor.built_plugins import plugin_contexts
 from headerlint.context.run import open_run
 from headerlint.settings import Settings
+from headerlint.triage.stage import run_rules
 
 pytestmark = pytest.mark.usefixtures("read_in_process")
 
@@ -52,9 +53,9 @@ def test_a_plugin_is_checked_against_the_exports_of_a_release(tmp_path: Path) ->
 
     def against(release: Package):
         with open_run(release.folder, Settings(jobs=1)) as run:
-            findings, notices = plugin_findings(run, [plugin])
-        assert notices == []
-        return {finding.subject: finding.message for finding in findings}
+            results = run_rules(plugin_contexts(run, [plugin]), run.rules)
+        assert results.notices == []
+        return {finding.subject: finding.message for finding in results.findings}
 
     assert against(old) == {}
     found = against(new)
@@ -63,7 +64,7 @@ def test_a_plugin_is_checked_against_the_exports_of_a_release(tmp_path: Path) ->
     assert "keeps `acme::hide` hidden" in found["acme::hide"]
 
     with open_run(new.folder / "include", Settings(jobs=1)) as run:
-        _, (notice,) = plugin_findings(run, [plugin])
+        (notice,) = run_rules(plugin_contexts(run, [plugin]), run.rules).notices
     assert notice.incomplete and "was not checked" in notice.message
 
 

@@ -15,6 +15,7 @@ _LONGEST_PREFIX = 600
 def possible_definers(
     missing: Iterable[tuple[Declaration, Signature]], names: NameIndex, among: Set[str]
 ) -> set[str]:
+    """Those of the headers `among` whose text looks like a definition of one of the names."""
     wanted = {
         (name.key, bool(declaration.class_line), declaration.path)
         for declaration, name in missing
@@ -38,17 +39,21 @@ def _defining(
     plain = re.compile(name + _DEFINITION)
     opening = re.compile(rf"namespace\b[^;{{}}]*\b{re.escape(owner)}\b[^;{{}}]*\{{")
     # A namespace that a macro opens does not show in the text.
-    shows = bool(owner) and (is_member or bool(opening.search(names.text(declarer))))
-    words = [*re.findall(r"\w+", leaf)[:1], *[owner] * shows]
+    shows = bool(owner) and (is_member or bool(opening.search(_code(declarer, names))))
+    words = [*re.findall(r"\w+", leaf)[:1], *([owner] if shows else [])]
     mentions = [set(names.mentioning(word)) for word in words] or [set()]
     for path in set.intersection(*mentions) & among:
-        text = names.text(path)
+        text = _code(path, names)
         if owner and qualified.search(text):
             yield path
         elif not is_member and (not shows or opening.search(text)):
             starts = (found.start() for found in plain.finditer(text))
             if any(_follows_inline(text, start) for start in starts):
                 yield path
+
+
+def _code(path: str, names: NameIndex) -> str:
+    return "\n".join(names.code(path))
 
 
 def _follows_inline(text: str, start: int) -> bool:
