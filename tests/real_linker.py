@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from headerlint.inputs.binaries import Reader, formats
+from headerlint.inputs.binaries import formats
+from headerlint.inputs.binaries.reader import Reader
 
 API = """
 #pragma once

@@ -58,7 +58,7 @@ class UnresolvedImport(Evidence):
 
 
 @dataclass(frozen=True)
-class UndefinedSymbol(UnresolvedImport):
+class UndefinedImport(UnresolvedImport):
     used_at: tuple[Place, ...] = ()
     rule = RULE
 
@@ -154,7 +154,7 @@ class UndefinedSymbol(UnresolvedImport):
 
 
 @checks(LinkContext, RULE)
-def check(context: LinkContext) -> Iterator[UndefinedSymbol]:
+def check(context: LinkContext) -> Iterator[UndefinedImport]:
     for loader in context.loaders:
         for library in loader.libraries:
             yield from undefined_symbols(loader, library, context.c_library)
@@ -234,16 +234,16 @@ def _holds_or_passes_on(library: Library, wanted: Import, closure: LoadClosure) 
 
 def undefined_symbols(
     loader: Loader, library: Library, c_library: CLibrary
-) -> Iterator[UndefinedSymbol]:
+) -> Iterator[UndefinedImport]:
     """Yields the imports of a library that neither the loader nor the C library resolves."""
     if library.binary.role is Role.STATIC:
         lacking = (i for i in library.binary.imports if _is_own_and_lacking(i, library, loader))
-        yield from (UndefinedSymbol(loader, library, wanted) for wanted in lacking)
+        yield from (UndefinedImport(loader, library, wanted) for wanted in lacking)
         return
     closure = loader.closure(library)
     unmet = [i for i in library.binary.imports if not is_met(library, i, closure)]
     platform = c_library({i.symbol for i in unmet if not i.library})
-    for each in (UndefinedSymbol(loader, library, i) for i in unmet if i.symbol not in platform):
+    for each in (UndefinedImport(loader, library, i) for i in unmet if i.symbol not in platform):
         if not (library.is_bundled and each.is_brought_by_others):
             yield each
 

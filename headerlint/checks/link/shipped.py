@@ -15,7 +15,7 @@ from headerlint.checks.link.libraries import Library, with_numbered_exports
 from headerlint.checks.link.loading import search_locations
 from headerlint.context.run import Run
 from headerlint.errors import TargetError
-from headerlint.inputs.binaries import Reader, ReaderLostError
+from headerlint.inputs.binaries.reader import Reader, ReaderLostError
 from headerlint.model.binaries import Contents, NameSet, has_library_suffix
 from headerlint.model.report import Notice
 from headerlint.model.target import Target

@@ -92,7 +92,7 @@ def _platform(head: bytes) -> tuple[Format, str] | None:
 
 
 def read(file: BinaryIO, start: int, end: int) -> Binary | None:
-    """None for an archive with no members, such as glibc's libpthread.a."""
+    """Reads the archive between two offsets; None if it is empty, as glibc's libpthread.a is."""
     members = list(_members(file, start, end))
     index = _index(file, members[0], start, end) if members else None
     contents = [member for member in members if not member.is_table]

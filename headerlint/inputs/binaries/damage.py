@@ -7,7 +7,7 @@ T = TypeVar("T")
 
 
 class UnreadableError(Exception):
-    """The message completes "the file is unreadable: ..."."""
+    """A file is damaged or no library. The message completes "the file is unreadable: ..."."""
 
 
 def parsed(binary: T | None, format_name: str) -> T:
@@ -17,11 +17,11 @@ def parsed(binary: T | None, format_name: str) -> T:
 
 
 def require_whole(size: int, ends: Iterable[int]) -> None:
-    """LIEF reads what it can of a truncated file, and half an export table would mislead."""
+    """Refuses a truncated file: LIEF reads what it can, and half an export table would mislead."""
     if (end := max(ends, default=0)) > size:
         raise UnreadableError(f"it is truncated, to {size:,} of at least {end:,} bytes")
 
 
 def text(name: str | bytes) -> str:
-    """LIEF gives bytes for a name that is not UTF-8."""
+    """A name as text. LIEF gives bytes for one that is not UTF-8."""
     return name if isinstance(name, str) else name.decode(errors="replace")

@@ -125,7 +125,7 @@ def constant_data(path: Path) -> list[bytes]:
 
 
 def object_symbols(data: bytes) -> ObjectSymbols:
-    """Hidden symbols count too, since visibility hides nothing in an archive from ld."""
+    """Reads an object's symbols, hidden ones too: in an archive, ld sees those as well."""
     elf = _parse(data, dynamic=False)
     found = ObjectSymbols()
     for symbol in elf.symtab_symbols:

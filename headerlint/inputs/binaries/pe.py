@@ -58,7 +58,7 @@ def read(path: Path) -> Binary:
 
 
 def _forwarded(entry: PE.ExportEntry) -> Import:
-    """An export that stands for another DLL's, which it spells as `other.function`."""
+    """The import behind an export that stands for another DLL's, spelled `other.function`."""
     place = entry.forward_information
     dll, _, function = f"{text(place.library)}.{text(place.function)}".rpartition(".")
     return Import(function, dll if "." in dll else f"{dll}.dll")
@@ -70,7 +70,7 @@ def constant_data(path: Path) -> list[bytes]:
 
 
 def object_architecture(head: bytes) -> str | None:
-    """None if this is no COFF object, which has no magic number but its machine's."""
+    """A COFF object's architecture, which is all its magic number; None for any other file."""
     offset = 6 if head.startswith(_EXTENDED_HEADER) else 0
     return _MACHINES.get(int.from_bytes(head[offset : offset + 2], "little"))
 

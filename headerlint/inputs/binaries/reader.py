@@ -22,11 +22,11 @@ WORKER = (sys.executable, "-P", "-m", "headerlint.inputs.binaries.worker")
 
 
 class ReaderLostError(Exception):
-    """The message completes "the file is unreadable: ...". It may not happen again."""
+    """The process died or hung, perhaps by chance. The message says so of the file."""
 
 
 class Reader:
-    """The process starts with the first request, and again after one that ended it."""
+    """Asks a worker process, which starts with the first request and again if one ended it."""
 
     def __init__(self, timeout: float, command: Sequence[str] | None = None) -> None:
         self._timeout = timeout

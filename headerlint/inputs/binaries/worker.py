@@ -17,7 +17,7 @@ _READERS = {"contents": read_contents, "locals": read_local_symbols, "strings": 
 
 
 def _limit_memory(path: Path) -> None:
-    """A damaged size field must fail an allocation, not fill the machine."""
+    """Caps memory, so that a damaged size field fails an allocation and fills no machine."""
     with suppress(ImportError, OSError, ValueError):
         import resource
 

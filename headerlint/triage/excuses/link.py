@@ -6,7 +6,7 @@ from headerlint.catalog.platforms import is_common, load_platform
 from headerlint.checks.link.exports import State
 from headerlint.checks.link.gaps import C_LIBRARY, CLibraryGap, Gap
 from headerlint.checks.link.libraries import is_mangled
-from headerlint.checks.link.library_undefined_symbol import UndefinedSymbol, holds
+from headerlint.checks.link.library_undefined_symbol import UndefinedImport, holds
 from headerlint.checks.link.loading import Supply
 from headerlint.checks.link.needed_library_missing import MissingLibrary
 from headerlint.checks.vendor.built_plugins import RemovedImport
@@ -253,16 +253,16 @@ def _found_indirectly(miss: MissingLibrary) -> str | None:
     return None
 
 
-@excuse("defined-when-loaded-indirectly", UndefinedSymbol, WARNING)
-def _defined_indirectly(item: UndefinedSymbol) -> str | None:
+@excuse("defined-when-loaded-indirectly", UndefinedImport, WARNING)
+def _defined_indirectly(item: UndefinedImport) -> str | None:
     """Each shipped library that loads the importer also brings the symbol."""
     if not item.wanted.library and item.is_brought_by_others:
         return "Each shipped library that loads it brings the symbol, so only direct use fails."
     return None
 
 
-@excuse("rtld-global", UndefinedSymbol, WARNING)
-def _rtld_global(item: UndefinedSymbol) -> str | None:
+@excuse("rtld-global", UndefinedImport, WARNING)
+def _rtld_global(item: UndefinedImport) -> str | None:
     """A Python extension imports the symbol, and a shipped library that it does not load has it."""
     is_unbound = item.library.is_module and not item.wanted.library
     if is_unbound and any(holds(other, item.wanted) for other in item.loader.libraries):
@@ -270,8 +270,8 @@ def _rtld_global(item: UndefinedSymbol) -> str | None:
     return None
 
 
-@excuse("another-static-library", UndefinedSymbol, WARNING)
-def _another_archive(item: UndefinedSymbol) -> str | None:
+@excuse("another-static-library", UndefinedImport, WARNING)
+def _another_archive(item: UndefinedImport) -> str | None:
     """An archive imports the symbol, and only its outermost namespace is the target's."""
     is_archive, owner = item.library.binary.role is Role.STATIC, item.signature.owner
     if is_archive and not any(owner in other.own_scopes for other in item.loader.libraries):

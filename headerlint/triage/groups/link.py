@@ -13,7 +13,7 @@ from headerlint.checks.link.gaps import IN_BACKEND_LIBRARY, NOT_EXPORTED, CLibra
 from headerlint.checks.link.libraries import Library
 from headerlint.checks.link.library_undefined_symbol import (
     Cause,
-    UndefinedSymbol,
+    UndefinedImport,
     UnresolvedImport,
     looks_like_class,
 )
@@ -165,11 +165,11 @@ def _by_class(groups: list[Group[RemovedImport]]) -> list[Group[RemovedImport]]:
     return _by_family(groups, lambda item: item.release)
 
 
-@grouping(UndefinedSymbol)
-def _by_fix(groups: list[Group[UndefinedSymbol]]) -> list[Group[UndefinedSymbol]]:
+@grouping(UndefinedImport)
+def _by_fix(groups: list[Group[UndefinedImport]]) -> list[Group[UndefinedImport]]:
     """One finding for each family of imports, or for several that one more `-l` would fix."""
 
-    def link_option(group: Group[UndefinedSymbol]) -> Hashable:
+    def link_option(group: Group[UndefinedImport]) -> Hashable:
         cause, other = group.first.cause()
         is_unlinked = cause in (Cause.NOT_LINKED, Cause.UNKNOWN)
         return (group.first.library, cause, other.name, group.lead.rank) if is_unlinked else None

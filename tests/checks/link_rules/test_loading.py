@@ -287,3 +287,15 @@ def test_the_imports_that_one_forgotten_library_would_meet_are_one_finding() -> 
     names = ["alpha", "beta_run", "gamma_stop"]
     user = lib("a/libuser.so", imports=[(name,) for name in names])
     assert judge(user, lib("a/libbase.so", exports=names)) == {"alpha": "error"}
+
+
+def test_a_lowered_finding_names_its_excuse() -> None:
+    def excuses(*libraries: Library, **tree) -> list[str | None]:
+        return [each.excuse for each in triage(missing_libraries(loader_for(*libraries, **tree)))]
+
+    needy = lib("a/liba.so", "libodd.so.1")
+    assert excuses(needy) == [None]
+    assert excuses(needy, requires=["libodd-cu12"]) == ["requirement-of-that-name"]
+    assert excuses(lib("a/a.dll", "b.dll"), lib("b/b.dll")) == ["dll-search-path"]
+    top = lib("a/libtop.so", "liba.so", rpath=("$ORIGIN",))
+    assert excuses(top, needy, lib("a/libodd.so.1")) == ["found-when-loaded-indirectly"]

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from real_linker import APPLE, MSVC, Package, program
 
-from headerlint.inputs.binaries import Reader, ReaderLostError
 from headerlint.inputs.binaries.formats import read_contents, read_local_symbols
+from headerlint.inputs.binaries.reader import Reader, ReaderLostError
 from headerlint.model.binaries import Format, Role
 
 CODE = 'extern "C" { int hidden() { return 0; } ACME_API int shown() { return hidden(); } }'
