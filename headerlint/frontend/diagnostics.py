@@ -6,10 +6,13 @@ The wording is clang's: `compilers.messages` puts that of GCC and nvcc into it f
 import re
 from dataclasses import dataclass, replace
 from enum import Enum
+from typing import TYPE_CHECKING
 
 from headerlint.cxx.lexer import strip_comments
-from headerlint.cxx.name_index import NameIndex
 from headerlint.model.facts import Diagnostic, Note, Position, is_outside
+
+if TYPE_CHECKING:
+    from headerlint.cxx.name_index import NameIndex
 
 _UNDECLARED = re.compile(
     r"(?:unknown (?:type|template|class) name|use of undeclared (?:identifier|template)"
@@ -63,6 +66,8 @@ class Kind(Enum):
     """A layer instantiates its templates sooner than a plain compile, and nests includes deeper."""
     INSTANTIATED_HERE = r"(?:requested|required|needed) here|^in (?:instantiation|call to)|^while"
     POINTS_HERE = r"here"
+    IN_INSTANTIATION = r"^in instantiation of "
+    IN_FUNCTION_INSTANTIATION = r"^in instantiation of (?:member function|function template)"
     EXPANDED_FROM = r"^expanded from"
     EXPANDED_FROM_MACRO = r"^expanded from macro '(\w+)'$"
     DEFINED_TWICE = r"redefinition|redeclar|conflict|cannot be overloaded"
@@ -125,7 +130,7 @@ class Wanted:
         return "::".join((*(self.namespace or ()), *self.parts))
 
 
-def wanted_name(error: Diagnostic, names: NameIndex) -> Wanted | None:
+def wanted_name(error: Diagnostic, names: "NameIndex") -> Wanted | None:
     """The name that an error is about, if the compiler did not find it or its definition."""
     wanted = _read(error, names)
     line = names.source_line(error.position.path, error.position.line)
@@ -134,7 +139,7 @@ def wanted_name(error: Diagnostic, names: NameIndex) -> Wanted | None:
     return wanted
 
 
-def _read(error: Diagnostic, names: NameIndex) -> Wanted | None:
+def _read(error: Diagnostic, names: "NameIndex") -> Wanted | None:
     if found := _UNDECLARED.match(error.message):
         if "that is neither visible" in error.message:
             return None
@@ -180,14 +185,14 @@ def _split(qualified: str) -> tuple[str, ...]:
     return tuple(part for part in parts if part and not _LIBRARY_INLINE_NAMESPACE.fullmatch(part))
 
 
-def _around(position: Position, names: NameIndex) -> tuple[str, str]:
+def _around(position: Position, names: "NameIndex") -> tuple[str, str]:
     """The line's text before and from a position, whose column counts bytes."""
     line = names.source_line(position.path, position.line).encode(errors="surrogateescape")
     start = max(position.column - 1, 0)
     return line[:start].decode(errors="replace"), line[start:].decode(errors="replace")
 
 
-def _spelled(name: str, error: Diagnostic, names: NameIndex) -> tuple[str, ...]:
+def _spelled(name: str, error: Diagnostic, names: "NameIndex") -> tuple[str, ...]:
     """The name with the parts that follow it: clang stops at the first that it does not know."""
     for position in (error.position, *macro_bodies(error)):
         rest = _around(position, names)[1]
@@ -198,7 +203,7 @@ def _spelled(name: str, error: Diagnostic, names: NameIndex) -> tuple[str, ...]:
     return (name,)
 
 
-def wanted_at(position: Position, names: NameIndex) -> Wanted | None:
+def wanted_at(position: Position, names: "NameIndex") -> Wanted | None:
     """The name that is written at a position, with its qualifiers."""
     before, rest = _around(position, names)
     found = _QUALIFIED.match(rest)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from headerlint.frontend.diagnostics import Kind
 from headerlint.frontend.extract import EXTRACTORS
 from headerlint.frontend.libclang import Message, Parsed
 from headerlint.frontend.protocol import Unit
@@ -111,4 +112,4 @@ def _with_backtrace(error: Diagnostic, previous: Diagnostic) -> Diagnostic:
 
 
 def _backtrace(error: Diagnostic) -> list[Note]:
-    return [note for note in error.notes if note.is_instantiation]
+    return [note for note in error.notes if Kind.IN_INSTANTIATION.matches(note)]

@@ -49,16 +49,6 @@ class Note:
     position: Position
     message: str
 
-    @property
-    def is_instantiation(self) -> bool:
-        return self.message.startswith("in instantiation of ")
-
-    @property
-    def is_function_instantiation(self) -> bool:
-        return self.message.startswith(
-            ("in instantiation of member function", "in instantiation of function template")
-        )
-
 
 @dataclass(frozen=True, slots=True)
 class Diagnostic:

@@ -5,6 +5,7 @@ import pytest
 from headerlint.frontend.compilers.compiler import Family
 from headerlint.frontend.compilers.messages import Reader
 from headerlint.frontend.compilers.process import Exit
+from headerlint.frontend.diagnostics import Kind
 from headerlint.frontend.naming import Naming
 from headerlint.model.facts import Position
 from headerlint.model.setup import Language, Origin, SearchDir
@@ -22,7 +23,7 @@ def test_nvccs_errors_have_clangs_words_and_their_instantiation():
         '          detected during instantiation of "int f(T)" at line 9 of /lib root/b.h\n',
     ).errors
     assert error.message == "no member named 'map' in namespace 'std'"
-    assert [(n.position, n.is_instantiation) for n in error.notes] == [
+    assert [(n.position, Kind.IN_INSTANTIATION.matches(n)) for n in error.notes] == [
         (Position("b.h", 9, 1), True)
     ]
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from headerlint.checks.compile.batches import Batches
 from headerlint.context.bisection import bisect, halves
+from headerlint.frontend.diagnostics import Kind
 from headerlint.model.facts import MAIN_FILE, Diagnostic, Outcome
 
 Batch = list[str]
@@ -51,7 +52,7 @@ def sift(batches: Batches, compile_all: Compile, *, exact: bool) -> list[tuple[B
 
 def site(error: Diagnostic) -> str:
     """The file whose code led to the error: for a template, the one that instantiated it."""
-    paths = [note.position.path for note in error.notes if note.is_instantiation]
+    paths = [note.position.path for note in error.notes if Kind.IN_INSTANTIATION.matches(note)]
     return paths[-1] if paths else error.position.path
 
 

@@ -7,7 +7,7 @@ until they have all been read. So it still serves as a witness.
 
 from collections.abc import Iterable
 
-from headerlint.frontend.diagnostics import mentions
+from headerlint.frontend.diagnostics import Kind, mentions
 from headerlint.model.facts import MAIN_FILE, Diagnostic, Outcome, Position
 
 FaultKey = tuple[Position, str]
@@ -29,7 +29,7 @@ def files_of(error: Diagnostic) -> list[str]:
 
 
 def is_in_instantiation(error: Diagnostic) -> bool:
-    return any(note.is_function_instantiation for note in error.notes)
+    return any(map(Kind.IN_FUNCTION_INSTANTIATION.matches, error.notes))
 
 
 def may_have_parsed(outcome: Outcome) -> bool:
