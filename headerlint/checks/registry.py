@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from headerlint.checks.compile.context import ConfigContext
 
 C = TypeVar("C", bound=RuleContext)
-Find = Callable[[C], Iterable[Evidence | Finding]]
+Find = Callable[[C], Iterable[Evidence]]
 Propose = Callable[["ConfigContext", Sequence[Finding]], Iterable[Fix]]
 
 
@@ -73,9 +73,9 @@ def needed_extracts(run: Run, *, with_releases: bool = False) -> frozenset[Extra
     return needed if run.has_libraries else needed - {Extract.SYMBOLS}
 
 
-def run_checks(context: RuleContext, enabled: Collection[str]) -> list[Evidence | Finding]:
+def run_checks(context: RuleContext, enabled: Collection[str]) -> list[Evidence]:
     """The evidence that the enabled rules find in a context, which also records that they ran."""
-    found: list[Evidence | Finding] = []
+    found: list[Evidence] = []
     for check in all_checks():
         if check.context is type(context) and (rules := check.rules.intersection(enabled)):
             found += (each for each in check.find(context) if each.rule in rules)

@@ -27,11 +27,7 @@ def run_rules(contexts: Iterable[RuleContext], enabled: Collection[str]) -> Rule
     """Runs the enabled rules in each context, and makes findings of their evidence."""
     results = RuleResults()
     for context in contexts:
-        found = run_checks(context, enabled)
-        # MIGRATION: goes once every rule yields evidence.
-        old = (each for each in found if isinstance(each, Finding))
-        results.findings += (f if f.configs else replace(f, configs=context.configs) for f in old)
-        results.findings += triage([e for e in found if isinstance(e, Evidence)], context.configs)
+        results.findings += triage(run_checks(context, enabled), context.configs)
         results.notices += context.notices
         results.ran |= context.ran
     results.notices = list(dict.fromkeys(results.notices))
