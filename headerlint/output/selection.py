@@ -22,12 +22,19 @@ _ROOM_FOR_NOTES = (0, 0)
 class Section:
     """The findings of one rule and severity."""
 
-    rule: str
-    severity: Severity
+    first: Finding
     size: int
     full: Sequence[Finding]
     brief: Sequence[Finding]
     left_out: int
+
+    @property
+    def rule(self) -> str:
+        return self.first.rule
+
+    @property
+    def severity(self) -> Severity:
+        return self.first.severity
 
     @property
     def is_removal(self) -> bool:
@@ -98,8 +105,7 @@ def _fit(findings: Sequence[Finding], room: tuple[int, int]) -> list[Section]:
     brief = _share(on_one_line, rests)
     return [
         Section(
-            rule=group[0].rule,
-            severity=group[0].severity,
+            first=group[0],
             size=len(group),
             full=group[:taken],
             brief=rest[:lines],
