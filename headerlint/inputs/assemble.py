@@ -91,6 +91,8 @@ def assemble(
         libraries={p: folder / p for p in shipment.files if libraries and is_library(p)},
         kind=shipment.kind,
         dependencies=declared.dependencies_of(usage, shipment),
+        package_files=tuple(map(shipment.relative, usage.package_files)),
+        entrances=declared.entrances_of(usage, shipment),
         package_faults=faults,
         built_for=shipment.built_for,
         platform_tags=shipment.platform_tags,

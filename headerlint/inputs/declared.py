@@ -15,7 +15,8 @@ from headerlint.inputs.shipment import Shipment
 from headerlint.inputs.usage import Usage
 from headerlint.model.files import read_text
 from headerlint.model.report import Place
-from headerlint.model.target import Dependency
+from headerlint.model.setup import newest_standard
+from headerlint.model.target import Dependency, Entrance, Tool
 
 
 def build_files_in(shipment: Shipment) -> list[Path]:
@@ -65,6 +66,27 @@ def dependencies_of(usage: Usage, shipment: Shipment) -> tuple[Dependency, ...]:
         if name and name.lower() not in own
     ]
     return (*found, *shipment.dependencies)
+
+
+def entrances_of(usage: Usage, shipment: Shipment) -> tuple[Entrance, ...]:
+    return tuple(
+        Entrance(
+            tool=Tool.PKG_CONFIG if file.suffix == ".pc" else Tool.CMAKE,
+            name=name,
+            package=package,
+            place=Place(shipment.relative(file), line),
+            folders=tuple(dict.fromkeys(relocate(*named) for named in own.folders)),
+            defines=tuple(own.defines.values()),
+            options=tuple(dict.fromkeys(own.options)),
+            libraries=tuple(
+                each if each[0] == "-" else shipment.relative(relocate(each, file))
+                for each in own.libraries
+            ),
+            requires=tuple(need for need in own.needs if need[0] != "-"),
+            std=newest_standard([*own.standards, *own.minimums]),
+        )
+        for name, package, (file, line), own in usage.entrances
+    )
 
 
 def clues_found(profile: Profile, files: Mapping[str, Path]) -> list[Clue]:

@@ -17,6 +17,14 @@ _LONGEST_VALUE = 1 << 16
 
 
 def read_pkgconfig(file: Path, usage: Usage) -> None:
+    own = Usage()
+    _read(file, usage)
+    _read(file, own)
+    usage.package_files.append(file)
+    usage.entrances.append((file.stem, file.stem, (file, 1), own))
+
+
+def _read(file: Path, usage: Usage) -> None:
     usage.provides.add(file.stem)
     prefix = _escaped(prefix_of(file))
     variables = {"pcfiledir": _escaped(file.parent)}
@@ -49,6 +57,8 @@ def read_pkgconfig(file: Path, usage: Usage) -> None:
 
 def _add_libraries(words: list[str], line: Line, usage: Usage, *, always: bool) -> None:
     for word in words:
+        if always and (word.startswith("-l") or is_absolute(word)):
+            usage.libraries.append(word)
         if word.startswith("-l"):
             usage.needs.setdefault(word, line)
         elif always and is_absolute(word):

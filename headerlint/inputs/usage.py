@@ -52,6 +52,11 @@ class Usage:
     prefixes: list[Reference] = field(default_factory=list)
     """Fixed install prefixes, which hold only if the package is installed there."""
     undefined_targets: list[Reference] = field(default_factory=list)
+    minimums: list[str] = field(default_factory=list)
+    libraries: list[str] = field(default_factory=list)
+    package_files: list[Path] = field(default_factory=list)
+    entrances: list[tuple[str, str, Line, "Usage"]] = field(default_factory=list)
+    """Each module's or target's name, package and line, with its own flags."""
 
     def add_flags(self, flags: Iterable[str], line: Line) -> None:
         """Takes macros, folders, the standard and harmless options, and drops other flags."""
@@ -69,6 +74,8 @@ class Usage:
                 self.options.append(option)
 
     def add_minimum(self, std: str) -> None:
+        if std.removeprefix("c++") in CXX_YEARS:
+            self.minimums.append(std)
         if std.removeprefix("c++") in CXX_YEARS[CXX_YEARS.index(_COMPILERS_DEFAULT) :]:
             self.standards.append(std)
 

@@ -42,6 +42,39 @@ class Dependency:
         return not self.place.path.endswith((".pc", ".cmake"))
 
 
+class Tool(StrEnum):
+    """What reads a package file for the library's users."""
+
+    CMAKE = "CMake"
+    PKG_CONFIG = "pkg-config"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entrance:
+    """One way to use the library: a pkg-config module, or a CMake target that users link.
+
+    Its flags include those of the package's other modules and targets that it brings along.
+    """
+
+    tool: Tool
+    name: str
+    """`fmt` or `fmt::fmt`. A CMake package that sets only variables has the package's name."""
+    package: str
+    """What users give to `find_package` or `pkg-config`; empty if they must include the file."""
+    place: Place
+    """Where it is defined, relative to the target's folder."""
+    folders: tuple[Path, ...] = ()
+    """Its include folders, where they now lie."""
+    defines: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    libraries: tuple[str, ...] = ()
+    """What it links: paths (relative to the target's folder, if inside it) and `-lNAME`."""
+    requires: tuple[str, ...] = ()
+    """The modules or targets of other packages that it brings along."""
+    std: str | None = None
+    """The standard that its users need at least, such as `c++11` or `gnu++20`."""
+
+
 class Flaw(StrEnum):
     """What is wrong with something that a CMake or pkg-config file names."""
 
@@ -87,6 +120,9 @@ class Target:
     """Dependencies at hand. Their headers, flags and libraries are used, and not checked."""
     limited_to: tuple[str, ...] = ()
     """Of a supplied environment: the packages whose headers may be used. Empty: all."""
+    package_files: tuple[str, ...] = ()
+    """The files that `find_package` and `pkg-config` start from, relative to `folder`."""
+    entrances: tuple[Entrance, ...] = ()
     package_faults: tuple[PackageFault, ...] | None = None
     """None if it ships no CMake or pkg-config file."""
     built_for: str = ""

@@ -42,7 +42,9 @@ def read_cmake(files: Sequence[Path], system: str, usage: Usage) -> None:
                 package.read(file)
                 seen |= package.seen
                 _add_flags(package, named[1], file, usage)
+                _add_entrances(package, named[1] if _is_findable(file) else "", file, usage)
                 if _is_findable(file):
+                    usage.package_files.append(file)
                     _add_references(package, named[1], usage)
             if named:
                 usage.provides.add(named[1])
@@ -70,6 +72,20 @@ def _add_flags(package: Package, name: str, file: Path, usage: Usage) -> None:
                 usage.folders += ((folder, file) for folder in text.split(";"))
             elif variable.upper() in (f"{name.upper()}_DEFINITIONS", f"{name.upper()}_CXX_FLAGS"):
                 usage.add_flags(re.split(r"[;\s]+", text), (file, 0))
+
+
+def _add_entrances(package: Package, name: str, file: Path, usage: Usage) -> None:
+    for title, imported in package.targets.items():
+        if imported.kind in ("", "EXECUTABLE", "MODULE"):
+            continue
+        own = Usage()
+        for target in _with_linked(package.targets, [title]).values():
+            for key, values in target.properties.items():
+                for value in values:
+                    items = generate(value.text, package.variables.values)
+                    _add_property(key, items, value.line, own)
+                    own.libraries += items if key.startswith("IMPORTED_LOCATION") else ()
+        usage.entrances.append((title, name, (file, 1), own))
 
 
 def _add_property(key: str, items: list[str], line: Line, usage: Usage) -> None:
