@@ -179,6 +179,8 @@ class Description:
     """Which of the report's `releases` have it."""
     compilers: tuple[str, ...] = ()
     """The real compilers that show it, such as `g++ 15`, if libclang does not."""
+    modes: tuple[str, ...] = ()
+    """The further modes that show it, such as `C` or `C++11`, if its config's own does not."""
     changes: tuple[ApiChange, ...] = ()
     remarks: tuple[str, ...] = ()
     """Said under the message: why it is new, why its severity is lower, what g++ made of it."""
@@ -241,6 +243,18 @@ class CompilerRow:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ModeRow:
+    """A further language or standard in which one config's clean headers were compiled."""
+
+    name: str
+    """Such as `C` or `C++11`."""
+    config: str
+    checked: int
+    """May be 0: the mode was tried, and no header promises it."""
+    failed: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Notice:
     """Something about the run itself that the reader must know."""
 
@@ -278,6 +292,7 @@ class Report:
     quick: bool = False
     """Only the suspects of one pass over all headers were compiled alone."""
     compilers: tuple[CompilerRow, ...] = ()
+    modes: tuple[ModeRow, ...] = ()
     surface: tuple[SurfaceRow, ...] = ()
     """The selected headers whose role is not that of an ordinary public header."""
     api: Any = field(default=None, compare=False, repr=False)

@@ -47,6 +47,7 @@ def render_json(report: Report) -> str:
         ),
         "configs": _array(map(asdict, report.configs)),
         "compilers": _array(map(asdict, report.compilers)),
+        "modes": _array(map(asdict, report.modes)),
         "surface": _array(
             asdict(row) | {"reason": well_formed(row.reason)} for row in report.surface
         ),
@@ -151,6 +152,7 @@ def _finding(finding: Finding) -> dict[str, object]:
         "configs": finding.configs,
         "releases": finding.releases,
         "compilers": finding.compilers,
+        "modes": finding.modes,
         "changes": [{k: well_formed(v) for k, v in asdict(c).items()} for c in finding.changes],
         "affected": finding.affected,
         "related": [_related(related) for related in finding.related],

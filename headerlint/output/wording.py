@@ -48,7 +48,7 @@ def split_code(text: str) -> Iterator[tuple[str, bool]]:
 
 def scope(finding: Finding, report: Report) -> str:
     """Says where a finding holds, as "only under aarch64"; empty if it holds throughout."""
-    limits = []
+    limits = [f"as {' or '.join(finding.modes)}"] if finding.modes else []
     if finding.releases and set(report.releases) - set(finding.releases):
         limits.append(f"in {', '.join(finding.releases)}")
     if finding.configs and {config.name for config in report.configs} - set(finding.configs):

@@ -44,17 +44,16 @@ def _join(findings: Sequence[Finding]) -> Finding:
         occurrences=tuple(sorted({each for f in findings for each in f.occurrences})),
         used_at=tuple(sorted({place for f in findings for place in f.used_at})),
         releases=tuple(dict.fromkeys(chain.from_iterable(f.releases for f in findings))),
-        compilers=_compilers(findings),
+        compilers=_limits([finding.compilers for finding in findings]),
+        modes=_limits([finding.modes for finding in findings]),
         changes=tuple(dict.fromkeys(chain.from_iterable(f.changes for f in findings))),
         needs=tuple(sorted({need for f in findings for need in f.needs})),
     )
 
 
-def _compilers(findings: Sequence[Finding]) -> tuple[str, ...]:
-    """A finding that libclang shows too is not limited to any compiler."""
-    if not all(finding.compilers for finding in findings):
-        return ()
-    return tuple(dict.fromkeys(chain.from_iterable(f.compilers for f in findings)))
+def _limits(each: Sequence[tuple[str, ...]]) -> tuple[str, ...]:
+    """Joins the compilers or modes that findings are limited to. One with no limit lifts all."""
+    return tuple(dict.fromkeys(chain.from_iterable(each))) if all(each) else ()
 
 
 def narrowed(
