@@ -67,6 +67,10 @@ class Rule:
     traits: frozenset[Trait]
     since: str
     """The release that first had it."""
+    revision: int
+    """Raised whenever it finds more, or groups or names its findings otherwise."""
+    only_regrouped: frozenset[int]
+    """The revisions that found no fault which the one before them missed."""
     formerly: str | None
     """The rule under which the first release reported some of its findings."""
     rank: int | None
@@ -76,6 +80,10 @@ class Rule:
     summary: str
     page: str
     """The page as Markdown, with its severity and default in words."""
+
+    def finds_more_than(self, revision: int) -> bool:
+        """Whether it reports faults that it missed at that revision."""
+        return not self.only_regrouped.issuperset(range(revision + 1, self.revision + 1))
 
     def section(self, title: str) -> str:
         """The text under `## title`; empty if the page has none."""
@@ -113,6 +121,8 @@ def _read_page(path: Path) -> Rule:
         stage=Stage(front["stage"]),
         traits=frozenset(map(Trait, front.get("traits", ()))),
         since=front.get("since", VERSION),
+        revision=front.get("revision", 1),
+        only_regrouped=frozenset(front.get("only-regrouped", ())),
         formerly=front.get("formerly"),
         rank=front.get("rank"),
         heading=front.get("heading", ""),
