@@ -21,7 +21,8 @@ def _rules() -> Iterator[str]:
 def _excuses() -> Iterator[str]:
     for excuse in sorted(all_excuses(), key=lambda excuse: excuse.name):
         when = " ".join((inspect.getdoc(excuse.why) or "").partition("\n\n")[0].split())
-        yield f"`{excuse.name}` | {excuse.severity} | {when}"
+        kind = "proof" if excuse.is_proof else "guess"
+        yield f"`{excuse.name}` | {kind} | {excuse.severity} | {when}"
 
 
 def _filled(page: str, head: str, rows: Iterable[str]) -> str:
@@ -31,7 +32,7 @@ def _filled(page: str, head: str, rows: Iterable[str]) -> str:
 
 def with_table(page: str) -> str:
     page = _filled(page, "| rule | severity | runs | fires when |", _rules())
-    return _filled(page, "| excuse | lowers to | applies when |", _excuses())
+    return _filled(page, "| excuse | kind | lowers to | applies when |", _excuses())
 
 
 if __name__ == "__main__":

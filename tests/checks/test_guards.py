@@ -111,9 +111,9 @@ def test_a_macro_that_hides_nothing_is_no_shared_guard(check, code):
     assert check(files).findings == check(files, only=["a.h"]).findings == ()
 
 
-def test_a_part_of_one_guarded_header_is_a_note(check):
+def test_a_part_of_one_guarded_header_is_no_error(check):
     files = {"a.h": '#pragma once\n#include "a-inl.h"\n', "a-inl.h": "struct A {};\n"}
-    assert {finding.severity for finding in check(files).findings} <= {"note"}
+    assert {finding.severity for finding in check(files).findings} <= {"warning"}
 
 
 def test_a_shared_guard_loses_the_second_header(tree, check):
@@ -134,13 +134,13 @@ def test_copies_may_share_a_guard(check):
     assert check({"x/util.h": code, "y/util.h": f"// A copy.\n{code}"}).findings == ()
 
 
-def test_alternatives_that_share_a_guard_are_a_note(check):
+def test_alternatives_that_share_a_guard_are_a_warning(check):
     files = {
         "big.h": guarded("IMPL_H", "typedef long word;"),
         "tiny.h": guarded("IMPL_H", "typedef int word;"),
         "word.h": "#pragma once\n#ifdef BIG\n#include <big.h>\n#else\n#include <tiny.h>\n#endif\n",
     }
-    assert [finding.severity for finding in check(files).findings] == ["note"]
+    assert [finding.severity for finding in check(files).findings] == ["warning"]
 
 
 @pytest.mark.parametrize("config", ["macos", "windows"])

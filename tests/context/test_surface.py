@@ -42,18 +42,18 @@ def test_entry_points_are_inferred_from_names(check, files, entry_points):
 
 
 @pytest.mark.parametrize(
-    ("name", "role"),
+    ("name", "role", "severity"),
     [
-        ("detail__pool", "internal"),
-        ("pool_p", "internal"),
-        ("testing__clock", "test-support"),
-        ("third_party__hash", "vendored"),
+        ("detail__pool", "internal", "note"),
+        ("pool_p", "internal", "warning"),
+        ("testing__clock", "test-support", "warning"),
+        ("third_party__hash", "vendored", "note"),
     ],
 )
-def test_a_fault_that_no_public_header_reaches_is_a_note(check, name, role):
+def test_a_fault_that_no_public_header_reaches_is_no_error(check, name, role, severity):
     report = check(acme(list="", **{name: FORGOT}))
     assert roles(report) == {name.replace("__", "/") + ".h": role}
-    assert severities(report) == [Severity.NOTE]
+    assert severities(report) == [severity]
 
 
 def test_an_internal_fault_that_a_public_header_reaches_is_an_error(check):
@@ -88,7 +88,7 @@ def test_an_umbrella_excuses_parts_that_are_all_alike_and_not_one_that_forgot(ch
 @pytest.mark.parametrize("name", ["zinc_glue", "openzinc", "contrib__glue"])
 def test_an_adaptor_may_need_the_library_that_it_adapts(check, name):
     report = check(acme(list="", **{name: "#include <zinc/plate.h>\n"}))
-    assert severities(report) == [Severity.NOTE]
+    assert severities(report) == [Severity.WARNING]
     assert list(roles(report).values()) == ["adaptor"]
 
 

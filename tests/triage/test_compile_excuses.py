@@ -22,7 +22,8 @@ SOUND = {"a/a.h": "#pragma once\nint a();\n"}
 def test_each_sign_of_a_header_that_users_do_not_get_has_its_name(check, path, text, excuse):
     (finding,) = check({**SOUND, path: text}).findings
     assert finding.excuse == excuse
-    assert finding.severity is (Severity.NOTE if excuse else Severity.ERROR)
+    lowered = Severity.NOTE if excuse and excuse.endswith("folder") else Severity.WARNING
+    assert finding.severity is (lowered if excuse else Severity.ERROR)
 
 
 def test_the_weakest_sign_among_the_broken_headers_names_the_excuse(check):

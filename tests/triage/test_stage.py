@@ -28,7 +28,7 @@ def own_excuses(monkeypatch):
     before = len(excuses.EXCUSES)
     monkeypatch.setitem(groups.GROUPINGS, Seen, by_subject)
     for name, severity in (("doubt", "warning"), ("private", "note"), ("copy", "note")):
-        excuses.excuse(name, Seen, Severity(severity))(
+        excuses.excuse(name, Seen, Severity(severity), is_proof=severity == "note")(
             lambda each, name=name: f"It is {name}." if name in each.facts else None
         )
     yield
@@ -55,6 +55,11 @@ def by_subject(singles):
 def test_the_first_of_the_mildest_excuses_decides(evidence, severity, excuse):
     (finding,) = triage([evidence], ["nocuda"])
     assert (finding.severity, finding.excuse, finding.configs) == (severity, excuse, ("nocuda",))
+
+
+def test_a_guess_cannot_make_a_note():
+    with pytest.raises(ValueError, match="`hunch` is a guess"):
+        excuses.excuse("hunch", Seen, Severity.NOTE)
 
 
 def test_every_excuse_that_applies_is_told():

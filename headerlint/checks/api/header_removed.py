@@ -9,7 +9,7 @@ from headerlint.checks.api.context import ReleasesContext
 from headerlint.checks.api.moved import Move
 from headerlint.checks.evidence import Evidence, Group
 from headerlint.checks.registry import checks
-from headerlint.model.report import Description, Report, Status, SurfaceRow
+from headerlint.model.report import Description, Report, Role, Status, SurfaceRow
 
 RULE = "header-removed"
 
@@ -22,6 +22,7 @@ class RemovedHeader(Evidence):
     """How it compiled there, under every config."""
     old: Report
     move: Move | None
+    is_surely_private: bool
     rule = RULE
 
     def describe(self, group: Group[Self]) -> Description:
@@ -51,4 +52,5 @@ def check(context: ReleasesContext) -> Iterator[RemovedHeader]:
     rows = {row.path: row for row in old.surface}
     for path, move in context.removed.items():
         row = rows.get(path) or SurfaceRow(path, surface.role(path), surface.reason(path))
-        yield RemovedHeader(row, statuses[path], old, move)
+        is_private = row.role is not Role.PART and surface.is_surely_private(path)
+        yield RemovedHeader(row, statuses[path], old, move, is_private or row.role is Role.VENDORED)

@@ -80,7 +80,8 @@ class HeaderFault(Observation):
         remarks = list(self.remarks)
         if self.scope.library.is_generated(self.path):
             remarks.append("This header is generated, so the fix belongs in its generator.")
-        return replace(self, source=source, column=column, remarks=(*remarks, *group.lead.reasons))
+        remarks += filter(None, [group.lead.reason])
+        return replace(self, source=source, column=column, remarks=tuple(remarks))
 
 
 class RepeatableFault(HeaderFault):

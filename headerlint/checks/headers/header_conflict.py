@@ -49,7 +49,7 @@ class ConflictingHeaders(HeaderFault):
 
     @property
     def is_public(self) -> bool:
-        return all(map(self.scope.library.is_exposed, self.pair))
+        return not any(map(self.scope.library.surface.is_surely_private, self.pair))
 
     def describe(self, group: Group[Self]) -> Description:
         description = super().describe(group)

@@ -1,5 +1,6 @@
 """Each header's role, from the settings, its path, its opening comment and who includes it."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from posixpath import commonpath, dirname
@@ -20,6 +21,7 @@ from headerlint.model.graph import walk
 from headerlint.model.report import Role, SurfaceRow
 from headerlint.model.target import Target
 
+PRIVATE_PRAGMA = re.compile(r"IWYU pragma: private|pragma qt_sync_skip_header_check")
 _BANNER_LENGTH = 4000
 
 
@@ -73,6 +75,11 @@ class Surface:
         """What shows that users never get this header; None if they do."""
         return self._judged(path).sign
 
+    def is_surely_private(self, path: str) -> bool:
+        """Whether a proof, and no mere guess, shows that users never get this header."""
+        sign = self.sign(path)
+        return sign is not None and sign.is_proof
+
     def includers(self, path: str) -> Iterator[str]:
         """The files that include it under any condition, directly or not, the nearest first."""
         above = walk([path], lambda file: (line.path for line in self._names.includers(file)))
@@ -115,11 +122,16 @@ class Surface:
         """What the header itself says against being public. `public` overrules it."""
         if self._profile.public:
             return None
+        banner, named = self._names.text(path)[:_BANNER_LENGTH], self._named_internal(path)
+        if named and named.sign is Sign.INTERNAL_FOLDER:
+            return named
+        if PRIVATE_PRAGMA.search(banner):
+            return _Judged(Role.INTERNAL, "a pragma marks it as private", Sign.PRIVATE_PRAGMA)
         if reason := test_sign(self.own_part(path)):
             return _Judged(Role.TEST_SUPPORT, reason, Sign.TEST_WORD)
-        if named := self._named_internal(path):
+        if named:
             return named
-        if vocabulary().says_internal(self._names.text(path)[:_BANNER_LENGTH]):
+        if vocabulary().says_internal(banner):
             reason = "its opening lines say that it is internal"
             return _Judged(Role.INTERNAL, reason, Sign.INTERNAL_COMMENT)
         return None

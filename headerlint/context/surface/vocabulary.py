@@ -19,10 +19,16 @@ class Sign(Enum):
     INTERNAL_NAME = auto()
     INTERNAL_COMMENT = auto()
     INTERNAL_FOLDER = auto()
+    PRIVATE_PRAGMA = auto()
     VENDORED_FOLDER = auto()
     PRIVATE_DEPENDENCY = auto()
     LISTED_VENDORED = auto()
     LISTED_PRIVATE = auto()
+
+    @property
+    def is_proof(self) -> bool:
+        """Whether the library or the user states it, and it is not read from a word."""
+        return self.value >= Sign.INTERNAL_FOLDER.value
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,12 +11,12 @@ from headerlint.cxx.lexer import identifiers
 from headerlint.cxx.macro_state import macro_changes
 from headerlint.cxx.spellings import macro_like_names
 from headerlint.model.report import Severity
-from headerlint.triage.excuses import EXCUSES, excuse
+from headerlint.triage.excuses import excuse
 
 _PART = re.compile(r"[-_.](?:inl|impl|inc)\.\w+$")
 
 
-@excuse("part-of-one-header", UnguardedHeader, Severity.NOTE)
+@excuse("part-of-one-header", UnguardedHeader, Severity.WARNING)
 def _part_of_one_header(fault: UnguardedHeader) -> str | None:
     """An unguarded file has one includer, and is named like a part or is included after code."""
     includers = fault.scope.direct_includers(fault.path)
@@ -28,7 +28,7 @@ def _part_of_one_header(fault: UnguardedHeader) -> str | None:
     return None
 
 
-@excuse("alternative-headers", SharedGuard, Severity.NOTE)
+@excuse("alternative-headers", SharedGuard, Severity.WARNING)
 def _alternative_headers(fault: SharedGuard) -> str | None:
     """One file includes all the headers that share a guard, each under another `#if`."""
     lines = [fault.scope.names.includers(path) for path in fault.holders]
@@ -39,7 +39,7 @@ def _alternative_headers(fault: SharedGuard) -> str | None:
     return None
 
 
-@excuse("inline-when-header-only", StrongDefinition, Severity.NOTE)
+@excuse("inline-when-header-only", StrongDefinition, Severity.NOTE, is_proof=True)
 def _inline_when_header_only(fault: StrongDefinition) -> str | None:
     """A macro makes the definition inline in a header-only build, which alone includes its file."""
     scope, names = fault.scope, fault.scope.names
@@ -60,41 +60,46 @@ def _inline_when_header_only(fault: StrongDefinition) -> str | None:
 @excuse("definition-in-failing-header", StrongDefinition, Severity.WARNING)
 def _definition_in_failing_header(fault: StrongDefinition) -> str | None:
     """A definition without `inline` is in a header that does not compile alone."""
-    if fault.compiles or _inline_when_header_only(fault):
+    if fault.compiles:
         return None
     return "Lowered: the header does not compile alone, so no link was shown to fail."
 
 
-@excuse("vendored-header", HeaderFault, Severity.NOTE)
+@excuse("vendored-header", HeaderFault, Severity.NOTE, is_proof=True)
 def _vendored_header(fault: HeaderFault) -> str | None:
     """A fault of hygiene that is less than an error is in a copy of another project's header."""
     library = fault.scope.library
-    if library.is_exposed(fault.path) or not library.is_vendored(fault.path) or _is_error(fault):
+    if library.is_exposed(fault.path) or get_rule(fault.rule).severity is Severity.ERROR:
         return None
-    return "Lowered: the header is a copy of another project's."
+    is_copy = library.is_vendored(fault.path)
+    return "Lowered: the header is a copy of another project's." if is_copy else None
 
 
-@excuse("no-public-includer", HeaderFault, Severity.NOTE)
+def _met_through(fault: HeaderFault) -> set[str]:
+    """The header with the fault, and the checked headers that include it."""
+    return {fault.path, *(fault.scope.including([fault.path]) & fault.scope.statuses.keys())}
+
+
+@excuse("no-public-includer", HeaderFault, Severity.NOTE, is_proof=True)
 def _no_public_includer(fault: HeaderFault) -> str | None:
-    """A fault of hygiene is in a header that is not public, and that no public header includes."""
-    scope, library = fault.scope, fault.scope.library
-    if library.is_exposed(fault.path) or _vendored_header(fault):
-        return None
-    if any(map(library.is_exposed, scope.including([fault.path]) & scope.statuses.keys())):
-        return None
-    kind = "a copy of another project's" if library.is_vendored(fault.path) else "not public"
-    return f"Lowered: the header is {kind}, and no public header includes it."
+    """A fault of hygiene is in a private header, which only private headers include."""
+    surface = fault.scope.library.surface
+    if surface.sign(fault.path) and all(map(surface.is_surely_private, _met_through(fault))):
+        kind = "a copy of another project's" if surface.is_vendored(fault.path) else "not public"
+        return f"Lowered: the header is {kind}, and no public header includes it."
+    return None
 
 
-@excuse("conflict-with-private-header", ConflictingHeaders, Severity.NOTE)
+@excuse("header-seems-private", HeaderFault, Severity.WARNING)
+def _seems_private(fault: HeaderFault) -> str | None:
+    """A fault of hygiene is met only through headers whose name or comment calls them private."""
+    surface = fault.scope.library.surface
+    if surface.sign(fault.path) and all(map(surface.sign, _met_through(fault))):
+        return f"Lowered: {surface.reason(fault.path)}. If it is private, list it under `private`."
+    return None
+
+
+@excuse("conflict-with-private-header", ConflictingHeaders, Severity.NOTE, is_proof=True)
 def _conflict_with_private_header(fault: ConflictingHeaders) -> str | None:
     """One of two headers that cannot be included together is not public."""
-    if fault.is_public or _vendored_header(fault) or _no_public_includer(fault):
-        return None
-    return "Lowered: one of the two headers is not public."
-
-
-def _is_error(fault: HeaderFault) -> bool:
-    """Whether its rule gives errors, and no excuse for its own kind of fault applies."""
-    own = (e for e in EXCUSES if e.evidence is not HeaderFault and isinstance(fault, e.evidence))
-    return get_rule(fault.rule).severity is Severity.ERROR and not any(e.why(fault) for e in own)
+    return None if fault.is_public else "Lowered: one of the two headers is not public."

@@ -23,22 +23,24 @@ _FOR_PLUGINS = "The library looks it up by name, so a plugin is meant to define 
 _INTERNAL = "It is not marked for export, so it may be internal on purpose."
 
 
-@excuse("symbol-of-vendored-header", Gap, NOTE)
-def _vendored(gap: Gap) -> str | None:
-    """The symbol's header is a copy of another project's, and is not public."""
-    target = gap.context.target
-    if not target.is_exposed(gap.header) and target.is_vendored(gap.header):
-        return "The header is vendored."
+@excuse("symbol-of-private-header", Gap, NOTE, is_proof=True)
+def _private(gap: Gap) -> str | None:
+    """The symbol's header is private or vendored, and no public header includes it."""
+    surface = gap.context.target.surface
+    if surface.is_surely_private(gap.header):
+        return f"The header is {'vendored' if surface.is_vendored(gap.header) else 'not public'}."
     return None
 
 
-@excuse("symbol-of-private-header", Gap, NOTE)
-def _private(gap: Gap) -> str | None:
-    """The symbol's header is not public."""
-    return None if gap.context.target.is_exposed(gap.header) else "The header is not public."
+@excuse("symbol-seems-private", Gap, WARNING)
+def _seems_private(gap: Gap) -> str | None:
+    """The name or a comment of the symbol's header calls it internal, or test support."""
+    if gap.context.target.is_exposed(gap.header):
+        return None
+    return "The header seems not to be public. If so, list it under `private`."
 
 
-@excuse("header-of-unbuilt-backend", Gap, NOTE)
+@excuse("header-of-unbuilt-backend", Gap, WARNING)
 def _unbuilt_header(gap: Gap) -> str | None:
     """The symbol's header is named for a backend, and no shipped library is."""
     if backend := gap.context.unbuilt(gap.header):
@@ -54,7 +56,7 @@ def _unbuilt_symbol(gap: Gap) -> str | None:
     return None
 
 
-@excuse("library-in-another-package", Gap, NOTE)
+@excuse("library-in-another-package", Gap, WARNING)
 def _in_another_package(gap: Gap) -> str | None:
     """In a distribution's package, nothing with this export macro links, and other macros do."""
     if gap.macro and gap.context.link.run.target.kind is TargetKind.SYSTEM:
@@ -74,7 +76,7 @@ def _header_fails(gap: Gap) -> str | None:
     return None
 
 
-@excuse("rarely-needed", Gap, WARNING)
+@excuse("rarely-needed", Gap, WARNING, is_proof=True)
 def _rarely_needed(gap: Gap) -> str | None:
     """Only private inline code, or some instances of a template, need the symbol."""
     if gap.need and gap.need.reach is Reach.MAYBE:
@@ -90,7 +92,7 @@ def _hidden_caller(gap: Gap) -> str | None:
     return None
 
 
-@excuse("dll-exports-caller", Gap, WARNING)
+@excuse("dll-exports-caller", Gap, WARNING, is_proof=True)
 def _exported_caller(gap: Gap) -> str | None:
     """A DLL exports the inline function that needs the symbol."""
     if gap.need and gap.context.exports.imports_inline(gap.need):
@@ -112,27 +114,13 @@ def _is_looked_up(gap: Gap) -> bool:
     )
 
 
-@excuse("plugin-entry-point", Gap, NOTE)
+@excuse("plugin-entry-point", Gap, WARNING)
 def _entry_point(gap: Gap) -> str | None:
-    """A library looks the C symbol up by name, and nothing suggests that it hides a definition."""
-    exports, marks = gap.context.exports, gap.context.marks
-    if not _is_looked_up(gap):
-        return None
-    # In a stripped library, the string may instead be the `__func__` of a hidden function.
-    may_be_hidden = gap.absence.state is State.UNEXPORTED and any(
-        exports.links(each) and marks.macro(each) == gap.macro
-        for each in exports.declared_in(gap.declaration.path)
-    )
-    return None if may_be_hidden else _FOR_PLUGINS
-
-
-@excuse("possible-plugin-entry-point", Gap, WARNING)
-def _possible_entry_point(gap: Gap) -> str | None:
     """A library that looks symbols up by name has the name of this one as a string."""
     return _FOR_PLUGINS if _is_looked_up(gap) else None
 
 
-@excuse("undefined-inline", Gap, WARNING)
+@excuse("undefined-inline", Gap, WARNING, is_proof=True)
 def _undefined_inline(gap: Gap) -> str | None:
     """The function is declared `inline` and never defined, of which compilers warn."""
     if gap.is_only_declared and gap.declaration.inline:
@@ -165,7 +153,7 @@ def _optional_module(gap: Gap) -> str | None:
     return None
 
 
-@excuse("protected-member", Gap, WARNING)
+@excuse("protected-member", Gap, WARNING, is_proof=True)
 def _protected(gap: Gap) -> str | None:
     """The missing member is protected, and no inline code needs it."""
     if gap.is_only_declared and gap.declaration.protected:
@@ -173,7 +161,7 @@ def _protected(gap: Gap) -> str | None:
     return None
 
 
-@excuse("reached-through-vtable", Gap, WARNING)
+@excuse("reached-through-vtable", Gap, WARNING, is_proof=True)
 def _through_vtable(gap: Gap) -> str | None:
     """The missing function is an override, and its class's vtable is exported."""
     is_override = gap.is_only_declared and gap.declaration.overrides
@@ -190,20 +178,13 @@ def _unreadable(gap: Gap) -> str | None:
     return None
 
 
-@excuse("header-of-unreadable-library", Gap, NOTE)
-def _all_unreadable(gap: Gap) -> str | None:
-    """A shipped library cannot be read, and no readable one has anything of the symbol's header."""
-    reason = _unreadable(gap)
-    return reason if reason and not gap.context.exports.serves(gap.declaration.path) else None
-
-
 @excuse("c-library", CLibraryGap, WARNING)
 def _c_library(gap: CLibraryGap) -> str:
     """Most headers, and at least three, declare C functions without `extern "C"`."""
     return C_LIBRARY
 
 
-@excuse("compiler-runtime", MissingLibrary, WARNING)
+@excuse("compiler-runtime", MissingLibrary, WARNING, is_proof=True)
 def _compiler_runtime(miss: MissingLibrary) -> str | None:
     """The needed library comes with a compiler."""
     provider = miss.found.provider
@@ -229,7 +210,7 @@ def _common(miss: MissingLibrary) -> str | None:
     return None
 
 
-@excuse("dll-search-path", MissingLibrary, WARNING)
+@excuse("dll-search-path", MissingLibrary, WARNING, is_proof=True)
 def _dll_search_path(miss: MissingLibrary) -> str | None:
     """The needed DLL is shipped in another folder, which a program can add to its search path."""
     if miss.found.source is Supply.OFF_PATH and miss.library.binary.format is Format.PE:
@@ -245,7 +226,7 @@ def _system_prefix(miss: MissingLibrary) -> str | None:
     return None
 
 
-@excuse("found-when-loaded-indirectly", MissingLibrary, WARNING)
+@excuse("found-when-loaded-indirectly", MissingLibrary, WARNING, is_proof=True)
 def _found_indirectly(miss: MissingLibrary) -> str | None:
     """The needed library is found whenever another shipped library loads the one that needs it."""
     if miss.found.source is Supply.OFF_PATH and miss.is_found_through_others:
@@ -253,7 +234,7 @@ def _found_indirectly(miss: MissingLibrary) -> str | None:
     return None
 
 
-@excuse("defined-when-loaded-indirectly", UndefinedImport, WARNING)
+@excuse("defined-when-loaded-indirectly", UndefinedImport, WARNING, is_proof=True)
 def _defined_indirectly(item: UndefinedImport) -> str | None:
     """Each shipped library that loads the importer also brings the symbol."""
     if not item.wanted.library and item.is_brought_by_others:

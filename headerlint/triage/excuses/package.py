@@ -5,7 +5,7 @@ from headerlint.model.report import Severity
 from headerlint.triage.excuses import excuse
 
 
-@excuse("secondary-cmake-target", BrokenPackageFile, Severity.WARNING)
+@excuse("secondary-cmake-target", BrokenPackageFile, Severity.WARNING, is_proof=True)
 def _secondary_target(broken: BrokenPackageFile) -> str | None:
     """The fault is in a CMake target that users of the package's main target do not link."""
     target = broken.fault.only_for

@@ -25,7 +25,7 @@ def _package(written: str) -> str:
     return dirname(written) or written
 
 
-@excuse("works-by-include-order", FailingHeader, Severity.WARNING)
+@excuse("works-by-include-order", FailingHeader, Severity.WARNING, is_proof=True)
 def _works_by_order(header: FailingHeader) -> str | None:
     """In `vendor`, a header that fails alone compiles at every line that includes it."""
     if header.failing:

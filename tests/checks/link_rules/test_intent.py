@@ -50,7 +50,7 @@ def test_a_function_that_the_library_looks_up_is_a_plugins(package: Package, che
         'extern "C" { ACME_API void* load(); ACME_API int entry(); ACME_API int gone(); }'
     )
     package.shared('#include <dlfcn.h>\nvoid* load() { return dlsym(nullptr, "entry"); }')
-    assert severities(check(package.folder)) == {"entry": "note", "gone": "error"}
+    assert severities(check(package.folder)) == {"entry": "warning", "gone": "error"}
     package.shared('void* load() { return (void*)"entry"; }')
     assert severities(check(package.folder)) == {"entry": "error", "gone": "error"}
 
