@@ -76,6 +76,23 @@ class Include:
     """The file has declarations above this line."""
 
 
+@dataclass(frozen=True, order=True, slots=True)
+class Span:
+    """The lines of one branch of an `#if`, without the directives around them."""
+
+    first: int
+    last: int
+    condition: str
+    """Its own. That of an `#else` denies those before it."""
+
+    def __contains__(self, line: int) -> bool:
+        return self.first <= line <= self.last
+
+    @property
+    def size(self) -> int:
+        return self.last - self.first + 1
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Outcome:
     """One compile. The compiler treats a missing file as empty, and goes on."""
@@ -149,6 +166,8 @@ class IncludeGraph:
     includes: Mapping[str, tuple[Include, ...]] = field(default_factory=dict)
     """For each of the target's files, the lines that any checked header reaches, in order."""
     closures: Mapping[str, Closure] = field(default_factory=dict)
+    skipped: Mapping[str, frozenset[Span]] = field(default_factory=dict)
+    """For each file but the system's, the branches that no checked header takes, nested or not."""
 
     def reaches(self, header: str, path: str) -> bool:
         """Whether a compile of the checked `header` reads `path`, which may be a system file."""

@@ -13,7 +13,7 @@ from headerlint.engine.cache.versions import digest
 from headerlint.engine.scan.scan import Scan
 from headerlint.engine.scan.sources import Query, Source, Sources, Spot, linked
 from headerlint.model.bits import members
-from headerlint.model.facts import Closure, FileTable, Include, IncludeGraph, Preprocessed
+from headerlint.model.facts import Closure, FileTable, Include, IncludeGraph, Preprocessed, Span
 
 _MOST_TRIED = 24
 _HEADERS_PER_TRY = 2000
@@ -37,6 +37,7 @@ class ReadFile:
     name: str
     digest: bytes
     includes: tuple[Include, ...]
+    skipped: tuple[Span, ...]
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,8 @@ def take(scan: Scan, paths: Mapping[str, str]) -> Snapshot:
             twice = scan.digest(main) if (main := scan.twice(visit)) else b""
             headers[name] = Scanned(content, closure, scan.describe(visit), visit.missing, twice)
     readings = tuple(
-        ReadFile(each.source.spot, each.source.name, each.source.digest, each.includes)
-        for each in scan.scanner.readings
+        ReadFile(r.source.spot, r.source.name, r.source.digest, r.includes, r.skipped)
+        for r in scan.scanner.readings
     )
     queries = tuple(scan.sources.queries.items())
     links = _links(scan.sources, queries, readings)
@@ -123,6 +124,7 @@ def edited(cache: Cache, family: str, headers: Mapping[str, Source]) -> list[Sou
 def graph_of(parts: Iterable[Part]) -> IncludeGraph:
     closures: dict[str, Closure] = {}
     lines: dict[str, set[Include]] = defaultdict(set)
+    skipped: dict[str, frozenset[Span]] = {}
     for snapshot, headers in parts:
         table = FileTable([file.name for file in snapshot.readings])
         reached = 0
@@ -132,13 +134,16 @@ def graph_of(parts: Iterable[Part]) -> IncludeGraph:
         for index in members(reached):
             file = snapshot.readings[index]
             lines[file.name].update(file.includes)
+            spans = frozenset(file.skipped)
+            skipped[file.name] = spans & skipped.get(file.name, spans)
 
     def order(include: Include) -> tuple[int, str, str, bool]:
         return include.line, include.written, include.resolved or "", include.after_code
 
     files = tuple(sorted(lines))
     includes = {path: tuple(sorted(lines[path], key=order)) for path in files if lines[path]}
-    return IncludeGraph(files=files, includes=includes, closures=closures)
+    skipped = {path: spans for path, spans in skipped.items() if spans}
+    return IncludeGraph(files=files, includes=includes, closures=closures, skipped=skipped)
 
 
 def _links(

@@ -1,6 +1,7 @@
 """A source file as a list of preprocessor instructions."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from headerlint.cxx import skim
@@ -8,6 +9,7 @@ from headerlint.cxx.directives import ALTERNATIVE, OPENING, absent_macro, condit
 from headerlint.cxx.expansion import Macro, parse_definition
 from headerlint.cxx.lexer import Code, Directive, lex
 from headerlint.engine.scan import pragmas
+from headerlint.model.facts import Span
 
 _MACRO_STACK = re.compile(r'(push|pop)_macro\s*\(\s*"(\w+)"')
 _WARNING_AS_ERROR = re.compile(r'(?:error|fatal)[\s,(\\]+"-W', re.IGNORECASE)
@@ -89,6 +91,19 @@ Instruction = (
 )
 
 
+@dataclass(slots=True)
+class _Branch:
+    first: int
+    last: int
+    tests: tuple[Conditional, ...]
+    """Those of its conditional so far. The last one decides."""
+    is_else: bool = False
+
+    def span(self) -> Span:
+        denied = " && ".join(f"!({test.condition})" for test in self.tests)
+        return Span(self.first, self.last, denied if self.is_else else self.tests[-1].condition)
+
+
 class Program:
     def __init__(self, text: str) -> None:
         self.instructions: list[Instruction] = []
@@ -98,6 +113,8 @@ class Program:
         """It may read differently behind a layer, or has a directive spelled as a trigraph."""
         self._open: list[tuple[Conditional | None, list[Jump]]] = []
         self._joinable = False
+        self._branches: list[_Branch] = []
+        self._unended: list[_Branch] = []
         for piece in lex(text):
             if isinstance(piece, Code):
                 self._add_code(piece.text)
@@ -130,6 +147,20 @@ class Program:
                 return tested, index == 0 and not after
         return None
 
+    def skipped(self, taken: Iterable[bool | None]) -> tuple[Span, ...]:
+        """The branches that are not entered, given the result of each condition that is met."""
+        steps, results, at = self.instructions, {}, 0
+        for result in taken:
+            while type(step := steps[at]) is not Conditional:
+                at = step.to if type(step) is Jump else at + 1
+            results[id(step)] = bool(result)
+            at = at + 1 if result else step.otherwise
+        return tuple(
+            branch.span()
+            for branch in self._branches
+            if results.get(id(branch.tests[-1])) is not (not branch.is_else)
+        )
+
     def global_using_directives(self) -> list[Text]:
         runs = [step for step in self.instructions if isinstance(step, Text)]
         return [runs[index] for index in skim.global_using_directives([run.text for run in runs])]
@@ -155,12 +186,17 @@ class Program:
             branch = Conditional(condition_of(directive))
             self._open.append((branch, []))
             self._add(branch)
+            self._unended.append(_Branch(line + 1, line, (branch,)))
         elif (name in ALTERNATIVE or name == "endif") and not self._open:
             self._add(ErrorDirective())
         elif name == "endif":
             self._close()
+            self._end_branch(line)
         elif name in ALTERNATIVE:
-            self._add_alternative(None if name == "else" else Conditional(condition_of(directive)))
+            test = None if name == "else" else Conditional(condition_of(directive))
+            self._add_alternative(test)
+            tests = (*self._end_branch(line), *([test] if test else ()))
+            self._unended.append(_Branch(line + 1, line, tests, is_else=not test))
         elif name in ("include", "include_next", "import"):
             written, quoted = header_name(rest) or (rest, None)
             angled = None if quoted is None else not quoted
@@ -203,6 +239,12 @@ class Program:
         self._open.append((branch, jumps))
         if branch:
             self._add(branch)
+
+    def _end_branch(self, line: int) -> tuple[Conditional, ...]:
+        branch = self._unended.pop()
+        branch.last = line - 1
+        self._branches.append(branch)
+        return branch.tests
 
     def _close(self) -> None:
         branch, jumps = self._open.pop()

@@ -30,7 +30,7 @@ from headerlint.engine.scan.program import (
 )
 from headerlint.engine.scan.side_effects import SideEffects
 from headerlint.engine.scan.sources import Source, Sources, orderless
-from headerlint.model.facts import Include
+from headerlint.model.facts import Include, Span
 from headerlint.model.setup import Language
 
 # clang stops at 200. A header that comes close is left to it.
@@ -59,6 +59,8 @@ class Reading:
     includes: tuple[Include, ...] = ()
     defines: tuple[Defines, ...] = ()
     once: bool = False
+    skipped: tuple[Span, ...] = ()
+    """The branches that it does not enter. A system file lists none."""
 
 
 @dataclass(slots=True, eq=False)
@@ -310,7 +312,8 @@ class Scanner:
         key = (source, path, *seen) if exact else (source, active, failing, unmodelled, *seen)
         if key not in self._indexes:
             listed = tuple(Include(source.name, *include) for include in includes)
-            reading = Reading(source, sum(map(len, code)), listed, tuple(defines), once)
+            skipped = () if system or not taken else source.program.skipped(taken)
+            reading = Reading(source, sum(map(len, code)), listed, tuple(defines), once, skipped)
             bit = self._reading(key, reading, active and (exact or bool(seen) or failing), failing)
             if unmodelled or source.program.unshareable:
                 self.unshareable |= bit
