@@ -15,15 +15,20 @@ _BEHIND = "it includes a header that has stopped compiling, so a quick run does 
 
 
 def plan_quick(run: Run) -> None:
-    """Tells the run what the baseline knows of the headers."""
+    """Tells the run which headers the baseline knows, and which are always compiled alone."""
     baseline = applied_baseline(run.settings) or Baseline()
+    entry_points = frozenset(run.context.surface.entry_points)
 
     def plan(config: str) -> Quick:
-        known = {header: baseline.result(header, config) for header in run.target.headers}
-        failing = (CompileResult.FRAGMENT, CompileResult.BROKEN)
+        known = {header: baseline.result(header, config) for header in run.headers}
+
+        def those(*results: CompileResult | None) -> frozenset[str]:
+            return frozenset(header for header, was in known.items() if was in results)
+
         return Quick(
-            frozenset(header for header, was in known.items() if was in failing),
-            frozenset(header for header, was in known.items() if was is CompileResult.CLEAN),
+            known_failures=those(CompileResult.FRAGMENT, CompileResult.BROKEN) - entry_points,
+            known_clean=those(CompileResult.CLEAN),
+            always=entry_points | (those(None) if config in baseline.inventories else frozenset()),
         )
 
     run.quick = {setup.name: plan(setup.name) for setup in run.setups}

@@ -7,7 +7,7 @@ A miss here costs only that, so the key errs on the side of missing.
 import os
 import posixpath
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -80,7 +80,7 @@ def _request(run: Run) -> object:
         (run.headers, run.excluded, sorted(run.rules), run.profile, run.backends, setups),
         (settings.exact, settings.link, settings.max_symbol_versions),
         (settings.timeout, settings.memory_limit_mb, run.compilers),
-        [(sorted(q.known_failures), sorted(q.known_clean)) for q in run.quick.values()],
+        [list(map(sorted, astuple(quick))) for quick in run.quick.values()],
         sorted(run.known_faults),
     )
 

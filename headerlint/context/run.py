@@ -114,8 +114,7 @@ class Run:
 
         def under(setup: Setup) -> Facts:
             bound, quick = sdk_bound(setup), self.quick.get(setup.name)
-            headers = [h for h in self.headers if not quick or h not in quick.known_failures]
-            return self.engine.record(setup, headers, extract, bound, quick)
+            return self.engine.record(setup, self.headers, extract, bound, quick)
 
         self.facts = {setup.name: _record_either_way(under, setup) for setup in self.setups}
         return self.facts

@@ -47,6 +47,13 @@ _SPECIALIZATION = re.compile(
 _LITERALS = re.compile(r'"(?:[^"\\\n]|\\.)*"' + r"|'(?:[^'\\\n]|\\.)'")
 _USING = re.compile(r"using\s+namespace")
 _USING_OR_BRACE = re.compile(r"[{}]|\busing\s+namespace\b")
+_SUPPORT_HEADERS = {
+    "new": re.compile(r"new\s*\("),
+    "typeinfo": re.compile(r"typeid\b"),
+    "initializer_list": re.compile(r"auto\b[^;(){}]*[=:]\s*\{|for\s*\([^;{}]*:\s*\{"),
+    "compare": re.compile(r"<=>"),
+    "coroutine": re.compile(r"co_(?:await|return|yield)\b"),
+}
 _CXX_SYNTAX = re.compile(
     r'::|\bextern\s*"C|\bnamespace\s+\w*\s*[{=]|\btemplate\s*<|\bclass\s+\w+\s*[:{;]|\busing\s+\w'
     r"|\b(?:public|private|protected)\s*:|\b(?:static|reinterpret|const)_cast\b|#\s*include\s*<\w+>"
@@ -135,6 +142,11 @@ def classes(code: str) -> set[tuple[str, bool]]:
 def template_arguments(code: str) -> set[str]:
     """The names that the code gives to templates that may need a complete class."""
     return {first or last for first, last in _TYPE_ARGUMENT.findall(_OPAQUE.sub("", code))}
+
+
+def support_headers(code: str) -> list[str]:
+    """The standard headers that the code needs for features of the language itself."""
+    return [name for name, feature in _SUPPORT_HEADERS.items() if feature.search(code)]
 
 
 def costly_templates(code: str) -> list[str]:

@@ -22,10 +22,14 @@ class EngineOptions:
 
 @dataclass(frozen=True)
 class Quick:
-    """Asks that only the headers which one pass over them all suspects be compiled alone."""
+    """Asks that only the headers which one pass over them all suspects be compiled alone.
+
+    It is ignored where compiling them all takes little time.
+    """
 
     known_failures: frozenset[str] = frozenset()
-    """Headers that fail alone and are not asked about. The pass reads them in their includers."""
+    """Headers that fail alone and get no outcome. The pass reads them in their includers."""
     known_clean: frozenset[str] = frozenset()
-    """Headers that used to compile. They are suspected less readily, and if a core one no longer
-    compiles, its readers get no outcome."""
+    """Headers that used to compile. If a core one no longer does, its readers get no outcome."""
+    always: frozenset[str] = frozenset()
+    """Headers that are compiled alone whatever the pass says."""

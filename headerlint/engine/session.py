@@ -49,6 +49,8 @@ class _Recorded:
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     twice: dict[str, Outcome] = field(default_factory=dict)
     parts: list[Part] = field(default_factory=list)
+    left_out: frozenset[str] = frozenset()
+    """The known failures of a quick run, once it has taken a shortcut."""
 
 
 class Engine:
@@ -121,7 +123,11 @@ class Engine:
         in_c = {h: None for h in headers if matches(h, self._options.c_headers)}
         in_cxx = [header for header in headers if header not in in_c]
         as_cxx = self._record(setup, Language.CXX, in_cxx, extract, sdk_bound, quick)
-        outcomes, parts = as_cxx.outcomes, as_cxx.parts
+        outcomes = {h: each for h, each in as_cxx.outcomes.items() if h not in as_cxx.left_out}
+        parts: list[Part] = [
+            (each, [h for h in held if h not in as_cxx.left_out]) for each, held in as_cxx.parts
+        ]
+        in_c = {header: None for header in in_c if header not in as_cxx.left_out}
         if setup not in self._sound and may_be_toolchains_fault(outcomes.values()):
             with self._timed("canary"):
                 check_toolchain(setup, self._workers, self._cache, self._lexed)
@@ -263,7 +269,11 @@ class Engine:
                     roots = {name: scan.roots[path] for name, path in paths.items()}
                     left = {name: root for name, root in roots.items() if name not in outcomes}
                     edited = snapshot.edited(self._cache, family, roots)
-                    work = Work(scan, results, extract, report, started, edited, quick)
+                    work = Work(scan, results.surest, extract, report, started, edited, None)
+                    if quick and not started and self._strategy.is_slow(scan, left.values()):
+                        recorded.left_out = quick.known_failures
+                        left = {h: s for h, s in left.items() if h not in quick.known_failures}
+                        work = replace(work, results=results, quick=quick)
                     outcomes |= self._strategy.compile(work, left)
                     recorded.twice |= {h: work.twice[s] for h, s in left.items() if s in work.twice}
                 del scan, work

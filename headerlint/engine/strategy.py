@@ -1,9 +1,10 @@
 """Chooses how the headers of a scan are compiled: from scratch, on layers, or after one pass."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import partial, reduce
+from operator import or_
 
 from headerlint.engine.cache.results import Result, Results
 from headerlint.engine.options import EngineOptions, Quick
@@ -22,6 +23,8 @@ from headerlint.model.facts import Extract, Outcome
 from headerlint.model.setup import Setup
 
 _log = logging.getLogger(__name__)
+# No one tree of layers suits all headers, so a default run parses a file about this often.
+_PARSES_OF_A_FILE = 4
 
 
 @dataclass(frozen=True)
@@ -60,10 +63,10 @@ class Strategy:
         scanned = [visit for source in writable if (visit := scan.alone(source))]
         headers = [visit.source for visit in scanned]
         self._rounds = None
-        if self._options.exact or work.started or self._is_small(scan, scanned):
-            found = self._in_rounds(work, headers, {})
-        elif work.quick:
+        if work.quick:
             found = self._quickly(work, scanned, work.quick)
+        elif self._options.exact or work.started or self._is_small(scan, scanned):
+            found = self._in_rounds(work, headers, {})
         else:
             found = self._with_second_includes(work, headers, {})
         self._close_rounds()
@@ -76,6 +79,16 @@ class Strategy:
         found |= {source: unwritable for source in sources.values() if source not in writable}
         return {name: found[source] for name, source in sources.items() if source in found}
 
+    def is_slow(self, scan: Scan, headers: Iterable[Source]) -> bool:
+        """Whether a default run over the headers would take long enough to call for shortcuts."""
+        prices = self._prices or Prices()
+        seconds = CostModel(scan.scanner.readings, prices).seconds
+        readings = [visit.readings for visit in map(scan.alone, headers) if visit]
+        shared = _PARSES_OF_A_FILE * seconds(reduce(or_, readings, 0))
+        estimate = min(sum(map(seconds, readings)), shared) + prices.header * len(readings)
+        _log.debug("a default run would take about %.0f CPU seconds", estimate)
+        return estimate / self._workers.count >= prices.quick_from
+
     def _is_small(self, scan: Scan, headers: Sequence[Visit]) -> bool:
         prices = self._prices or Prices()
         seconds = CostModel(scan.scanner.readings, prices).seconds
@@ -85,7 +98,7 @@ class Strategy:
         scan = work.scan
         result = one_pass(scan, self._workers, headers, quick, work.extract, work.report)
         confirm = partial(self._with_second_includes, work)
-        found = confirmed(scan, headers, result, quick.known_clean, confirm)
+        found = confirmed(scan, headers, result, quick, confirm)
         cleared = [source for source, each in result.cleared.items() if found.get(source) is each]
         work.results.store({scan.digest(s): Result(found[s]) for s in cleared}, work.extract)
         passed = Outcome(compiles=True, language=scan.sources.language)

@@ -9,6 +9,8 @@ from headerlint.engine.run.rounds import Rounds
 from headerlint.engine.strategy import Strategy
 
 ONCE = "#pragma once\n"
+IS_SLOW = Strategy.is_slow
+ENTRY_POINTS = {"acme/all.h", "acme/core.h"}
 USERS = [f"acme/user{n}.h" for n in range(60)]
 LIBRARY = {
     "acme/core.h": ONCE + "namespace acme { struct Core {}; }\n",
@@ -32,12 +34,12 @@ FAULTS = {
 
 @pytest.fixture(autouse=True)
 def alone(monkeypatch):
-    """Has even a small tree take the pass, and lists the headers that are compiled alone."""
-    monkeypatch.setattr(Strategy, "_is_small", lambda *_: False)
+    """Has even a small tree take the pass, and lists the suspects that are compiled alone."""
+    monkeypatch.setattr(Strategy, "is_slow", lambda *_: True)
     names, outcomes = [], Rounds.outcomes
 
     def watched(self, headers, *rest):
-        names.extend(header.name for header in headers)
+        names.extend(header.name for header in headers if header.name not in ENTRY_POINTS)
         return outcomes(self, headers, *rest)
 
     monkeypatch.setattr(Rounds, "outcomes", watched)
@@ -188,7 +190,7 @@ def test_an_ignored_core_fault_leaves_the_run_incomplete(check, tmp_path):
 def test_a_default_run_recalls_nothing_that_a_quick_one_took_on_trust(check, alone):
     check(LIBRARY, quick=True)
     check(LIBRARY)
-    assert set(alone) == set(LIBRARY)
+    assert set(alone) == set(LIBRARY) - ENTRY_POINTS
 
 
 @pytest.mark.parametrize("option", ["--exact", "--with-api", "--write-baseline=known.json"])
@@ -232,3 +234,63 @@ def test_the_pass_includes_unguarded_headers_twice(check, tmp_path, monkeypatch,
         ("include-guard", "acme/type.h")
     ]
     assert not any("calls.h" in probe.source for probe in probed)
+
+
+def after_edit(check, tmp_path, old, new, **options):
+    """A cold quick run on the new files, against a baseline of the old."""
+    check(LIBRARY | old, write_baseline=tmp_path / "known.json")
+    gate = {"baseline": tmp_path / "known.json", "cache": False}
+    return check(LIBRARY | old | new, quick=True, **gate, **options)
+
+
+def test_a_library_that_takes_little_time_gets_no_shortcut(check, tmp_path, monkeypatch, alone):
+    monkeypatch.setattr(Strategy, "is_slow", IS_SLOW)
+    old = {"acme/old.h": ONCE + FAULTS["lost include"]}
+    new = {"acme/old.h": ONCE + "#include <cuda_runtime.h>\n" + FAULTS["lost include"]}
+    report = after_edit(check, tmp_path, old, new)
+    assert [finding.path for finding in report.failing] == ["acme/old.h"]
+    assert "excluded" not in statuses(report).values()
+
+
+def test_entry_points_and_new_headers_are_compiled_alone(check, tmp_path, alone):
+    check(LIBRARY, write_baseline=tmp_path / "known.json")
+    alone.clear()
+    files = LIBRARY | {"acme/new.h": ONCE + "namespace acme { int added(); }\n"}
+    gate = {"baseline": tmp_path / "known.json", "cache": False}
+    check(files, quick=True, entry_points=["acme/tag.h"], **gate)
+    assert sorted(alone) == ["acme/new.h", "acme/tag.h"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("struct A {};", "#include <acme/b.h>\nstruct A {};"),
+        (
+            "struct A {};",
+            "#include <acme/box.h>\nnamespace acme { struct Tag; }\n"
+            "struct A { acme::Box<acme::Tag> box; };",
+        ),
+        ("struct A {};", "struct A { void* at(void* p) { return new (p) int; } };"),
+        ("struct A {};", "struct A { bool is() { return &typeid(int); } };"),
+        ("struct A {};", "struct A { A() { for (int n : {1, 2}) (void)n; } };"),
+    ],
+    ids=["cycle", "forward declaration", "placement new", "typeid", "initializer list"],
+)
+def test_a_baseline_hides_no_fault_of_a_header_that_compiled(check, tmp_path, before, after):
+    uses = "".join(f"#include <{n}>\n" for n in ("new", "typeinfo", "initializer_list"))
+    old = {
+        "acme/a.h": f"{ONCE}{before}\n",
+        "acme/b.h": ONCE + "#include <acme/a.h>\nstruct B { A a; };\n",
+        "acme/0.h": f"{ONCE}{uses}#include <acme/all.h>\nstruct Z : acme::Box<acme::Tag> "
+        "{ Z() { for (int n : {1}) new (this) bool(&typeid(n)); } };\n",
+    }
+    report = after_edit(check, tmp_path, old, {"acme/a.h": f"{ONCE}{after}\n"})
+    assert statuses(report)["acme/a.h"] == "failed"
+
+
+def test_a_broken_core_header_hides_no_fault_of_a_readers_own(check, tmp_path):
+    new = {
+        "acme/core.h": LIBRARY["acme/core.h"] + FAULTS["CUDA name"],
+        "acme/user7.h": LIBRARY["acme/user7.h"] + FAULTS["lost macro"],
+    }
+    assert {each.path for each in after_edit(check, tmp_path, {}, new).failing} == set(new)

@@ -29,6 +29,11 @@ class Results:
         """Each set of extracts that results were stored with has a key that starts so."""
         self._listed: set[frozenset[Extract]] = set()
 
+    @property
+    def surest(self) -> "Results":
+        """The results of runs that take no shortcut."""
+        return self._surer or self
+
     def recall(self, digests: Iterable[bytes], extract: frozenset[Extract]) -> dict[bytes, Result]:
         """Results that were recorded with these extracts, or with more."""
         wanted = set(digests) if self._cache.enabled else set()

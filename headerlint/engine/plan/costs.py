@@ -42,6 +42,8 @@ class Prices:
     from_scratch: float = 10
     """The budget for compiles that share nothing, and so need no trust: of all the headers if they
     fit, else of those that were edited."""
+    quick_from: float = 60
+    """A quick run takes shortcuts only if each worker would be busy for longer without them."""
     spot_checks: float = 3
     spot_check_share: float = 0.03
     """The budget for checking hazards is so many seconds, and this share of the work so far."""

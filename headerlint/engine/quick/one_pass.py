@@ -55,10 +55,8 @@ def one_pass(
     namespaces = CrowdedNamespaces(scan, sound)
 
     def is_taken(header: Visit) -> bool:
-        if _configures(header) or namespaces.would_help(header):
+        if _configures(header) or namespaces.would_help(header) or _lacks_support(scan, header):
             return False
-        if header.source.name in quick.known_clean:
-            return header.source.name in modules.files
         # The pass enters a cycle at one file only.
         return modules.is_alone(header.source) and not classes.may_be_incomplete(header)
 
@@ -94,6 +92,7 @@ def one_pass(
         _log.debug("a part of the pass has %d headers, for about %.0f s", len(part), cost)
         tasks.add(partial(parse, part, cost), -cost, cost)
     workers.drain(tasks, len(tasks))
+    result.cleared = {s: each for s, each in result.cleared.items() if s.name not in quick.always}
     for source in modules.copies.keys() - result.repeatable:
         # With no baseline to know the fault, the engine is the cheapest way to confirm it.
         if source.name not in quick.known_clean:
@@ -144,6 +143,15 @@ def _configures(header: Visit) -> bool:
     for defines in header.own.defines:
         own |= defines.effect[0] if defines.effect else 0
     return any(child.values & own for child in header.children)
+
+
+def _lacks_support(scan: Scan, header: Visit) -> bool:
+    """Whether it uses a feature, such as `typeid`, without the standard header that it needs.
+
+    clang looks their declarations up once, or in hidden submodules too.
+    """
+    needed = skim.support_headers(header.source.program.code)
+    return not all(scan.has_standard(name, header.readings) for name in needed)
 
 
 class _Classes:

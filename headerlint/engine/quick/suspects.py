@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import islice
 
+from headerlint.engine.options import Quick
 from headerlint.engine.quick.one_pass import PassResult
 from headerlint.engine.scan.scan import Scan
 from headerlint.engine.scan.scanner import Visit
@@ -23,14 +24,20 @@ def confirmed(
     scan: Scan,
     headers: Sequence[Visit],
     result: PassResult,
-    known_clean: Collection[str],
+    quick: Quick,
     confirm: Confirm,
 ) -> dict[Source, Outcome]:
     """Gives the headers' outcomes, each failure being that of a compile of the header alone.
 
-    A core header that has stopped compiling decides the run, so its readers are left out.
+    A core header that has stopped compiling decides the run, so its readers are left out, unless
+    they have errors of their own and are too few for those to be its doing.
     """
-    outcomes, broken = _core_suspects(scan, headers, result, known_clean, confirm)
+    outcomes, broken = _core_suspects(scan, headers, result, quick.known_clean, confirm)
+    readers = [header.source for header in headers if header.readings & broken]
+    blamed = {source.name for source in readers} & result.blamed
+    kept = quick.always | (blamed if len(blamed) <= _FEWEST_READERS_OF_CORE else set())
+    if asked := [source for source in readers if source.name in kept and source not in outcomes]:
+        outcomes |= confirm(asked, outcomes)
     left = {header.source: None for header in headers if not header.readings & broken}
     return _followed_up(scan, left, result, outcomes, confirm)
 
