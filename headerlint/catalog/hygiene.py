@@ -44,6 +44,7 @@ class SystemMacro:
     platform: Mapping[str, int] = field(default_factory=dict, compare=False)
     """The values of other macros on the platform that defines this one; 0 for undefined."""
     help: str = ""
+    system: str = "any"
 
     @cached_property
     def name(self) -> str:
@@ -59,6 +60,7 @@ class _Source:
     origin: str
     macros: tuple[str, ...]
     help: str = ""
+    system: str = "any"
 
 
 @dataclass(frozen=True)
@@ -137,7 +139,11 @@ def system_macros() -> tuple[tuple[SystemMacro, ...], ...]:
     return tuple(
         tuple(
             SystemMacro(
-                source.origin, definition, table.platforms.get(source.origin, {}), source.help
+                source.origin,
+                definition,
+                table.platforms.get(source.origin, {}),
+                source.help,
+                source.system,
             )
             for definition in source.macros
         )

@@ -60,6 +60,11 @@ class StandardNames:
         """Turns `stdint.h` into `cstdint`, and leaves any other header as it is."""
         return _wrapper(written) if written in self._c else written
 
+    def c_form(self, written: str) -> str:
+        """Turns `cstdint` into `stdint.h`, and leaves any other header as it is."""
+        plain = f"{written[1:]}.h"
+        return plain if plain in self._c and written == _wrapper(plain) else written
+
     def is_third_party(self, written: str) -> bool:
         """Whether this is a well-known library's header."""
         return matches(written, self._third_party)

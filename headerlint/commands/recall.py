@@ -82,6 +82,7 @@ def _request(run: Run) -> object:
         (settings.timeout, settings.memory_limit_mb, run.compilers),
         [list(map(sorted, astuple(quick))) for quick in run.quick.values()],
         sorted(run.known_faults),
+        sorted(run.selected),
     )
 
 

@@ -61,6 +61,12 @@ class Run:
         return len(self.headers) < len(self.target.headers)
 
     @property
+    def selected(self) -> frozenset[str]:
+        """The rules that the user asked for. Some do only their cheap part unless asked."""
+        named = self.settings.select
+        return self.rules if choices.ALL_RULES in named else self.rules.intersection(named)
+
+    @property
     def has_libraries(self) -> bool:
         """Whether the link rules have anything to read."""
         return self.settings.link and bool(self.target.libraries or self.settings.libs)

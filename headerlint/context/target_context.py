@@ -10,6 +10,7 @@ from packaging.utils import canonicalize_name
 from headerlint.catalog.backends import Backend
 from headerlint.catalog.profiles import Profile
 from headerlint.context.surface import Surface
+from headerlint.cxx.audience import Audiences
 from headerlint.cxx.lexer import Directive, lex, tokens
 from headerlint.cxx.name_index import NameIndex
 from headerlint.model.globs import matches
@@ -42,6 +43,10 @@ class TargetContext:
     @cached_property
     def surface(self) -> Surface:
         return Surface(self.target, self.profile, self.names)
+
+    @cached_property
+    def audiences(self) -> Audiences:
+        return Audiences(self.target, self.names)
 
     def is_vendored(self, path: str) -> bool:
         return self.surface.is_vendored(path)

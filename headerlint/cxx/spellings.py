@@ -1,11 +1,11 @@
 """Finds names, keywords and pragmas by how they are spelled, without parsing declarations."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from headerlint.cxx.branches import with_branches
 from headerlint.cxx.file_queries import whole_word
 from headerlint.cxx.lexer import Code, Directive, empty_literals, lex, strip_comments, tokens
+from headerlint.model.facts import Span
 
 _NAME = re.compile(rb"[A-Za-z_]\w*")
 _MACRO = re.compile(r"\b[A-Z][A-Z0-9_]{2,}\b")
@@ -34,16 +34,17 @@ def macro_like_names(code: str) -> list[str]:
     return _MACRO.findall(empty_literals(code))
 
 
-def standard_like_names(text: str) -> Iterator[tuple[str, int]]:
-    """Yields each name outside any `#if` that could be the standard library's, with its line.
+def standard_like_names(text: str, skipped: Collection[Span]) -> Iterator[tuple[str, int]]:
+    """Yields each name outside the skipped branches that could be a standard one, with its line.
 
     A bare word in lower case counts only if it is called or ends in `_t`.
     """
-    for piece, branch in with_branches(lex(text)):
-        if isinstance(piece, Code) and not branch.conditions:
-            code = empty_literals(piece.text)
+    for piece in lex(text):
+        if isinstance(piece, Code) and not any(piece.line in span for span in skipped):
+            code, line, at = empty_literals(piece.text), piece.line, 0
             for found in _STANDARD.finditer(code):
-                yield found[1], piece.line + code.count("\n", 0, found.start())
+                line, at = line + code.count("\n", at, found.start()), found.start()
+                yield found[1], line
 
 
 def weak_names(text: str) -> set[str]:

@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 
+from headerlint.cxx.branches import with_branches
 from headerlint.cxx.declarators import BODY
 from headerlint.cxx.expansion import parse_definition
-from headerlint.cxx.lexer import Directive, tokens
+from headerlint.cxx.lexer import Code, Directive, lex, tokens
 from headerlint.cxx.parser import parse
 from headerlint.cxx.statements import Statement
 from headerlint.model.graph import walk
@@ -20,6 +21,8 @@ _SHAPING = re.compile(r"align|pack|no_unique_address")
 _LEFT_OFF = re.compile(r"/\*\s*#\s*undef\s+(\w+)\s*\*/")
 _COMPARISON = re.compile(r"(\w+)\s*(?:[<>]=?|[=!]=)\s*(\d+)\b")
 _POINTER_NAME = re.compile(r"[*&] (\w+) \) [(\[]")
+_ALIAS = re.compile(r"\b(?:using|constexpr\s+[\w:]+)\s+(\w+)\s*=|\btypedef\b[^;(]*?(\w+)\s*;")
+_STATEMENT = re.compile(r"\b(?:if|do|while|return)\b|\(\s*void\s*\)|^\s*$|^\s*\w+\s*\(")
 _ALIASING = frozenset({"using", "typedef", "constexpr", "const"})
 _NO_STORAGE = frozenset({"using", "typedef", "static", "friend", "static_assert", "template"})
 _ARITHMETIC = frozenset({"double", "float", "int", "long", "short", "unsigned"})
@@ -49,6 +52,25 @@ def find_switches(
         for macro in sorted(users.keys() & (graph.tested.keys() - graph.owned))
         if users_may_set(macro)
     )
+
+
+def names_depending_on(text: str, name: str) -> Iterator[str]:
+    """Yields the macros and aliases that a file declares under a test of `name`, or as `name`.
+
+    It reads far less than `find_switches`, for which it chooses the files.
+    """
+    for piece, branch in with_branches(lex(text)):
+        is_under = name in branch.macros
+        if isinstance(piece, Code):
+            found = _ALIAS.findall(piece.text) if is_under else ()
+            yield from (used or defined for used, defined in found)
+        elif piece.name == "define" and (is_under or name in piece.rest):
+            if (macro := parse_definition(piece.rest)) and (
+                is_under or name in tokens(macro[1].body)
+            ):
+                # One that takes arguments is nearly always an assertion, which half the files use.
+                is_statement = macro[1].parameters is not None and _STATEMENT.search(macro[1].body)
+                yield from () if is_statement else (macro[0],)
 
 
 _Edges = defaultdict[str, set[str]]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from headerlint.catalog.rules import Stage, load_rules
+from headerlint.catalog.rules import Stage, Trait, has_trait, load_rules
 from headerlint.model.report import Command, Finding, HeaderRow, Report, Severity, Status
 from headerlint.model.wording import count, listing
 
@@ -85,7 +85,8 @@ def details(finding: Finding, verbose: bool = False) -> Iterator[Detail]:
         places = [where(place.path, place.line) for place in finding.chain]
         yield Detail("included via", " -> ".join(places))
     if finding.affected and finding.affected != (finding.path,):
-        label = f"breaks {count(len(finding.affected), 'header')}"
+        still_compile = finding.needs and not has_trait(finding.rule, Trait.BREAKS_HEADERS)
+        label = f"{'in' if still_compile else 'breaks'} {count(len(finding.affected), 'header')}"
         yield Detail(label, listing(finding.affected, limit))
     for remark in finding.remarks:
         yield Detail("note", remark)

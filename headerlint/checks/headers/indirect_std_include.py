@@ -1,19 +1,22 @@
 """indirect-std-include: a standard name that arrives only through another standard header."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
+from typing import Self
 
 from headerlint.catalog.hygiene import indirect_includes
 from headerlint.catalog.standard_names import load_standard_names
 from headerlint.checks.compile.context import ConfigContext
-from headerlint.checks.compile.scope import ConfigScope, RepeatableFault
+from headerlint.checks.compile.scope import ConfigScope, HeaderFault
+from headerlint.checks.evidence import Group
 from headerlint.checks.fixes import Fault, Fix
 from headerlint.checks.registry import checks, fixes
 from headerlint.cxx import placement
 from headerlint.cxx.spellings import column_of, standard_like_names
 from headerlint.model.facts import is_outside
-from headerlint.model.report import Finding, Status
+from headerlint.model.report import Description, Finding, NeededInclude, Occurrence, Status
 from headerlint.model.setup import Language
 from headerlint.model.wording import listing
 
@@ -23,19 +26,37 @@ _Uses = dict[str, int]
 """Names, each with the first line that has it."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class IndirectInclude(HeaderFault):
+    """One header's uses of the names of a standard header that it does not include."""
+
+    include: str
+    """As this header should write it."""
+
+    def describe(self, group: Group[Self]) -> Description:
+        description, faults = super().describe(group), group.evidence
+        forms = " or ".join(sorted({f"`#include {each.include}`" for each in faults}))
+        return replace(
+            description,
+            help=f"Add {forms}{' to each' if faults[1:] else ''}.",
+            grouped=True,
+            affected=tuple(sorted(each.path for each in faults)),
+            needs=tuple(sorted(NeededInclude(e.path, e.line, e.include) for e in faults)),
+            occurrences=tuple(Occurrence(e.path, e.line, e.subject) for e in faults),
+        )
+
+
 @checks(ConfigContext, RULE)
-def check(context: ConfigContext) -> Iterator[RepeatableFault]:
+def check(context: ConfigContext) -> Iterator[IndirectInclude]:
     scope = context.scope
     lacking: dict[str, dict[str, _Uses]] = defaultdict(dict)
-    includes = cache(lambda path: _brought_by(scope, path))
+    served = _served(scope)
     for header in scope.headers(Status.CLEAN):
-        needed = _needed(scope, header)
-        files = (
-            [p for p in scope.facts.graph.closure(header) if not is_outside(p)] if needed else []
-        )
-        for include in needed.keys() - frozenset().union(*map(includes, files)):
-            uses = {n: line for n, line in needed[include].items() if not _is_own(scope, n, files)}
-            if uses:
+        for include, names in _needed(scope, header).items():
+            if header in served(include):
+                continue
+            files = [path for path in scope.facts.graph.closure(header) if not is_outside(path)]
+            if uses := {n: line for n, line in names.items() if not _is_own(scope, n, files)}:
                 lacking[include][header] = uses
     return (
         _fault(scope, header, include, by_header[header])
@@ -46,43 +67,45 @@ def check(context: ConfigContext) -> Iterator[RepeatableFault]:
 
 @fixes(RULE)
 def fix(context: ConfigContext, findings: Sequence[Finding]) -> Iterator[Fix]:
-    for finding in findings:
-        include = f"<{finding.subject}>"
-        places = [(finding.path, finding.line), *((r.path, r.line) for r in finding.related)]
-        for path, line in places:
-            edit = placement.add_include(context.names.text(path), include, line)
-            yield Fix(Fault(path, RULE, finding.subject), (edit,), path, f"include {include}")
+    for need in (need for finding in findings for need in finding.needs):
+        edit = placement.add_include(context.names.text(need.path), need.include, need.line)
+        fault = Fault(need.path, RULE, load_standard_names().cxx_form(need.include[1:-1]))
+        yield Fix(fault, (edit,), need.path, f"include {need.include}")
 
 
 def _needed(scope: ConfigScope, header: str) -> dict[str, _Uses]:
-    """The standard headers whose names the file uses outside any `#if`."""
-    language = scope.facts.outcomes[header].language
+    """The standard headers whose names the file uses on the branches that are taken."""
+    facts = scope.facts
     needed: dict[str, _Uses] = defaultdict(dict)
-    for name, line in standard_like_names(scope.names.text(header)):
-        if include := _header_of(name, language, scope.facts.setup.std):
+    skipped = facts.graph.skipped.get(header, ())
+    for name, line in standard_like_names(scope.names.text(header), skipped):
+        if include := _header_of(name, facts.setup.std):
             needed[include].setdefault(name, line)
     return needed
 
 
 @cache
-def _header_of(name: str, language: Language, std: str) -> str | None:
+def _header_of(name: str, std: str) -> str | None:
     if name.removeprefix("std::") in indirect_includes().names_found_anywhere:
         return None
     standard = load_standard_names()
-    known = standard.find(name, language, exact=False)
+    known = standard.find(name, Language.CXX, exact=False)
     # A name that the standard lacks can only be in the arguments of a macro that drops them.
-    if known is None or (language is Language.CXX and known.is_newer_than(std)):
+    if known is None or known.is_newer_than(std):
         return None
     return known.header if standard.has_header(known.header) else None
 
 
-def _brought_by(scope: ConfigScope, path: str) -> set[str]:
-    """The standard headers that one file's own includes are sure to bring, in both spellings."""
+def _served(scope: ConfigScope) -> Callable[[str], set[str]]:
+    """Gives, for a standard header, the files whose includes are sure to bring it."""
     standard = load_standard_names()
-    written = [line.written for line in scope.names.includes(path)]
-    written += (line.written for line in scope.facts.graph.includes.get(path, ()))
-    brought = indirect_includes().closure(map(standard.cxx_form, written))
-    return brought | {f"{header[1:]}.h" for header in brought if header.startswith("c")}
+    brought = cache(lambda written: indirect_includes().closure([standard.cxx_form(written)]))
+    direct = defaultdict(set)
+    for path, lines in scope.facts.graph.includes.items():
+        for line in () if is_outside(path) else lines:
+            for include in brought(line.written) if is_outside(line.resolved or "") else ():
+                direct[include].add(path)
+    return cache(lambda include: direct[include] | scope.including(direct[include]))
 
 
 def _is_own(scope: ConfigScope, name: str, files: Sequence[str]) -> bool:
@@ -106,9 +129,15 @@ def _innermost(scope: ConfigScope, headers: Sequence[str]) -> Iterator[str]:
             yield header
 
 
-def _fault(scope: ConfigScope, header: str, include: str, uses: _Uses) -> RepeatableFault:
+def _fault(scope: ConfigScope, header: str, include: str, uses: _Uses) -> IndirectInclude:
     first, line = next(iter(uses.items()))
-    return RepeatableFault(
+    written = include
+    if "::" not in first and (
+        scope.facts.outcomes[header].language is Language.C
+        or scope.library.audiences.is_for_c(header)
+    ):
+        written = load_standard_names().c_form(include)
+    return IndirectInclude(
         scope=scope,
         rule=RULE,
         path=header,
@@ -116,6 +145,6 @@ def _fault(scope: ConfigScope, header: str, include: str, uses: _Uses) -> Repeat
         column=column_of(first, scope.names.source_line(header, line)),
         subject=include,
         message=f"uses {listing([f'`{name}`' for name in uses])}, "
-        f"and gets `<{include}>` only by way of another header",
-        help=f"Add `#include <{include}>`.",
+        f"and gets `<{written}>` only by way of another header",
+        include=f"<{written}>",
     )

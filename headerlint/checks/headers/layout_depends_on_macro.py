@@ -12,14 +12,17 @@ from headerlint.checks.compile.context import ConfigContext
 from headerlint.checks.compile.scope import ConfigScope, HeaderFault
 from headerlint.checks.evidence import Group
 from headerlint.checks.registry import checks
-from headerlint.cxx.switches import find_switches
+from headerlint.cxx.switches import find_switches, names_depending_on
 from headerlint.model.facts import Extract, Outcome
+from headerlint.model.graph import reachable
 from headerlint.model.hygiene import Layout, Member
 from headerlint.model.names import Switch
 from headerlint.model.report import Description, Related, Status
 from headerlint.model.setup import Setup, macro_name, macros_of
 
 RULE = "layout-depends-on-macro"
+_EVERYONES = "NDEBUG"
+"""The one macro that is tried unasked: every user's debug and release builds differ in it."""
 _LAYOUTS = frozenset({Extract.HYGIENE, Extract.LAYOUTS})
 
 
@@ -56,6 +59,9 @@ def check(context: ConfigContext) -> Iterator[HeaderFault]:
 def _switches(context: ConfigContext) -> list[Switch]:
     run, scope = context.run, context.scope
     paths = sorted({*scope.statuses, *scope.facts.graph.files} & run.target.files.keys())
+    is_asked = RULE in run.selected
+    if not is_asked:
+        paths = _may_depend_on(_EVERYONES, scope, paths)
     files = ((path, scope.names.text(path)) for path in paths)
     found = context.remember(
         "switches",
@@ -65,7 +71,21 @@ def _switches(context: ConfigContext) -> list[Switch]:
     )
     # What a library's CMake and pkg-config files define is its own choice, not its users'.
     declared = set(map(macro_name, (*run.target.defines, *run.profile.defines)))
-    return [switch for switch in found if switch.macro not in declared]
+    return [s for s in found if s.macro not in declared and (is_asked or s.macro == _EVERYONES)]
+
+
+def _may_depend_on(macro: str, scope: ConfigScope, paths: Sequence[str]) -> list[str]:
+    """The files that name the macro, or a macro or alias that is declared under a test of it."""
+    found: set[str] = set()
+    known = set(paths)
+
+    def derived(name: str) -> Iterator[str]:
+        for path in known.intersection(scope.names.mentioning(name)):
+            found.add(path)
+            yield from names_depending_on(scope.names.text(path), name)
+
+    reachable([macro], derived)
+    return sorted(found)
 
 
 def _within_reach(context: ConfigContext, switch: Switch) -> list[str]:

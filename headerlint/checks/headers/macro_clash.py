@@ -45,25 +45,36 @@ class _ClashBatch:
 
 @checks(ConfigContext, RULE)
 def check(context: ConfigContext) -> Iterator[MacroClash]:
-    found = _mentions(context)
+    if not (tried := _macros_to_try(context)):
+        context.skip(RULE)
+        return
+    found = _mentions(context, [macro for together in tried for macro in together])
     broken: defaultdict[str, list[tuple[Mention, Diagnostic]]] = defaultdict(list)
-    batches = [batch for macros in system_macros() for batch in _plan(context, macros, found)]
+    batches = [batch for macros in tried for batch in _plan(context, macros, found)]
     for batch, outcomes in bisect(batches, partial(_compile, context), _split):
         if (lost := _lost(outcomes)) is None:
             for mention, error in _clashes(batch.macros, found, *outcomes):
                 broken[mention.name].append((mention, error))
         elif len(batch.headers) == 1:
             context.note_lost(batch.headers[0], lost)
-    for macros in system_macros():
+    for macros in tried:
         for macro in macros:
             yield from _faults(context.scope, macro, broken[macro.name])
 
 
-def _mentions(context: ConfigContext) -> list[Mention]:
+def _macros_to_try(context: ConfigContext) -> list[Sequence[SystemMacro]]:
+    """Those that a Windows config's users meet; elsewhere all of them, if the rule is selected."""
+    is_asked = RULE in context.run.selected
+    if "windows" not in context.facts.setup.backends:
+        return list(system_macros()) if is_asked else []
+    systems = ("windows", "any") if is_asked else ("windows",)
+    return [macros for macros in system_macros() if macros[0].system in systems]
+
+
+def _mentions(context: ConfigContext, macros: Sequence[SystemMacro]) -> list[Mention]:
     """Finds the macros' names in the selected headers and in the files that they include."""
     scope = context.scope
     paths = sorted({*scope.statuses, *scope.facts.graph.files} & context.run.target.files.keys())
-    macros = [macro for together in system_macros() for macro in together]
     plain = [macro.name for macro in macros if not macro.takes_arguments]
     called = [macro.name for macro in macros if macro.takes_arguments]
     names = scope.names

@@ -4,6 +4,7 @@ from headerlint.checks.compile.scope import RepeatableFault
 from headerlint.checks.evidence import Group
 from headerlint.checks.headers.header_conflict import ConflictingHeaders
 from headerlint.checks.headers.include_guard import SharedGuard
+from headerlint.checks.headers.indirect_std_include import IndirectInclude
 from headerlint.checks.headers.layout_depends_on_macro import LayoutChange
 from headerlint.checks.headers.macro_clash import MacroClash
 from headerlint.checks.headers.non_inline_definition import StrongDefinition
@@ -25,6 +26,17 @@ def _by_family(groups: list[Group[RepeatableFault]]) -> list[Group[RepeatableFau
         lambda fault: fault.path,
         also=lambda fault: fault.scope.library.is_generated(fault.path),
     )
+
+
+@grouping(IndirectInclude)
+def _by_standard_header(groups: list[Group[IndirectInclude]]) -> list[Group[IndirectInclude]]:
+    """One finding for each standard header. A note beside a warning would only add to it."""
+    gravest: dict[str, int] = {}
+    for group in groups:
+        subject = group.first.subject
+        gravest[subject] = min(group.lead.rank, gravest.get(subject, group.lead.rank))
+    kept = [group for group in groups if group.lead.rank == gravest[group.first.subject]]
+    return join(kept, lambda group: group.first.subject)
 
 
 @grouping(MacroClash)
