@@ -65,12 +65,12 @@ def names_depending_on(text: str, name: str) -> Iterator[str]:
             found = _ALIAS.findall(piece.text) if is_under else ()
             yield from (used or defined for used, defined in found)
         elif piece.name == "define" and (is_under or name in piece.rest):
-            if (macro := parse_definition(piece.rest)) and (
-                is_under or name in tokens(macro[1].body)
-            ):
-                # One that takes arguments is nearly always an assertion, which half the files use.
-                is_statement = macro[1].parameters is not None and _STATEMENT.search(macro[1].body)
-                yield from () if is_statement else (macro[0],)
+            defined, macro = parse_definition(piece.rest) or ("", None)
+            if macro is None or not (is_under or name in tokens(macro.body)):
+                continue
+            # An assertion declares no member, and half the files use one.
+            if macro.parameters is None or not _STATEMENT.search(macro.body):
+                yield defined
 
 
 _Edges = defaultdict[str, set[str]]
