@@ -83,8 +83,9 @@ def test_only_rules_make_evidence_and_describe_it():
 
 
 def test_only_triage_sets_a_severity():
-    # The catalog reads each rule's own from its page.
-    assert places(sets_weight, outside=("triage/", "catalog/rules.py")) == []
+    # The catalog reads each rule's own from its page, and a baseline records a finding's.
+    readers = ("catalog/rules.py", "gate/recording.py")
+    assert places(sets_weight, outside=("triage/", *readers)) == []
 
 
 def test_only_triage_weighs_and_groups():

@@ -131,6 +131,11 @@ def _read_page(path: Path) -> Rule:
     )
 
 
+def revised() -> dict[str, int]:
+    """The revision of each rule that is past its first."""
+    return {name: rule.revision for name, rule in load_rules().items() if rule.revision != 1}
+
+
 def has_trait(rule: str, trait: Trait) -> bool:
     """Whether the rule has the trait. An unknown rule, as in a later release's report, has none."""
     rules = load_rules()

@@ -9,6 +9,7 @@ from headerlint.commands.files import check_writable, write_file
 from headerlint.commands.gate import apply_gate, check_gate
 from headerlint.commands.quick import left_out, plan_quick, with_shortcut_noted
 from headerlint.commands.recall import Judgement, recall
+from headerlint.context.offers import offers_of
 from headerlint.context.run import Run, Source, open_run
 from headerlint.model.facts import Extract
 from headerlint.model.report import HeaderRow, Progress, Report, Status, silent
@@ -112,6 +113,7 @@ def _report(run: Run, judgement: Judgement) -> Report:
         rules=judgement.rules,
         surface=judgement.surface,
         compilers=judgement.compilers,
+        offers=offers_of(target),
         partial=run.partial,
         quick=bool(run.quick),
         only=run.settings.only,

@@ -10,6 +10,7 @@ from typing import Any
 from headerlint.catalog.rules import load_rules
 from headerlint.checks.api.context import ReleasesContext
 from headerlint.checks.api.moved import find_removed
+from headerlint.checks.baseline.package_changed import OffersContext
 from headerlint.commands.check import examine
 from headerlint.commands.confirm import check_compiler, confirm
 from headerlint.commands.gate import applied_baseline, check_gate, lost_libraries, reader, settle
@@ -66,9 +67,11 @@ def diff(
         if after.run and has_linked(before.release.report):
             notices += lost_libraries(after.run, "the old release")
         removed = find_removed(before.release, after.release)
-        changed = changes(before.release, trimmed, removed)
+        changed = changes(before, replace(after, release=trimmed), removed)
 
-        results = run_rules([ReleasesContext(before, after, removed, settings)], rules)
+        releases = ReleasesContext(before, after, removed, settings)
+        offers = (side.release.report.offers for side in (before, after))
+        results = run_rules([releases, OffersContext(releases.configs, *offers)], rules)
         removals = merge(results.findings)
         fresh = tuple(beside_removed_exports(changed.new, removals))
 
@@ -104,7 +107,9 @@ def _gate(report: Report, after: OpenRelease, settings: Settings) -> Report:
         old = (f for f in after.release.report.findings if f.fingerprint not in new)
         report = replace(report, findings=(*report.findings, *old))
     report = apply_policy(report, settings, reader(after.run), load_rules())
-    report = settle(RunScope(report, after.release.shipped), settings, with_stale=False)
+    report = settle(
+        RunScope(report, after.release.shipped, after.library), settings, with_stale=False
+    )
     findings = (finding for finding in report.findings if finding.fingerprint in new)
     return replace(
         report,

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from headerlint.catalog.rules import load_rules
 from headerlint.commands.files import check_writable, write_file
+from headerlint.context.release import is_selected
 from headerlint.context.run import Run
 from headerlint.errors import SettingsError
 from headerlint.gate.baseline import Baseline
@@ -14,12 +15,14 @@ from headerlint.gate.baseline_file import DamagedBaselineError, format_baseline,
 from headerlint.gate.ignores import Ignorer
 from headerlint.gate.policy import apply_policy
 from headerlint.gate.recording import prune, record
-from headerlint.gate.regressions import enforce, find_regressions, unaccepted
+from headerlint.gate.regressions import enforce, enforce_added, find_regressions, unaccepted
 from headerlint.gate.scope import RunScope
+from headerlint.gate.shipped import find_losses
 from headerlint.gate.verdict import apply_baseline
-from headerlint.model.report import Notice, Report
+from headerlint.model.report import Finding, Notice, Report
 from headerlint.model.wording import count, listing
 from headerlint.settings import Settings
+from headerlint.triage.severity import most_severe_first
 
 
 def check_gate(settings: Settings) -> None:
@@ -52,10 +55,40 @@ def apply_gate(report: Report, run: Run) -> Report:
     baseline = applied_baseline(settings)
     found = find_regressions(baseline, report) if baseline else ()
     regressions = list(unaccepted(found, report, Ignorer(settings.ignores, read)))
+    if baseline:
+        findings = (*report.findings, *_lost(baseline, report, run))
+        report = replace(report, findings=most_severe_first(findings))
     report = apply_policy(report, settings, read, load_rules())
     if baseline and any(inventory.linked for inventory in baseline.inventories.values()):
         report = replace(report, notices=(*report.notices, *lost_libraries(run, "the baseline")))
-    return enforce(settle(RunScope(report, run.target.headers), settings), regressions)
+    report = enforce(
+        settle(RunScope(report, run.target.headers, run.context), settings), regressions
+    )
+    return enforce_added(report, baseline, settings.severities) if baseline else report
+
+
+def _lost(baseline: Baseline, report: Report, run: Run) -> list[Finding]:
+    """The findings for what the baseline lists and the target lacks."""
+
+    def is_lost(path: str) -> bool:
+        return is_selected(path, run.settings) and path not in run.target.files
+
+    scope = RunScope(report, run.target.headers)
+    losses = find_losses(baseline, scope, is_lost)
+    inventories = (each for name, each in baseline.inventories.items() if name in scope.platforms)
+    offered = sorted({offer for inventory in inventories for offer in inventory.offers})
+    if not (losses.headers or losses.families) and set(offered) <= set(report.offers):
+        return []
+    # Imported here, so that a cached run that has lost nothing loads no rule.
+    from headerlint.checks.baseline.lost_headers import LossesContext
+    from headerlint.checks.baseline.package_changed import OffersContext
+    from headerlint.triage.stage import run_rules
+
+    contexts = (
+        LossesContext(scope.platforms, losses, run.context),
+        OffersContext(scope.platforms, offered, report.offers, is_baseline=True),
+    )
+    return run_rules(contexts, run.rules).findings
 
 
 def lost_libraries(run: Run, earlier: str) -> list[Notice]:

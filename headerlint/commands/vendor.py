@@ -10,6 +10,7 @@ from typing import Any
 
 from headerlint.catalog.rules import load_rules
 from headerlint.checks.api.change import ApiRule
+from headerlint.checks.baseline.package_changed import OffersContext
 from headerlint.checks.context import RuleContext
 from headerlint.checks.vendor.built_plugins import plugin_contexts
 from headerlint.checks.vendor.context import (
@@ -27,11 +28,12 @@ from headerlint.commands.check import examine
 from headerlint.commands.confirm import check_compiler, confirm
 from headerlint.commands.gate import check_gate, reader, settle
 from headerlint.context.choices import choose_rules
+from headerlint.context.offers import offers_of
 from headerlint.context.run import Run, Source, open_run
 from headerlint.errors import SettingsError, TargetError
 from headerlint.gate.policy import apply_vendor_policy
 from headerlint.gate.scope import RunScope
-from headerlint.model.report import Command, Progress, Report, silent
+from headerlint.model.report import Command, Offer, Progress, Report, silent
 from headerlint.output.json import read_report
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
@@ -93,6 +95,10 @@ def vendor(
         reports = {
             name: _against(project, for_vendors(run), runs, older, compile, plugins)
             for name, run in zip(_names(runs), runs, strict=True)
+        }
+        offered = saved.offers if saved else offers_of(runs[0].target)
+        reports = {
+            name: _with_changes(report, offered, runs[0]) for name, report in reports.items()
         }
         report = _joined(reports, project, runs)
         previous = (saved.target if saved else next(iter(reports))) if older else ""
@@ -167,6 +173,12 @@ def _judge(includes: IncludesContext, older: OlderRelease | None, compile_source
     second = run_rules(contexts, load_rules())
     notices = (*includes.library.notices, *excused, *first.notices, *second.notices)
     return replace(includes.library, findings=(*findings, *second.findings), notices=notices)
+
+
+def _with_changes(report: Report, offered: Sequence[Offer], run: Run) -> Report:
+    """Adds what the release's package no longer offers."""
+    context = OffersContext((row.name for row in report.configs), offered, report.offers)
+    return replace(report, findings=(*report.findings, *run_rules([context], run.rules).findings))
 
 
 def _names(runs: Sequence[Run]) -> list[str]:

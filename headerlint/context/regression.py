@@ -1,5 +1,6 @@
-"""How well a header compiles, and a header that compiles worse than it did."""
+"""How well a header compiles, a header that compiles worse than it did, and those that are lost."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -49,3 +50,17 @@ class Regression:
         """Equal for the headers of which the same became."""
         is_c_only = self.result is CompileResult.C_ONLY
         return self.compiler, is_c_only, self.is_lost, None if is_c_only else self.reason
+
+
+@dataclass(frozen=True, kw_only=True)
+class Losses:
+    """The headers that a baseline lists and a release lacks."""
+
+    headers: Mapping[str, set[Status]]
+    """Each with how it compiled, under every config."""
+    families: Mapping[str, tuple[int, int]]
+    """By glob, how many headers there were and how many are left."""
+    unusable: Collection[str]
+    """The headers that included a file that was not shipped."""
+    earlier: Collection[str]
+    """All the headers that the baseline knows."""

@@ -8,7 +8,7 @@ from functools import cached_property
 from headerlint.catalog.rules import Trait, has_trait, load_rules
 from headerlint.context.regression import CompileResult
 from headerlint.gate.patterns import Patterns
-from headerlint.model.report import Finding
+from headerlint.model.report import Finding, Offer, Severity
 
 Identity = tuple[str, str, str]
 """Rule, subject and path."""
@@ -34,6 +34,11 @@ def identity_of(finding: Finding) -> Identity:
     return finding.rule, without_version(finding.subject), path
 
 
+def own_severity(finding: Finding) -> Severity:
+    """The finding's severity, whatever the user's `severities` make of it."""
+    return finding.unconfigured or finding.severity
+
+
 def names_of(finding: Finding) -> tuple[str, ...]:
     """The finding's members, unless they are mere examples and not faults of their own."""
     return () if has_trait(finding.rule, Trait.MEMBERS_ARE_EXAMPLES) else finding.members
@@ -54,6 +59,10 @@ class Entry:
     members: tuple[str, ...] = ()
     compilers: tuple[str, ...] = ()
     """The real compilers that alone show it."""
+    modes: tuple[str, ...] = ()
+    """The further languages and standards that alone show it."""
+    severity: Severity = Severity.ERROR
+    """The most that it is known to count for, before the user's `severities`."""
 
     @cached_property
     def names(self) -> Patterns:
@@ -91,14 +100,31 @@ class Inventory:
 
     written_by: str
     """The release of headerlint that made it."""
-    rules: frozenset[str]
+    revisions: Mapping[str, int]
     """The rules that this release had, whether or not they ran."""
+    whole: bool = False
+    """It names every header that was shipped, except in families of generated ones."""
     linked: bool = False
     """The link rules ran, so the target shipped libraries."""
     headers: Mapping[str, CompileResult] = field(default_factory=dict)
     """By path, or by one glob for a large family of clean headers."""
     compilers: Mapping[str, frozenset[str]] = field(default_factory=dict)
     """For each `--compiler`, the headers that failed with it alone."""
+    modes: frozenset[str] = frozenset()
+    """The further languages and standards that were compiled."""
+    sizes: Mapping[str, int] = field(default_factory=dict)
+    """How many shipped headers each glob stood for."""
+    offers: tuple[Offer, ...] = ()
+
+    def is_revised(self, rule: str) -> bool:
+        """Whether the rule's findings have changed since, or the rule is new."""
+        now = load_rules().get(rule)
+        return self.revisions.get(rule) != (now and now.revision)
+
+    @cached_property
+    def judges_otherwise(self) -> bool:
+        """Whether failed compiles have been judged otherwise since."""
+        return any(has_trait(r, Trait.BREAKS_HEADERS) for r in load_rules() if self.is_revised(r))
 
     @cached_property
     def families(self) -> Patterns:
@@ -108,7 +134,7 @@ class Inventory:
 _FIRST = "0.1.0"
 FIRST_RELEASE = Inventory(
     written_by=_FIRST,
-    rules=frozenset(name for name, rule in load_rules().items() if rule.since == _FIRST),
+    revisions={name: 0 for name, rule in load_rules().items() if rule.since == _FIRST},
 )
 """All that is known of a version 1 baseline's writer. It recorded no header that had no finding."""
 
@@ -139,6 +165,16 @@ class Baseline:
             and header in broken
             and header not in self.exceptions.get(config, ())
         )
+
+    def named(self, config: str) -> set[str]:
+        """The headers that it lists by their paths, and not by a glob."""
+        listed = {path for e in self.entries if e.config == config for path in e.affected}
+        listed.update(self.inventories[config].headers, self.exceptions.get(config, ()))
+        return listed.difference(Patterns(listed).globs)
+
+    def globs(self, config: str) -> tuple[str, ...]:
+        """The families that are known to fail."""
+        return self._broken[config].globs if config in self._broken else ()
 
     @cached_property
     def _broken(self) -> dict[str, Patterns]:

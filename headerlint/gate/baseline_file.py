@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from posixpath import join, split
 from typing import Any, TypeVar
@@ -12,10 +12,11 @@ from headerlint.catalog.tables import read_table
 from headerlint.context.regression import CompileResult
 from headerlint.errors import SettingsError
 from headerlint.gate.baseline import FIRST_RELEASE, Baseline, ConfigPlatform, Entry, Inventory
+from headerlint.model.report import Offer, Offered, Severity
 
 T = TypeVar("T")
 
-VERSION = 2
+VERSION = 3
 
 _RESTORE = "Restore it from version control, or write it anew with --write-baseline."
 
@@ -34,6 +35,8 @@ class _StoredEntry:
     affected: tuple[str, ...] = ()
     members: tuple[str, ...] = ()
     compilers: tuple[str, ...] = ()
+    modes: tuple[str, ...] = ()
+    severity: Severity = Severity.ERROR
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +51,27 @@ class _StoredWriter:
     headerlint: str
     configs: tuple[str, ...]
     linked: bool = False
+    whole: bool = False
+    modes: tuple[str, ...] = ()
+    revisions: Mapping[str, int] = field(default_factory=dict)
+    """Of the rules whose revision is not 1."""
     rules: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _StoredFamily:
+    glob: str
+    configs: tuple[str, ...]
+    size: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class _StoredOffer:
+    kind: Offered
+    name: str = ""
+    path: str = ""
+    std: str = ""
+    configs: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +102,8 @@ class _Document:
     exceptions: tuple[_StoredExceptions, ...]
     compilers: tuple[_StoredCompiler, ...]
     headers: tuple[_StoredFolder, ...]
+    families: tuple[_StoredFamily, ...] = ()
+    package: tuple[_StoredOffer, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,6 +159,8 @@ def _read_document(path: Path) -> _Document:
         document.exceptions,
         document.compilers,
         document.headers,
+        document.families,
+        document.package,
     )
     # A mistyped config would leave its entry unused, and never stale.
     named = {config for items in sections for item in items for config in item.configs or ("",)}
@@ -151,7 +178,7 @@ def _from_version_1(stored: _Version1) -> _Document:
         _StoredWriter(
             headerlint=FIRST_RELEASE.written_by,
             configs=(platform.name,),
-            rules=tuple(FIRST_RELEASE.rules),
+            rules=tuple(FIRST_RELEASE.revisions),
         )
         for platform in stored.configs
     )
@@ -170,9 +197,18 @@ def _from_version_1(stored: _Version1) -> _Document:
 
 
 def _inventory(document: _Document, writer: _StoredWriter, config: str) -> Inventory:
+    first = 0 if writer.headerlint == FIRST_RELEASE.written_by else 1
     return Inventory(
         written_by=writer.headerlint,
-        rules=frozenset(writer.rules),
+        revisions={rule: writer.revisions.get(rule, first) for rule in writer.rules},
+        whole=writer.whole,
+        modes=frozenset(writer.modes),
+        sizes={line.glob: line.size for line in document.families if config in line.configs},
+        offers=tuple(
+            Offer(kind=line.kind, name=line.name, path=line.path, std=line.std)
+            for line in document.package
+            if config in line.configs
+        ),
         linked=writer.linked,
         headers={
             join(line.folder, name): result
@@ -196,20 +232,17 @@ def format_baseline(baseline: Baseline) -> str:
         findings[_StoredEntry(configs=(), **fields)].append(config)
     stored = (asdict(entry) | {"configs": configs} for entry, configs in findings.items())
     inventories = baseline.inventories
-    writers = _with_configs(
-        {c: [(s.written_by, s.linked, _sorted(s.rules))] for c, s in inventories.items()}
-    )
+    writers = _with_configs({c: [json.dumps(_writer(s))] for c, s in inventories.items()})
+    sizes = _with_configs({c: s.sizes.items() for c, s in inventories.items()})
+    offers = _with_configs({c: s.offers for c, s in inventories.items()})
     compilers = _with_configs(
         {c: [(name, _sorted(h)) for name, h in s.compilers.items()] for c, s in inventories.items()}
     )
     sections = {
         "version": str(VERSION),
         "configs": _lines(map(asdict, sorted(baseline.configs))),
-        "writers": _lines(
-            {"headerlint": release, "configs": c, "linked": linked, "rules": rules}
-            for (release, linked, rules), c in writers
-        ),
-        "findings": _lines({k: v for k, v in fields.items() if v} for fields in stored),
+        "writers": _lines(json.loads(writer) | {"configs": c} for writer, c in writers),
+        "findings": _lines(map(_without_defaults, stored)),
         "exceptions": _lines(
             _by_folder({c: dict.fromkeys(h, "headers") for c, h in baseline.exceptions.items()})
         ),
@@ -217,8 +250,26 @@ def format_baseline(baseline: Baseline) -> str:
         "headers": _lines(
             _by_folder({c: inventory.headers for c, inventory in inventories.items()})
         ),
+        "families": _lines({"glob": glob, "configs": c, "size": n} for (glob, n), c in sizes),
+        "package": _lines(_without_defaults(asdict(offer) | {"configs": c}) for offer, c in offers),
     }
     return "{\n" + ",\n".join(f'  "{name}": {text}' for name, text in sections.items()) + "\n}\n"
+
+
+def _writer(inventory: Inventory) -> dict[str, object]:
+    return {
+        "headerlint": inventory.written_by,
+        "configs": (),
+        "linked": inventory.linked,
+        "whole": inventory.whole,
+        "modes": sorted(inventory.modes),
+        "revisions": {r: n for r, n in sorted(inventory.revisions.items()) if n > 1},
+        "rules": sorted(inventory.revisions),
+    }
+
+
+def _without_defaults(fields: Mapping[str, object]) -> dict[str, object]:
+    return {key: value for key, value in fields.items() if value and value is not Severity.ERROR}
 
 
 def _sorted(names: Iterable[str]) -> tuple[str, ...]:

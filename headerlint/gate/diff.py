@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from headerlint.checks.api.moved import Move
 from headerlint.context.regression import Regression
-from headerlint.context.release import Release
+from headerlint.context.release import OpenRelease, Release
 from headerlint.errors import SettingsError
 from headerlint.gate.baseline import identity_of
 from headerlint.gate.inventory import inventory_of
@@ -25,16 +25,22 @@ class Changes:
     regressions: tuple[Regression, ...]
 
 
-def changes(old: Release, new: Release, removed: Mapping[str, Move | None]) -> Changes:
-    """Compares the new release with a baseline of the old one."""
+def changes(
+    earlier: OpenRelease, later: OpenRelease, removed: Mapping[str, Move | None]
+) -> Changes:
+    """Compares the later release with a baseline of the earlier one."""
+    old, new = earlier.release, later.release
     moved = {path: move.path for path, move in removed.items() if move}
     moved = {before: after for before, after in moved.items() if after not in old.shipped}
-    before = RunScope(_renamed(old.report, moved), (moved.get(path, path) for path in old.shipped))
+    shipped = (moved.get(path, path) for path in old.shipped)
+    before = RunScope(_renamed(old.report, moved), shipped, earlier.library)
     unlisted = (path for path in before.shipped if not new.covers(path))
     # Unlike a file, this baseline can afford to list every header.
     inventories = {config: inventory_of(before.report, config) for config in before.platforms}
     baseline = replace(record(before), inventories=inventories)
-    comparison = Comparison(baseline, RunScope(new.report, {*new.shipped, *unlisted}))
+    comparison = Comparison(
+        baseline, RunScope(new.report, {*new.shipped, *unlisted}, later.library)
+    )
 
     gone = {(entry.identity, entry.config) for entry in comparison.stale()}
     fixed = []

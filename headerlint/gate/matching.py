@@ -4,11 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from headerlint.catalog.rules import Stage, Trait, get_rule, has_trait
-from headerlint.gate.baseline import Baseline, Entry, names_of, without_version
+from headerlint.gate.baseline import Baseline, Entry, names_of, own_severity, without_version
+from headerlint.gate.namespaces import with_current_versions
 from headerlint.gate.patterns import Patterns
 from headerlint.gate.scope import RunScope
+from headerlint.gate.shipped import for_release
 from headerlint.gate.upgrading import Upgrade
-from headerlint.model.report import Finding
+from headerlint.model.report import Finding, Severity
 from headerlint.model.wording import listing
 from headerlint.triage.severity import without_force
 
@@ -22,6 +24,9 @@ class Match:
     """Empty if the cause is unknown under this config."""
     new_headers: frozenset[str] = frozenset()
     new_members: frozenset[str] = frozenset()
+    new_modes: frozenset[str] = frozenset()
+    was_milder: Severity | None = None
+    """The severity at which the cause is known, if it now counts for more."""
     known: bool = False
 
 
@@ -29,7 +34,7 @@ class Comparison:
     """Matches a run's findings against a baseline's entries."""
 
     def __init__(self, baseline: Baseline, scope: RunScope) -> None:
-        self._baseline = baseline
+        self._baseline = baseline = with_current_versions(for_release(baseline, scope), scope)
         self._scope = scope
         self._by_name: dict[tuple[str, str], list[Entry]] = defaultdict(list)
         self._by_glob: list[tuple[str, Patterns, Entry]] = []
@@ -41,7 +46,7 @@ class Comparison:
         self.upgrades = {
             config: Upgrade(baseline, scope, config)
             for config, inventory in baseline.inventories.items()
-            if config in scope.platforms and inventory.written_by != scope.report.written_by
+            if config in scope.platforms and any(map(inventory.is_revised, scope.report.rules))
         }
         findings = scope.report.findings
         self._causes = {finding: self._entries_for(finding) for finding in findings}
@@ -104,20 +109,41 @@ class Comparison:
         if any(_stood_for_whole_header(entry, finding) for entry in entries):
             members = set()
         new_headers = frozenset(h for h in broken if not self._baseline.allows(h, config))
-        new_members = frozenset(member for member in members if member not in names)
+        new_members = frozenset(m for m in members if not self._is_listed(m, names, config))
+        new_modes = self._new_modes(finding, entries, config)
+        # A finding has the highest severity of its configs.
+        worst = min((entry.severity for entry in causes), key=lambda severity: severity.rank)
+        was_milder = worst if own_severity(finding).rank < worst.rank else None
         return Match(
             config=config,
             entries=tuple(entries),
             new_headers=new_headers,
             new_members=new_members,
-            known=not new_headers and not new_members,
+            new_modes=new_modes,
+            was_milder=was_milder,
+            known=not (new_headers or new_members or new_modes or was_milder),
         )
+
+    def _is_listed(self, member: str, names: Patterns, config: str) -> bool:
+        """Whether the names have it, or a glob does and it is no hand-written header."""
+        if names.has_name(member) or member not in names:
+            return names.has_name(member)
+        inventory = self._baseline.inventories.get(config)
+        is_header = bool(inventory and inventory.whole) and member in self._scope.shipped
+        return not is_header or self._scope.is_generated(member)
+
+    def _new_modes(self, finding: Finding, entries: list[Entry], config: str) -> frozenset[str]:
+        """The modes that the baseline's writer compiled, and in which it did not see the fault."""
+        inventory = self._baseline.inventories.get(config)
+        if inventory is None or not all(entry.modes for entry in entries):
+            return frozenset()
+        return inventory.modes.intersection(finding.modes).difference(*(e.modes for e in entries))
 
     def _mark(self, finding: Finding) -> Finding:
         found = self.matches[finding]
         if all(match.known for match in found):
             return replace(finding, baselined=True)
-        if all(match.known or self._predates(finding, match.config) for match in found):
+        if all(match.known or self._was_out_of_sight(finding, match.config) for match in found):
             return without_force(finding, self._scope.report.fail_on)
         known_under = {entry.config for entry in self._causes[finding]}
         headers = {header for match in found for header in match.new_headers}
@@ -125,21 +151,26 @@ class Comparison:
         further = [match.config for match in found if match.config not in known_under]
         remarks = []
         if known_under and further:
-            was, now = listing(sorted(known_under)), listing(sorted(further))
-            remarks.append(f"Known under {was}, but new under {now}.")
+            before, now = listing(sorted(known_under)), listing(sorted(further))
+            remarks.append(f"Known under {before}, but new under {now}.")
         if headers:
             remarks.append(f"A known cause, but it now also breaks {listing(sorted(headers))}.")
         if members:
             remarks.append(f"Known in part. New: {listing(sorted(f'`{m}`' for m in members))}.")
+        if modes := {mode for match in found for mode in match.new_modes}:
+            remarks.append(f"A known cause, but it now also shows as {listing(sorted(modes))}.")
+        if was := next((match.was_milder for match in found if match.was_milder), None):
+            remarks.append(f"A known cause, but it was only a {was}.")
         return replace(
             finding, baselined=False, remarks=tuple(dict.fromkeys((*remarks, *finding.remarks)))
         )
 
-    def _predates(self, finding: Finding, config: str) -> bool:
-        """Whether the baseline's writer lacked the rule. Any writer saw a header that fails."""
+    def _was_out_of_sight(self, finding: Finding, config: str) -> bool:
+        """Whether the baseline's writer could not have seen the fault."""
         inventory = self._baseline.inventories.get(config)
-        lacked = inventory is not None and finding.rule not in inventory.rules
-        return lacked and not has_trait(finding.rule, Trait.BREAKS_HEADERS)
+        if inventory and finding.modes and inventory.modes.isdisjoint(finding.modes):
+            return True
+        return config in self.upgrades and self.upgrades[config].may_have_missed(finding)
 
 
 def _stood_for_whole_header(entry: Entry, finding: Finding) -> bool:

@@ -5,7 +5,7 @@ They only spell a set of paths in the file. Which faults make one finding is lef
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from posixpath import split
 
 from headerlint.model.binaries import has_library_suffix
@@ -13,7 +13,7 @@ from headerlint.model.globs import matches
 
 _FEWEST = 3
 _GENERATED = 20
-"""Nobody writes this many headers with one affix by hand, so a few failing stand for them all."""
+"""From this many headers with one affix on, a few that fail stand for them all."""
 _FEWEST_IN_FOLDER = 5
 _GENERATED_FOLDER = 50
 _MOST_OF_FOLDER = 0.8
@@ -33,14 +33,23 @@ class Patterns:
         self._names = frozenset(patterns)
         self.globs = tuple(sorted(filter(_is_glob, self._names)))
 
+    def has_name(self, name: str) -> bool:
+        return name in self._names
+
     def __contains__(self, name: str) -> bool:
         return name in self._names or (bool(self.globs) and matches(name, self.globs))
 
 
 class FamilyGlobs:
-    """The families among a tree's headers: those of one folder that share a first or last word."""
+    """The families among a tree's headers: those of one folder that share a first or last word.
 
-    def __init__(self, headers: Iterable[str]) -> None:
+    A glob stands only for generated headers. The others are always named.
+    """
+
+    def __init__(
+        self, headers: Iterable[str], is_generated: Callable[[str], bool] = lambda path: True
+    ) -> None:
+        self._is_generated = is_generated
         self._affix_globs = {path: _affix_globs(path) for path in headers}
         self._size = Counter(
             glob
@@ -53,7 +62,7 @@ class FamilyGlobs:
         """Replaces each family in `paths` with a glob. `repeats`: the cause is written in each."""
         by_affix: dict[str, set[str]] = defaultdict(set)
         by_folder: dict[str, set[str]] = defaultdict(set)
-        for path in paths:
+        for path in filter(self._is_generated, paths):
             for glob in self._affix_globs.get(path, ()):
                 by_affix[glob].add(path)
             if folder := _folder_glob(path):
@@ -94,6 +103,7 @@ class FamilyGlobs:
             fewest = _LARGE_FOLDER if "/*." in f"/{glob}" else _LARGE
             if size >= fewest:
                 members = {path for path in left if matches(path, (glob,))}
+                members = set(filter(self._is_generated, members))
                 if len(members) >= fewest:
                     chosen[glob] = members
                     left -= members

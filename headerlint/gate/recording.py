@@ -10,13 +10,14 @@ from headerlint.gate.baseline import (
     Identity,
     Inventory,
     identity_of,
+    own_severity,
     without_version,
 )
 from headerlint.gate.inventory import shortened, tightened, updated
-from headerlint.gate.matching import Comparison
+from headerlint.gate.matching import Comparison, Match
 from headerlint.gate.patterns import FamilyGlobs, Patterns
 from headerlint.gate.scope import RunScope
-from headerlint.model.report import Finding
+from headerlint.model.report import Finding, Severity
 
 
 @dataclass
@@ -28,6 +29,11 @@ class _Draft:
     affected: set[str] = field(default_factory=set)
     members: set[str] = field(default_factory=set)
     compilers: tuple[str, ...] = ()
+    modes: tuple[str, ...] = ()
+    severity: Severity = Severity.NOTE
+
+    def admit(self, severity: Severity) -> None:
+        self.severity = min(self.severity, severity, key=lambda each: each.rank)
 
 
 def record(scope: RunScope, earlier: Baseline | None = None) -> Baseline:
@@ -36,7 +42,7 @@ def record(scope: RunScope, earlier: Baseline | None = None) -> Baseline:
     recorder = _Recorder(scope, earlier, scope.platforms)
     for finding in scope.report.findings:
         for config in scope.configs_of(finding):
-            recorder.add(finding, config)
+            recorder.add(finding, Match(config=config, entries=()))
     return recorder.finish({config: updated(earlier, scope, config) for config in scope.platforms})
 
 
@@ -49,7 +55,7 @@ def prune(baseline: Baseline, scope: RunScope) -> Baseline:
     for finding, matches in comparison.matches.items():
         for match in matches:
             if match.entries and match.config in configs:
-                recorder.add(finding, match.config, match.new_headers, match.new_members)
+                recorder.add(finding, match)
     return recorder.finish({config: tightened(baseline, scope, config) for config in configs})
 
 
@@ -62,17 +68,15 @@ class _Recorder:
         self._configs = set(configs)
         self._drafts: dict[tuple[str, Identity], _Draft] = {}
 
-    def add(
-        self,
-        finding: Finding,
-        config: str,
-        without_headers: frozenset[str] = frozenset(),
-        without_members: frozenset[str] = frozenset(),
-    ) -> None:
-        blank = _Draft(without_version(finding.path), finding.grouped, compilers=finding.compilers)
-        draft = self._drafts.setdefault((config, identity_of(finding)), blank)
-        draft.affected |= self._scope.broken_by(finding, config) - without_headers
-        draft.members |= self._scope.members_of(finding) - without_members
+    def add(self, finding: Finding, match: Match) -> None:
+        """Records the finding under the match's config, without what is new about it."""
+        modes = tuple(mode for mode in finding.modes if mode not in match.new_modes)
+        path = without_version(finding.path)
+        blank = _Draft(path, finding.grouped, compilers=finding.compilers, modes=modes)
+        draft = self._drafts.setdefault((match.config, identity_of(finding)), blank)
+        draft.admit(match.was_milder or own_severity(finding))
+        draft.affected |= self._scope.broken_by(finding, match.config) - match.new_headers
+        draft.members |= self._scope.members_of(finding) - match.new_members
 
     def finish(self, inventories: Mapping[str, Inventory]) -> Baseline:
         kept = [entry for entry in self._earlier.entries if not self._absorb(entry)]
@@ -103,7 +107,7 @@ class _Recorder:
         return replace(baseline, inventories={**self._earlier.inventories, **short})
 
     def _entries(self, failing: Mapping[str, set[str]]) -> Iterator[Entry]:
-        families = FamilyGlobs(self._scope.shipped)
+        families = FamilyGlobs(self._scope.shipped, self._scope.is_generated)
         unknown = {
             config: outside - failing[config] - self._earlier.exceptions.get(config, frozenset())
             for config, outside in self._scope.outside.items()
@@ -127,6 +131,8 @@ class _Recorder:
                 affected=tuple(sorted(set(affected))),
                 members=families.shorten_members(draft.members),
                 compilers=draft.compilers,
+                modes=draft.modes,
+                severity=draft.severity,
             )
 
     def _absorb(self, entry: Entry) -> bool:
@@ -141,8 +147,9 @@ class _Recorder:
         if not checked and key not in self._drafts:
             return False
         if unseen or not entry.affected:
-            blank = _Draft(entry.path, entry.grouped, compilers=entry.compilers)
+            blank = _Draft(entry.path, entry.grouped, compilers=entry.compilers, modes=entry.modes)
             draft = self._drafts.setdefault(key, blank)
+            draft.admit(entry.severity)
             draft.affected |= unseen
             draft.members.update(entry.members)
         return True

@@ -12,8 +12,8 @@ from headerlint.catalog.rules import Trait, has_trait, load_rules
 from headerlint.context.regression import CompileResult, Regression, result_of
 from headerlint.gate.baseline import Baseline
 from headerlint.gate.ignores import Ignorer
-from headerlint.model.report import Finding, Report, Status
-from headerlint.triage.severity import as_regression, most_severe_first
+from headerlint.model.report import Finding, Report, Severity, Status
+from headerlint.triage.severity import as_added, as_regression, most_severe_first
 
 
 def find_regressions(baseline: Baseline, report: Report) -> Iterator[Regression]:
@@ -29,8 +29,8 @@ def find_regressions(baseline: Baseline, report: Report) -> Iterator[Regression]
             continue
         was = baseline.result(row.path, row.config)
         if was is CompileResult.FRAGMENT:
-            # Releases differ in what they call a fragment.
-            worse = row.status is Status.FAILED and inventory.written_by == report.written_by
+            # Revisions differ in what they call a fragment.
+            worse = row.status is Status.FAILED and not inventory.judges_otherwise
         else:
             worse = was is not None and was.rank < now.rank
         if worse:
@@ -96,6 +96,38 @@ def enforce(report: Report, regressions: Collection[Regression]) -> Report:
         findings=most_severe_first(findings),
         ignored=tuple(finding for finding in report.ignored if finding not in raised),
     )
+
+
+def enforce_added(report: Report, baseline: Baseline, configured: Collection[str]) -> Report:
+    """Makes an error of each failure of a new header, unless a proof excuses it.
+
+    `configured` are the rules whose severity the user has set.
+    """
+    added = {
+        row.path
+        for row in report.headers
+        if row.compiles is False and (inventory := baseline.inventories.get(row.config))
+        if inventory.whole and not inventory.judges_otherwise
+        if baseline.result(row.path, row.config) is None
+    }
+
+    def enforced(finding: Finding) -> Finding:
+        headers = added.intersection(finding.affected)
+        is_open = finding.severity is Severity.WARNING and finding.rule not in configured
+        if not (headers and is_open and has_trait(finding.rule, Trait.BREAKS_HEADERS)):
+            return finding
+        return finding if _has_proof(finding) else as_added(finding, headers)
+
+    if not added:
+        return report
+    return replace(report, findings=most_severe_first(map(enforced, report.findings)))
+
+
+def _has_proof(finding: Finding) -> bool:
+    # Imported here, so that a cached run with no such header loads no rule.
+    from headerlint.triage.stage import all_excuses
+
+    return any(each.is_proof for each in all_excuses() if each.name == finding.excuse)
 
 
 def _is_due_to(regression: Regression, finding: Finding) -> bool:

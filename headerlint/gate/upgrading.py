@@ -1,14 +1,14 @@
-"""Matches findings against a baseline that another release of headerlint wrote.
+"""Matches the findings of the rules that have been revised since a baseline was written.
 
-Releases group, name and classify the same faults differently, so here a finding is matched by what
+Revisions group, name and classify the same faults differently, so here a finding is matched by what
 it breaks and by its names. An entry whose names no finding bears any more is *renamed*: it covers
-whatever is now reported in its place.
+whatever of its kind is now reported in its place.
 """
 
 from collections.abc import Iterable
 from functools import cached_property
 
-from headerlint.catalog.rules import Stage, Trait, has_trait, load_rules
+from headerlint.catalog.rules import Stage, Trait, get_rule, has_trait, load_rules
 from headerlint.context.regression import CompileResult
 from headerlint.gate.baseline import Baseline, Entry, names_of, without_version
 from headerlint.gate.patterns import Patterns
@@ -23,6 +23,7 @@ class Upgrade:
         self._baseline = baseline
         self._scope = scope
         self._config = config
+        self._inventory = baseline.inventories[config]
         self._entries = [entry for entry in baseline.entries if entry.config == config]
         self._nearby = {
             finding: self._entries_near(finding)
@@ -35,13 +36,17 @@ class Upgrade:
 
         No entry is needed for a fault in a header that the other release could not compile.
         """
+        nearby, is_revised = self._nearby[finding], self._inventory.is_revised(finding.rule)
+        if not is_revised:
+            nearby = [entry for entry in nearby if self._inventory.is_revised(entry.rule)]
+            if not nearby:
+                return None
         broken = self._scope.broken_by(finding, self._config)
         # A header that failed only for an ignored name was in no entry.
         if not finding.ignored_names and not all(map(self._did_not_compile, broken)):
             return None
-        nearby = self._nearby[finding]
         named = tuple(entry for entry in nearby if _shares_name(entry, finding))
-        renamed = tuple(entry for entry in nearby if entry in self._renamed)
+        renamed = tuple(e for e in nearby if e in self._renamed and _may_become(e, finding))
         known = _names(named)
         # Releases differ in how many names they trace to one missing include.
         is_same_include = bool(named and finding.needs)
@@ -52,6 +57,22 @@ class Upgrade:
             return () if was_set_aside and not finding.ignored_names else None
         is_clean = finding.path in self._scope.having(Status.CLEAN, self._config)
         return () if is_clean and self._did_not_compile(finding.path) else None
+
+    def may_have_missed(self, finding: Finding) -> bool:
+        """Whether the finding's rule is new or finds more, and the fault may be as old."""
+        if finding.rule not in load_rules() or has_trait(finding.rule, Trait.REMOVAL):
+            return False
+        revision = self._inventory.revisions.get(finding.rule)
+        if revision is not None and not get_rule(finding.rule).finds_more_than(revision):
+            return False
+        if broken := self._scope.broken_by(finding, self._config):
+            # Any writer saw whether a header compiles.
+            return all(map(self._did_not_compile, broken))
+        return revision is None or not self._is_added(finding.path)
+
+    def _is_added(self, path: str) -> bool:
+        is_header = bool(self._inventory.headers) and path in self._scope.selected
+        return is_header and self._baseline.result(path, self._config) is None
 
     def is_mended(self, entry: Entry) -> bool:
         """Whether every header that it broke compiles. One may fail with no finding to say so."""
@@ -87,6 +108,13 @@ def are_kin(rule: str, other: str) -> bool:
     """Whether one release may report under `rule` what another reports under `other`."""
     break_headers = all(has_trait(each, Trait.BREAKS_HEADERS) for each in (rule, other))
     return break_headers or (_is_about_symbols(rule) and _is_about_symbols(other))
+
+
+def _may_become(entry: Entry, finding: Finding) -> bool:
+    """Whether the finding could be the entry's fault. Every revision sees a missing file."""
+    return has_trait(entry.rule, Trait.MISSING_FILE) or not has_trait(
+        finding.rule, Trait.MISSING_FILE
+    )
 
 
 def former_rule(rule: str, name: str) -> str | None:

@@ -15,11 +15,12 @@ from headerlint.triage.severity import as_stale
 def apply_baseline(baseline: Baseline, scope: RunScope, *, with_stale: bool = True) -> Report:
     comparison = Comparison(baseline, scope)
     messages = list(_mismatches(baseline, scope, comparison))
-    if comparison.upgrades:
-        writers = {baseline.inventories[config].written_by for config in comparison.upgrades}
+    inventories = [baseline.inventories[config] for config in comparison.upgrades]
+    if changed := [r for r in scope.report.rules if any(i.is_revised(r) for i in inventories)]:
         messages.append(
-            f"The baseline is from headerlint {listing(sorted(writers))}, so it is matched "
-            "loosely. Write it again with --write-baseline for the strictest gate."
+            f"The baseline is older than {count(len(changed), 'rule')} ({listing(changed)}), so "
+            "it is matched loosely there. Write it again with --write-baseline for the strictest "
+            "gate."
         )
     with_stale = with_stale and not scope.report.quick
     stale = as_stale(map(_as_gone, comparison.stale())) if with_stale else ()

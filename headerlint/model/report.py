@@ -202,6 +202,8 @@ class Finding(Description):
     confirmed: bool | None = None
     """Whether the compiler of `--confirm-with` fails too; None if it was not asked."""
     baselined: bool = False
+    unconfigured: Severity | None = field(default=None, compare=False, repr=False)
+    """Its severity before the user's `severities`, if they changed it. Not stored."""
     ignored_names: tuple[str, ...] = field(default=(), compare=False, repr=False)
     """The names that an ignore took out of it. Their headers stay in `affected`. Not stored."""
 
@@ -254,6 +256,27 @@ class ModeRow:
     failed: tuple[str, ...] = ()
 
 
+class Offered(StrEnum):
+    """What users name in their build to get a library."""
+
+    FILE = "package file"
+    TARGET = "CMake target"
+    MODULE = "pkg-config module"
+    HEADERS = "headers"
+
+
+@dataclass(frozen=True, order=True, kw_only=True)
+class Offer:
+    """One thing that a package offers to its users' builds."""
+
+    kind: Offered
+    name: str = ""
+    path: str = ""
+    """The package file, relative to the target's folder."""
+    std: str = ""
+    """The standard that its users need at least, if one is declared."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Notice:
     """Something about the run itself that the reader must know."""
@@ -297,8 +320,12 @@ class Report:
     """The selected headers whose role is not that of an ordinary public header."""
     api: Any = field(default=None, compare=False, repr=False)
     """With `--with-api`, the release's API as JSON values."""
+    offers: tuple[Offer, ...] = ()
+    """Empty if the target is no whole package, such as an include folder."""
     written_by: str = VERSION
-    """The release of headerlint that made it. Another one may name the same faults otherwise."""
+    """The release of headerlint that made it."""
+    revisions: Mapping[str, int] | None = field(default=None, compare=False)
+    """In a saved report, each rule that was past its first revision. None: as in this release."""
     fail_on: Severity = Severity.ERROR
     timings: dict[str, float] = field(default_factory=dict, compare=False)
     """Seconds by phase. Not part of any stored format, which must not vary between runs."""

@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from headerlint.catalog.rules import revised
 from headerlint.errors import SettingsError
 from headerlint.model.report import Finding, HeaderRow, Related, Report
 from headerlint.output.escape import inert_json, well_formed
@@ -20,7 +21,7 @@ SCHEMA_PATH = Path(__file__).with_name("report.schema.json")
 _LONGEST_SOURCE = 4000
 """Characters. A generated header may be one line of megabytes."""
 _WRITE_AGAIN = "Write it again with `headerlint TARGET --format json --output FILE`."
-_FIRST_RELEASE = {"written_by": "0.1.0"}
+_FIRST_RELEASE: dict[str, object] = {"written_by": "0.1.0", "revisions": {}}
 _NEVER_STORED: dict[str, object] = {"timings": {}, "layers": "", "on_disk": {}, "source_map": {}}
 
 
@@ -41,6 +42,7 @@ def render_json(report: Report) -> str:
         "quick": json.dumps(report.quick),
         "fail_on": json.dumps(report.fail_on),
         "rules": json.dumps(report.rules),
+        "revisions": json.dumps(revised() if report.revisions is None else report.revisions),
         "notices": _array(
             {"message": well_formed(notice.message), "incomplete": notice.incomplete}
             for notice in report.notices
@@ -48,6 +50,7 @@ def render_json(report: Report) -> str:
         "configs": _array(map(asdict, report.configs)),
         "compilers": _array(map(asdict, report.compilers)),
         "modes": _array(map(asdict, report.modes)),
+        "offers": _array(map(asdict, report.offers)),
         "surface": _array(
             asdict(row) | {"reason": well_formed(row.reason)} for row in report.surface
         ),

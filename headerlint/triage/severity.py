@@ -28,12 +28,13 @@ def as_configured(finding: Finding, severities: Mapping[str, Severity]) -> Findi
     if severity is finding.severity:
         return finding
     is_lower = severity.rank > finding.severity.rank
-    return replace(finding, severity=severity, excuse=SETTINGS if is_lower else None)
+    excuse = SETTINGS if is_lower else None
+    return replace(finding, severity=severity, excuse=excuse, unconfigured=finding.severity)
 
 
 def without_force(finding: Finding, fail_on: Severity) -> Finding:
     """The finding at the highest severity that does not fail the run, so that it is still shown."""
-    remark = "This rule is newer than the baseline, and fails nothing until that is written again."
+    remark = "The baseline's writer could not see this, so it fails nothing until written again."
     finding = replace(finding, baselined=False, remarks=(*finding.remarks, remark))
     if finding.severity.rank > fail_on.rank:
         return finding
@@ -45,6 +46,13 @@ def without_force(finding: Finding, fail_on: Severity) -> Finding:
 def as_regression(finding: Finding, headers: Collection[str]) -> Finding:
     """The finding as an error, whatever excused it, because these headers used to compile."""
     remark = f"An error despite any ignore or lowering: {listing(sorted(headers))} compiled before."
+    remarks = (remark, *finding.remarks)
+    return replace(finding, severity=Severity.ERROR, excuse=None, baselined=False, remarks=remarks)
+
+
+def as_added(finding: Finding, headers: Collection[str]) -> Finding:
+    """The finding as an error, because these headers are new and only a guess excuses them."""
+    remark = f"An error, as only a guess excuses the newly added {listing(sorted(headers))}."
     remarks = (remark, *finding.remarks)
     return replace(finding, severity=Severity.ERROR, excuse=None, baselined=False, remarks=remarks)
 

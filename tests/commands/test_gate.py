@@ -4,7 +4,8 @@ import pytest
 
 pytestmark = pytest.mark.usefixtures("shared_cache")
 
-OPS = {f"acme/ops/{name}_ops.h": f"#pragma once\nKey {name}();\n" for name in ("add", "div", "mul")}
+OP = "#pragma once  // @generated\nKey {}();\n"
+OPS = {f"acme/ops/{name}_ops.h": OP.format(name) for name in ("add", "div", "mul")}
 ACME = {
     "acme/key.h": "#pragma once\nstruct Key {};\n",
     "acme/old.h": "#pragma once\n#include <acme/gone.h>\n",
@@ -31,7 +32,7 @@ def new(result):
 
 def test_old_faults_pass_when_lines_move_and_a_family_grows(gate):
     moved = {path: f"\n\n// 2.0\n{text}" for path, text in ACME.items()}
-    result = gate({**moved, "acme/ops/aaa_ops.h": "#pragma once\nKey aaa();\n"})
+    result = gate({**moved, "acme/ops/aaa_ops.h": OP.format("aaa")})
     assert (result.exit_code, len(result.json["findings"]), new(result)) == (0, 2, [])
 
 

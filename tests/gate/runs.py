@@ -38,10 +38,12 @@ def run(
     configs: tuple[str, ...] = ("nocuda",),
     stdlib: str = "libstdc++",
     rules: tuple[str, ...] = RULES,
+    generated: str = "",
     **fields,
 ) -> RunScope:
+    """`generated` is how the paths of generated headers start. By default all are."""
     failing = {(c, header) for f in findings for c in f.configs for header in f.affected}
-    rows = (
+    rows = tuple(
         HeaderRow(
             path=path,
             config=config,
@@ -61,6 +63,9 @@ def run(
         findings=findings,
         rules=rules,
         partial=bool(unselected),
+        only=tuple(sorted({row.path for row in rows})) if unselected else (),
         **fields,
     )
-    return RunScope(report, unselected)
+    scope = RunScope(report, unselected)
+    scope.is_generated = lambda path: path.startswith(generated)
+    return scope

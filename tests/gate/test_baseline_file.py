@@ -100,7 +100,7 @@ def changed(**keys):
             changed(version=2, writers=[], exceptions=[], compilers=[], headers=[]),
             "not in its 'writers'",
         ),
-        (changed(version=3, more=[]), "newer headerlint"),
+        (changed(version=4, more=[]), "newer headerlint"),
     ],
 )
 def test_anything_else_is_refused(tmp_path, text, cause):

@@ -172,7 +172,8 @@ def test_a_family_of_leaks_may_grow_but_hides_no_sound_header():
     def leaking(*paths, sound=()):
         scope = run(clean=(*paths, *sound))
         leak = fault(paths[0], "LOG", *paths[1:], rule="macro-leak", grouped=True)
-        return type(scope)(replace(scope.report, findings=(leak,)))
+        scope.report = replace(scope.report, findings=(leak,))
+        return scope
 
     grown = leaking(*OPS, "ops/sub_ops.h")
     assert gate(leaking(*OPS), grown).exit_code == 0

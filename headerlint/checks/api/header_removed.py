@@ -9,7 +9,7 @@ from headerlint.checks.api.context import ReleasesContext
 from headerlint.checks.api.moved import Move
 from headerlint.checks.evidence import Evidence, Group
 from headerlint.checks.registry import checks
-from headerlint.model.report import Description, Report, Role, Status, SurfaceRow
+from headerlint.model.report import Description, Role, Status, SurfaceRow
 
 RULE = "header-removed"
 
@@ -20,7 +20,9 @@ class RemovedHeader(Evidence):
     """Its path, and its role in the old release."""
     statuses: set[Status]
     """How it compiled there, under every config."""
-    old: Report
+    configs: tuple[str, ...]
+    lacked_file: bool
+    """It included a file that was not shipped."""
     move: Move | None
     is_surely_private: bool
     rule = RULE
@@ -37,7 +39,7 @@ class RemovedHeader(Evidence):
             subject=self.surface.path,
             message=message,
             help=advice,
-            configs=tuple(config.name for config in self.old.configs),
+            configs=self.configs,
             remarks=(group.lead.reason,) if group.lead.reason else (),
         )
 
@@ -50,7 +52,10 @@ def check(context: ReleasesContext) -> Iterator[RemovedHeader]:
         statuses[header.path].add(header.status)
     # A saved report has no headers to read, so its rows are all that is known of their roles.
     rows = {row.path: row for row in old.surface}
+    configs = tuple(config.name for config in old.configs)
+    lacking = {h for f in old.findings if f.rule == "unshipped-include" for h in f.affected}
     for path, move in context.removed.items():
         row = rows.get(path) or SurfaceRow(path, surface.role(path), surface.reason(path))
         is_private = row.role is not Role.PART and surface.is_surely_private(path)
-        yield RemovedHeader(row, statuses[path], old, move, is_private or row.role is Role.VENDORED)
+        is_private = is_private or row.role is Role.VENDORED
+        yield RemovedHeader(row, statuses[path], configs, path in lacking, move, is_private)

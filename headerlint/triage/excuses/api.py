@@ -32,9 +32,6 @@ def _was_a_part(header: RemovedHeader) -> str | None:
 def _was_unusable(header: RemovedHeader) -> str | None:
     """A removed header failed under every config, and included a file that was not shipped."""
     # Any other failure may pass with a backend, a dependency or an earlier include.
-    if header.statuses == {Status.FAILED} and any(
-        finding.rule == "unshipped-include" and header.surface.path in finding.affected
-        for finding in header.old.findings
-    ):
+    if header.statuses == {Status.FAILED} and header.lacked_file:
         return "It needed a file that was not shipped, so nobody could include it."
     return None
