@@ -22,8 +22,7 @@ EAGER = Prices(
     reordering=0,
     broken_file=0,
     from_scratch=0,
-    spot_checks=1e9,
-    certain_checks=1e9,
+    trials=1e9,
 )
 """Prices at which even a tiny tree shares all that it may."""
 

@@ -99,7 +99,12 @@ class Strategy:
         result = one_pass(scan, self._workers, headers, quick, work.extract, work.report)
         confirm = partial(self._with_second_includes, work)
         found = confirmed(scan, headers, result, quick, confirm)
-        cleared = [source for source, each in result.cleared.items() if found.get(source) is each]
+        trusted = {s: each for s, each in result.cleared.items() if found.get(s) is each}
+        rounds = self._rounds = self._rounds or self._new_rounds(work, live=False)
+        rounds.trust(trusted)
+        # The pass hides two files from each other even where a header includes both.
+        found |= rounds.cross_check(trusted)
+        cleared = [source for source, each in trusted.items() if found[source] is each]
         work.results.store({scan.digest(s): Result(found[s]) for s in cleared}, work.extract)
         passed = Outcome(compiles=True, language=scan.sources.language)
         mains = {s: main for s, main in scan.twice_of(cleared).items() if s in result.repeatable}
@@ -145,7 +150,6 @@ class Strategy:
 
     def _new_rounds(self, work: Work, *, live: bool) -> Rounds:
         prices = replace(self._prices or (LIVE_PRICES if live else Prices()), live=live)
-        prices = replace(prices, certain_checks=0) if work.quick else prices
         return Rounds(
             work.scan,
             self._workers,

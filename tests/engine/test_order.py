@@ -9,8 +9,7 @@ from corpus.exactness import EAGER
 from corpus.generated import LATE, ORDERED, trap
 
 ONCE = "#pragma once\n"
-NO_BUDGET = replace(EAGER, spot_checks=0, spot_check_share=0)
-BUDGETED = ("overload", "hiding", *LATE)
+NO_BUDGET = replace(EAGER, trials=0, trial_share=0)
 
 
 def failing(facts):
@@ -19,15 +18,13 @@ def failing(facts):
 
 @pytest.mark.parametrize("kind", [*ORDERED, *LATE])
 def test_the_other_order_fails_as_in_a_plain_compile(kind, live, tree, record, work):
-    prices = EAGER if kind in BUDGETED else NO_BUDGET
-    found = failing(record(tree(trap(kind, good=6, bad=3)), prices=prices))
+    found = failing(record(tree(trap(kind, good=6, bad=3)), prices=NO_BUDGET))
     assert [name for name in found if name != "second0.h"] == [f"bad0_{n}.h" for n in range(3)]
     assert "#include <good0_5.h>\n" in work.shared
 
 
-@pytest.mark.xfail(strict=True, reason="a stated gap: these hazards are checked within a budget")
 @pytest.mark.parametrize("kind", ["overload", "later overload", "later definition"])
-def test_a_hazard_beyond_the_budget_is_found(kind, tree, record):
+def test_a_single_victim_is_found_with_no_budget(kind, tree, record):
     files = trap(kind, good=6)
     if kind in LATE:
         files["bad0_0.h"] = files.pop("second0.h")

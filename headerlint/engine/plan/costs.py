@@ -19,6 +19,8 @@ _BYTES_PER_UNIT = 256
 # A library's code instantiates the templates that system headers mostly just define.
 _LIBRARY_FACTOR = 2
 _BYTES_PER_INSTANTIATION = 40_000
+# A compile of this many bytes, weighed as below, takes about 3 GB.
+_MOST_BYTES = 120e6
 
 
 @dataclass(frozen=True)
@@ -44,11 +46,10 @@ class Prices:
     fit, else of those that were edited."""
     quick_from: float = 60
     """A quick run takes shortcuts only if each worker would be busy for longer without them."""
-    spot_checks: float = 3
-    spot_check_share: float = 0.03
-    """The budget for checking hazards is so many seconds, and this share of the work so far."""
-    certain_checks: float = 25
-    """What the hazards that are errors for certain may take beyond that; 0 turns all off."""
+    trials: float = 60
+    trial_share: float = 0.15
+    """The budget for the trials beyond those that read every header is so many seconds, and this
+    share of the work so far."""
 
 
 LIVE_PRICES = Prices(live=True, saving=0, layer=0.06, header=0.008, witness=0.02)
@@ -72,6 +73,10 @@ class CostModel:
             self._count_new_readings()
         units = sum((readings & mask).bit_count() << d for d, mask in enumerate(self._digits))
         return units * self._price
+
+    def is_too_large(self, readings: int) -> bool:
+        """Whether one compile of all these would need too much memory."""
+        return self.seconds(readings) > _MOST_BYTES * self._price / _BYTES_PER_UNIT
 
     def _count_new_readings(self) -> None:
         with self._counting:

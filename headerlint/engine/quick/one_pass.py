@@ -7,7 +7,7 @@ import logging
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial, reduce
 from operator import or_
 
@@ -16,7 +16,6 @@ from headerlint.engine.options import Quick
 from headerlint.engine.plan.costs import CostModel, Prices
 from headerlint.engine.quick import module_map
 from headerlint.engine.quick.module_map import CrowdedNamespaces, ModuleMap
-from headerlint.engine.run.limits import usable_memory
 from headerlint.engine.run.queue import OnProgress, TaskQueue
 from headerlint.engine.run.workers import Workers
 from headerlint.engine.scan.scan import Scan
@@ -74,11 +73,8 @@ def one_pass(
         text = namespaces.reopened_in(text)
         unit = Unit(text, None, extract, overlay, headers=(*sources, *copies))
         quiet = () if scan.may_fail_on_warnings(_union(part)) else ("-w",)
-        job = workers.relax_limits(
-            workers.job(scan.sources, (unit,), (), module_map.ARGUMENTS + quiet)
-        )
-        limit = max(job.memory_limit, usable_memory() // workers.count)
-        [answer] = workers.run(replace(job, memory_limit=limit)).answers
+        job = workers.job(scan.sources, (unit,), (), module_map.ARGUMENTS + quiet)
+        [answer] = workers.run(workers.widen_limits(job)).answers
         if answer.outcome.lost:
             _log.warning("compiling %d headers alone: %s", len(part), answer.outcome.lost)
         passed = answer.cleared

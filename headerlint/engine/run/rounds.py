@@ -17,8 +17,8 @@ from headerlint.engine.plan.faults import Faults
 from headerlint.engine.plan.layering import BuildStage
 from headerlint.engine.plan.planner import Candidate, Planner, PlanNode
 from headerlint.engine.plan.sharing import Preload, Sharing
-from headerlint.engine.plan.spot_checks import SpotChecks
 from headerlint.engine.plan.witnesses import pruned
+from headerlint.engine.run.cross_check import CrossCheck
 from headerlint.engine.run.jobs import JobResult
 from headerlint.engine.run.probes import EarlyCompiles, compile_marked
 from headerlint.engine.run.queue import OnProgress, TaskQueue
@@ -63,13 +63,14 @@ class Rounds:
         self._results = results
         self._extract = extract
         self._prices = prices
+        self._quick = quick
         self._asked: set[Source] = set()
         self._provisional: set[Source] = set()
         self._steps: dict[Candidate, list[Preload]] = {}
         self._stages: dict[Source, BuildStage] = {}
         """The layer that each header was last checked on."""
         prices = prices or Prices()
-        costs = CostModel(scan.scanner.readings, prices)
+        costs = self._costs = CostModel(scan.scanner.readings, prices)
         self._seconds = costs.seconds
         self._faults = Faults(scan, workers, prices, costs.seconds)
         self._verdicts = VerdictTable(scan, self._faults)
@@ -84,7 +85,8 @@ class Rounds:
 
     @property
     def has_layers(self) -> bool:
-        return self._tree.has_layers
+        """Whether any layer was built."""
+        return self._tree.has_built
 
     def trust(self, outcomes: Mapping[Source, Outcome]) -> None:
         """Takes headers that are said to compile as witnesses, with no compile of their own."""
@@ -97,7 +99,7 @@ class Rounds:
     ) -> dict[Source, Outcome]:
         """Compiles headers whose scan succeeded, in rounds until every verdict holds.
 
-        Main files may be among them. Those get no extracts and no spot checks.
+        Main files may be among them. Those get no extracts and no cross-check.
         """
         asked = {source for source in headers if source.text is None}
         # A verdict from an earlier call was taken on trust, or is a witness's, with no extracts.
@@ -110,10 +112,37 @@ class Rounds:
         self._faults.expect(pending := self._unjudged(headers))
         plainly = dict.fromkeys(self._affordable(pending, self._unjudged(edited)))
         self._settle(ToDo([source for source in headers if source not in plainly], list(plainly)))
-        self._spot_check()
+        if not self._quick:
+            self.cross_check()
         self._verdicts.put_in_order()
         self._store([s for s in self._provisional if s in self._verdicts], final=True)
         return {source: self._verdicts[source].outcome for source in headers}
+
+    def cross_check(self, trusted: Collection[Source] = ()) -> dict[Source, Outcome]:
+        """Compiles from scratch the headers that passed with others' help and may fail alone.
+
+        Those are the ones on layers, and the `trusted` ones of a quick run.
+        """
+        sound, unproven = [], []
+        shown: dict[Visit, BuildStage | None] = {}
+        for source, verdict in self._verdicts.passing():
+            if source.text is None and (visit := self._scan.alone(source)):
+                sound.append(visit)
+                stage, is_asked = self._stages.get(source), source in self._asked
+                if source in trusted or (is_asked and (stage or verdict.relies_on)):
+                    unproven.append(visit)
+                if stage or (is_asked and not verdict.relies_on):
+                    shown[visit] = stage
+        if not unproven or not (prices := self._prices):
+            return {}
+        # The trials need the memory that the layers hold.
+        self._tree.clear()
+        budget = prices.trials + prices.trial_share * self._tasks.seconds_done
+        check = CrossCheck(self._scan, self._workers, self._tasks, self._costs, unproven, sound)
+        suspects = [each.source for each in check.suspects(shown, 0 if self._quick else budget)]
+        self._asked.update(suspects)
+        self._settle(ToDo(plainly=suspects))
+        return {source: self._verdicts[source].outcome for source in suspects}
 
     def close(self) -> None:
         self._tree.clear()
@@ -134,23 +163,6 @@ class Rounds:
             self._examine_failed_witnesses()
             to_do = self._verdicts.withdraw()
             _log.debug("to do next: %d shared, %d plainly", len(to_do.shared), len(to_do.plainly))
-
-    def _spot_check(self) -> None:
-        passed = {
-            visit: stage
-            for source, stage in self._stages.items()
-            if source in self._asked and self._verdicts[source].outcome.compiles
-            if (visit := self._scan.alone(source))
-        }
-        if not passed or not (prices := self._prices) or not prices.certain_checks:
-            return
-        budget = prices.spot_checks + prices.spot_check_share * self._tasks.seconds_done
-        checks = SpotChecks(self._scan, passed, self._seconds)
-        chosen = checks.first(budget, prices.certain_checks)
-        while chosen:
-            self._settle(ToDo(plainly=[visit.source for visit in chosen]))
-            outcomes = {visit: self._verdicts[visit.source].outcome for visit in chosen}
-            chosen = checks.after({v: bool(outcome.compiles) for v, outcome in outcomes.items()})
 
     def _queue(self, pending: list[Source], plainly: list[Source]) -> None:
         self._steps.clear()

@@ -57,6 +57,7 @@ class LayerPool:
 
     def drop(self, stage: BuildStage) -> None:
         with self._lock:
+            self._bytes.pop(stage, None)
             self._dropped.append(stage.layers[-1].name)
 
     def dropped(self, *, forget: bool) -> tuple[str, ...]:
@@ -110,6 +111,7 @@ class Tree:
         self._pool = LayerPool(_LIVE_BYTES if prices.live else _SAVED_BYTES)
         self._totals: dict[BuildStage, float] = {}
         self._misfits: Counter[Candidate] = Counter()
+        self.has_built = False
 
     @property
     def has_layers(self) -> bool:
@@ -211,6 +213,7 @@ class Tree:
             if result.layer_bytes and answer and self._is_sound(stage, answer):
                 stage.faults = faults_of(answer.outcome.errors)
                 self._pool.add(stage, result.layer_bytes)
+                self.has_built = True
                 self._tasks.credit(self._build_cost(stage))
                 if stage.owner:
                     self._checked(stage.base, [(stage.owner, answer)])

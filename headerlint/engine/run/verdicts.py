@@ -63,6 +63,9 @@ class VerdictTable:
         for source in sources:
             self._verdicts.pop(source, None)
 
+    def passing(self) -> list[tuple[Source, Verdict]]:
+        return [(source, each) for source, each in self._verdicts.items() if each.outcome.compiles]
+
     def witnesses(self) -> Iterator[Source]:
         return (witness for verdict in self._verdicts.values() for witness in verdict.relies_on)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from headerlint.engine.options import EngineOptions
 from headerlint.engine.run.executor import Executor
 from headerlint.engine.run.jobs import Job, JobResult, Layer
-from headerlint.engine.run.limits import default_jobs, default_memory_limit
+from headerlint.engine.run.limits import default_jobs, default_memory_limit, usable_memory
 from headerlint.engine.run.queue import TaskQueue
 from headerlint.engine.scan.sources import Sources
 from headerlint.frontend.protocol import Request, Unit
@@ -68,6 +68,11 @@ class Workers:
         """Raises the limits for a compile of our own, which those for a header must not fail."""
         request = replace(job.request, timeout=max(job.request.timeout, _OWN_TIMEOUT))
         return replace(job, request=request, memory_limit=max(job.memory_limit, _OWN_MEMORY))
+
+    def widen_limits(self, job: Job) -> Job:
+        """Raises the limits for a compile of many headers, to a worker's share of the memory."""
+        job = self.relax_limits(job)
+        return replace(job, memory_limit=max(job.memory_limit, usable_memory() // self.count))
 
     def drain(self, tasks: TaskQueue, most: int | None = None) -> None:
         """Runs the queued tasks on up to `most` threads."""
