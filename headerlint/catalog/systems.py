@@ -19,8 +19,8 @@ class Architecture:
     backend: str | None = None
     bits: int = 64
     big_endian: bool = False
-    libc_name: str
-    """Its name among the bundled C library's folders."""
+    musl_name: str
+    """Its name among musl's folders."""
     kernel_name: str
     abi: str = ""
     """The end of its Linux triples, such as `eabihf`."""
@@ -44,7 +44,7 @@ class ToolchainGap:
 class System:
     name: str
     triple: str
-    """This and `folders` may name `{arch}`, `{abi}`, `{libc}` and `{kernel}`."""
+    """This and `folders` may name `{arch}`, `{abi}`, `{musl}` and `{kernel}`."""
     marks: tuple[str, ...]
     """Words that identify it in a triple."""
     tags: tuple[str, ...]

@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from importlib.metadata import version
 
 from headerlint.catalog.profiles import Profile
 from headerlint.commands.configs import NO_TARGET
@@ -16,7 +15,7 @@ from headerlint.errors import ToolchainError
 from headerlint.model.facts import Probe
 from headerlint.model.setup import Setup
 from headerlint.settings import Settings
-from headerlint.toolchain.bundle import bundle_folder
+from headerlint.toolchain.bundle import bundle_folder, bundled_libclang, bundled_version
 from headerlint.toolchain.cuda import cuda_dirs
 from headerlint.toolchain.driver import find_clang, leaks
 from headerlint.toolchain.libstdcxx import find_libstdcxx
@@ -60,15 +59,16 @@ def diagnose(settings: Settings) -> Iterator[Checkup]:
 def _parts(settings: Settings) -> Iterator[Checkup]:
     yield Checkup("settings", Health.OK, str(settings.file or "the defaults: there is no file"))
     yield Checkup("workers", Health.OK, str(settings.jobs or default_jobs()))
-    yield Checkup("libclang", Health.OK, str(settings.libclang or version("libclang")))
-    try:
-        yield Checkup("bundled headers", Health.OK, str(bundle_folder()))
-    except ToolchainError as error:
-        yield Checkup("bundled headers", Health.BROKEN, _told(error))
+    for subject, find in (
+        ("libclang", lambda: settings.libclang or f"{bundled_version()}, {bundled_libclang()}"),
+        ("bundled headers", bundle_folder),
+    ):
+        try:
+            yield Checkup(subject, Health.OK, str(find()))
+        except ToolchainError as error:
+            yield Checkup(subject, Health.BROKEN, _told(error))
     instead = "The bundled libc++ stands in, and rules that compare mangled names cannot run."
     host = find_libstdcxx(any_release=settings.libclang is not None)
-    if not host and (newer := find_libstdcxx(any_release=True)):
-        instead = f"Release {newer.release} needs a newer `libclang` setting. {instead}"
     yield _optional("libstdc++", host and f"release {host.release}, {host.folder}", instead)
     yield _optional(
         "Python headers",

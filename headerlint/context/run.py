@@ -17,7 +17,6 @@ from headerlint.cxx.name_index import NameIndex
 from headerlint.engine import Engine, EngineOptions, Quick
 from headerlint.engine.cache.store import Cache
 from headerlint.engine.cache.versions import digest, product_version
-from headerlint.frontend.diagnostics import Kind
 from headerlint.inputs import open_target
 from headerlint.model.facts import Extract, Facts, Include
 from headerlint.model.report import ConfigRow, Progress, SourceMap, silent
@@ -122,7 +121,7 @@ class Run:
             bound, quick = sdk_bound(setup), self.quick.get(setup.name)
             return self.engine.record(setup, self.headers, extract, bound, quick)
 
-        self.facts = {setup.name: _record_either_way(under, setup) for setup in self.setups}
+        self.facts = {setup.name: under(setup) for setup in self.setups}
         return self.facts
 
 
@@ -222,21 +221,3 @@ def _open_memos(target: Target, settings: Settings) -> Iterator[Exchange | None]
 
         yield exchange
         cache.put_many(filled)
-
-
-def _record_either_way(record: Callable[[Setup], Facts], setup: Setup) -> Facts:
-    """Records a config, with relaxed template template arguments if more headers compile so.
-
-    By default clang 18 refuses `Box<std::vector>` for a `template <class> class` parameter. With
-    the flag, it finds some partial specializations ambiguous. GCC and clang 19 accept both.
-    """
-    facts = record(setup)
-    errors = (error for outcome in facts.outcomes.values() for error in outcome.errors)
-    if setup.libclang or not any(map(Kind.TEMPLATE_TEMPLATE_MISMATCH.matches, errors)):
-        return facts
-    relaxed = replace(setup, arguments=(*setup.arguments, "-frelaxed-template-template-args"))
-    return max(facts, record(relaxed), key=_compiling)
-
-
-def _compiling(facts: Facts) -> int:
-    return sum(bool(outcome.compiles) for outcome in facts.outcomes.values())

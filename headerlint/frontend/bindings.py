@@ -1,14 +1,12 @@
 """libclang's structures, and ctypes bindings for its functions.
 
-`clang.cindex` lacks several functions, decodes strings as strict UTF-8, which paths need not be,
-and wraps each result in checks that cost several times the call. We use it only for loading.
+`clang.cindex` is not used: it lacks several functions, decodes strings as strict UTF-8, which paths
+need not be, and wraps each result in checks that cost several times the call.
 """
 
 from collections.abc import Mapping
-from ctypes import CFUNCTYPE, PYFUNCTYPE, Structure, c_char_p, c_int, c_uint, c_void_p
-from typing import Any, Final
-
-from clang import cindex
+from ctypes import CDLL, CFUNCTYPE, PYFUNCTYPE, Structure, c_char_p, c_int, c_uint, c_void_p
+from typing import TYPE_CHECKING, Any, Final
 
 Signatures = Mapping[str, tuple[Any, ...]]
 """By a function's name without `clang_`: the type of its result, then those of its parameters."""
@@ -34,7 +32,7 @@ _TABLES: Final[list["Functions"]] = []
 
 
 class Functions:
-    """A table's functions, each bound on first use, because a setting may name the libclang.
+    """A table of libclang's functions, which are its attributes once `bind_all` has run.
 
     A call holds the GIL, which is quicker. A parse calls back from another thread, and would
     deadlock, so the functions that parse need `unlocked`.
@@ -45,19 +43,16 @@ class Functions:
         self._prototype = CFUNCTYPE if unlocked else PYFUNCTYPE
         _TABLES.append(self)
 
-    def __getattr__(self, name: str) -> Any:
-        if name not in self._signatures:
-            raise AttributeError(name)
-        function = self._prototype(*self._signatures[name])((f"clang_{name}", cindex.conf.lib))
-        setattr(self, name, function)
-        return function
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
 
 
-def bind_all() -> None:
-    """Binds every table now, so that processes forked later need not each do it."""
+def bind_all(library: CDLL) -> None:
+    """Binds every table to a loaded libclang."""
     for table in _TABLES:
-        for name in table._signatures:
-            getattr(table, name)
+        for name, signature in table._signatures.items():
+            setattr(table, name, table._prototype(*signature)((f"clang_{name}", library)))
 
 
 _strings: Final = Functions({"getCString": (c_char_p, String), "disposeString": (None, String)})

@@ -61,7 +61,6 @@ class Kind(Enum):
     )
     """What clang says of sound code, once a declaration that it relies on has been dropped."""
     FOUND_ONLY_WITH_QUOTES = r"^'(.+)' file not found with <angled> include"
-    TEMPLATE_TEMPLATE_MISMATCH = r"^template template argument has different template parameters"
     CAUSED_BY_LAYERS = r"after instantiation|nested too deeply"
     """A layer instantiates its templates sooner than a plain compile, and nests includes deeper."""
     INSTANTIATED_HERE = r"(?:requested|required|needed) here|^in (?:instantiation|call to)|^while"

@@ -7,10 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from ctypes import CFUNCTYPE, Structure, byref, c_char_p, c_int, c_uint, c_ulong, c_void_p
 from typing import Any, Final
 
-from clang import cindex
-
 from headerlint.frontend import cursor
-from headerlint.frontend.bindings import Functions, Location, Signatures, String, take
+from headerlint.frontend.bindings import Functions, Location, Signatures, String, bind_all, take
 from headerlint.frontend.cursor import Cursor, clang
 
 _RECORD_MACROS, _INCOMPLETE, _FOR_SERIALIZATION, _KEEP_GOING = 0x01, 0x02, 0x10, 0x200
@@ -188,11 +186,9 @@ class Parsed:
 
 
 class Libclang:
-    def __init__(self, library: str | None) -> None:
-        if library:
-            cindex.Config.set_library_file(library)
-            cindex.Config.set_compatibility_check(False)
-        self.library: ctypes.CDLL = cindex.conf.lib
+    def __init__(self, library: str) -> None:
+        self.library = ctypes.CDLL(library)
+        bind_all(self.library)
         # Leaving out what precompiled headers declare keeps visits short.
         self._index = _parsing.createIndex(1, 0)
 

@@ -71,8 +71,7 @@ class Setup:
     def flags(self, language: Language = Language.CXX) -> tuple[str, ...]:
         """The command line without its folders."""
         std = self.std if language is Language.CXX else self.c_std
-        defaults = _modern_defaults(std) if language is Language.CXX else ()
-        return (f"--target={self.triple}", f"-std={std}", "-nostdinc", *defaults, *self.arguments)
+        return (f"--target={self.triple}", f"-std={std}", "-nostdinc", *self.arguments)
 
     def command(self, language: Language = Language.CXX) -> tuple[str, ...]:
         """All that a clang driver needs, except `-x` and the input."""
@@ -80,18 +79,6 @@ class Setup:
         for folder in self.search_for(language):
             words += ["-isystem" if folder.origin is Origin.SYSTEM else "-I", str(folder.path)]
         return tuple(words)
-
-
-def _modern_defaults(std: str) -> tuple[str, ...]:
-    """Lists the flags for what GCC and clang 19 do unasked, and clang 18 does not."""
-    year = CXX_DRAFTS.get(std[-2:], std[-2:])
-    flags: tuple[str, ...] = ()
-    if year in CXX_YEARS[CXX_YEARS.index("14") :]:
-        flags += ("-fsized-deallocation",)
-    if year in CXX_YEARS[CXX_YEARS.index("20") :]:
-        # libstdc++ leaves <expected> empty below this value.
-        flags += ("-Wno-builtin-macro-redefined", "-U__cpp_concepts", "-D__cpp_concepts=202002L")
-    return flags
 
 
 def newest_standard(standards: Iterable[str | None]) -> str | None:

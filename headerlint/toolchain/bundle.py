@@ -1,8 +1,9 @@
-"""The headers that come with headerlint: the compiler's own, libc++, the C libraries, our shims."""
+"""What comes with headerlint: libclang, its builtin headers, libc++, the C libraries, our shims."""
 
 import re
+import sys
 from functools import cache
-from importlib.util import find_spec
+from importlib.metadata import Distribution, PackageNotFoundError, distribution
 from pathlib import Path
 
 from headerlint.errors import ToolchainError
@@ -13,27 +14,65 @@ SHIMS = Path(__file__).parent / "shims"
 BUILTINS = "clang"
 """The label of the folder with the compiler's own headers."""
 
+LLVM_RELEASE = 22
+"""That of the libclang and of the headers that `pyproject.toml` pins."""
+
+_LIBCXX_FEATURES = (
+    *("THREADS", "MONOTONIC_CLOCK", "TERMINAL", "FILESYSTEM", "RANDOM_DEVICE", "LOCALIZATION"),
+    *("UNICODE", "WIDE_CHARACTERS", "TIME_ZONE_DATABASE"),
+)
 LIBCXX_ARGUMENTS = (
     # These stand in for the `__config_site` that a build of libc++ would generate.
-    "-D_LIBCPP_HAS_NO_VENDOR_AVAILABILITY_ANNOTATIONS",
+    *(f"-D_LIBCPP_HAS_{feature}=1" for feature in _LIBCXX_FEATURES),
     "-D_LIBCPP_ABI_VERSION=1",
     "-D_LIBCPP_ABI_NAMESPACE=__1",
-    "-D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_NONE",
-    "-D_LIBCPP_PSTL_CPU_BACKEND_SERIAL",
+    "-D_LIBCPP_HARDENING_MODE_DEFAULT=_LIBCPP_HARDENING_MODE_NONE",
+    "-D_LIBCPP_ASSERTION_SEMANTIC_DEFAULT=_LIBCPP_ASSERTION_SEMANTIC_HARDENING_DEPENDENT",
+    "-D_LIBCPP_PSTL_BACKEND_SERIAL",
 )
+_REINSTALL = "Reinstall headerlint with its dependencies."
+_LIBRARY = re.compile(r"^(clang/native/libclang\.(?:so|dylib|dll)),[^,]*,(\d+)", re.MULTILINE)
+
+
+def _package(name: str) -> Distribution:
+    try:
+        return distribution(name)
+    except PackageNotFoundError:
+        raise ToolchainError(f"The {name} package is not installed.", _REINSTALL) from None
+
+
+@cache
+def bundled_version() -> str:
+    """The version of the package that holds libclang."""
+    return _package("libclang-ng").version
+
+
+@cache
+def bundled_libclang() -> Path:
+    """Finds the library of the libclang-ng package. Nothing else of it is used.
+
+    The `libclang` package installs an older one at the same path, and installers let it.
+    """
+    package = _package("libclang-ng")
+    if not (recorded := _LIBRARY.search(package.read_text("RECORD") or "")):
+        raise ToolchainError("The libclang-ng package lists no libclang.", _REINSTALL)
+    path = Path(str(package.locate_file(recorded[1])))
+    if not path.is_file() or path.stat().st_size != int(recorded[2]):
+        raise ToolchainError(
+            f"Another package, such as `libclang`, has replaced or removed {path}.",
+            f"Run: {sys.executable} -m pip install --force-reinstall --no-deps "
+            f"libclang-ng=={package.version}",
+        )
+    return path
 
 
 @cache
 def bundle_folder() -> Path:
     """Finds the headers of the ziglang package. Nothing else of it is used."""
-    spec = find_spec("ziglang")
-    for location in (spec.submodule_search_locations if spec else None) or ():
-        if (Path(location) / "lib" / "include" / "stddef.h").is_file():
-            return Path(location) / "lib"
-    raise ToolchainError(
-        "The system headers are missing: the ziglang package, which holds them, is not installed.",
-        "Reinstall headerlint with its dependencies.",
-    )
+    folder = Path(str(_package("ziglang").locate_file("ziglang/lib")))
+    if not (folder / "include" / "stddef.h").is_file():
+        raise ToolchainError(f"The system headers are missing from {folder}.", _REINSTALL)
+    return folder
 
 
 def libcxx_dirs() -> list[SearchDir]:

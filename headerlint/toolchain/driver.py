@@ -8,7 +8,7 @@ from pathlib import Path
 
 from headerlint.errors import SettingsError
 from headerlint.model.setup import Language, Setup
-from headerlint.toolchain.bundle import BUILTINS
+from headerlint.toolchain.bundle import BUILTINS, LLVM_RELEASE
 
 LEAKING_VARIABLES = (
     "CPATH",
@@ -21,7 +21,7 @@ LEAKING_VARIABLES = (
 )
 """Clang obeys these even under `-nostdinc`, so whatever starts it must unset them."""
 # The release of the bundled libclang comes first, because it is the surest to agree.
-_NAMES = ("clang++-18", "clang++", *(f"clang++-{n}" for n in (*range(19, 30), 17, 16)))
+_NAMES = (f"clang++-{LLVM_RELEASE}", "clang++", *(f"clang++-{n}" for n in range(30, 15, -1)))
 
 
 def leaks() -> list[str]:

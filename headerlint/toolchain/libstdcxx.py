@@ -14,8 +14,8 @@ from headerlint.model.files import read_text
 from headerlint.model.setup import Origin, SearchDir
 from headerlint.toolchain.platforms import Platform
 
-SUPPORTED = range(10, 16)
-"""Clang 18 rejects release 9's `<valarray>`, and release 16's `<string>`."""
+SUPPORTED = range(10, 17)
+"""The releases that the bundled clang is known to read. It rejects release 9's `<valarray>`."""
 SYSTEM_PREFIXES = (Path("/usr"), Path("/usr/local"))
 
 
@@ -94,19 +94,22 @@ def _asked_of(compiler: str) -> Iterator[Path]:
 
 
 def _best(folders: Iterator[Path], compiler: str | None, newest: int) -> Libstdcxx | None:
-    usable = [
-        found
-        for found in filter(None, map(_inspect, folders))
-        if SUPPORTED.start <= found.release <= newest
-    ]
+    usable = [each for each in map(_inspect, folders) if each and each.release >= SUPPORTED.start]
     own = re.search(r"-(\d+)$", Path(compiler).resolve().name) if compiler else None
     wanted = int(own[1]) if own else None
-    return max(usable, key=lambda found: (found.release == wanted, found.release), default=None)
+    return max(
+        usable,
+        key=lambda found: (found.release <= newest, found.release == wanted, found.release),
+        default=None,
+    )
 
 
 @cache
 def find_libstdcxx(any_release: bool = False) -> Libstdcxx | None:
-    """The libstdc++ of the `g++` on PATH, or else the newest. `any_release` allows newer ones."""
+    """The libstdc++ of the `g++` on PATH, or else the newest.
+
+    One that is newer than `SUPPORTED` is the last resort, unless `any_release` is set.
+    """
     if sys.platform != "linux":
         return None
     newest = sys.maxsize if any_release else SUPPORTED[-1]

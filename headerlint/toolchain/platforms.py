@@ -32,9 +32,7 @@ class Platform:
         return template.format(
             arch=arch.name,
             abi=arch.abi,
-            libc=arch.libc_name,
-            # musl has one folder for both byte orders.
-            musl=arch.libc_name.removesuffix("le"),
+            musl=arch.musl_name,
             kernel=arch.kernel_name,
         )
 

@@ -168,7 +168,7 @@ def _cxx_library(
             raise ToolchainError(
                 f"This machine has no libstdc++ headers for {platform.triple}.",
                 "Use --stdlib libc++, which is bundled"
-                + ("." if host else f", or install g++ {SUPPORTED[0]} to {SUPPORTED[-1]}."),
+                + ("." if host else f", or install g++ {SUPPORTED[0]} or later."),
             )
     arguments = (*bundle.LIBCXX_ARGUMENTS, *platform.system.libcxx_arguments)
     return "libc++", bundle.libcxx_dirs(), arguments

@@ -14,7 +14,7 @@ from headerlint.model.target import MULTIARCH, Target
 from headerlint.toolchain.bundle import bundle_folder
 from headerlint.toolchain.platforms import Platform, own_architecture_first
 
-_HOST_C_LIBRARY = ("generic-glibc", "any-linux-any", "x86_64-linux-gnu")
+_HOST_C_LIBRARY = ("generic-glibc", "any-linux-any", "x86-linux-gnu")
 
 
 def supplied_dirs(target: Target, platform: Platform, absent: Sequence[Backend]) -> list[SearchDir]:

@@ -3,12 +3,12 @@
 import os
 from functools import cache
 from hashlib import blake2b
-from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
 from headerlint.catalog import data_folder
 from headerlint.model.setup import Language, Setup
+from headerlint.toolchain.bundle import bundled_version
 
 RECORDER_CODE = ("engine", "frontend", "toolchain", "cxx", "catalog", "model", "errors")
 """The engine and all that it imports. A change elsewhere, as to a rule, keeps cached compiles."""
@@ -23,7 +23,7 @@ def digest(*parts: object) -> str:
 def recorder_version() -> str:
     """A digest of libclang's version and of the code that can change a compile's outcome."""
     code = (_files(_PACKAGE, f"{name}/**/*.py", f"{name}.py") for name in RECORDER_CODE)
-    return digest(version("libclang"), *code)
+    return digest(bundled_version(), *code)
 
 
 @cache

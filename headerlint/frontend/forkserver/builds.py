@@ -1,11 +1,12 @@
-"""The builds of libclang whose private addresses we know; docs/development.md adds another."""
+"""The builds of libclang whose private addresses `scripts/live_layer_addresses.py` has found."""
 
 import ctypes
 import sys
 from dataclasses import dataclass
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
+
+from headerlint.toolchain.bundle import bundled_libclang
 
 # The header of an ELF note of type NT_GNU_BUILD_ID. Linkers put the note in the first page.
 _BUILD_ID_NOTE = b"\4\0\0\0\x14\0\0\0\3\0\0\0GNU\0"
@@ -17,7 +18,7 @@ class Addresses:
     """Offsets from the start of one libclang, and within clang's classes, by clang's names."""
 
     constant_part: range
-    """The segment of code and constants."""
+    """The segments of code and constants."""
     pragma_optimize_slot: int
     """`HandlePragma` in the vtable of `PragmaOptimizeHandler`."""
     define_used_vtables: int
@@ -25,32 +26,41 @@ class Addresses:
     grow_bucket_count: int
     pointer_types_info: int
     """The `FoldingSetInfo` of `ASTContext::PointerTypes`."""
-    handler_actions: int = 0x10
-    sema_context: int = 0x40
-    sema_consumer: int = 0x48
-    sema_source_manager: int = 0x58
-    sema_unit_kind: int = 0x2060
-    consumer_unit: int = 0x10
-    unit_top_level_decls: int = 0xF8
-    source_manager_local_entries: int = 0xB8
-    context_pointer_types: int = 0x38
-    context_type_sets: tuple[tuple[int, int], ...] = (
-        *((0x38, 16), (0x68, 17), (0x78, 16), (0x180, 18), (0x1C8, 16), (0x1E8, 18), (0x208, 15)),
-        *((0x230, 13), (0x250, 19), (0x260, 15), (0x288, 13), (0x2C8, 13), (0x358, 14)),
-        *((0x3A0, 18), (0x2B28, 13), (0x2B38, 16)),
-    )
+    handler_actions: int
+    sema_context: int
+    sema_consumer: int
+    sema_source_manager: int
+    sema_unit_kind: int
+    consumer_unit: int
+    unit_top_level_decls: int
+    source_manager_local_entries: int
+    context_pointer_types: int
+    context_type_sets: tuple[tuple[int, int], ...]
     """Each large `FoldingSet`, with the log2 of the buckets that `torch/extension.h` needs."""
 
 
 _BUILDS = {
-    # libclang 18.1.1 from PyPI, manylinux2010_x86_64
-    bytes.fromhex("16b39cd2f4978f8242607661f2d69fd12703c69e"): Addresses(
-        constant_part=range(0x39E20C9),
-        pragma_optimize_slot=0x3E03698,
-        define_used_vtables=0x1060DE0,
-        perform_pending_instantiations=0x15A5730,
-        grow_bucket_count=0x1D435A0,
-        pointer_types_info=0x3BE4110,
+    # libclang-ng 22.1.4.2 from PyPI, manylinux2014_x86_64
+    bytes.fromhex("b442ecc193fa7d933099af1342859a84ced72e6d"): Addresses(
+        constant_part=range(0x3F72885),
+        pragma_optimize_slot=0x403E330,
+        define_used_vtables=0x10C9820,
+        perform_pending_instantiations=0x16F8850,
+        grow_bucket_count=0x1ED8BA0,
+        pointer_types_info=0x3F74F60,
+        handler_actions=0x10,
+        sema_context=0xF8,
+        sema_consumer=0x100,
+        sema_source_manager=0x110,
+        sema_unit_kind=0xB8,
+        consumer_unit=0x10,
+        unit_top_level_decls=0x128,
+        source_manager_local_entries=0xB8,
+        context_pointer_types=0x38,
+        context_type_sets=(
+            *((0x38, 16), (0x68, 17), (0x78, 16), (0x180, 18), (0x1E0, 16), (0x200, 18)),
+            *((0x230, 14), (0x258, 13), (0x288, 16), (0x298, 15), (0x2A8, 13), (0x3A8, 14)),
+        ),
     ),
 }
 
@@ -60,10 +70,8 @@ def known_build(libclang: Path | None) -> Addresses | None:
     """Looks up a file, by default the bundled libclang. Only planning may trust the answer."""
     if sys.platform != "linux" or not Path("/proc/self/fd").is_dir():
         return None
-    if libclang is None and (package := find_spec("clang")) and package.origin:
-        libclang = Path(package.origin).with_name("native") / "libclang.so"
     try:
-        with open(libclang or "", "rb") as file:
+        with open(libclang or bundled_libclang(), "rb") as file:
             return _identify(file.read(_FIRST_PAGE))
     except OSError:
         return None

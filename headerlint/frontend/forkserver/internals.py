@@ -45,7 +45,7 @@ class Internals:
         self._build = build
         self._on_pause = on_pause
         self._define_vtables = CFUNCTYPE(c_bool, c_void_p)(base + build.define_used_vtables)
-        self._instantiate = CFUNCTYPE(None, c_void_p, c_bool)(
+        self._instantiate = CFUNCTYPE(None, c_void_p, c_bool, c_bool)(
             base + build.perform_pending_instantiations
         )
         self._grow = CFUNCTYPE(None, c_void_p, c_uint32, c_void_p)(base + build.grow_bucket_count)
@@ -77,7 +77,7 @@ class Internals:
         kind = c_int.from_address(self._sema + self._build.sema_unit_kind)
         kind.value = _PREFIX_UNIT
         self._define_vtables(self._sema)
-        self._instantiate(self._sema, False)
+        self._instantiate(self._sema, False, True)  # Not local ones only; as at the unit's end.
         kind.value = _COMPLETE_UNIT
 
     def start_afresh(self) -> None:

@@ -139,7 +139,7 @@ def _reap(options: int) -> None:
             pass
 
 
-def serve(library: str | None) -> None:
+def serve(library: str) -> None:
     channel = Channel(socket.socket(fileno=os.dup(0)))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     if libclang := load(library, channel.send):

@@ -14,6 +14,7 @@ from typing import Any, Self
 
 from headerlint.frontend.protocol import Request, UnitAnswer, receive, send
 from headerlint.frontend.worker.watch import Watch
+from headerlint.toolchain.bundle import bundled_libclang
 
 # Everything else is dropped, since clang reads include paths and flags from the environment.
 _KEPT_VARIABLES = (
@@ -37,7 +38,7 @@ _SET_VARIABLES = {
 _OWN_GROUP: dict[str, Any] = {} if sys.platform == "win32" else {"process_group": 0}
 _START = (
     "import sys; sys.path[:] = sys.argv[2:]\n"
-    "from headerlint.frontend.{} import serve; serve(sys.argv[1] or None)"
+    "from headerlint.frontend.{} import serve; serve(sys.argv[1])"
 )
 
 
@@ -82,12 +83,13 @@ def start_compiler(
     module: str, folder: Path, libclang: Path | None, stdin: int, stdout: int
 ) -> "tuple[subprocess.Popen[bytes], Lifeline]":
     """Runs a module's `serve` in a folder, where its standard error goes to the file `log`."""
+    library = str(libclang or bundled_libclang())
     package_parent = Path(str(files("headerlint"))).parent
     search = [str(package_parent), *(os.path.abspath(entry) for entry in sys.path if entry)]
     kept = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
     with (folder / "log").open("wb") as log, Lifeline() as lifeline:
         process = subprocess.Popen(
-            [sys.executable, "-S", "-c", _START.format(module), str(libclang or ""), *search],
+            [sys.executable, "-S", "-c", _START.format(module), library, *search],
             stdin=stdin,
             stdout=stdout,
             stderr=log,

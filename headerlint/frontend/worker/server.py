@@ -15,7 +15,6 @@ from dataclasses import replace
 from functools import partial
 from typing import IO
 
-from headerlint.frontend.bindings import bind_all
 from headerlint.frontend.compilation import Compilation, die
 from headerlint.frontend.extract import EXTRACTORS
 from headerlint.frontend.libclang import Libclang, Message, Parsed, ParseError
@@ -129,7 +128,7 @@ class _Batch:
         return False
 
 
-def load(library: str | None, tell: Callable[[Broken], None]) -> Libclang | None:
+def load(library: str, tell: Callable[[Broken], None]) -> Libclang | None:
     """Loads libclang and prepares to fork. A failure is passed to `tell`, and gives None."""
     if sys.platform != "win32":
         import resource
@@ -137,7 +136,6 @@ def load(library: str | None, tell: Callable[[Broken], None]) -> Libclang | None
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     try:
         libclang = Libclang(library)
-        bind_all()
     except Exception as error:
         tell(Broken(str(error)))
         return None
@@ -147,7 +145,7 @@ def load(library: str | None, tell: Callable[[Broken], None]) -> Libclang | None
     return libclang
 
 
-def serve(library: str | None) -> None:
+def serve(library: str) -> None:
     # libclang prints some things to standard output, which must not get among the answers.
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
