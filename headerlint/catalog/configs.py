@@ -43,6 +43,8 @@ class Config:
     """Macros under which a header's own `#error` is the expected answer."""
     api: tuple[str, ...] = ()
     """Globs for the headers that must compile in spite of `refusals`."""
+    shown_by: tuple[str, ...] = ()
+    """Globs for the macros whose test shows that a library is meant for it: see `cxx.questions`."""
     parts: tuple[str, ...] = field(default=(), metadata=key(None))
     """The names of all the configs that it was composed of."""
 

@@ -9,6 +9,8 @@ class RuleContext:
     def __init__(self, configs: Iterable[str]) -> None:
         self.configs = tuple(configs)
         """The configs of a finding that names none."""
+        self.modes: tuple[str, ...] = ()
+        """The further mode that its findings are limited to, if any."""
         self.notices: list[Notice] = []
         self.ran: set[str] = set()
         self._skipped: set[str] = set()

@@ -7,13 +7,18 @@ from headerlint.checks.compile.context import ConfigContext
 from headerlint.checks.context import RuleContext
 from headerlint.checks.link.context import open_link
 from headerlint.checks.link.declarations import DeclarationsContext
+from headerlint.checks.modes.context import ModeContext
+from headerlint.checks.modes.linking import ModeDeclarations
 from headerlint.checks.package.broken_package_file import PackageContext
 from headerlint.context.run import Run
 
 
-def contexts_of(run: Run, configs: Sequence[ConfigContext]) -> Iterator[RuleContext]:
+def contexts_of(
+    run: Run, configs: Sequence[ConfigContext], modes: Sequence[ModeContext] = ()
+) -> Iterator[RuleContext]:
     """Yields each context while what it reads is open. `configs` are those of the recorded run."""
     yield from configs
+    yield from modes
     if run.target.package_faults is not None:
         yield PackageContext(run)
     stages = {get_rule(rule).stage for rule in run.rules}
@@ -26,3 +31,7 @@ def contexts_of(run: Run, configs: Sequence[ConfigContext]) -> Iterator[RuleCont
             for facts in compared:
                 if link.libraries_for(facts.setup):
                     yield DeclarationsContext(link, facts.setup, facts.outcomes)
+            for mode in modes:
+                for setup, outcomes in mode.linked:
+                    if outcomes and link.libraries_for(setup):
+                        yield ModeDeclarations(link, mode, setup, outcomes)

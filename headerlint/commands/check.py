@@ -67,8 +67,10 @@ def _judge(run: Run, with_releases: bool = False) -> Judgement:
     from headerlint.checks.compile.compilers import compiler_contexts, fit_compilers
     from headerlint.checks.compile.context import config_contexts, record_run
     from headerlint.checks.link.shipped import named_files
+    from headerlint.checks.modes.promised import check_language, coverage, mode_contexts
     from headerlint.checks.registry import needed_extracts
     from headerlint.checks.stages import contexts_of
+    from headerlint.context.coverage import with_emptied
     from headerlint.triage.stage import run_rules
 
     if run.settings.link:
@@ -76,6 +78,7 @@ def _judge(run: Run, with_releases: bool = False) -> Judgement:
         parse_limits(run.settings.max_symbol_versions)
         named_files(run.settings.libs)
     invocations, unfit = fit_compilers(run)  # So is a compiler that fits no config.
+    check_language(run)
     extracts = needed_extracts(run, with_releases=with_releases)
     record_run(run, extracts | {Extract.API} if run.settings.with_api else extracts)
     configs = config_contexts(run)
@@ -85,8 +88,12 @@ def _judge(run: Run, with_releases: bool = False) -> Judgement:
         skipped = dict.fromkeys(run.excluded, "matches an exclude pattern")
         skipped |= left_out(run, name)
         excluded = [_excluded(header, name, reason) for header, reason in skipped.items()]
-        rows += sorted([*config.verdicts.rows, *excluded], key=lambda row: row.path)
-    results = run_rules(contexts_of(run, configs), run.rules)
+        own = (with_emptied(row, config.facts, config.names) for row in config.verdicts.rows)
+        rows += sorted([*own, *excluded], key=lambda row: row.path)
+    modes = mode_contexts(run, configs)
+    for mode in (each for each in modes if not each.modes):
+        rows += (with_emptied(row, mode.everything, mode.names) for row in mode.rows)
+    results = run_rules(contexts_of(run, configs, modes), run.rules)
     shown = [row for config in configs for row in config.verdicts.roles]
     surface = {row.path: row for row in (*run.context.surface.rows(run.headers), *shown)}
     notices = [notice for config in configs for notice in config.verdicts.notices]
@@ -98,6 +105,8 @@ def _judge(run: Run, with_releases: bool = False) -> Judgement:
         notices=(*dict.fromkeys(notices), *results.notices, *unfit, *real.notices),
         surface=tuple(sorted(surface.values())),
         compilers=tuple(compiler.row for compiler in compilers),
+        modes=tuple(mode.row for mode in modes if mode.modes),
+        coverage=coverage(run, modes),
         rules=tuple(sorted(results.ran)),
     )
 
@@ -114,6 +123,8 @@ def _report(run: Run, judgement: Judgement) -> Report:
         surface=judgement.surface,
         compilers=judgement.compilers,
         offers=offers_of(target),
+        modes=judgement.modes,
+        coverage=judgement.coverage,
         partial=run.partial,
         quick=bool(run.quick),
         only=run.settings.only,

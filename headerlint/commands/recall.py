@@ -13,7 +13,16 @@ from pathlib import Path
 
 from headerlint.context.run import Run
 from headerlint.model.facts import Facts, Include, is_outside
-from headerlint.model.report import CompilerRow, Finding, HeaderRow, Notice, Status, SurfaceRow
+from headerlint.model.report import (
+    CompilerRow,
+    Coverage,
+    Finding,
+    HeaderRow,
+    ModeRow,
+    Notice,
+    Status,
+    SurfaceRow,
+)
 from headerlint.model.setup import Origin, SearchDir
 from headerlint.model.target import Target
 
@@ -31,6 +40,8 @@ class Judgement:
     rules: tuple[str, ...]
     surface: tuple[SurfaceRow, ...]
     compilers: tuple[CompilerRow, ...]
+    modes: tuple[ModeRow, ...]
+    coverage: Coverage
 
 
 def recall(run: Run, judge: Callable[[Run], Judgement]) -> Judgement:
@@ -72,7 +83,7 @@ def _request(run: Run) -> object:
             ],
             setup.libclang and _stamp(str(setup.libclang)),
         )
-        for setup in run.setups
+        for setup in (*run.setups, *run.inferred_setups)
     ]
     return (
         _without_place(target),
@@ -82,7 +93,7 @@ def _request(run: Run) -> object:
         (settings.timeout, settings.memory_limit_mb, run.compilers),
         [list(map(sorted, astuple(quick))) for quick in run.quick.values()],
         sorted(run.known_faults),
-        sorted(run.selected),
+        (sorted(run.selected), settings.std, settings.user_configs),
     )
 
 

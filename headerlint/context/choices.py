@@ -18,6 +18,7 @@ from headerlint.settings import Settings
 from headerlint.toolchain import default_configs, resolve_setup
 
 ALL_RULES = "all"
+AUTO = "auto"
 
 
 def choose_headers(target: Target, settings: Settings) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -96,11 +97,19 @@ def choose_backends(settings: Settings) -> Mapping[str, Backend]:
     return backends
 
 
+def config_names(settings: Settings) -> list[str]:
+    return [name.strip() for listed in settings.configs for name in listed.split(",")]
+
+
 def choose_setups(
     target: Target, profile: Profile, settings: Settings, default: str | None = None
 ) -> tuple[Setup, ...]:
     """One for each config of the settings; else for `default`; else for the target's platform."""
-    names = [name.strip() for listed in settings.configs for name in listed.split(",")]
+    names = config_names(settings)
+    if not names or AUTO in names:
+        # The inferred configs start from the first one.
+        own = [default] if default else default_configs(target)
+        names = [*own, *(name for name in names if name != AUTO)]
     return tuple(
         resolve_setup(
             name,
@@ -117,7 +126,7 @@ def choose_setups(
             cuda_home=settings.cuda_home,
             cache_dir=Cache(settings.cache_dir).folder if settings.cache else None,
         )
-        for name in dict.fromkeys(names or ([default] if default else default_configs(target)))
+        for name in dict.fromkeys(names)
     )
 
 

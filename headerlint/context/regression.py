@@ -23,7 +23,8 @@ class CompileResult(StrEnum):
 
 def result_of(row: HeaderRow) -> CompileResult | None:
     """How well the row's header compiles; None if it was not compiled."""
-    if row.status is Status.CLEAN:
+    # A header that a macro empties is set aside, and compiles all the same.
+    if row.status is Status.CLEAN or (row.status is Status.EXCLUDED and row.compiles):
         return CompileResult.CLEAN if row.language == "c++" else CompileResult.C_ONLY
     if row.status is Status.FRAGMENT:
         return CompileResult.FRAGMENT

@@ -9,8 +9,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from headerlint.catalog.backends import Backend
+from headerlint.catalog.configs import load_configs
 from headerlint.catalog.profiles import Profile, get_profile
 from headerlint.context import choices
+from headerlint.context.auto import configs_shown
 from headerlint.context.target_context import TargetContext
 from headerlint.cxx.file_queries import Exchange, Memo
 from headerlint.cxx.name_index import NameIndex
@@ -20,7 +22,7 @@ from headerlint.engine.cache.versions import digest, product_version
 from headerlint.inputs import open_target
 from headerlint.model.facts import Extract, Facts, Include
 from headerlint.model.report import ConfigRow, Progress, SourceMap, silent
-from headerlint.model.setup import Setup
+from headerlint.model.setup import Language, Setup
 from headerlint.model.target import Target
 from headerlint.settings import Settings
 
@@ -76,11 +78,27 @@ class Run:
             ConfigRow(
                 name=setup.name,
                 target=setup.triple,
-                arguments=(f"-std={setup.std}", *setup.arguments),
+                arguments=(
+                    f"-std={setup.c_std if setup.language is Language.C else setup.std}",
+                    *setup.arguments,
+                ),
                 stdlib=setup.stdlib,
+                inferred=setup not in self.setups,
             )
-            for setup in self.setups
+            for setup in (*self.setups, *self.inferred_setups)
         )
+
+    @cached_property
+    def inferred_setups(self) -> tuple[Setup, ...]:
+        """The further configs that `--config auto` takes, which differ from those named."""
+        if choices.AUTO not in choices.config_names(self.settings):
+            return ()
+        configs = load_configs(choices.user_configs(self.settings))
+        names = tuple(configs_shown(self.context, configs, self.setups[0]))
+        known = {setup.flags() for setup in self.setups}
+        further = replace(self.settings, configs=names)
+        setups = choices.choose_setups(self.target, self.profile, further) if names else ()
+        return tuple(setup for setup in setups if setup.flags() not in known)
 
     @cached_property
     def context(self) -> TargetContext:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Container, Iterable, Sequence
+from itertools import pairwise
 
 from headerlint.cxx.expansion import parse_definition
 from headerlint.cxx.lexer import Code, Directive, lex
@@ -61,6 +62,12 @@ def opening_guard(text: str) -> Guard | None:
 
 def is_error_directive(line: str) -> bool:
     return re.match(r"\s*#\s*error\b", line) is not None
+
+
+def refuses_cxx(text: str) -> bool:
+    """Whether a test of `__cplusplus` leads straight to an `#error`."""
+    directives = [piece for piece in lex(text) if isinstance(piece, Directive)]
+    return any("__cplusplus" in a.rest and b.name == "error" for a, b in pairwise(directives))
 
 
 def header_name(operand: str) -> tuple[str, bool] | None:

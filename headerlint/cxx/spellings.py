@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
+from headerlint.cxx.branches import with_branches
 from headerlint.cxx.file_queries import whole_word
 from headerlint.cxx.lexer import Code, Directive, empty_literals, lex, strip_comments, tokens
 from headerlint.model.facts import Span
@@ -12,6 +13,7 @@ _MACRO = re.compile(r"\b[A-Z][A-Z0-9_]{2,}\b")
 _STANDARD = re.compile(r"(?<![\w.:])(?<!->)(?:::)?(std::\w+|\w+_t\b|[A-Z]\w+\b|[a-z]\w+(?=\s*\())")
 _IN_STD = re.compile(r"\bnamespace\s+std\b|\b(?:struct|class|bool)\s+(?:::)?std::\w+\s*<")
 _ONLY_CXX = re.compile(r"^\s*(?:namespace|template|class)\b", re.MULTILINE)
+_EMPTY_SCOPES = re.compile(r'(?:(?:inline\s+)?namespace\b[\w\s:]*|extern\s*"C(?:\+\+)?"\s*)\{|[};]')
 _MESSAGE = re.compile(r"\s*#\s*(?:warning|pragma\s+(?:message|GCC\s+warning))\b")
 
 
@@ -45,6 +47,22 @@ def standard_like_names(text: str, skipped: Collection[Span]) -> Iterator[tuple[
             for found in _STANDARD.finditer(code):
                 line, at = line + code.count("\n", at, found.start()), found.start()
                 yield found[1], line
+
+
+def has_declarations(text: str) -> bool:
+    """Whether it has more code than the braces of namespaces and of `extern "C"`."""
+    code = (piece.text for piece in lex(text) if isinstance(piece, Code))
+    return any(_EMPTY_SCOPES.sub("", each).strip() for each in code)
+
+
+def offers_something(text: str) -> bool:
+    """Whether it declares something, defines a macro beside its guard, or chooses an include."""
+    return has_declarations(text) or any(
+        (piece.name == "include" and branch.conditions)
+        or (piece.name == "define" and (branch.conditions or len(piece.rest.split()) > 1))
+        for piece, branch in with_branches(lex(text))
+        if isinstance(piece, Directive)
+    )
 
 
 def weak_names(text: str) -> set[str]:

@@ -7,9 +7,11 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import Self, TypeVar
 
+from headerlint.cxx.audience import Audience, Audiences
+from headerlint.cxx.name_index import NameIndex
 from headerlint.engine.cache import snapshot
 from headerlint.engine.cache.results import Results
 from headerlint.engine.cache.snapshot import Part
@@ -120,7 +122,7 @@ class Engine:
         `sdk_bound` tells from a header's missing includes that it belongs to an absent backend.
         Such a header fails whatever else it holds, so only `--exact` compiles it.
         """
-        in_c = {h: None for h in headers if matches(h, self._options.c_headers)}
+        in_c = {header: None for header in headers if self._is_for_c(header, setup)}
         in_cxx = [header for header in headers if header not in in_c]
         as_cxx = self._record(setup, Language.CXX, in_cxx, extract, sdk_bound, quick)
         outcomes = {h: each for h, each in as_cxx.outcomes.items() if h not in as_cxx.left_out}
@@ -133,7 +135,7 @@ class Engine:
                 check_toolchain(setup, self._workers, self._cache, self._lexed)
             self._sound.add(setup)
         graph = cache(partial(snapshot.graph_of, parts))
-        tried = may_be_c(outcomes, self._target.files, graph)
+        tried = [] if setup.language else may_be_c(outcomes, self._target.files, graph)
         as_c = self._record(setup, Language.C, [*in_c, *tried], extract, sdk_bound)
         chosen = {
             h: o for h, o in as_c.outcomes.items() if h in in_c or better_as_c(o, outcomes[h])
@@ -208,6 +210,15 @@ class Engine:
             contents = [(name, self._digest_of(str(path))) for name, path in files]
             self._tree_digest = digest(contents, linked(str(path) for _, path in files))
         return self._tree_digest
+
+    def _is_for_c(self, header: str, setup: Setup) -> bool:
+        if matches(header, self._options.c_headers):
+            return True
+        return setup.language is Language.C and self._audiences.of(header) is not Audience.CXX
+
+    @cached_property
+    def _audiences(self) -> Audiences:
+        return Audiences(self._target, NameIndex(self._target))
 
     def _record(
         self,

@@ -231,6 +231,18 @@ class ConfigRow:
     arguments: tuple[str, ...]
     """The standard, macros and other flags; no paths of this machine."""
     stdlib: str = ""
+    inferred: bool = False
+    """`--config auto` took it. It has rows only for the headers that it reads differently."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Coverage:
+    """How much of the text of the headers that compile lies in branches that some config took."""
+
+    lines: int
+    compiled: int
+    gains: Mapping[str, int] = field(default_factory=dict)
+    """By untried config, most first: the lines of the branches that ask for it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -316,6 +328,7 @@ class Report:
     """Only the suspects of one pass over all headers were compiled alone."""
     compilers: tuple[CompilerRow, ...] = ()
     modes: tuple[ModeRow, ...] = ()
+    coverage: Coverage | None = None
     surface: tuple[SurfaceRow, ...] = ()
     """The selected headers whose role is not that of an ordinary public header."""
     api: Any = field(default=None, compare=False, repr=False)

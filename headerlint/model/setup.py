@@ -46,6 +46,8 @@ class Setup:
     """`libstdc++` or `libc++`."""
     std: str
     c_std: str = "gnu17"
+    language: Language | None = None
+    """None is C++, and C for a header that only C accepts. C spares the headers for C++ alone."""
     arguments: tuple[str, ...]
     """Macros and flags for both languages, each one word (`-DX=1`), free of paths."""
     search: tuple[SearchDir, ...]
@@ -85,6 +87,20 @@ def newest_standard(standards: Iterable[str | None]) -> str | None:
     """Picks the newest of standards such as `c++17`, which name their years."""
     named = filter(None, standards)
     return max(named, key=lambda std: CXX_YEARS.index(std[-2:]), default=None)
+
+
+def is_older(std: str, other: str) -> bool:
+    """Whether one C++ standard, such as `gnu++11`, came before another."""
+    return CXX_YEARS.index(_year(std)) < CXX_YEARS.index(_year(other))
+
+
+def standard_title(std: str) -> str:
+    """Writes `gnu++1z` as `C++17`."""
+    return f"C++{_year(std)}"
+
+
+def _year(std: str) -> str:
+    return CXX_DRAFTS.get(std[-2:], std[-2:])
 
 
 def macro_name(definition: str) -> str:

@@ -51,6 +51,7 @@ def render_json(report: Report) -> str:
         "compilers": _array(map(asdict, report.compilers)),
         "modes": _array(map(asdict, report.modes)),
         "offers": _array(map(asdict, report.offers)),
+        "coverage": json.dumps(report.coverage and asdict(report.coverage)),
         "surface": _array(
             asdict(row) | {"reason": well_formed(row.reason)} for row in report.surface
         ),

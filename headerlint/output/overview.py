@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from headerlint.catalog.rules import Trait, has_trait
-from headerlint.model.report import Command, Finding, Report, Role, Severity, Status
+from headerlint.model.report import Command, Coverage, Finding, Report, Role, Severity, Status
 from headerlint.model.wording import count, listing
 from headerlint.output.tables import Row, Table, columns
 from headerlint.output.wording import set_aside, unchecked
 
 _NAMED = 4
+_GAINS = 3
 _FOLDERS = 7
 _FEWEST_WORTH_A_TABLE = 20
 _SHARE_OF_A_SUBFOLDER = 0.8
@@ -25,7 +26,28 @@ def answer(report: Report) -> list[tuple[str, str]]:
         lines.append(("Backend leaks", _leaks(report)))
     if as_c := sorted({row.path for row in report.headers if row.language == "c"}):
         lines.append(("Compiled as C", f"{_quoted(as_c)}."))
+    if modes := list(_modes(report)):
+        lines.append(("Also compiled", f"{'; '.join(modes)}."))
+    if (coverage := report.coverage) and coverage.compiled < coverage.lines:
+        lines.append(("Lines compiled", _coverage(coverage)))
     return lines
+
+
+def _modes(report: Report) -> Iterator[str]:
+    for name in dict.fromkeys(row.name for row in report.modes if row.checked):
+        most = max(row.checked for row in report.modes if row.name == name)
+        yield f"{count(most, 'header')} as {name}"
+
+
+def _coverage(coverage: Coverage) -> str:
+    def share(lines: int) -> str:
+        return f"{lines * 1000 // coverage.lines / 10:g}%"
+
+    text = f"{share(coverage.compiled)} of those in the headers that compile."
+    gains = [
+        f"{name} ({count(lines, 'line')})" for name, lines in list(coverage.gains.items())[:_GAINS]
+    ]
+    return f"{text} `--config` would add most with {listing(gains)}." if gains else text
 
 
 def _quoted(paths: Sequence[str]) -> str:

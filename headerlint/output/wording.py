@@ -51,7 +51,9 @@ def scope(finding: Finding, report: Report) -> str:
     limits = [f"as {' or '.join(finding.modes)}"] if finding.modes else []
     if finding.releases and set(report.releases) - set(finding.releases):
         limits.append(f"in {', '.join(finding.releases)}")
-    if finding.configs and {config.name for config in report.configs} - set(finding.configs):
+    # An inferred config is searched only for faults of its own.
+    named = {config.name for config in report.configs if not config.inferred}
+    if finding.configs and named - set(finding.configs):
         limits.append(f"under {', '.join(finding.configs)}")
     if finding.compilers:
         limits.append(f"with {', '.join(finding.compilers)}")

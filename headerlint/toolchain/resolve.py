@@ -13,6 +13,7 @@ from headerlint.model.globs import matches
 from headerlint.model.setup import (
     CXX_DRAFTS,
     CXX_YEARS,
+    Language,
     Origin,
     SearchDir,
     Setup,
@@ -66,7 +67,8 @@ def resolve_setup(
     library = _declared(name, target, profile, platform, absent)
     options = Config(name=name, defines=tuple(defines), undefines=tuple(undefines))
     config = overlay(overlay(library, config), options)
-    cxx_std, c_std = _standards(std, config.std or _DEFAULT_STD)
+    asked = std or config.std
+    cxx_std, c_std = _standards(asked, library.std or _DEFAULT_STD)
     cxx_name, cxx_dirs, cxx_arguments = _cxx_library(stdlib or config.stdlib, platform, libclang)
     added = filter(Path.is_dir, (root / folder for folder in config.roots for root in target.roots))
     roots = own_architecture_first(dict.fromkeys([*target.roots, *added]), platform)
@@ -90,6 +92,7 @@ def resolve_setup(
         stdlib=cxx_name,
         std=cxx_std,
         c_std=c_std,
+        language=Language.C if asked in _C_STANDARDS else None,
         arguments=(
             *platform.system.arguments,
             *cxx_arguments,

@@ -27,7 +27,8 @@ def run_rules(contexts: Iterable[RuleContext], enabled: Collection[str]) -> Rule
     """Runs the enabled rules in each context, and makes findings of their evidence."""
     results = RuleResults()
     for context in contexts:
-        results.findings += triage(run_checks(context, enabled), context.configs)
+        findings = triage(run_checks(context, enabled), context.configs)
+        results.findings += (replace(finding, modes=context.modes) for finding in findings)
         results.notices += context.notices
         results.ran |= context.ran
     results.notices = list(dict.fromkeys(results.notices))

@@ -114,6 +114,19 @@ class IncludeCauses:
                 causes.append(replace(cause, subject=glob, at=each[0].at, members=members))
         return sorted(causes, key=lambda cause: cause.at)
 
+    def _not_in_dialect(self, written: str, c_form: str, at: Position) -> Cause:
+        """Explains a header of the C++ library that is not found, as it never is in C."""
+        is_wrapper = c_form != written
+        return Cause(
+            rule=CompileRule.COMPILE_ERROR,
+            subject=written,
+            at=at,
+            message=f"includes `<{written}>`, which only a C++ library has",
+            help=f"Include `<{c_form}>` instead."
+            if is_wrapper
+            else "Put the include and its uses under a test of `__cplusplus`.",
+        )
+
     def _explain(self, include: Include, family: str = "") -> Cause:
         """Explains one include. A `family`, such as "12 files `ops/*.h`", stands for it."""
         written, at = include.written, self.position(include)
@@ -125,6 +138,9 @@ class IncludeCauses:
                 message=f"`{written}` is found only where file names ignore case, as on Windows",
                 help=f"Write `{spelling}`.",
             )
+        standard = load_standard_names()
+        if standard.has_header(written) and "." not in written:
+            return self._not_in_dialect(written, standard.c_form(written), at)
         start = f"includes {family}, which are" if family else f"includes `{written}`, which is"
         if root := self._further_root(include):
             return Cause(

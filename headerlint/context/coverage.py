@@ -1,0 +1,67 @@
+"""What of the headers' text no config compiled: whole headers, and branches."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from headerlint.context.auto import shows
+from headerlint.cxx.name_index import NameIndex
+from headerlint.cxx.questions import questions_in
+from headerlint.cxx.spellings import has_declarations, offers_something
+from headerlint.model.facts import Facts, Span
+from headerlint.model.report import Coverage, HeaderRow, Status
+
+
+def outermost(spans: Collection[Span]) -> Iterator[Span]:
+    """Yields the branches that lie in none of the others, in order."""
+    end = 0
+    for span in sorted(spans):
+        if span.first > end and span.size:
+            end = span.last
+            yield span
+
+
+def coverage_of(
+    records: Sequence[Facts], names: NameIndex, signs: Mapping[str, tuple[str, ...]]
+) -> Coverage:
+    """Counts the lines of the headers that compile. `signs` are those of the untried configs."""
+    headers = {h for facts in records for h, each in facts.outcomes.items() if each.compiles}
+    lines, skipped = 0, 0
+    gains: Counter[str] = Counter()
+    for header in headers:
+        text = names.text(header)
+        lines += text.count("\n") + (text[-1:] not in ("", "\n"))
+        graphs = (f.graph for f in records if _compiles_with(f, header))
+        unread = frozenset.intersection(*(g.skipped.get(header, frozenset()) for g in graphs))
+        for span in outermost(unread):
+            skipped += span.size
+            asked = questions_in(span.condition)
+            gains.update({name: span.size for name in signs if shows(asked, signs[name])})
+    ranked = sorted(gains.items(), key=lambda gain: (-gain[1], gain[0]))
+    return Coverage(lines=lines, compiled=lines - skipped, gains=dict(ranked))
+
+
+def _compiles_with(facts: Facts, header: str) -> bool:
+    outcome = facts.outcomes.get(header)
+    return bool(outcome and outcome.compiles)
+
+
+def with_emptied(row: HeaderRow, facts: Facts, names: NameIndex) -> HeaderRow:
+    """The row of a clean header, set aside if all of its code is in branches that are skipped."""
+    spans = list(outermost(facts.graph.skipped.get(row.path, ())))
+    if row.status is not Status.CLEAN or not spans:
+        return row
+    lines = names.code(row.path)
+    kept = list(lines)
+    for span in spans:
+        kept[span.first - 1 : span.last] = [""] * span.size
+    if offers_something("\n".join(kept)):
+        return row
+    code = [s for s in spans if has_declarations("\n".join(lines[s.first - 1 : s.last]))]
+    if not code:
+        return row
+    condition = max(code, key=lambda span: span.size).condition
+    asked = sorted(questions_in(condition))
+    is_one_macro = len(asked) == 1 and condition in (asked[0], f"defined({asked[0]})")
+    reason = f"empty without `{asked[0]}`" if is_one_macro else f"empty unless `{condition}`"
+    return replace(row, status=Status.EXCLUDED, reason=reason, checked=False)
