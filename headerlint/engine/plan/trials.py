@@ -16,7 +16,6 @@ from headerlint.engine.plan.orders import Pairs, Pieces, Placed
 from headerlint.engine.plan.planner import Holders
 from headerlint.engine.scan.scan import Scan
 from headerlint.engine.scan.scanner import Visit
-from headerlint.engine.scan.sources import Source
 from headerlint.model.bits import members, without
 
 
