@@ -17,6 +17,7 @@ _DECORATION = re.compile(r"^(?:-l|lib)|-(?:dev|devel|headers|static)$")
 @dataclass(frozen=True, kw_only=True)
 class _Known:
     families: frozenset[str]
+    runtimes: tuple[str, ...]
     headers: Mapping[str, tuple[str, ...]]
 
 
@@ -52,6 +53,11 @@ def claimed_part(package: str, written: str) -> str | None:
         return "/".join(parts[:2])
     starts = ("/".join(parts[:end]) for end in range(1, len(parts) + 1))
     return next((start for start in starts if matches(start, globs)), None)
+
+
+def is_runtime(package: str) -> bool:
+    """Whether the package is part of a compiler's run time, which no library's files lie in."""
+    return any(fnmatchcase(package, glob) for glob in _known().runtimes)
 
 
 def project_name(package: str) -> str:

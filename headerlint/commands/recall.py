@@ -87,6 +87,7 @@ def _request(run: Run) -> object:
     ]
     return (
         _without_place(target),
+        [[os.path.relpath(f, target.folder) for f in each.folders] for each in target.entrances],
         [(each.name, _without_place(each)) for each in target.supplied],
         (run.headers, run.excluded, sorted(run.rules), run.profile, run.backends, setups),
         (settings.exact, settings.link, settings.max_symbol_versions),
@@ -106,6 +107,7 @@ def _without_place(target: Target) -> Target:
         files={},
         libraries={},
         supplied=(),
+        entrances=tuple(replace(each, folders=()) for each in target.entrances),
         temporary=False,
     )
 

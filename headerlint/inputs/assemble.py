@@ -2,19 +2,22 @@
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from headerlint.catalog.profiles import detect_profile, get_profile
 from headerlint.errors import TargetError
 from headerlint.inputs import declared
+from headerlint.inputs.distributions import is_one_part
 from headerlint.inputs.headers import Collected, collect, notice_about
 from headerlint.inputs.inference import inner_roots
+from headerlint.inputs.installation import Installation
 from headerlint.inputs.kinds import is_library
 from headerlint.inputs.layout import chosen_roots, find_layout, implied_roots
 from headerlint.inputs.package_faults import package_faults
+from headerlint.inputs.prefixes import prefix_around
 from headerlint.inputs.shipment import Shipment
 from headerlint.model.report import Place
-from headerlint.model.setup import newest_standard
 from headerlint.model.target import Target
 
 _ARCHIVES = (".whl", ".zip", ".tar.gz", ".deb", ".conda")
@@ -39,7 +42,9 @@ def assemble(
         roots = chosen_roots(shipment, root_names)
         outside: list[str] = []
     else:
-        roots, outside = find_layout(shipment, declared.folders_within(usage, [folder]), scratch)
+        roots, outside = find_layout(
+            shipment, declared.folders_within(usage, shipment, [folder]), scratch
+        )
     found = collect(roots)
     if not found.headers:
         raise _no_headers(shipment, found)
@@ -59,7 +64,7 @@ def assemble(
     inner = [root / name for root in outer for name in profile.roots if (root / name).is_dir()]
     inferred: list[str] = []
     if not root_names:
-        inner += declared.folders_within(usage, outer)
+        inner += declared.folders_within(usage, shipment, outer)
         inner += implied_roots([*outer, *inner])
         inferred = [] if profile.detect else _inferred(first.path, inner, found)
         inner += map(first.path.joinpath, inferred)
@@ -67,12 +72,18 @@ def assemble(
     # The package files of a source tree or a build tree work only once they are installed.
     is_installed = shipment.distribution or _SOURCE_MARKS.isdisjoint(shipment.files)
     faults = None
-    if build_files and is_installed and not beside:
+    installed = shipment
+    if beside:
+        prefix = prefix_around(folder)
+        is_installed = not any(os.path.exists(prefix / mark) for mark in _SOURCE_MARKS)
+        installed = replace(shipment, split=is_one_part(prefix))
+    if build_files and is_installed:
         main = [first.path / name for name in inferred if _holds_most(name, found.headers)]
-        faults = tuple(package_faults(usage, shipment, main))
+        faults = tuple(package_faults(usage, Installation(installed), main))
 
     notices = found.notices + notice_about(shipment.invalid_requirements, _INVALID)
     notices += notice_about([name for name in inferred if not name[-1].isdigit()], _INFERRED)
+    notices += declared.notices_of(usage, shipment) if is_installed else []
     # For a library with a profile, headers outside the roots are known not to be for users.
     if outside and not profile.detect:
         # An include folder may be made of links to the sources.
@@ -92,8 +103,9 @@ def assemble(
         kind=shipment.kind,
         dependencies=declared.dependencies_of(usage, shipment),
         package_files=tuple(map(shipment.relative, usage.package_files)),
-        entrances=declared.entrances_of(usage, shipment),
+        entrances=declared.entrances_of(usage, shipment, [*outer, *inner]),
         package_faults=faults,
+        installed=shipment.installed,
         built_for=shipment.built_for,
         platform_tags=shipment.platform_tags,
         requires=tuple(sorted(need.name for need in shipment.dependencies if shipment.site)),
@@ -102,9 +114,8 @@ def assemble(
             macro: Place(shipment.relative(file), line)
             for macro, (file, line) in usage.places.items()
         },
-        options=tuple(dict.fromkeys(usage.options)),
-        std=newest_standard(usage.standards)
-        or next((clue.std for clue in clues if clue.std), None),
+        options=declared.options_of(usage, shipment, [*outer, *inner]),
+        std=usage.std or next((clue.std for clue in clues if clue.std), None),
         profile=profile.name if profile.detect else None,
         aliases=found.aliases,
         line_offset=sum(clue.line_offset for clue in clues),

@@ -3,20 +3,25 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 
 from headerlint.catalog.dependencies import project_name
 from headerlint.catalog.profiles import Clue, Profile
 from headerlint.inputs.cmake import read_cmake
-from headerlint.inputs.kinds import is_build_file, is_library
+from headerlint.inputs.headers import notice_about
+from headerlint.inputs.installation import Installation
+from headerlint.inputs.kinds import is_build_file, is_library, library_stem
 from headerlint.inputs.pkgconfig import read_pkgconfig
-from headerlint.inputs.prefixes import package_files_of, prefix_around, relocate
+from headerlint.inputs.prefixes import package_files_of, prefix_around
 from headerlint.inputs.shipment import Shipment
-from headerlint.inputs.usage import Usage
+from headerlint.inputs.usage import Flags, Reference, Usage
 from headerlint.model.files import read_text
-from headerlint.model.report import Place
+from headerlint.model.report import Notice, Place
 from headerlint.model.setup import newest_standard
-from headerlint.model.target import Dependency, Entrance, Tool
+from headerlint.model.target import Dependency, Entrance
+
+_PARTLY_READ = "These package files were not fully read, so a flag or a fault may be missed"
 
 
 def build_files_in(shipment: Shipment) -> list[Path]:
@@ -41,25 +46,47 @@ def _first_word(name: str) -> str:
 
 
 def read_usage(files: Sequence[Path], shipment: Shipment) -> Usage:
-    usage = Usage()
-    read_cmake([file for file in files if file.suffix == ".cmake"], _system_of(shipment), usage)
-    for file in files:
-        if file.suffix == ".pc":
-            read_pkgconfig(file, usage)
+    usage, installation = Usage(), Installation(shipment)
+    texts = {file: read_text(file) for file in files if os.access(file, os.R_OK)}
+    usage.unreadable += (file for file in files if file not in texts)
+    for suffix, read in ((".cmake", read_cmake), (".pc", read_pkgconfig)):
+        read({f: text for f, text in texts.items() if f.suffix == suffix}, installation, usage)
     return usage
 
 
-def folders_within(usage: Usage, parents: Sequence[Path]) -> list[Path]:
+def folders_within(usage: Usage, shipment: Shipment, parents: Sequence[Path]) -> list[Path]:
     """The declared include folders that exist inside one of `parents`."""
-    folders = dict.fromkeys(relocate(*named) for named in dict.fromkeys(usage.folders))
+    folders = Installation(shipment).folders(usage.folders)
     return [f for f in folders if any(p in f.parents for p in parents) and os.path.isdir(f)]
+
+
+def options_of(flags: Flags, shipment: Shipment, roots: Sequence[Path]) -> tuple[str, ...]:
+    """The options that users compile with. Only a header under `roots` is ever forced in."""
+    forced = []
+    for reference in flags.forced:
+        path = Installation(shipment).locate(reference.written, reference.line[0])
+        places = ((root, Path(os.path.normpath(root / path))) for root in roots)
+        inside = (file.relative_to(r) for r, file in places if r in file.parents and file.is_file())
+        forced += [f"--include={header.as_posix()}" for header in islice(inside, 1)]
+    return tuple(dict.fromkeys([*flags.options, *forced]))
+
+
+def notices_of(usage: Usage, shipment: Shipment) -> list[Notice]:
+    """Says which package files could not be read, or not to their end."""
+    closed = list(map(shipment.relative, usage.unreadable))
+    partly = [
+        f"{shipment.relative(file)} from line {at} ({why})" for (file, at), why in usage.unread
+    ]
+    return [
+        *notice_about(closed, "These package files cannot be read", incomplete=True),
+        *notice_about(list(dict.fromkeys(partly)), _PARTLY_READ),
+    ]
 
 
 def dependencies_of(usage: Usage, shipment: Shipment) -> tuple[Dependency, ...]:
     """What its metadata and its package files ask for, less what it ships itself."""
     own = {name.lower() for name in usage.provides}
-    libraries = (path.rpartition("/")[2] for path in shipment.files if is_library(path))
-    own |= {"-l" + re.sub(r"^lib|\.(?:so|a|dylib|lib)\b.*", "", name).lower() for name in libraries}
+    own |= {f"-l{library_stem(path).lower()}" for path in shipment.files if is_library(path)}
     found = [
         Dependency(name=name, place=Place(shipment.relative(file), line), private=name[0] == "-")
         for name, (file, line) in usage.needs.items()
@@ -68,24 +95,29 @@ def dependencies_of(usage: Usage, shipment: Shipment) -> tuple[Dependency, ...]:
     return (*found, *shipment.dependencies)
 
 
-def entrances_of(usage: Usage, shipment: Shipment) -> tuple[Entrance, ...]:
+def entrances_of(usage: Usage, shipment: Shipment, roots: Sequence[Path]) -> tuple[Entrance, ...]:
+    installation = Installation(shipment)
+
+    def library(reference: Reference) -> str:
+        written, file = reference.written, reference.line[0]
+        path = installation.locate(written, file)
+        return shipment.relative(path) if installation.is_inside(path, file) else written
+
     return tuple(
         Entrance(
-            tool=Tool.PKG_CONFIG if file.suffix == ".pc" else Tool.CMAKE,
-            name=name,
-            package=package,
-            place=Place(shipment.relative(file), line),
-            folders=tuple(dict.fromkeys(relocate(*named) for named in own.folders)),
-            defines=tuple(own.defines.values()),
-            options=tuple(dict.fromkeys(own.options)),
-            libraries=tuple(
-                each if each[0] == "-" else shipment.relative(relocate(each, file))
-                for each in own.libraries
-            ),
-            requires=tuple(need for need in own.needs if need[0] != "-"),
-            std=newest_standard([*own.standards, *own.minimums]),
+            tool=way.tool,
+            name=way.name,
+            package=way.package,
+            place=Place(shipment.relative(way.line[0]), way.line[1]),
+            folders=tuple(installation.folders(way.flags.folders)),
+            defines=tuple(way.flags.defines.values()),
+            options=options_of(way.flags, shipment, roots),
+            libraries=tuple(dict.fromkeys(map(library, way.flags.libraries))),
+            requires=tuple(dict.fromkeys(way.flags.requires)),
+            std=newest_standard([*way.flags.standards, *way.flags.minimums]),
+            is_main=way.is_main,
         )
-        for name, package, (file, line), own in usage.entrances
+        for way in usage.ways
     )
 
 
@@ -95,14 +127,3 @@ def clues_found(profile: Profile, files: Mapping[str, Path]) -> list[Clue]:
         for clue in profile.clues
         if clue.file in files and re.search(clue.holds, read_text(files[clue.file]))
     ]
-
-
-def _system_of(shipment: Shipment) -> str:
-    """CMake's name for the system that the library was built for."""
-    tags = [*shipment.platform_tags, *filter(None, [shipment.built_for])]
-    marks = tags or [path for path in shipment.files if is_library(path)]
-    if any(mark.startswith(("win_", "win32")) or mark.endswith(".dll") for mark in marks):
-        return "Windows"
-    if any(mark.startswith("macosx") or mark.endswith(".dylib") for mark in marks):
-        return "Darwin"
-    return "Linux"

@@ -1,8 +1,10 @@
 """What the metadata of a Debian package, a conda package or a conda environment says."""
 
 import json
+import os
 import re
 from dataclasses import replace
+from pathlib import Path
 
 from headerlint.errors import TargetError
 from headerlint.inputs.shipment import Shipment
@@ -12,6 +14,7 @@ from headerlint.model.target import Dependency
 
 _CONTROL = "DEBIAN/control"
 _INDEX = "info/index.json"
+_PATHS = "info/paths.json"
 _RECORD = re.compile(r"conda-meta/[^/]+\.json")
 _CHANGELOG = re.compile(r"(?:usr/)?share/doc/[^/]+/changelog\.Debian")
 _NAME = re.compile(r"\s*([\w.+-]+)")
@@ -25,11 +28,29 @@ def with_distribution(shipment: Shipment) -> Shipment:
         return _with_control(shipment)
     if _INDEX in shipment.files:
         files = tuple(path for path in shipment.files if not path.startswith("info/"))
-        return _with_records(replace(shipment, files=files), [_INDEX])
+        package = replace(shipment, files=files, placeholders=_placeholders(shipment))
+        return _with_records(package, [_INDEX])
     if records := list(filter(_RECORD.fullmatch, shipment.files)):
         return _with_records(shipment, records)
     # Debian packages that were unpacked by hand have lost their metadata.
     return replace(shipment, split=any(map(_CHANGELOG.match, shipment.files)))
+
+
+def is_one_part(prefix: Path) -> bool:
+    """Whether the prefix came from a package manager's package, whose others may be absent."""
+    marks = (prefix / _INDEX, prefix.parent / _CONTROL)
+    return any(map(os.path.exists, marks)) or any(prefix.glob("share/doc/*/changelog.Debian*"))
+
+
+def _placeholders(shipment: Shipment) -> tuple[str, ...]:
+    if _PATHS not in shipment.files:
+        return ()
+    try:
+        entries = json.loads(read_text(shipment.folder / _PATHS))["paths"]
+        named = {(each.get("prefix_placeholder") or "").replace("\\", "/") for each in entries}
+    except (ValueError, LookupError, AttributeError, TypeError, RecursionError) as error:
+        raise TargetError(f"{_PATHS} of {shipment.name} is no conda record: {error}.") from error
+    return tuple(sorted(named - {""}))
 
 
 def _with_control(shipment: Shipment) -> Shipment:
@@ -48,6 +69,8 @@ def _with_control(shipment: Shipment) -> Shipment:
         ),
         built_for="" if machine == "all" else f"linux_{_MACHINES.get(machine, machine)}",
         split=bool(_PINNED.search(listed)),
+        package=str(fields.get("Package", "")).strip(),
+        is_rooted=True,
     )
 
 
@@ -67,6 +90,8 @@ def _with_records(shipment: Shipment, paths: list[str]) -> Shipment:
             system, _, machine = record.get("subdir", "").partition("-")
         except (ValueError, AttributeError, TypeError, RecursionError) as error:
             raise TargetError(f"{path} of {shipment.name} is no conda record: {error}.") from error
+        if path == _INDEX:
+            shipment = replace(shipment, package=str(record.get("name", "")))
         if system in _CONDA_SYSTEMS and path == _INDEX:
             built_for = f"{_CONDA_SYSTEMS[system]}_{_MACHINES.get(machine, machine)}"
     absent: dict[str, Dependency] = {}

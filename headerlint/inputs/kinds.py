@@ -42,6 +42,11 @@ def is_library(path: str) -> bool:
     return has_library_suffix(path) and not is_hidden(path)
 
 
+def library_stem(path: str) -> str:
+    """The `NAME` of the `-lNAME` that stands for a library's file."""
+    return re.sub(r"^lib|\.(?:so|a|dylib|tbd|dll|lib)\b.*", "", path.rpartition("/")[2])
+
+
 def is_build_file(path: str) -> bool:
     return _suffix(path) in ("cmake", "pc") and not is_hidden(path)
 

@@ -19,6 +19,7 @@ MAX_RATIO = 200
 """The limit on unpacked over packed size. It applies above `MAX_HEADER_BYTES` only."""
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:")
+_CONDA_RECORDS = ("info/index.json", "info/paths.json")
 _CHUNK = 1 << 20
 _FIRST_CHUNK = 1 << 14
 
@@ -66,7 +67,7 @@ class Unpacker:
     def wants(self, name: str) -> bool:
         if is_library(name):
             return self._libraries
-        is_metadata = name == "info/index.json" or name.endswith("/__init__.py")
+        is_metadata = name in _CONDA_RECORDS or name.endswith("/__init__.py")
         return is_includable(name) or is_build_file(name) or is_metadata
 
     def write(self, name: str, content: IO[bytes]) -> None:

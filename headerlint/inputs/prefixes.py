@@ -8,8 +8,6 @@ from headerlint.model.target import MULTIARCH, TargetKind
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:[/\\]")
 _STANDARD_FOLDER = re.compile(r"lib(?:32|64)?|share")
-# conda writes the environment's path over these when it installs a package.
-_PLACEHOLDER = re.compile(r".*(?:_placehold[^/]*|anaconda1anaconda2anaconda3)/")
 _PACKAGE_FOLDERS = (
     *("cmake", "lib*/cmake/*", "lib/*/cmake/*", "share/cmake/*", "share/*/cmake", "share/*"),
     *("lib*/*/cmake", "lib*/pkgconfig", "lib/*/pkgconfig", "share/pkgconfig"),
@@ -54,17 +52,3 @@ def package_files_of(prefix: Path) -> list[Path]:
     patterns = (f"{f}/*.{'pc' if f.endswith('pkgconfig') else 'cmake'}" for f in _PACKAGE_FOLDERS)
     found = {file for pattern in patterns for file in prefix.glob(pattern)}
     return sorted(file for file in found if not file.name.startswith("."))
-
-
-def relocate(written: str, package_file: Path) -> Path:
-    """Where a path that a package file names is now, if the package is not installed yet."""
-    if placeholder := _PLACEHOLDER.match(written):
-        return Path(os.path.normpath(prefix_of(package_file) / written[placeholder.end() :]))
-    path = Path(os.path.normpath(written))
-    prefix = prefix_of(package_file)
-    if written.startswith("/") and not path.is_relative_to(prefix):
-        # A staged or unpacked tree ends in its install prefix, as `stage/opt/acme` does.
-        for start in range(1, len(prefix.parts)):
-            if path.parts[1:][: len(prefix.parts) - start] == prefix.parts[start:]:
-                return Path(*prefix.parts[:start], *path.parts[1:])
-    return path

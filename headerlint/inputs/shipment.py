@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from headerlint.inputs.prefixes import kind_of_prefix, prefix_around
-from headerlint.model.target import Dependency, TargetKind
+from headerlint.model.target import Dependency, Installed, TargetKind
 
 _TOOL_FOLDERS = frozenset(
     {".git", ".hg", ".svn", ".tox", ".nox", ".venv", ".cache", "__pycache__", "__MACOSX"}
@@ -39,6 +39,20 @@ class Shipment:
     """One build was split into several packages, and the others may be absent."""
     temporary: bool = False
     unreadable: tuple[str, ...] = ()
+    dangling: tuple[str, ...] = ()
+    """Links that lead nowhere, as into another package."""
+    package: str = ""
+    is_rooted: bool = False
+    placeholders: tuple[str, ...] = ()
+
+    @property
+    def installed(self) -> Installed:
+        return Installed(
+            package=self.package,
+            is_rooted=self.is_rooted,
+            placeholders=self.placeholders,
+            omitted=self.omitted,
+        )
 
     @property
     def kind(self) -> TargetKind:
@@ -71,6 +85,7 @@ def list_folder(folder: Path, name: str) -> Shipment:
         files=tuple(listing.files),
         place=folder.as_posix(),
         unreadable=tuple(listing.unreadable),
+        dangling=tuple(listing.broken),
     )
 
 

@@ -16,7 +16,6 @@ from headerlint.inputs.layout import implied_roots
 from headerlint.inputs.prefixes import multiarch_folders, package_files_of, prefix_around
 from headerlint.inputs.shipment import Shipment
 from headerlint.inputs.wheels import with_metadata
-from headerlint.model.setup import newest_standard
 from headerlint.model.target import Target
 
 _PACKAGE_FILE = re.compile(r"(.+)\.pc|(.+?)(?:-c|C)onfig\.cmake")
@@ -88,6 +87,7 @@ class Suppliers:
             headers=(),
             libraries={path: shipment.folder / path for path in paths},
             kind=shipment.kind,
+            installed=shipment.installed,
             temporary=shipment.temporary,
         )
 
@@ -116,7 +116,7 @@ class Suppliers:
             files += more
             usage = declared.read_usage(files, shipment)
             names = [*needs, *(name for name in usage.needs if not name.startswith("-"))]
-        roots = [include, *declared.folders_within(usage, [folder])]
+        roots = [include, *declared.folders_within(usage, shipment, [folder])]
         return replace(
             self._without_headers(shipment),
             roots=tuple(dict.fromkeys([*roots, *implied_roots(roots)])),
@@ -124,7 +124,7 @@ class Suppliers:
             limited_to=() if prefix.is_given else tuple(dict.fromkeys(names)),
             defines=tuple(usage.defines.values()),
             options=tuple(dict.fromkeys(usage.options)),
-            std=newest_standard(usage.standards),
+            std=usage.std,
         )
 
 

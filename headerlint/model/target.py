@@ -10,6 +10,8 @@ from headerlint.model.report import Notice, Place
 
 MULTIARCH = re.compile(r"(\w+)-linux-(?:gnu|musl)\w*")
 """The name of a folder that holds one architecture's files, with that architecture."""
+VARIANT = re.compile(r"static|header[-_]?only", re.IGNORECASE)
+"""In the name of a module or a CMake target: it is another build of the usual one."""
 
 
 class TargetKind(StrEnum):
@@ -73,6 +75,8 @@ class Entrance:
     """The modules or targets of other packages that it brings along."""
     std: str | None = None
     """The standard that its users need at least, such as `c++11` or `gnu++20`."""
+    is_main: bool = True
+    """Whether it is the package's usual way in: no static twin, and no further component."""
 
 
 class Flaw(StrEnum):
@@ -82,7 +86,33 @@ class Flaw(StrEnum):
     BUILD_MACHINE = "build-machine"
     UNDEFINED = "undefined"
     OMITTED = "omitted"
-    """The headers need this include folder, and no package file names it."""
+    """Users need this folder, and no package file names it."""
+    SYNTAX = "syntax"
+    TEMPLATE = "template"
+    """An `@NAME@` that the build did not replace."""
+    UNKNOWN_COMMAND = "unknown-command"
+    MISSING_FIELD = "missing-field"
+    RELATIVE = "relative"
+    NO_FILE = "no-file"
+    """An imported library has no location."""
+    NO_FOLDER = "no-folder"
+    EMPTY = "empty"
+    NO_TARGET = "no-target"
+    """A variable names a target without its namespace."""
+    MISSPELT = "misspelt"
+
+
+class Doubt(StrEnum):
+    """Why users' builds may work in spite of a flaw."""
+
+    AWAITS_DEPENDENCY = "awaits-dependency"
+    """The file is of a kind that a declared package, which was not supplied, usually brings."""
+    DEPENDENCY_MAY_BRING = "dependency-may-bring"
+    """Such a package could bring it, though the file looks like this package's own."""
+    DEPENDENCY_MAY_DEFINE = "dependency-may-define"
+    MAY_BE_ANOTHERS = "may-be-anothers"
+    FOLDER_IS_SKIPPED = "folder-is-skipped"
+    ONLY_VERSION = "only-version"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,8 +124,25 @@ class PackageFault:
     """What it is to a user's build, such as `include folder`."""
     only_for: str = ""
     """The CMake target whose users meet it, if those of the package's main target do not."""
+    meant: str = ""
+    """What the package has under a like name."""
+    doubt: Doubt | None = None
     place: Place
     source: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Installed:
+    """How a package manager would install the target."""
+
+    package: str = ""
+    """Its name as a Debian or conda package."""
+    is_rooted: bool = False
+    """The target's folder becomes `/`."""
+    placeholders: tuple[str, ...] = ()
+    """The paths in its files over which conda writes the environment's."""
+    omitted: frozenset[str] = field(default=frozenset(), repr=False)
+    """The members of its archive that were not unpacked."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,6 +172,7 @@ class Target:
     entrances: tuple[Entrance, ...] = ()
     package_faults: tuple[PackageFault, ...] | None = None
     """None if it ships no CMake or pkg-config file."""
+    installed: Installed = Installed()
     built_for: str = ""
     """The platform of a Debian or conda package, in the form of a wheel's tag."""
     platform_tags: tuple[str, ...] = ()
