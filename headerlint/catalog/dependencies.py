@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
 
+from headerlint.catalog.platforms import is_base_package
 from headerlint.catalog.tables import read_data
 from headerlint.model.globs import matches
 from headerlint.model.target import Dependency, Target
@@ -38,6 +39,17 @@ def missing_dependency(target: Target, written: str) -> Dependency | None:
         if part and not any(_has(each, part) for each in at_hand):
             return dependency
     return None
+
+
+def unsupplied_headers_package(target: Target) -> str:
+    """A package of headers that would be installed with the target, and is not at hand."""
+    for dependency in target.dependencies:
+        name = dependency.name
+        if dependency.is_package_managers and name.endswith(("-dev", "-devel")):
+            entries = (e.name for each in target.supplied for r in each.roots for e in r.glob("*"))
+            if not is_base_package(name) and not any(claimed_part(name, e) for e in entries):
+                return name
+    return ""
 
 
 def claimed_part(package: str, written: str) -> str | None:

@@ -66,6 +66,7 @@ def _judge(run: Run, with_releases: bool = False) -> Judgement:
     # Imported here, so that a run whose judgement is recalled loads none of it.
     from headerlint.checks.compile.compilers import compiler_contexts, fit_compilers
     from headerlint.checks.compile.context import config_contexts, record_run
+    from headerlint.checks.compile.coverage import shortfall
     from headerlint.checks.link.shipped import named_files
     from headerlint.checks.modes.promised import check_language, coverage, mode_contexts
     from headerlint.checks.registry import needed_extracts
@@ -97,6 +98,7 @@ def _judge(run: Run, with_releases: bool = False) -> Judgement:
     shown = [row for config in configs for row in config.verdicts.roles]
     surface = {row.path: row for row in (*run.context.surface.rows(run.headers), *shown)}
     notices = [notice for config in configs for notice in config.verdicts.notices]
+    notices += shortfall(run, rows)
     compilers = compiler_contexts(configs, invocations)
     real = run_rules(compilers, run.rules)
     return Judgement(

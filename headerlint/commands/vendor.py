@@ -37,7 +37,7 @@ from headerlint.model.report import Command, Offer, Progress, Report, silent
 from headerlint.output.json import read_report
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
-from headerlint.triage.backend_sources import without_own_backends
+from headerlint.triage.backend_sources import by_own_sources
 from headerlint.triage.identity import across_releases, merge
 from headerlint.triage.stage import run_rules
 
@@ -167,11 +167,11 @@ def _judge(includes: IncludesContext, older: OlderRelease | None, compile_source
     # Every rule runs: the finding of a disabled one still explains an error of `--compile`.
     first = run_rules([includes], load_rules())
     found = (*harmless_findings(includes), *first.findings)
-    findings, excused = without_own_backends(found, includes.sources)
+    findings = [by_own_sources(finding, includes.sources) for finding in found]
     contexts: list[RuleContext] = [UnitsContext(includes, findings)] if compile_sources else []
     contexts += [older.against(includes)] if older else []
     second = run_rules(contexts, load_rules())
-    notices = (*includes.library.notices, *excused, *first.notices, *second.notices)
+    notices = (*includes.library.notices, *first.notices, *second.notices)
     return replace(includes.library, findings=(*findings, *second.findings), notices=notices)
 
 

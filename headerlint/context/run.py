@@ -107,6 +107,7 @@ class Run:
             profile=self.profile,
             backends=self.backends,
             names=NameIndex(self.target, self.memos),
+            is_config_named=bool(self.settings.configs),
         )
 
     @cached_property

@@ -35,6 +35,8 @@ class TargetContext:
     """With the user's settings laid over it."""
     backends: Mapping[str, Backend]
     names: NameIndex
+    is_config_named: bool = False
+    """The user chose the configs, and so says which backends their users lack."""
 
     def related(self, path: str, line: int, message: str) -> Related:
         """A secondary location of a finding, with that line's text."""

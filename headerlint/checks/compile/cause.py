@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
 from headerlint.catalog.backends import Backend
 from headerlint.context.surface import Sign
@@ -20,6 +20,26 @@ class CompileRule(StrEnum):
     INCLUDE_CASE = "include-case"
     NOT_SELF_CONTAINED = "not-self-contained"
     COMPILE_ERROR = "compile-error"
+
+
+class PartSign(Enum):
+    """What shows that a header is meant to be included through another, the guesses first."""
+
+    NAME = auto()
+    WORDING = auto()
+    MID_FILE = auto()
+    LIKE_SIBLINGS = auto()
+    PRELUDE = auto()
+    LISTED = auto()
+    PRIVATE = auto()
+    NAMES_INCLUDER = auto()
+    PREPARED = auto()
+    INSIDE = auto()
+    STAMPED = auto()
+
+    @property
+    def is_proof(self) -> bool:
+        return self.value >= PartSign.LISTED.value
 
 
 ERROR_DIRECTIVE = "#error"
@@ -47,6 +67,10 @@ class Cause:
     """An include above it that was not found, and whose file might declare the name."""
     is_dependency: bool = False
     """The missing file is of a library that users are told to install."""
+    package: str = ""
+    """The declared package that brings the missing file, or that may."""
+    is_unlisted: bool = False
+    """The list of dependencies, which might name the missing file's, is not in the target."""
     refusal: str = ""
     """The text of the `#error`, if it is one."""
     needs_reproducing: bool = False
@@ -83,6 +107,10 @@ class Verdict:
     """What shows that the library's ordinary users never meet its failure."""
     awaits: tuple[str, ...] = ()
     """The declared dependencies that it needs and that were not supplied."""
+    guess: PartSign | None = None
+    """The sign that makes it a fragment, if that is a guess."""
+    through: str = ""
+    """For a fragment, the header through which users get it."""
 
 
 def under_guard(context: TargetContext, backend: Backend, condition: str | None = None) -> str:

@@ -161,6 +161,9 @@ class Diagnoser:
                 cause = None
             if cause is not None and not _is_covered(cause, causes):
                 causes.append(cause)
+            # Clang went on with a namesake of the missing file, so later errors mean nothing.
+            if cause is not None and cause.is_missing_file:
+                break
             cascade.add(error, at, cause)
         return causes
 

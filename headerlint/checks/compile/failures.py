@@ -1,7 +1,7 @@
 """The rules about headers that fail alone. One diagnosis names each cause, and so its rule."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Self
 
@@ -14,7 +14,9 @@ from headerlint.checks.evidence import Evidence, Group, Weighed
 from headerlint.checks.registry import checks
 from headerlint.context.surface import Sign
 from headerlint.context.target_context import TargetContext
-from headerlint.model.report import Description, NeededInclude, Occurrence, Place, Related
+from headerlint.model.graph import reachable
+from headerlint.model.report import Description, NeededInclude, Occurrence, Place, Related, Severity
+from headerlint.model.wording import listing
 
 NO_PUBLIC_HEADER = "It breaks no public header."
 _OTHER_FILES_SHOWN = 3
@@ -25,6 +27,8 @@ class Tie(Enum):
 
     MISSING_FILE = auto()
     FAMILY = auto()
+    GUESS = auto()
+    """One guess lowers them all."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +54,7 @@ class Failure(Evidence):
         return None in self.affected.values()
 
     def describe(self, group: Group[Self]) -> Description:
-        shown = min(group.members, key=lambda member: member.evidence._prominence())
+        shown = min(group.members, key=lambda each: (each.rank, each.evidence._prominence()))
         cause, at = shown.evidence.cause, shown.evidence.cause.at
         causes = sorted((each.cause for each in group.evidence), key=lambda each: each.at)
         firsts: dict[str, Cause] = {}
@@ -60,8 +64,13 @@ class Failure(Evidence):
         remarks = _reasons(group, shown)
         others = [first.at for path, first in firsts.items() if path != at.path]
         if len(others) > _OTHER_FILES_SHOWN:
-            remarks = (*remarks, f"The same stands in {len(others):,} more files.")
+            remarks = (*remarks, f"Also in {len(others):,} other files.")
             others = []
+        needs = self._needs(causes)
+        own = [need.include for need in needs if need.path == at.path]
+        if len(own) > 1 or (own and cause.include and own != [cause.include]):
+            wanted = listing([f"`#include {include}`" for include in own], len(own))
+            cause = replace(cause, help=f"Add {wanted}.")
         return Description(
             rule=self.rule,
             path=at.path,
@@ -70,7 +79,7 @@ class Failure(Evidence):
             subject=cause.subject,
             backend=cause.backend,
             message=cause.message,
-            help=shown.evidence._advice(),
+            help=shown.evidence._advice(cause.help),
             affected=tuple(sorted({header for each in group.evidence for header in each.affected})),
             related=(*cause.related, *(Related(o.path, o.line, "also here") for o in others)),
             chain=shown.evidence._chain(),
@@ -79,11 +88,7 @@ class Failure(Evidence):
             members=tuple(sorted(names)) if len(names) > 1 else (),
             occurrences=tuple(sorted(Occurrence(c.at.path, c.at.line, c.subject) for c in causes)),
             remarks=remarks,
-            needs=tuple(
-                NeededInclude(path, first.at.line, first.include)
-                for path, first in firsts.items()
-                if first.include is not None
-            ),
+            needs=needs,
             compilers=(self.compiler,) if self.compiler else (),
         )
 
@@ -93,8 +98,38 @@ class Failure(Evidence):
         is_uncertain = self.cause.behind is not None
         return is_uncertain, library.is_vendored(at.path), not library.is_exposed(at.path), at
 
-    def _advice(self) -> str:
-        cause, advice = self.cause, self.cause.help
+    def _needs(self, causes: Sequence[Cause]) -> tuple[NeededInclude, ...]:
+        """The includes that each file lacks, without those that another of them brings."""
+        lacking: dict[str, dict[str, Cause]] = {}
+        for cause in causes:
+            if cause.include is not None:
+                lacking.setdefault(cause.at.path, {}).setdefault(cause.include, cause)
+        needs = []
+        for path, by_include in lacking.items():
+            line = min(cause.at.line for cause in by_include.values())
+            kept = list(by_include)
+            for include in by_include:
+                if any(self._brings(other, include, path) for other in kept if other != include):
+                    kept.remove(include)
+            needs += [NeededInclude(path, line, include) for include in kept]
+        return tuple(needs)
+
+    def _brings(self, include: str, other: str, user: str) -> bool:
+        """Whether one of the library's headers includes another, without leading back to `user`."""
+        start, end = (self.library.names.resolve(each[1:-1], "") for each in (include, other))
+        if start is None or end is None:
+            return False
+        names = self.library.names
+
+        def always_read(path: str) -> Iterator[str]:
+            lines = names.includes(path)
+            return (line.resolved for line in lines if line.resolved and not line.conditions)
+
+        read = reachable([start], always_read)
+        return end in read and user not in read
+
+    def _advice(self, advice: str) -> str:
+        cause = self.cause
         if cause.needs_reproducing and self.compiler:
             advice += f"{self.compiler} shows the error in a file that includes only the header."
         elif cause.needs_reproducing:
@@ -121,8 +156,12 @@ def _reasons(group: Group[Failure], shown: Weighed[Failure]) -> tuple[str, ...]:
     further = tuple(reason for reason in shown.reasons if reason != shown.reason)
     if any(each.breaks_public_header for each in group.evidence):
         return further
-    is_shared = all(member.reason == shown.reason for member in group.members)
-    return (shown.reason if is_shared else NO_PUBLIC_HEADER, *further)
+    # What one proof says may not hold for the headers that another proof covers.
+    is_alike = all(m.reason == shown.reason for m in group.members if m.rank == shown.rank)
+    return (
+        shown.reason if is_alike or shown.rank < Severity.NOTE.rank else NO_PUBLIC_HEADER,
+        *further,
+    )
 
 
 @checks(ConfigContext, *CompileRule)

@@ -8,7 +8,7 @@ from functools import cache, cached_property, partial
 from posixpath import basename
 
 from headerlint.catalog.backends import Backend
-from headerlint.catalog.dependencies import missing_dependency
+from headerlint.catalog.dependencies import missing_dependency, unsupplied_headers_package
 from headerlint.catalog.standard_names import load_standard_names
 from headerlint.checks.compile.backend_names import BackendNames
 from headerlint.checks.compile.cause import Cause, CompileRule, under_guard
@@ -169,7 +169,11 @@ class IncludeCauses:
         written = include.written
         cause = partial(Cause, subject=written, at=at)
         project = load_standard_names().project(written)
-        declared = missing_dependency(self._context.target, written)
+        target = self._context.target
+        declared = missing_dependency(target, written)
+        # The library's own run-time package bears its name, and holds no headers.
+        if declared and self._missing.is_named_as_own(include, declared.name):
+            declared = None
         dependency = cause(
             rule=CompileRule.EXTERNAL_INCLUDE,
             message=f"{start} not on the include path",
@@ -177,6 +181,7 @@ class IncludeCauses:
             "to check the code that uses it.",
             supplier=project,
             is_dependency=True,
+            package=declared.name if declared else "",
         )
         if declared or self._context.is_dependency(written, self._setup):
             return dependency
@@ -202,12 +207,13 @@ class IncludeCauses:
                 help="Install what it includes, remove the include, "
                 "or stop installing this header.",
             )
-        names_project = "/" in written or load_standard_names().is_third_party(written)
-        if names_project and self._context.target.lacks_metadata:
-            return dependency
         globs = ", ".join(f'"{glob}"' for glob in project.split())
+        names_project = "/" in written or load_standard_names().is_third_party(written)
         return cause(
             rule=CompileRule.EXTERNAL_INCLUDE,
+            is_dependency=names_project and target.lacks_metadata,
+            is_unlisted=target.lacks_metadata,
+            package=unsupplied_headers_package(target),
             message=f"{start} neither shipped nor declared as a dependency",
             help="Keep it out of installed headers, ship it, or declare it: "
             f"`dependencies = [{globs}]`. `--with` supplies it for a check.",

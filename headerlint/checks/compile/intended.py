@@ -7,21 +7,58 @@ from itertools import islice
 from string import digits
 
 from headerlint.catalog.dependencies import claimed_part
+from headerlint.catalog.standard_names import load_standard_names
 from headerlint.checks.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule, Verdict
 from headerlint.checks.compile.diagnosis import Compiles
 from headerlint.context.surface.switches import switches_for
-from headerlint.context.surface.vocabulary import Sign, path_words, vocabulary, words
+from headerlint.context.surface.vocabulary import Sign, path_words, stem, vocabulary, words
 from headerlint.context.target_context import TargetContext
 from headerlint.cxx.directives import is_error_directive
+from headerlint.cxx.lexer import identifiers
+from headerlint.frontend.diagnostics import Kind
 from headerlint.model.names import NameKind
 from headerlint.model.report import Role, Status
 
 _SHORTEST_PROJECT_NAME = 3
+_ROUNDS_OF_INCLUDES = 3
+_MAY_BE_UNKNOWN = re.compile(r"\b(?:_\w+|[A-Z][A-Z\d_]{2,})\b|[#@^]")
 _ASKS_FOR_INCLUDE = re.compile(r"(?<!to )\bincluded?\b.*\b(?:after|before|first)\b", re.IGNORECASE)
 
 
+def lacks_only_std(header: str, compiles: Compiles) -> bool:
+    """Whether the header compiles once it has the standard headers that it forgot."""
+    flags: tuple[str, ...] = ()
+    # One missing name may hide the next.
+    for _ in range(_ROUNDS_OF_INCLUDES):
+        causes = compiles.of(header, flags).causes(header)
+        wanted = {c.include[1:-1] if c.include and not c.declaration else "" for c in causes}
+        if not all(map(load_standard_names().has_header, wanted)) or wanted <= set(flags):
+            return False
+        flags += tuple(word for name in sorted(wanted) for word in ("-include", name))
+        if (outcome := compiles.compiles(header, flags)) is not False:
+            return bool(outcome)
+    return False
+
+
+def is_plain_fault(header: str, compiles: Compiles, context: TargetContext) -> bool:
+    """Whether no guess may excuse it: it has a syntax error, or lacks only standard includes."""
+    diagnoser = compiles.of(header)
+    outcome = diagnoser.facts.outcomes[header]
+    if outcome.missing or not outcome.errors:
+        return False
+    at = outcome.errors[0].position
+    # A macro or a keyword that is unknown here also reads as bad syntax.
+    code = " ".join(context.names.code(at.path)[max(at.line - 2, 0) : at.line])
+    if Kind.BAD_SYNTAX.matches(outcome.errors[0]) and not _MAY_BE_UNKNOWN.search(code):
+        return all(c.rule is CompileRule.COMPILE_ERROR for c in diagnoser.causes(header))
+    return lacks_only_std(header, compiles)
+
+
 def refusal(header: str, compiles: Compiles, context: TargetContext) -> Verdict | None:
-    """The verdict on a header whose own `#error` tells users what to do instead."""
+    """The verdict on a header whose own `#error` tells users what to do instead.
+
+    That is proved if it names a macro with which the header compiles. Else it is read from words.
+    """
     diagnoser, names = compiles.of(header), context.names
     errors = diagnoser.facts.outcomes[header].errors
     if not errors or context.surface.role(header) is Role.ENTRY_POINT:
@@ -31,10 +68,15 @@ def refusal(header: str, compiles: Compiles, context: TargetContext) -> Verdict 
         return None
     if at.path != header and not _forwards(header, at.path, context):
         return None
-    if not vocabulary().is_refusal(message):
+    stop = diagnoser.causes(header)[0]
+    # Whoever names a platform asks whether the neutral headers work there.
+    is_leak = context.is_config_named and stop.backend and context.backends[stop.backend].condition
+    if is_leak or not vocabulary().is_refusal(message):
         return None
     evidence = f"it stops with `#error` on purpose: {message.strip(chr(34))}"
-    verdict = Verdict(Status.EXCLUDED, evidence, checked=False, role=(Role.REFUSES, evidence))
+    sign = context.surface.sign(header) if context.surface.is_surely_private(header) else None
+    role = (Role.REFUSES, evidence)
+    verdict = Verdict(Status.EXCLUDED, evidence, [stop], False, role, sign or Sign.REFUSAL)
     conditions = names.surroundings(at.path, at.line).conditions
     lifted = [f"!({condition})" for condition in conditions[-1:]]
     flags = switches_for(lifted, diagnoser.facts.setup.arguments)
@@ -44,10 +86,15 @@ def refusal(header: str, compiles: Compiles, context: TargetContext) -> Verdict 
     # Users who do as it says get the code behind the `#error`, so that is checked too.
     obeyed, options = compiles.of(header, flags), " ".join(flags)
     outcome = obeyed.facts.outcomes[header]
+    macros = {flag[2:].partition("=")[0] for flag in flags}
     if outcome.compiles:
-        return replace(verdict, reason=f"{evidence}; it compiles with `{options}`", checked=True)
+        verdict = replace(verdict, reason=f"{evidence}; it compiles with `{options}`", checked=True)
+        return replace(verdict, causes=()) if macros <= identifiers(message) else verdict
     causes = [] if outcome.missing else [c for c in obeyed.causes(header) if c.at.path == at.path]
     if not causes or any(c.subject == ERROR_DIRECTIVE or c.backend for c in causes):
+        return verdict
+    # The macro's value was made up, so a line that expands it shows no fault.
+    if any(macros & identifiers(names.source_line(c.at.path, c.at.line)) for c in causes):
         return verdict
     causes = [replace(c, message=f"{c.message} (with `{options}`)") for c in causes]
     return Verdict(Status.FAILED, None, causes, sign=context.surface.sign(header))
@@ -70,13 +117,15 @@ def adaptor(
     # The words that the whole library's paths share set no header apart.
     own = path_words(surface.own_part(header))
     for cause in missing:
-        project = "".join(islice(words(cause.supplier or cause.subject), 1)).removeprefix("lib")
-        if project in own or any(_is_like(project, word) for word in own):
-            return Sign.NAMED_AFTER_DEPENDENCY, f"it is named after `{project}`, which it needs"
         private = (each.name for each in context.target.dependencies if each.private)
         if cause.at.path == header and any(claimed_part(name, cause.subject) for name in private):
             why = f"it needs `{cause.subject}`, of a dependency that is declared as private"
             return Sign.PRIVATE_DEPENDENCY, why
+    for cause in missing:
+        project = "".join(islice(words(cause.supplier or cause.subject), 1)).removeprefix("lib")
+        is_named = project in own or stem(cause.subject).lower() in own
+        if is_named or any(_is_like(project, word) for word in own):
+            return Sign.NAMED_AFTER_DEPENDENCY, f"it is named after `{project}`, which it needs"
     if found := own & vocabulary().adaptor_words:
         why = f"it needs `{missing[0].subject}`, and its path holds the word `{min(found)}`"
         return Sign.ADAPTOR_WORD, why

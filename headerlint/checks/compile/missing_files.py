@@ -9,6 +9,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from headerlint.catalog.backends import Backend
+from headerlint.catalog.dependencies import project_name
 from headerlint.catalog.standard_names import load_standard_names
 from headerlint.context.target_context import TargetContext
 from headerlint.model.facts import Include
@@ -20,6 +21,7 @@ _SOURCE_FOLDER = re.compile(
     r"|common|core|options|port|tests?|tools|utils?|utilities"
 )
 _TEMPLATE = re.compile(r"(?:\.(?:in|cmake|cmakein|meson))+(?=$|\.h\w*$)")
+_SHORTEST_NAME = 3
 _BUILD_FILES = ("CMakeLists.txt", "configure.ac", "meson.build")
 
 
@@ -51,7 +53,14 @@ class MissingFiles:
             beside = posixpath.join(posixpath.dirname(include.path), first)
             return is_quoted and beside in self._folders
         project = _first_word(self._names.spelling(include.path))
-        return is_quoted or _first_word(first) in (project, "config")
+        is_named = len(project) >= _SHORTEST_NAME and first.lower().startswith(project)
+        return is_quoted or is_named or _first_word(first) in (project, "config")
+
+    def is_named_as_own(self, include: Include, package: str) -> bool:
+        """Whether a file in no folder, and the package that seems to hold it, bear our own name."""
+        folder, slash, _ = self._names.spelling(include.path).partition("/")
+        is_alike = _first_word(include.written) == project_name(package) == folder.lower()
+        return is_alike and bool(slash) and "/" not in include.written
 
     def namesake(self, include: Include) -> str | None:
         """The one installed file whose path ends as the include does, or the other way round."""

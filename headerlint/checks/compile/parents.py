@@ -7,7 +7,8 @@ from itertools import islice
 from headerlint.checks.compile.cause import ERROR_DIRECTIVE, Verdict, as_directive
 from headerlint.checks.compile.diagnosis import Compiles
 from headerlint.checks.compile.fragments import Fragment
-from headerlint.context.surface.switches import switches_for, tests_platform
+from headerlint.context.surface import Sign
+from headerlint.context.surface.switches import surely_tests_platform, switches_for, tests_platform
 from headerlint.context.target_context import TargetContext
 from headerlint.model.names import IncludeLine
 from headerlint.model.report import Role, Status
@@ -47,19 +48,28 @@ class Parents:
         ways = list(islice(self._ways(fragment.parents, frozenset({header})), _WAYS_TRIED))
         verdict = self._where_reached(header, ways) or self._where_switched_on(header, ways)
         reason = f"{fragment.evidence}; {verdict.reason}"
-        return replace(verdict, reason=reason, role=verdict.role or (Role.PART, fragment.evidence))
+        role = verdict.role or (Role.PART, fragment.evidence)
+        # No warning is due if it is surely another platform's, or waits for a dependency.
+        is_settled = fragment.sign.is_proof or verdict.awaits or (verdict.role and not verdict.sign)
+        if is_settled or verdict.status is not Status.FRAGMENT:
+            return replace(verdict, reason=reason, role=role)
+        through = verdict.through or fragment.parents[0].path
+        return replace(verdict, reason=reason, role=role, through=through, guess=fragment.sign)
 
     def for_other_platform(self, header: str) -> Verdict | None:
         """The verdict on a header that the library includes only where another platform is."""
         lines = self._context.names.includers(header)
-        if not lines or not all(self._is_elsewhere(line, frozenset({header})) for line in lines):
-            return None
-        return _other_platform(lines[0])
+        for test, sign in (surely_tests_platform, None), (tests_platform, Sign.PLATFORM_WORD):
+            if lines and all(self._is_elsewhere(line, frozenset({header}), test) for line in lines):
+                return replace(_other_platform(lines[0]), sign=sign)
+        return None
 
-    def _is_elsewhere(self, line: IncludeLine, seen: frozenset[str]) -> bool:
+    def _is_elsewhere(
+        self, line: IncludeLine, seen: frozenset[str], test: Callable[[Sequence[str]], bool]
+    ) -> bool:
         if line.path in seen:
             return True
-        if tests_platform(line.conditions) and not switches_for(line.conditions, self._arguments):
+        if test(line.conditions) and not switches_for(line.conditions, self._arguments):
             ways = islice(self._ways([line], seen), _WAYS_TRIED)
             active = (self._compiles.of(way.parent).reach.includes(line.path) for way in ways)
             if not any(each.line == line.line for lines in active for each in lines):
@@ -67,7 +77,7 @@ class Parents:
         # One platform's header may include more of its own.
         above = [each for each in self._context.names.includers(line.path) if each.path not in seen]
         return 0 < len(above) <= _INCLUDERS_TRIED and all(
-            self._is_elsewhere(each, seen | {line.path}) for each in above
+            self._is_elsewhere(each, seen | {line.path}, test) for each in above
         )
 
     def _ways(self, lines: Sequence[IncludeLine], seen: frozenset[str]) -> Iterator[_Way]:
@@ -91,12 +101,12 @@ class Parents:
         for parent in dict.fromkeys(way.parent for way in ways):
             if self._compiles.of(parent).reach.reaches(parent, header):
                 if self._compiles.compiles(parent):
-                    return Verdict(Status.FRAGMENT, f"checked through `{parent}`")
+                    return Verdict(Status.FRAGMENT, f"checked through `{parent}`", through=parent)
                 failing = failing or parent
         selected = self._compiles.selected
         for other in sorted(selected.reach.leading_to(header) & selected.facts.outcomes.keys()):
             if self._compiles.compiles(other) and selected.reach.reaches(other, header):
-                return Verdict(Status.FRAGMENT, f"checked through `{other}`")
+                return Verdict(Status.FRAGMENT, f"checked through `{other}`", through=other)
         if failing is None:
             return None
         verdict = self._verdict(failing)
@@ -120,7 +130,9 @@ class Parents:
                 continue
             through = f"checked through `{way.parent}` with `{' '.join(flags)}`"
             if outcome.compiles:
-                return Verdict(Status.FRAGMENT, through)
+                return Verdict(Status.FRAGMENT, through, through=way.parent)
+            if verdict := self._through_entry_point(header, way.parent, flags):
+                return verdict
             # A guessed switch may need more than it was given, which shows outside the fragment.
             if not outcome.missing and outcome.errors and outcome.errors[0].position.path == header:
                 causes = [c for c in switched.causes(way.parent) if c.at.path == header]
@@ -133,6 +145,19 @@ class Parents:
                     sign = self._context.surface.sign(way.parent)
                     return Verdict(Status.FAILED, through, causes, sign=sign)
         return Verdict(Status.FRAGMENT, f"not checked, because {_why_not(ways)}", checked=False)
+
+    def _through_entry_point(
+        self, header: str, parent: str, flags: tuple[str, ...]
+    ) -> Verdict | None:
+        """Tries the switch further up, since its includer may need preparing too."""
+        surface = self._context.surface
+        above = [each for each in surface.includers(parent) if each in surface.entry_points]
+        for entry in above[:_INCLUDERS_TRIED]:
+            is_reached = self._compiles.of(entry, flags).reach.reaches(entry, header)
+            if is_reached and self._compiles.compiles(entry, flags):
+                reason = f"checked through `{entry}` with `{' '.join(flags)}`"
+                return Verdict(Status.FRAGMENT, reason, through=entry)
+        return None
 
 
 def _other_platform(line: IncludeLine) -> Verdict:

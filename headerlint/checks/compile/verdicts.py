@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from headerlint.checks.compile import intended
-from headerlint.checks.compile.backend_names import claimed_backends
-from headerlint.checks.compile.cause import Cause, CompileRule, Verdict
+from headerlint.checks.compile.backend_names import claimed_backends, required_sdk
+from headerlint.checks.compile.cause import Cause, CompileRule, PartSign, Verdict
 from headerlint.checks.compile.diagnosis import Compiles, Record
-from headerlint.checks.compile.fragments import Fragment, part_of_umbrella, recognise
+from headerlint.checks.compile.fragments import Fragments, from_text
 from headerlint.checks.compile.missing_files import MissingFiles
 from headerlint.checks.compile.parents import Parents
 from headerlint.checks.compile.reach import Reachability
@@ -50,14 +50,23 @@ def sdk_bound(context: TargetContext, setup: Setup) -> Callable[[str, Sequence[I
     return is_bound
 
 
+def _to_supply(cause: Cause) -> str:
+    """Names what would bring a missing file: its package, if one is declared."""
+    # A project with no folder of its own is known by globs, which make a poor name.
+    project = cause.supplier if cause.supplier and cause.supplier.isalnum() else cause.subject
+    return f"`{cause.package or project}`"
+
+
 class _Classifier:
     def __init__(self, facts: Facts, context: TargetContext, record: Record) -> None:
         self._facts = facts
         self._context = context
         self._compiles = Compiles(facts, context, record)
-        self._fragment = cache(self._recognise)
+        self._fragments = Fragments(self._compiles, context)
+        self._sdks: dict[str, str | None] = {}
+        """For each backend that a header needed, the declared package that makes it required."""
         self._verdict = cache(self._judge)
-        self._parents = Parents(self._compiles, context, self._fragment, self._verdict)
+        self._parents = Parents(self._compiles, context, self._fragments.of, self._verdict)
 
     def verdicts(self) -> Verdicts:
         verdicts = {header: self._verdict(header) for header in sorted(self._facts.outcomes)}
@@ -92,13 +101,16 @@ class _Classifier:
         entry_points = waiting.keys() & self._context.surface.entry_points
         is_essential = bool(entry_points) or 2 * len(waiting) > len(verdicts)
         for header, verdict in waiting.items():
-            if is_essential and not verdict.causes:
+            if is_essential and verdict.status is not Status.FAILED:
                 verdicts[header] = replace(verdict, status=Status.UNCHECKED, role=None)
-        names = sorted({f"`{name}`" for verdict in waiting.values() for name in verdict.awaits})
+        names = sorted({name for verdict in waiting.values() for name in verdict.awaits})
         message = (
             f"{count(len(waiting), 'header')} could not be checked without {listing(names)}, on "
             "which the library depends. Pass its prefix or package with `--with`."
         )
+        for name in sorted(self._context.backends):
+            if (sdk := self._sdks.get(name)) and f"`{sdk}`" in names:
+                message += f" For `{sdk}`, pass `--config {name}` instead."
         return (Notice(message=message, incomplete=is_essential),)
 
     def _judge(self, header: str) -> Verdict:
@@ -113,37 +125,68 @@ class _Classifier:
             return Verdict(Status.EXCLUDED, why, checked=False)
         if belongs := diagnoser.backend_of(header):
             return Verdict(Status.BACKEND, f"marked for {belongs[0].title}, and {belongs[1]}")
-        if fragment := self._fragment(header):
+        if fragment := self._fragments.of(header):
             return self._parents.judge(header, fragment)
         if refusal := intended.refusal(header, self._compiles, self._context):
             return refusal
-        if self._may_be_a_variant(header) and (variant := self._parents.for_other_platform(header)):
+        causes = [self._at_includer(header, cause) for cause in diagnoser.neutral_causes(header)]
+        if variant := self._variant(header, causes):
             return variant
-        if not (causes := diagnoser.neutral_causes(header)):
+        if not causes:
             return Verdict(Status.UNCHECKED, diagnoser.gap_of(header))
-        return self._failure(header, [self._at_includer(header, cause) for cause in causes])
+        if pair := self._fragments.preludes(header):
+            why = f"it compiles after `{pair[0]}` or `{pair[1]}`, which exclude each other"
+            role = (Role.PART, why)
+            return Verdict(Status.FRAGMENT, why, role=role, guess=PartSign.PRELUDE, through=pair[0])
+        return self._failure(header, [self._as_dependency(cause) for cause in causes])
 
-    def _may_be_a_variant(self, header: str) -> bool:
-        """Whether to ask if it is for another platform. A forgotten include fails on them all."""
-        causes = self._compiles.of(header).causes(header)
+    def _variant(self, header: str, causes: Sequence[Cause]) -> Verdict | None:
+        """The verdict on a header for another platform. A forgotten include fails on them all."""
         is_entry_point = self._context.surface.role(header) is Role.ENTRY_POINT
-        return not is_entry_point and not (causes and all(cause.include for cause in causes))
+        if is_entry_point or (causes and all(cause.include for cause in causes)):
+            return None
+        variant = self._parents.for_other_platform(header)
+        if variant is None or variant.sign is None:
+            return variant
+        if intended.is_plain_fault(header, self._compiles, self._context):
+            return None
+        # A backend's guard and a file of that backend's agree, which is more than a name.
+        if self._context.surface.is_surely_private(header) or any(c.backend for c in causes):
+            return variant
+        return replace(variant, causes=causes[:1])
+
+    def _as_dependency(self, cause: Cause) -> Cause:
+        """Turns the need for an SDK that the package requires into a dependency to supply."""
+        if (name := cause.backend) is None:
+            return cause
+        if name not in self._sdks:
+            self._sdks[name] = required_sdk(self._context.backends[name], self._context)
+        package = self._sdks[name]
+        return replace(cause, is_dependency=True, package=package) if package else cause
 
     def _failure(self, header: str, causes: Sequence[Cause]) -> Verdict:
         outcome = self._compiles.of(header).facts.outcomes[header]
         sign, role = self._context.surface.sign(header), None
         # An error above the missing include is met by those who have the other library too.
         if not outcome.errors and (adaptor := intended.adaptor(header, causes, self._context)):
-            sign, role = adaptor[0], (Role.ADAPTOR, adaptor[1])
+            sign = sign if sign and sign.is_proof else adaptor[0]
+            role = (Role.ADAPTOR, adaptor[1])
+        is_guess = sign is not None and not sign.is_proof
+        if is_guess and intended.is_plain_fault(header, self._compiles, self._context):
+            sign = None
         declared = [cause for cause in causes if cause.is_dependency]
         if not declared:
             return Verdict(Status.FAILED, None, causes, role=role, sign=sign)
-        # A project with no folder of its own is known by globs, which make a poor name.
-        projects = {cause.supplier or cause.subject: cause.subject for cause in declared}
-        awaits = tuple(sorted(p if p.isalnum() else file for p, file in projects.items()))
-        # The dependency may well bring the names that are missing behind it.
-        own = [cause for cause in causes if cause not in declared and cause.behind is None]
+        awaits = tuple(sorted({_to_supply(cause) for cause in declared}))
+        # The dependency may well bring the names and the files that are missing behind it.
+        package = next((cause.package for cause in declared if cause.package), "")
+        own = [
+            replace(cause, package=package) if cause.rule is CompileRule.EXTERNAL_INCLUDE else cause
+            for cause in causes
+            if cause not in declared and cause.behind is None
+        ]
         status = Status.FAILED if own else Status.EXCLUDED
+        own += [cause for cause in declared if cause.is_unlisted]
         reason = f"not checked behind `{declared[0].subject}`, a dependency that was not supplied"
         return Verdict(status, reason, own, False, role, sign, awaits)
 
@@ -164,14 +207,6 @@ class _Classifier:
         tested = (macro for condition in conditions for macro in macros_in(condition))
         return next((macro for macro in tested if macro in self._facts.setup.refusals), None)
 
-    def _recognise(self, header: str) -> Fragment | None:
-        if header not in self._compiles.headers or self._compiles.compiles(header) is not False:
-            return None
-        diagnoser = self._compiles.of(header)
-        preprocessed = diagnoser.facts.preprocessed.get(header)
-        fragment = recognise(header, diagnoser.causes(header), preprocessed, self._context)
-        return fragment or part_of_umbrella(header, self._compiles, self._context)
-
     def _at_includer(self, header: str, cause: Cause) -> Cause:
         """Moves a cause from a file that is not at fault to the line that includes it wrongly."""
         path, reach = cause.at.path, self._compiles.of(header).reach
@@ -184,8 +219,8 @@ class _Classifier:
             advice = "Include only headers of the same API here."
             return self._moved(header, cause, inside[-1].path, inside[-1].line, problem, advice)
         # A file that was not selected is worth a compile only if its text suggests a fragment.
-        is_known = path in self._facts.outcomes or recognise(path, [cause], None, self._context)
-        fragment = self._fragment(path) if is_known else None
+        is_known = path in self._facts.outcomes or from_text(path, [cause], None, self._context)
+        fragment = self._fragments.of(path) if is_known else None
         if fragment is None or not fragment.parents:
             return cause
         chain, parent = reach.chain(header, path), fragment.parents[0].path

@@ -135,8 +135,6 @@ class DeclarationsContext(RuleContext):
     def _not_exported(self) -> Iterator[Gap]:
         is_whole = len(self.outcomes) == len(self.link.run.target.headers)
         for header, declaration in self.unlinked():
-            if self.unbuilt(self.marks.macro(declaration)):
-                continue
             compiles = bool(self.outcomes[header].compiles)
             if self.intent.is_promised(declaration, compiles=compiles, is_whole=is_whole):
                 yield self.gap(NOT_EXPORTED, header, declaration)

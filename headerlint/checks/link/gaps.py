@@ -11,9 +11,11 @@ from headerlint.checks.evidence import Evidence, Group
 from headerlint.checks.link.exports import Absence, Exports, State
 from headerlint.checks.link.libraries import is_mangled
 from headerlint.model.binaries import Format
+from headerlint.model.globs import matches
 from headerlint.model.mangling import Signature, signature
 from headerlint.model.report import Description, Related
 from headerlint.model.symbols import Declaration, Kind, Mark, Need
+from headerlint.model.wording import listing
 
 if TYPE_CHECKING:
     from headerlint.checks.link.declarations import DeclarationsContext
@@ -40,6 +42,10 @@ class Tie(Enum):
     """They are in one namespace, in the generated headers of one folder."""
     PLACE = auto()
     """No library exports anything that the header or the folder declares."""
+    LINE = auto()
+    """One line declares them all, as a macro or a file that is included for each type does."""
+    GUESS = auto()
+    """One guess about their headers or their parameters lowers them all."""
     LINKAGE = auto()
     """They are C functions, in headers that have no `extern "C"`."""
 
@@ -81,6 +87,19 @@ class Gap(Evidence):
         """Whether a declaration alone promises it, and neither inline code nor an old release."""
         return not self.need and self.rule != EXPORT_REMOVED
 
+    @property
+    def is_of_unbuilt_component(self) -> bool:
+        """Whether nothing of its header links while other headers do, and users must ask for it."""
+        exports, surface, path = self.context.exports, self.context.target.surface, self.path
+        if self.rule not in (NOT_EXPORTED, INLINE_NEEDS) or not self.absence.is_nowhere:
+            return False
+        if not exports.served or exports.serves(path) or path in surface.entry_points:
+            return False
+        if matches(path, self.context.target.profile.public) or self.declaration.inline:
+            return False
+        includers = set(surface.includers(path))
+        return includers.isdisjoint(surface.entry_points or exports.served)
+
     def describe(self, group: Group[Self]) -> Description:
         gaps = group.evidence
         line, column = self.declaration.line, self.declaration.column
@@ -101,7 +120,8 @@ class Gap(Evidence):
             configs=self.context.configs,
             related=_related(gaps, absence.state),
             source=self.context.target.names.source_line(self.path, line),
-            grouped=group.tie in (Tie.GENERATED, Tie.PLACE, Tie.LINKAGE),
+            grouped=group.tie in (Tie.GENERATED, Tie.PLACE, Tie.LINKAGE, Tie.GUESS),
+            affected=tuple(sorted({gap.path for gap in gaps})) if group.tie is Tie.GUESS else (),
             members=members,
             remarks=(remark,) if remark else (),
         )
@@ -141,6 +161,11 @@ def _what(group: Group[Gap], count: int) -> str:
         return f"`{whole}`" if len(whole) <= _LONGEST_NAME else f"`{first.signature.title}(...)`"
     if group.tie is Tie.PLACE:
         return f"{count:,} symbols in `{group.name}`"
+    if group.tie is Tie.LINE:
+        return listing([f"`{name}`" for name in dict.fromkeys(g.signature.title for g in gaps)])
+    if group.tie is Tie.GUESS:
+        headers = sorted({f"`{gap.path}`" for gap in gaps})
+        return f"{count:,} symbols in {listing(headers)}"
     if group.tie is Tie.LINKAGE:
         return f"{count:,} functions in {len({gap.path for gap in gaps}):,} headers"
     if group.tie:

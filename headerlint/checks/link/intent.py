@@ -7,9 +7,15 @@ from headerlint.checks.link.exports import Exports, is_copy
 from headerlint.context.target_context import TargetContext
 from headerlint.cxx.definers import possible_definers
 from headerlint.cxx.export_macros import ExportMacros
+from headerlint.model.mangling import Signature
+from headerlint.model.names import NameKind
 from headerlint.model.symbols import Declaration, Kind, Mark
 
-_INTERNAL_SCOPE = re.compile(r"(?i:detail|internal|priv)|(?:^|::)(?:impl|aux|_)")
+_POINTED_AT = re.compile(r"([\w:]+)(?: const)? ?[*&]")
+_INTERNAL_SCOPE = re.compile(
+    r"(?:^|::)(?:_\w*|(?i:details?|internal|priv|private|impl|aux)_*)(?:::|$)"
+)
+_SEEMS_INTERNAL_SCOPE = re.compile(r"(?i:detail|internal|priv)|(?:^|::)(?:impl|aux)")
 
 
 class Intent:
@@ -19,23 +25,31 @@ class Intent:
         self._context = context
 
     def is_promised(self, declaration: Declaration, *, compiles: bool, is_whole: bool) -> bool:
-        """Whether users may expect it to link. `is_whole` says that every header was compiled."""
+        """Whether users may expect it to link. `is_whole` says that every header was compiled.
+
+        Only what the library states makes it no promise. A guess is left to an excuse.
+        """
         if declaration.inline:
             is_offered = compiles and not self._has_body_somewhere(declaration)
-        elif self._marks.is_for_export(declaration):
-            is_offered = not self._is_switched_off(declaration)
         else:
-            is_offered = self._is_unmarked_api(declaration, is_whole=is_whole)
-        return is_offered and not self._is_never_defined(declaration)
+            is_marked = self._marks.is_for_export(declaration)
+            is_offered = is_marked or self._is_unmarked_api(declaration, is_whole=is_whole)
+        return is_offered and not self._forbids_copies(declaration)
 
-    def _is_never_defined(self, declaration: Declaration) -> bool:
-        """Whether it is C++98's way to forbid copies, or a tag that a macro puts in each class."""
+    def _forbids_copies(self, declaration: Declaration) -> bool:
+        """Whether it is C++98's way to forbid copies."""
+        name = self._exports.signature(declaration)
+        is_special = name.leaf in ("operator=", name.scope.rpartition("::")[2])
+        if declaration.kind is not Kind.MEMBER or not (is_special and is_copy(name)):
+            return False
+        return declaration.protected or bool(self._marks.written_by(declaration, name.leaf)[0])
+
+    def is_tag(self, declaration: Declaration) -> bool:
+        """Whether it seems to be a tag that a macro puts in each class, and nothing calls."""
         if declaration.kind is not Kind.MEMBER:
             return False
         name = self._exports.signature(declaration)
         macro, arguments = self._marks.written_by(declaration, name.leaf)
-        if is_copy(name) and name.leaf in ("operator=", name.scope.rpartition("::")[2]):
-            return declaration.protected or bool(macro)
         # Were it meant to be defined, some class would have it; one class alone proves nothing.
         return (
             bool(macro)
@@ -45,6 +59,24 @@ class Intent:
             and not any(word.lower() in name.leaf.lower() for word in arguments)
             and self._marks.uses(macro) > 1
         )
+
+    def unobtainable(self, name: Signature) -> str | None:
+        """A class among the parameters that users can neither make nor, it seems, be given."""
+        top, names = name.scope.partition("::")[0], self._context.names
+        for found in _POINTED_AT.finditer(str(name).partition("(")[2]):
+            scope, _, leaf = found[1].rpartition("::")
+            is_ours = not scope or scope.partition("::")[0] == top
+            if not is_ours or any(d.kind is not NameKind.FORWARD for d in names.declarations(leaf)):
+                continue
+            code = (" ".join(names.code(path)) for path in names.mentioning(leaf))
+            is_declared = any(re.search(rf"\b(?:struct|class)\s+{leaf}\b", each) for each in code)
+            if is_declared and not any(f"{len(leaf)}{leaf}" in each for each in self._linked):
+                return found[1]
+        return None
+
+    @cached_property
+    def _linked(self) -> list[str]:
+        return [each.symbol for each in self._exports.declarations if self._exports.links(each)]
 
     @cached_property
     def _exported_leaves(self) -> set[str]:
@@ -57,7 +89,7 @@ class Intent:
             possible_definers(missing, self._context.names, set(self._context.target.files))
         )
 
-    def _is_switched_off(self, declaration: Declaration) -> bool:
+    def is_switched_off(self, declaration: Declaration) -> bool:
         """Whether its macro exports in other builds only, as one for the library's own tests does.
 
         Such a macro expands to nothing although others work, and nothing that it marks links.
@@ -77,9 +109,9 @@ class Intent:
 
     def _is_unmarked_api(self, declaration: Declaration, *, is_whole: bool) -> bool:
         """Whether an unmarked declaration is a promise, going by what else is unmarked."""
-        if declaration.mark is not Mark.NONE or not self._context.surface.is_public(
-            declaration.path
-        ):
+        surface, path = self._context.surface, declaration.path
+        is_private = surface.is_surely_private(path) or surface.is_stated_internal(path)
+        if declaration.mark is not Mark.NONE or is_private:
             return False
         if all(library.is_module for library in self._exports.libraries):
             return False
@@ -93,6 +125,12 @@ class Intent:
                 for d in self._exports.declared_in(declaration.path)
             )
         )
+
+    def seems_internal(self, declaration: Declaration) -> bool:
+        """Whether it is unmarked, and a word in the name of its header or scope sets it apart."""
+        is_named = _SEEMS_INTERNAL_SCOPE.search(self._exports.signature(declaration).scope)
+        is_public = self._context.surface.is_public(declaration.path)
+        return self._is_unmarked(declaration) and (bool(is_named) or not is_public)
 
     def _is_unmarked(self, declaration: Declaration) -> bool:
         return (

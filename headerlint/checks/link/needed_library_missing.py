@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from headerlint.checks.evidence import Evidence, Group, Observation
@@ -10,12 +10,14 @@ from headerlint.checks.link.context import LinkContext
 from headerlint.checks.link.libraries import Library, quoted_names
 from headerlint.checks.link.loading import Loader, Packages, Resolution, Supply, in_library_folder
 from headerlint.checks.registry import checks
+from headerlint.cxx.name_index import NameIndex
 from headerlint.model.binaries import Format, Role
 from headerlint.model.report import Description, Related
 from headerlint.model.target import TargetKind
 
 RULE = "needed-library-missing"
 
+_EXPORTS_SAMPLED = 50
 _REPAIR = {Format.ELF: "auditwheel repair", Format.MACHO: "delocate-wheel", Format.PE: "delvewheel"}
 _DECLARE = "If users install it themselves, list it under `external-libraries` in the settings."
 _SUPPLY_IT = {
@@ -33,6 +35,8 @@ class MissingLibrary(Evidence):
     library: Library
     needed: str
     found: Resolution
+    is_plugins: bool = False
+    """The headers name nothing that this library exports, and do name exports of the needed one."""
     rule = RULE
 
     @property
@@ -83,7 +87,8 @@ class MissingLibrary(Evidence):
 @checks(LinkContext, RULE)
 def check(context: LinkContext) -> Iterator[Evidence]:
     for loader in context.loaders:
-        yield from missing_libraries(loader)
+        for miss in missing_libraries(loader):
+            yield replace(miss, is_plugins=_is_plugins(miss, context.run.context.names))
     yield from _missing_script_inputs(context)
     yield from (_missing_slice(*lacking) for lacking in context.missing_slices)
     if assumed := sorted(set().union(*map(assumed_libraries, context.loaders))):
@@ -100,6 +105,20 @@ def missing_libraries(loader: Loader) -> Iterator[MissingLibrary]:
         for needed, found in loader.needs_of(library).items()
     )
     return filter(_can_fail, needs)
+
+
+def _is_plugins(miss: MissingLibrary, names: NameIndex) -> bool:
+    def is_declared(library: Library) -> bool:
+        keys = sorted(library.by_key)
+        sample = keys[:: 1 + len(keys) // _EXPORTS_SAMPLED]
+        return any(names.mentioning(key.rpartition("::")[2], enough=1) for key in sample)
+
+    host = miss.found.library
+    if miss.found.source is not Supply.OFF_PATH or not host or miss.library.is_module:
+        return False
+    return (
+        host.folder != miss.library.folder and not is_declared(miss.library) and is_declared(host)
+    )
 
 
 def _can_fail(need: MissingLibrary) -> bool:

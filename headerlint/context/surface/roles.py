@@ -80,6 +80,11 @@ class Surface:
         sign = self.sign(path)
         return sign is not None and sign.is_proof
 
+    def is_stated_internal(self, path: str) -> bool:
+        """Whether its folder or a pragma tells users not to include it themselves."""
+        mark = self._mark(path)
+        return bool(mark and mark.sign and mark.sign.is_proof)
+
     def includers(self, path: str) -> Iterator[str]:
         """The files that include it under any condition, directly or not, the nearest first."""
         above = walk([path], lambda file: (line.path for line in self._names.includers(file)))

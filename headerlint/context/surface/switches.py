@@ -17,6 +17,12 @@ def tests_platform(conditions: Sequence[str]) -> bool:
     return any(_is_fixed(macro) for each in conditions for macro in macros_in(each))
 
 
+def surely_tests_platform(conditions: Sequence[str]) -> bool:
+    """Whether the compiler decides them, and they do not merely have a macro named that way."""
+    macros = (macro for each in conditions for macro in macros_in(each))
+    return any(macro.startswith("<") or vocabulary().is_compilers_macro(macro) for macro in macros)
+
+
 def _is_fixed(macro: str) -> bool:
     return macro.startswith("<") or vocabulary().is_platform_macro(macro)
 

@@ -13,6 +13,8 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+[a-z]*")
 class Sign(Enum):
     """What shows that a header is not for the library's ordinary users, the weakest first."""
 
+    PLATFORM_WORD = auto()
+    REFUSAL = auto()
     ADAPTOR_WORD = auto()
     NAMED_AFTER_DEPENDENCY = auto()
     TEST_WORD = auto()
@@ -41,6 +43,7 @@ class Vocabulary:
     adaptor_words: frozenset[str]
     vendored_folders: frozenset[str]
     refusals: tuple[str, ...]
+    compiler_macros: tuple[str, ...]
     platform_macros: tuple[str, ...]
 
     def says_internal(self, banner: str) -> bool:
@@ -48,6 +51,9 @@ class Vocabulary:
 
     def is_refusal(self, message: str) -> bool:
         return _any_of(self.refusals).search(message.lower()) is not None
+
+    def is_compilers_macro(self, macro: str) -> bool:
+        return _any_of(self.compiler_macros).fullmatch(macro) is not None
 
     def is_platform_macro(self, macro: str) -> bool:
         return _any_of(self.platform_macros).fullmatch(macro) is not None
@@ -94,10 +100,15 @@ def internal_sign(path: str) -> tuple[Sign, str] | None:
     """What marks a path as internal, if anything, and the same in words."""
     known = vocabulary()
     for folder in folders(path):
-        if folder.startswith("_") or known.internal_folders.intersection(words(folder)[-1:]):
+        if folder.startswith("_") or folder.lower() in known.internal_folders:
             return Sign.INTERNAL_FOLDER, f"it lies under `{folder}/`"
+    for folder in folders(path):
+        if known.internal_folders.intersection(words(folder)[-1:]):
+            return Sign.INTERNAL_NAME, f"it lies under `{folder}/`"
+    # A single letter is a word only after punctuation: `log1p` does not end in `p`.
     name = stem(path)
-    if name.startswith("_") or known.internal_files.intersection(words(name)[1:][-1:]):
+    last = [word for word in words(name)[1:][-1:] if word[1:] or not name[-2:].isalnum()]
+    if name.startswith("_") or known.internal_files.intersection(last):
         return Sign.INTERNAL_NAME, "its name marks it as internal"
     return None
 

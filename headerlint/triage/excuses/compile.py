@@ -1,17 +1,35 @@
 """The reasons for which the cause of a failed compile counts for less."""
 
+from headerlint.checks.compile.cause import PartSign
 from headerlint.checks.compile.failures import NO_PUBLIC_HEADER, Failure
+from headerlint.checks.compile.needs_includer import SeemingPart
 from headerlint.context.surface import Sign
 from headerlint.model.report import Severity
 from headerlint.triage.excuses import excuse
 
-_ADAPTORS = {Sign.ADAPTOR_WORD, Sign.NAMED_AFTER_DEPENDENCY, Sign.PRIVATE_DEPENDENCY}
+_LIST_THEM = "If so, list them under `private`."
+_GUESSES = {
+    Sign.PLATFORM_WORD: "The headers that it breaks seem to be for another platform.",
+    Sign.REFUSAL: "The headers that it breaks seem to stop on purpose.",
+    Sign.ADAPTOR_WORD: "It seems to break only opt-in adaptors.",
+    Sign.NAMED_AFTER_DEPENDENCY: "It seems to break only opt-in adaptors.",
+    Sign.TEST_WORD: "It seems to break only test support.",
+}
 
 
-@excuse("declared-dependency", Failure, Severity.NOTE, is_proof=True)
-def _declared_dependency(failure: Failure) -> str | None:
-    """The missing file belongs to a library that users are told to install."""
-    return "It is a declared dependency." if failure.cause.is_dependency else None
+@excuse("dependency-may-bring-it", Failure, Severity.WARNING)
+def _dependency_may_bring_it(failure: Failure) -> str | None:
+    """A declared dependency that was not supplied may hold the missing file."""
+    package = failure.cause.package
+    return f"`{package}` may bring it: pass that package with `--with`." if package else None
+
+
+@excuse("dependencies-unknown", Failure, Severity.WARNING)
+def _dependencies_unknown(failure: Failure) -> str | None:
+    """The target is a distribution's files without the package, which lists the dependencies."""
+    if failure.cause.is_unlisted:
+        return "Its package may depend on one that has the file: check the package itself."
+    return None
 
 
 @excuse("behind-missing-include", Failure, Severity.WARNING)
@@ -26,11 +44,24 @@ def _rests_on(sign: Sign, failure: Failure) -> str | None:
     signs = set(failure.affected.values())
     if failure.breaks_public_header or sign is not next(each for each in Sign if each in signs):
         return None
-    if signs <= _ADAPTORS:
+    if not sign.is_proof:
+        return f"{_GUESSES.get(sign, 'It seems to break no public header.')} {_LIST_THEM}"
+    if signs == {Sign.PRIVATE_DEPENDENCY}:
         return "It breaks only opt-in adaptors."
-    if signs <= {Sign.VENDORED_FOLDER, Sign.LISTED_VENDORED}:
-        return "It breaks only vendored headers."
-    return "It breaks only test support." if signs == {Sign.TEST_WORD} else NO_PUBLIC_HEADER
+    is_vendored = signs <= {Sign.VENDORED_FOLDER, Sign.LISTED_VENDORED}
+    return "It breaks only vendored headers." if is_vendored else NO_PUBLIC_HEADER
+
+
+@excuse("platform-word", Failure, Severity.WARNING)
+def _platform_word(failure: Failure) -> str | None:
+    """The headers that it breaks are included only under a macro that is named like a platform."""
+    return _rests_on(Sign.PLATFORM_WORD, failure)
+
+
+@excuse("refuses-on-purpose", Failure, Severity.WARNING)
+def _refuses_on_purpose(failure: Failure) -> str | None:
+    """The header's own `#error` says that it is obsolete, or asks for something."""
+    return _rests_on(Sign.REFUSAL, failure)
 
 
 @excuse("adaptor-word", Failure, Severity.WARNING)
@@ -97,3 +128,33 @@ def _listed_as_vendored(failure: Failure) -> str | None:
 def _listed_as_private(failure: Failure) -> str | None:
     """The headers that it breaks are listed under `private`, or left out of `public`."""
     return _rests_on(Sign.LISTED_PRIVATE, failure)
+
+
+@excuse("named-as-part", SeemingPart, Severity.WARNING)
+def _named_as_part(part: SeemingPart) -> str | None:
+    """A header that fails alone is named like a part or an internal header, and is included."""
+    return "" if part.sign is PartSign.NAME else None
+
+
+@excuse("part-by-wording", SeemingPart, Severity.WARNING)
+def _part_by_wording(part: SeemingPart) -> str | None:
+    """The wording of its comment or its `#error` forbids including the header directly."""
+    return "" if part.sign is PartSign.WORDING else None
+
+
+@excuse("included-mid-file", SeemingPart, Severity.WARNING)
+def _included_mid_file(part: SeemingPart) -> str | None:
+    """A header that fails alone, with no guard or no includes, is included below other code."""
+    return "" if part.sign is PartSign.MID_FILE else None
+
+
+@excuse("like-its-siblings", SeemingPart, Severity.WARNING)
+def _like_its_siblings(part: SeemingPart) -> str | None:
+    """Most of the headers that its includer includes fail alone too."""
+    return "" if part.sign is PartSign.LIKE_SIBLINGS else None
+
+
+@excuse("user-picks-prelude", SeemingPart, Severity.WARNING)
+def _user_picks_prelude(part: SeemingPart) -> str | None:
+    """A header compiles after either of two others, which exclude each other."""
+    return "" if part.sign is PartSign.PRELUDE else None

@@ -18,13 +18,14 @@ _PART = re.compile(r"[-_.](?:inl|impl|inc)\.\w+$")
 
 @excuse("part-of-one-header", UnguardedHeader, Severity.WARNING)
 def _part_of_one_header(fault: UnguardedHeader) -> str | None:
-    """An unguarded file has one includer, and is named like a part or is included after code."""
-    includers = fault.scope.direct_includers(fault.path)
-    if len(includers) != 1:
-        return None
-    lines = fault.scope.facts.graph.includes[includers[0]]
-    if _PART.search(fault.path) or any(i.after_code for i in lines if i.resolved == fault.path):
-        return f"Lowered: it seems to be a part of `{includers[0]}`, which alone includes it."
+    """An unguarded file is included and named like a part, or has one includer, below its code."""
+    lines = fault.scope.names.includers(fault.path)
+    is_single = len({line.path for line in lines}) == 1
+    if lines and (_PART.search(fault.path) or (is_single and any(i.after_code for i in lines))):
+        return (
+            f"Lowered: it seems to be a part of `{lines[0].path}`. "
+            "If it is, list it under `fragments`."
+        )
     return None
 
 

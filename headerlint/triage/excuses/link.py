@@ -40,11 +40,54 @@ def _seems_private(gap: Gap) -> str | None:
     return "The header seems not to be public. If so, list it under `private`."
 
 
+@excuse("named-as-internal", Gap, WARNING)
+def _named_as_internal(gap: Gap) -> str | None:
+    """The declaration is not marked for export, and its scope or header is named as internal."""
+    if gap.is_only_declared and gap.context.intent.seems_internal(gap.declaration):
+        return "A name says that it is internal. If so, keep it out of the installed headers."
+    return None
+
+
+@excuse("export-macro-is-off", Gap, WARNING)
+def _macro_is_off(gap: Gap) -> str | None:
+    """The export macro expands to nothing while others work, and nothing that it marks links."""
+    if gap.is_only_declared and gap.context.intent.is_switched_off(gap.declaration):
+        return f"`{gap.macro}` seems to export in other builds only, such as one for tests."
+    return None
+
+
+@excuse("tag-of-a-macro", Gap, WARNING)
+def _tag_of_a_macro(gap: Gap) -> str | None:
+    """A macro declares the member in several classes, and no class defines it."""
+    if gap.is_only_declared and gap.context.intent.is_tag(gap.declaration):
+        return "A macro declares it in several classes, so it seems to be a tag that nothing calls."
+    return None
+
+
+@excuse("unbuilt-component", Gap, WARNING)
+def _unbuilt_component(gap: Gap) -> str | None:
+    """Nothing of the symbol's header is shipped, and no entry point reaches that header."""
+    if gap.is_of_unbuilt_component:
+        return (
+            "No entry point reaches the header, and nothing in it links: it seems to be of a "
+            "component that was not built. If so, do not install it, or list it under `private`."
+        )
+    return None
+
+
 @excuse("header-of-unbuilt-backend", Gap, WARNING)
 def _unbuilt_header(gap: Gap) -> str | None:
     """The symbol's header is named for a backend, and no shipped library is."""
     if backend := gap.context.unbuilt(gap.header):
         return f"The header is named for {backend.title}, which this build lacks."
+    return None
+
+
+@excuse("parameter-never-defined", Gap, WARNING)
+def _parameter_never_defined(gap: Gap) -> str | None:
+    """The function takes a class that no header defines, and that no exported function takes."""
+    if gap.is_only_declared and (name := gap.context.intent.unobtainable(gap.signature)):
+        return f"No header defines `{name}`, so it seems that only the library can call this."
     return None
 
 
@@ -232,6 +275,12 @@ def _found_indirectly(miss: MissingLibrary) -> str | None:
     if miss.found.source is Supply.OFF_PATH and miss.is_found_through_others:
         return "Each shipped library that loads it finds the file, so only direct use fails."
     return None
+
+
+@excuse("needed-by-plugin", MissingLibrary, WARNING)
+def _needed_by_plugin(miss: MissingLibrary) -> str | None:
+    """A library that no header declares anything of needs the one that the headers are for."""
+    return "It seems to be a plugin, which loads after that library." if miss.is_plugins else None
 
 
 @excuse("defined-when-loaded-indirectly", UndefinedImport, WARNING, is_proof=True)

@@ -3,6 +3,7 @@
 from posixpath import dirname
 
 from headerlint.checks.vendor.api import ApiUse
+from headerlint.checks.vendor.backend_sources import BackendUse, SourceSign
 from headerlint.checks.vendor.includes import BROUGHT_BY_BUILD, FailingHeader
 from headerlint.checks.vendor.missing_includes import MissingBackendHeader
 from headerlint.checks.vendor.own_macros import FailsUnderMacros
@@ -34,6 +35,21 @@ def _works_by_order(header: FailingHeader) -> str | None:
         "It works where you include it, thanks to what your code has before that line. "
         "A change of order would break it."
     )
+
+
+@excuse("backend-source", BackendUse, Severity.NOTE, is_proof=True)
+def _backend_source(use: BackendUse) -> str | None:
+    """In `vendor`, only sources in a backend's language, such as `.cu` files, need that backend."""
+    is_proved = use.sign is SourceSign.SUFFIX
+    return "Only that backend's compiler builds these sources." if is_proved else None
+
+
+@excuse("source-named-for-backend", BackendUse, Severity.WARNING)
+def _source_named_for_backend(use: BackendUse) -> str | None:
+    """In `vendor`, only sources that are named for a backend need it."""
+    if use.sign is SourceSign.NAME:
+        return "These sources seem to be built only with that backend. If so, `--skip` them."
+    return None
 
 
 @excuse("device-sdk-may-have-it", MissingBackendHeader, Severity.WARNING)

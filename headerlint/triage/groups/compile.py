@@ -5,15 +5,23 @@ from posixpath import dirname
 
 from headerlint.checks.compile.cause import CompileRule
 from headerlint.checks.compile.failures import Failure, Tie
+from headerlint.checks.compile.needs_includer import SeemingPart
 from headerlint.checks.evidence import Group
 from headerlint.context.siblings import in_families
+from headerlint.model.report import Severity
 from headerlint.triage.groups import grouping, join
 from headerlint.triage.groups.families import join_families
 
 
+@grouping(SeemingPart)
+def _all_parts(groups: list[Group[SeemingPart]]) -> list[Group[SeemingPart]]:
+    """One finding for all the headers that seem to be parts."""
+    return join(groups, lambda group: (), order=lambda part: part.path)
+
+
 @grouping(Failure)
 def _by_fix(groups: list[Group[Failure]]) -> list[Group[Failure]]:
-    """One finding for each missing file, and for each edit in one header or in a family."""
+    """One finding for each missing file, for each edit in a header or a family, and each guess."""
     missing = [group for group in groups if group.first.cause.is_missing_file]
     others = join_families(
         [group for group in groups if not group.first.cause.is_missing_file],
@@ -23,19 +31,33 @@ def _by_fix(groups: list[Group[Failure]]) -> list[Group[Failure]]:
         fix=_fix,
         also=_has_unchecked_family,
     )
-    return [
+    edits = [
         *join(missing, lambda group: _fix(group.first), tie=Tie.MISSING_FILE),
-        *join(others, lambda g: None if g.tie else (_fix(g.first), g.first.cause.at.path)),
+        *join(others, lambda group: None if group.tie else _edit(group.first)),
     ]
+    return join(edits, _guess, at_least=2, tie=Tie.GUESS)
 
 
 def _fix(failure: Failure) -> Hashable:
-    """A key that is equal for the failures that one edit mends."""
+    """A key that is equal for the failures that the same edit mends, in whichever file."""
     cause = failure.cause
     if cause.rule is CompileRule.NOT_SELF_CONTAINED:
-        return cause.rule, cause.help
+        return cause.rule, cause.include or (cause.declaration and cause.declaration.path)
     # A dependency may be declared for some of its headers only.
     return cause.rule, cause.supplier or cause.subject, cause.is_dependency
+
+
+def _edit(failure: Failure) -> Hashable:
+    """A key that is equal for what one edit mends, such as all the includes that a file lacks."""
+    cause = failure.cause
+    lacks_include = cause.rule is CompileRule.NOT_SELF_CONTAINED
+    return cause.at.path, cause.rule if lacks_include else _fix(failure)
+
+
+def _guess(group: Group[Failure]) -> Hashable:
+    """A key that is equal for the findings which one guess about their headers has lowered."""
+    is_guess = group.lead.rank == Severity.WARNING.rank and not group.first.cause.behind
+    return (group.first.rule, group.lead.excuse) if is_guess and group.lead.excuse else None
 
 
 def _has_unchecked_family(failure: Failure) -> bool:

@@ -30,6 +30,15 @@ _FEWEST_GAPS = {Tie.NAMESPACE: 8, Tie.GENERATED: 3, Tie.PLACE: 3}
 _FEWEST_OF_PREFIX = 6
 """This many imports of one namespace or prefix are one finding, as are two of one class."""
 _FEWEST_UNLINKED = 3
+_ONE_FINDING = frozenset(
+    {
+        *("unbuilt-component", "header-of-unbuilt-backend", "library-in-another-package"),
+        *("symbol-seems-private", "parameter-never-defined", "plugin-entry-point"),
+        *("optional-module", "unreadable-library", "named-as-internal"),
+        *("export-macro-is-off", "tag-of-a-macro", "symbol-of-unbuilt-backend"),
+    }
+)
+"""The excuses that guess at whole headers or kinds of function, and not at one symbol."""
 _PREFIX = re.compile(r"_*(?:[a-z0-9]+_?|[A-Z0-9]+_|[A-Z][a-z]+_?)")
 
 
@@ -40,7 +49,7 @@ class _WiderCause(NamedTuple):
 
 
 @grouping(Gap)
-def by_declaration(groups: list[Group[Gap]]) -> Iterator[Group[Gap]]:
+def by_declaration(groups: list[Group[Gap]]) -> list[Group[Gap]]:
     """One finding for each function or class, or for a namespace or folder that lacks many."""
     owners = join(
         _one_for_each_symbol(groups),
@@ -55,12 +64,27 @@ def by_declaration(groups: list[Group[Gap]]) -> Iterator[Group[Gap]]:
     def cause(group: Group[Gap]) -> _WiderCause:
         return _wider_cause(group, served[group.first.context])
 
-    yield from (group for group in owners if not cause(group).tie)
+    findings = [group for group in owners if not cause(group).tie]
     for tie, fewest in _FEWEST_GAPS.items():
         tied = [group for group in owners if cause(group).tie is tie]
-        yield from join(
+        findings += join(
             tied, cause, at_least=fewest, tie=tie, name=lambda g: cause(g).name, order=_by_place
         )
+    findings = join(findings, _line, at_least=2, tie=Tie.LINE, order=_by_place)
+    return join(findings, _guess, at_least=2, tie=Tie.GUESS, order=_by_place)
+
+
+def _line(group: Group[Gap]) -> Hashable:
+    """The one line that declares all of a group, if there is one."""
+    lines = {(gap.declaration.path, gap.declaration.line) for gap in group.evidence}
+    gap = group.first
+    return (gap.context, gap.rule, *lines) if len(lines) == 1 and not group.tie else None
+
+
+def _guess(group: Group[Gap]) -> Hashable:
+    """The guess that lowered a group, if it is one that a single setting or decision settles."""
+    gap, excuse = group.first, group.lead.excuse
+    return (gap.context, gap.rule, excuse) if excuse in _ONE_FINDING else None
 
 
 def _one_for_each_symbol(groups: list[Group[G]]) -> Iterator[Group[G]]:
