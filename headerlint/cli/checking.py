@@ -11,7 +11,7 @@ from headerlint.settings import Settings
 
 
 @click.command()
-@click.argument("target", required=False)
+@click.argument("target", nargs=-1)
 @options.with_settings(options.PACKAGE, options.RUN, options.QUICK, options.BASELINE, options.API)
 @click.option(
     "--suggest-patch",
@@ -19,12 +19,17 @@ from headerlint.settings import Settings
     type=options.PATH,
     help="Write a unified diff that mends the mechanical faults.",
 )
+@click.option("--fix", is_flag=True, default=None, help="Apply the proved fixes to the sources.")
+@click.option(
+    "--since", metavar="REV", help="Count only what is new since the merge base with REV."
+)
 @reported
-def check(target: str | None, settings: Settings, progress: Progress) -> Report:
+def check(target: tuple[str, ...], settings: Settings, progress: Progress) -> Report:
     """Check every header and library of TARGET.
 
-    TARGET is an include directory, a package folder or install prefix, or a .whl, .zip or .tar.*
-    archive. Nothing in it is run or changed.
+    TARGET is a CMake or Meson build folder, a checkout, an include directory, a package folder or
+    install prefix, a .whl, .deb, .conda, .zip or .tar.* archive, or some header files. It is the
+    working folder by default. Nothing in it is run or changed unless an option says so.
     """
     from headerlint.commands.check import check
 
@@ -33,13 +38,14 @@ def check(target: str | None, settings: Settings, progress: Progress) -> Report:
 
 @click.command()
 @click.argument("old")
-@click.argument("new")
+@click.argument("new", required=False)
 @options.with_settings(options.RUN, options.BASELINE)
 @reported
-def diff(old: str, new: str, settings: Settings, progress: Progress) -> Report:
+def diff(old: str, new: str | None, settings: Settings, progress: Progress) -> Report:
     """List what the release NEW breaks, removes and mends since OLD.
 
-    Each is a target, as for check, or a report saved with --format json. Exits 1 on a regression.
+    Each is a target, as for check, a git revision, or a report saved with --format json. NEW is
+    the work tree by default. Exits 1 on a regression.
     """
     from headerlint.commands.diff import diff
 

@@ -40,6 +40,8 @@ PACKAGE: Options = (
     click.option("--package", metavar="NAME", help="An installed Python distribution as TARGET."),
 )
 LAYOUT: Options = (
+    _flag("--configure/--no-configure", help="Configure a checkout. This runs its build files."),
+    _many("--configure-arg", "configure_args", metavar="ARG", help="An option for CMake or Meson."),
     _many("--root", "roots", metavar="DIR", help="An include root, relative to the target."),
     click.option("--profile", metavar="NAME", help="The library's profile, or 'none'."),
 )

@@ -1,31 +1,38 @@
 """The main job: check every header of a target under each config."""
 
+import os
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from headerlint.catalog.platforms import parse_limits
 from headerlint.commands.confirm import check_compiler, confirm
-from headerlint.commands.files import check_writable, write_file
+from headerlint.commands.files import check_writable
 from headerlint.commands.gate import apply_gate, check_gate
 from headerlint.commands.quick import left_out, plan_quick, with_shortcut_noted
 from headerlint.commands.recall import Judgement, recall
+from headerlint.commands.selection import Selection, Targets, select
 from headerlint.context.offers import offers_of
-from headerlint.context.run import Run, Source, open_run
+from headerlint.context.run import Run, open_run, open_source
+from headerlint.errors import SettingsError
+from headerlint.inputs.headers import notice_about
+from headerlint.inputs.projects import Revision
 from headerlint.model.facts import Extract
 from headerlint.model.report import HeaderRow, Progress, Report, Status, silent
+from headerlint.model.target import Target
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
 from headerlint.triage.identity import merge
 
 
 def check(
-    target: Source = None,
+    target: Targets = None,
     settings: Settings | None = None,
     *,
     progress: Progress = silent,
     **options: Any,
 ) -> Report:
-    """Checks a folder or an archive, or with `package=NAME` an installed distribution.
+    """Checks a folder, an archive, header files, or with `package=NAME` an installed distribution.
 
     `options` are fields of `Settings`, and win over `settings`, which default to those of the
     nearest settings file. Bad input raises `HeaderlintError`.
@@ -35,23 +42,71 @@ def check(
     check_compiler(settings)
     if settings.suggest_patch:
         check_writable(settings.suggest_patch)
-    with open_run(target, settings, progress) as run:
-        if settings.quick:
-            plan_quick(run)
-        # A patch and the API are made from the records, which a recalled judgement lacks.
-        needs_records = settings.suggest_patch or settings.with_api
-        judgement = _judge(run) if needs_records else recall(run, _judge)
-        report = with_shortcut_noted(apply_gate(confirm(_report(run, judgement), run), run), run)
-        if settings.with_api:
-            from headerlint.checks.api.reading import stored_api
+    selection = select(target, settings)
+    report, fixed = _check(selection, settings, progress)
+    if not fixed:
+        return report
+    report, _ = _check(selection, replace(settings, fix=False, suggest_patch=None), progress)
+    notices = notice_about([os.path.relpath(file) for file in fixed], "Fixed, and checked again")
+    return replace(report, notices=(*report.notices, *notices))
 
-            report = replace(report, api=stored_api(run))
-        if settings.suggest_patch:
-            from headerlint.commands.patch import suggest_patch
 
-            patch = suggest_patch(report, run)
-            write_file(settings.suggest_patch, patch.encode(errors="surrogateescape"))
-        return replace(report, timings=dict(run.engine.timings), layers=run.engine.layers)
+def _check(
+    selection: Selection, settings: Settings, progress: Progress
+) -> tuple[Report, list[Path]]:
+    """Checks once. Returns the report, and the files that `--fix` has edited since."""
+    with open_source(
+        selection.source, settings, Revision(None) if settings.since else None
+    ) as whole:
+        target = selection.applied_to(whole)
+        if target.focus == frozenset():
+            empty = Report(target=target.name, configs=(), headers=(), findings=(), partial=True)
+            return replace(empty, notices=target.notices), []
+        if settings.fix:
+            from headerlint.commands.patch import check_fixable
+
+            check_fixable(target, settings)
+        if settings.since:
+            report = _since(selection, target, settings, progress)
+        else:
+            with open_run(target, settings, progress) as run:
+                report = _check_run(run)
+                # A patch may be proved on the selected headers; an edit must be on all its readers.
+                is_proof_enough = not (settings.fix and (run.partial or run.quick))
+                if (settings.fix or settings.suggest_patch) and is_proof_enough:
+                    from headerlint.commands.patch import mend
+
+                    return report, mend(report, run)
+        if not (settings.fix or settings.suggest_patch):
+            return report, []
+        from headerlint.commands.patch import mend_with_readers
+
+        return report, mend_with_readers(report, whole, settings, progress)
+
+
+def _check_run(run: Run) -> Report:
+    settings = run.settings
+    if settings.quick:
+        plan_quick(run)
+    # Fixes and the API are made from the records, which a recalled judgement lacks.
+    needs_records = settings.suggest_patch or settings.fix or settings.with_api
+    judgement = _judge(run) if needs_records else recall(run, _judge)
+    report = with_shortcut_noted(apply_gate(confirm(_report(run, judgement), run), run), run)
+    if settings.with_api:
+        from headerlint.checks.api.reading import stored_api
+
+        report = replace(report, api=stored_api(run))
+    return replace(report, timings=dict(run.engine.timings), layers=run.engine.layers)
+
+
+def _since(selection: Selection, new: Target, settings: Settings, progress: Progress) -> Report:
+    """Compares the target with itself at the merge base."""
+    from headerlint.commands.diff import diff
+
+    if isinstance(selection.source, Target) or settings.package:
+        raise SettingsError("--since needs a checkout or its build folder, given by its path.")
+    with open_source(selection.source, settings, Revision(settings.since, merge_base=True)) as old:
+        return diff(replace(old, focus=new.focus), new, settings, progress=progress)
 
 
 def examine(run: Run, *, with_releases: bool = False) -> Report:
@@ -132,7 +187,7 @@ def _report(run: Run, judgement: Judgement) -> Report:
         only=run.settings.only,
         fail_on=run.settings.fail_on,
         source_map=run.source_map,
-        on_disk={} if target.temporary else {**target.files, **target.libraries},
+        on_disk=target.sources if target.temporary else {**target.files, **target.libraries},
     )
 
 

@@ -14,6 +14,7 @@ from headerlint.checks.baseline.package_changed import OffersContext
 from headerlint.commands.check import examine
 from headerlint.commands.confirm import check_compiler, confirm
 from headerlint.commands.gate import applied_baseline, check_gate, lost_libraries, reader, settle
+from headerlint.commands.revisions import narrowed, open_revisions
 from headerlint.context.choices import choose_rules
 from headerlint.context.regression import Regression
 from headerlint.context.release import (
@@ -42,12 +43,12 @@ from headerlint.triage.severity import most_severe_first
 from headerlint.triage.stage import run_rules
 
 Side = str | os.PathLike[str] | Target | Report
-"""A target, or a report of `check` as a value or as a saved JSON file."""
+"""A target, a git revision, or a report of `check` as a value or as a saved JSON file."""
 
 
 def diff(
     old: Side,
-    new: Side,
+    new: Side | None = None,
     settings: Settings | None = None,
     *,
     progress: Progress = silent,
@@ -56,7 +57,7 @@ def diff(
     """The findings that are new in `new`, with those that went away in `fixed`.
 
     A known cause counts as new where it would against a baseline of `old`. `settings` and
-    `options` are as for `check`, and apply to both releases.
+    `options` are as for `check`, and apply to both releases. With no `new`, it is the work tree.
     """
     settings = override(settings or load_settings(), options)
     rules = choose_rules(settings)
@@ -142,20 +143,23 @@ def _confirm(report: Report, run: Run | None, settings: Settings) -> Report:
     return replace(report, notices=(*report.notices, notice))
 
 
-def _name(given: Side, side: OpenRelease, other: OpenRelease) -> str:
+def _name(given: Side | None, side: OpenRelease, other: OpenRelease) -> str:
     """The side's name, or its path where both have one name, as two `include` folders do."""
     name = side.release.report.target
     alike = name == other.release.report.target
-    return os.fspath(given) if alike and not isinstance(given, Target | Report) else name
+    return os.fspath(given) if alike and isinstance(given, str | os.PathLike) else name
 
 
 @contextmanager
 def _open_both(
-    old: Side, new: Side, settings: Settings, progress: Progress
+    old: Side, new: Side | None, settings: Settings, progress: Progress
 ) -> Iterator[tuple[OpenRelease, OpenRelease]]:
     with ExitStack() as stack:
         # Both are opened before either is checked, so that a mistyped path costs no time.
-        sources = [_open_side(side, settings, stack) for side in (old, new)]
+        first, second = open_revisions((old, new), settings, stack)
+        sources = [
+            _open_side(side or "", settings, stack) for side in (first or old, second or new)
+        ]
         headers = [_headers(source) for source in sources]
         for glob in settings.only:
             if not any(matches(header, (glob,)) for listed in headers for header in listed):
@@ -166,6 +170,8 @@ def _open_both(
         for saved in sources:
             if isinstance(saved, Report) and any(isinstance(s, Target) for s in sources):
                 settings = settings_like(saved, settings)
+        if isinstance(sources[0], Target) and isinstance(sources[1], Target):
+            sources = [*narrowed(sources[0], sources[1], settings, progress)]
         before, after = (_examine(source, settings, progress, stack) for source in sources)
         yield before.beside(after), after.beside(before)
 

@@ -1,7 +1,7 @@
 """What this machine gives a check, and whether each config works on it."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -59,10 +59,11 @@ def diagnose(settings: Settings) -> Iterator[Checkup]:
 def _parts(settings: Settings) -> Iterator[Checkup]:
     yield Checkup("settings", Health.OK, str(settings.file or "the defaults: there is no file"))
     yield Checkup("workers", Health.OK, str(settings.jobs or default_jobs()))
-    for subject, find in (
-        ("libclang", lambda: settings.libclang or f"{bundled_version()}, {bundled_libclang()}"),
-        ("bundled headers", bundle_folder),
-    ):
+    parts: dict[str, Callable[[], object]] = {
+        "libclang": lambda: settings.libclang or f"{bundled_version()}, {bundled_libclang()}",
+        "bundled headers": bundle_folder,
+    }
+    for subject, find in parts.items():
         try:
             yield Checkup(subject, Health.OK, str(find()))
         except ToolchainError as error:

@@ -29,6 +29,10 @@ def check_gate(settings: Settings) -> None:
     """Refuses, before a long run, a baseline that could not be read or written after it."""
     if settings.prune_baseline and settings.write_baseline:
         raise SettingsError("Give --prune-baseline or --write-baseline, not both.")
+    if settings.since and (settings.write_baseline or settings.prune_baseline or settings.with_api):
+        raise SettingsError(
+            "--since checks only what changed, so it cannot write a baseline or store the API."
+        )
     if settings.quick and (settings.exact or settings.with_api):
         raise SettingsError(
             "--quick cannot go with --exact or --with-api, which need every header."

@@ -108,6 +108,9 @@ def _without_place(target: Target) -> Target:
         libraries={},
         supplied=(),
         entrances=tuple(replace(each, folders=()) for each in target.entrances),
+        checkout=None,
+        sources={},
+        focus=None,
         temporary=False,
     )
 

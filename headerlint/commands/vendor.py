@@ -69,6 +69,8 @@ def vendor(
     )
     if not any(releases) and not settings.package:
         raise SettingsError("There is no release to check against.", "Name it with --against.")
+    if not (releases or settings.target or settings.package):
+        raise SettingsError("No target was given.", "Name a release with --against or --package.")
     saved = _saved_report(releases)
     is_compared = len(releases) > 1 and not API_RULES.isdisjoint(choose_rules(settings))
     older = OlderRelease(saved) if is_compared else None

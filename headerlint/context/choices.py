@@ -34,6 +34,9 @@ def choose_headers(target: Target, settings: Settings) -> tuple[tuple[str, ...],
     excluded = {header for header in selected if matches(header, settings.exclude)}
     if len(excluded) == len(selected):
         raise TargetError(f"--exclude leaves no header of {target.name} to check.")
+    if target.focus is not None:
+        selected = tuple(filter(target.focus.__contains__, selected))
+        excluded &= target.focus
     return tuple(h for h in selected if h not in excluded), tuple(sorted(excluded))
 
 

@@ -20,6 +20,7 @@ from headerlint.engine import Engine, EngineOptions, Quick
 from headerlint.engine.cache.store import Cache
 from headerlint.engine.cache.versions import digest, product_version
 from headerlint.inputs import open_target
+from headerlint.inputs.projects import Revision
 from headerlint.model.facts import Extract, Facts, Include
 from headerlint.model.report import ConfigRow, Progress, SourceMap, silent
 from headerlint.model.setup import Language, Setup
@@ -122,6 +123,8 @@ class Run:
     @property
     def source_map(self) -> SourceMap:
         offset = self.settings.source_line_offset
+        if self.target.build:
+            return SourceMap()  # The install rules say where each file comes from.
         return SourceMap(
             self.profile.source_map, self.target.line_offset if offset is None else offset
         )
@@ -145,7 +148,9 @@ class Run:
 
 
 @contextmanager
-def open_source(source: Source, settings: Settings) -> Iterator[Target]:
+def open_source(
+    source: Source, settings: Settings, revision: Revision | None = None
+) -> Iterator[Target]:
     """Opens the target alone, for a job that compiles nothing."""
     if isinstance(source, Target):
         yield source
@@ -158,6 +163,8 @@ def open_source(source: Source, settings: Settings) -> Iterator[Target]:
         roots=settings.roots,
         libraries=settings.link,
         supplied=settings.with_targets,
+        configure=settings.configure_args if settings.configure else None,
+        revision=revision,
     ) as target:
         yield target
 

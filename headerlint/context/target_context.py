@@ -58,7 +58,8 @@ class TargetContext:
         return self.surface.is_exposed(path)
 
     def is_generated(self, path: str) -> bool:
-        if matches(path, self.profile.generated):
+        build = self.target.build
+        if matches(path, self.profile.generated) or (build and path in build.generated):
             return True
         return _GENERATED.search(self.names.text(path), 0, _BANNER_LENGTH) is not None
 

@@ -16,6 +16,12 @@ _NOT_DEFINED = re.compile(r"!\s*defined\s*\(?\s*([\w$]+)\s*\)?")
 _FLAG = re.compile(r"\s*[\w$]+(?:\s+1)?\s*")
 _HEADER_NAME = re.compile(r'<([^>\n\0]+)>|"([^"\n\0]+)"')
 _INCLUDE = re.compile(rf"\n[ \t]*#[ \t]*include[ \t]*(?:{_HEADER_NAME.pattern})")
+_NAMING = re.compile(
+    rb"""(?: \#[ \t]*(?:include(?:_next)?|import|embed)\b | __has_include\w*[ \t]*\( )
+         [ \t]* (?: <([^>\n]+)> | "([^"\n]+)" | (?=[\w\\/]) )""",
+    re.VERBOSE,
+)
+_IN_PROSE = re.compile(rb"//|/\*|^[ \t]*\*|#[ \t]*(?:define|error|warning)")
 
 
 def condition_of(directive: Directive) -> str:
@@ -79,6 +85,17 @@ def header_name(operand: str) -> tuple[str, bool] | None:
 def included_names(text: str) -> list[tuple[str, bool]]:
     """`header_name` of each `#include` line. It skips lexing, so block comments count too."""
     return [(angled or quoted, not angled) for angled, quoted in _INCLUDE.findall("\n" + text)]
+
+
+def files_named(data: bytes) -> list[str]:
+    """Every file that the text may include or test for. "" stands for one that a macro names."""
+    names = []
+    for found in _NAMING.finditer(data):
+        name = found[1] or found[2] or b""
+        before = data[data.rfind(b"\n", 0, found.start()) + 1 : found.start()] if not name else b""
+        if not _IN_PROSE.search(before):
+            names.append(name.decode(errors="surrogateescape"))
+    return names
 
 
 def include_candidates(written: str, folders: Iterable[str]) -> Iterable[str]:

@@ -1,4 +1,4 @@
-"""Turns a folder, an archive or an installed package into one `Target`."""
+"""Turns a folder, a build, a revision, an archive or an installed package into one `Target`."""
 
 import os
 import re
@@ -15,7 +15,8 @@ from headerlint.errors import TargetError
 from headerlint.inputs.assemble import assemble
 from headerlint.inputs.distributions import with_distribution
 from headerlint.inputs.kinds import has_header_suffix
-from headerlint.inputs.shipment import Shipment, list_folder
+from headerlint.inputs.projects import Project, Revision, open_project
+from headerlint.inputs.shipment import Shipment, absolute, list_folder
 from headerlint.inputs.wheels import SITE, install, platforms, with_wheel_around
 from headerlint.model.target import Target
 
@@ -31,11 +32,15 @@ def open_target(
     roots: Sequence[str] = (),
     libraries: bool = True,
     supplied: Sequence[str | Path] = (),
+    configure: Sequence[str] | None = None,
+    revision: Revision | None = None,
 ) -> Iterator[Target]:
     """The target at `path`, or the installed distribution `package`.
 
     `profile` and `roots` replace what would be detected. `supplied` are further targets that hold
-    its dependencies. Temporary files last until it is closed.
+    its dependencies. `configure` asks for a checkout to be configured, with these arguments.
+    `revision` asks for the project at `path` as it then was.
+    Temporary files last until it is closed.
     """
     with ExitStack() as stack:
 
@@ -46,43 +51,41 @@ def open_target(
                 stack.callback(shutil.rmtree, folder, ignore_errors=True)
             return Path(os.path.realpath(folder))
 
+        project = Project()
         if package:
             from headerlint.inputs.packages import find_package
 
             shipment = find_package(package)
         else:
-            shipment = _open_path(os.fspath(path or ""), scratch, libraries)
+            name = os.fspath(path or os.curdir)
+            project = open_project(name, scratch, roots, libraries, configure, revision)
+            shipment = project.shipment or _open_path(name, scratch, libraries)
         target = assemble(
             shipment, scratch, profile_name=profile, root_names=roots, libraries=libraries
         )
-        if supplied or target.dependencies:
+        target = project.adopt(target)
+        if supplied or target.dependencies or project.stage:
             from headerlint.inputs.suppliers import Suppliers
 
             suppliers = Suppliers(target, scratch, libraries)
             for name in map(str, supplied):
                 suppliers.add(name, partial(_open_path, name, scratch, libraries))
             suppliers.add_environment(shipment)
+            if project.stage:
+                suppliers.add_folders(project.stage.supplies(target))
             target = replace(target, supplied=suppliers.opened())
         yield target
 
 
 def _open_path(name: str, scratch: Callable[[], Path], libraries: bool) -> Shipment:
-    if not name:
-        raise TargetError(
-            "No target was given.",
-            "Name an include folder, a package folder, a prefix or an archive, or use "
-            "--package NAME. 'headerlint --help' says more.",
-        )
     if os.path.isdir(name):
-        # Resolving would lose a link's name, but `link/..` is only right when it is resolved.
-        absolute = os.path.realpath(name) if ".." in Path(name).parts else os.path.abspath(name)
-        return with_distribution(with_wheel_around(list_folder(Path(absolute), name)))
+        return with_distribution(with_wheel_around(list_folder(absolute(name), name)))
     if not os.path.isfile(name):
         raise _missing(name)
     if has_header_suffix(Path(name).as_posix()):
         raise TargetError(
             f"{name} is a header, not a library.",
-            f"Give its include folder, with --only '**/{Path(name).name}'.",
+            "Give its include folder. Only `check` takes single headers.",
         )
     from headerlint.inputs.archives import unpack
 

@@ -171,7 +171,7 @@ class _Judge:
         return {n: path for path, n in found.items() if os.path.basename(path) in library_names(n)}
 
     def libraries(self) -> Found:
-        """Yields each `-l` of a module that means a library of the package, and will not find it."""
+        """Yields each `-l` that means a library of the package, and will not find it."""
         ways = [way for way in self._usage.ways if way.tool is Tool.PKG_CONFIG and way.package]
         named = {each.written[2:] for way in ways for each in way.flags.libraries}
         for way in ways:

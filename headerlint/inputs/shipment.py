@@ -77,6 +77,11 @@ class Shipment:
         }
 
 
+def absolute(name: str) -> Path:
+    """Makes a path absolute. It keeps a link's name, unless a `..` needs the link resolved."""
+    return Path(os.path.realpath(name) if ".." in Path(name).parts else os.path.abspath(name))
+
+
 def list_folder(folder: Path, name: str) -> Shipment:
     listing = walk(folder)
     return Shipment(

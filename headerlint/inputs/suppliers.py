@@ -61,6 +61,18 @@ class Suppliers:
         elif (prefix := prefix_around(shipment.folder)) != shipment.folder:
             self._found.append(_SharedPrefix(str(prefix), prefix, is_given=False))
 
+    def add_folders(self, folders: Iterable[Path]) -> None:
+        """Adds the folders in which a build finds its dependencies, and then the system's."""
+        for folder in folders:
+            if folder.name == "include":
+                self._found.append(_SharedPrefix(str(folder.parent), folder.parent))
+            else:
+                bare = Shipment(name=str(folder), folder=folder, files=())
+                self._found.append(replace(self._without_headers(bare), roots=(folder,)))
+        for prefix in map(Path, ("/usr/local", "/usr")):
+            if os.path.isdir(prefix / "include"):
+                self._found.append(_SharedPrefix(str(prefix), prefix, is_given=False))
+
     def opened(self) -> tuple[Target, ...]:
         whole = [self.target, *(each for each in self._found if isinstance(each, Target))]
         needs = [need.name for each in whole for need in each.dependencies if not need.private]

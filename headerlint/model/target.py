@@ -146,6 +146,33 @@ class Installed:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Uninstalled:
+    """An include whose file is in the project, and in none of its install rules."""
+
+    includer: str
+    written: str
+    source: str
+    """The file, from the top of the checkout."""
+    rule: Place
+    """Where the includer is installed, from the top of the checkout."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Build:
+    """What a build folder tells beyond the files that it would install."""
+
+    generated: tuple[str, ...] = ()
+    """The target's files that the build wrote."""
+    not_generated: tuple[str, ...] = ()
+    """The headers that it has yet to write, as they are included."""
+    not_built: tuple[str, ...] = ()
+    """The names of the libraries that it has yet to link."""
+    newer: tuple[str, ...] = ()
+    """The headers that were edited after the libraries were linked."""
+    uninstalled: tuple[Uninstalled, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Target:
     """A library as its users get it, on disk."""
 
@@ -193,6 +220,16 @@ class Target:
     """How many lines installing has added at the top of each header."""
     temporary: bool = False
     """Its roots lie in a scratch folder, which goes when the target is closed."""
+    build: Build | None = None
+    """None unless it was opened from a build folder."""
+    checkout: Path | None = None
+    """The top of that build's sources."""
+    sources: Mapping[str, Path] = field(default_factory=dict)
+    """For the files that were copied from a build's plan, the originals, by their path."""
+    unconfigured: bool = False
+    """It is a checkout with no build folder, so which headers ship is a guess."""
+    focus: frozenset[str] | None = None
+    """The only headers to check, such as those that a change can affect. None: all."""
     notices: tuple[Notice, ...] = ()
     """Notices about the files that were skipped when the target was opened."""
 

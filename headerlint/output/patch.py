@@ -20,7 +20,7 @@ def format_patch(patch: Patch, generated: Sequence[Fix], run: Run) -> str:
     Bytes of a header that are not UTF-8 stand in it as `surrogateescape` leaves them.
     """
     edits = edits_by_file(patch.offered)
-    source_map = _source_map(run, edits)
+    source_map = source_map_for(run, edits)
     summary = _summary(run, patch, in_repository=source_map != SourceMap()) if patch.tried else ()
     comments = [*summary, *_refusals(patch), *_for_generators(generated)]
     diff = b"".join(_diff(run, path, edits[path], source_map) for path in sorted(edits))
@@ -28,8 +28,11 @@ def format_patch(patch: Patch, generated: Sequence[Fix], run: Run) -> str:
     return preamble + diff.decode(errors="surrogateescape")
 
 
-def _source_map(run: Run, paths: Iterable[str]) -> SourceMap:
+def source_map_for(run: Run, paths: Iterable[str]) -> SourceMap:
     """The map that holds: the user's own always, a profile's only in that library's checkout."""
+    if checkout := run.target.checkout:
+        sources = {path: os.path.relpath(run.target.sources[path], checkout) for path in paths}
+        return SourceMap({path: Path(source).as_posix() for path, source in sources.items()})
     settings, source_map = run.settings, run.source_map
     is_asked_for = settings.source_map or settings.source_line_offset
     is_checkout = source_map.prefixes and all(os.path.isfile(source_map.path(p)) for p in paths)
@@ -38,14 +41,21 @@ def _source_map(run: Run, paths: Iterable[str]) -> SourceMap:
 
 def _diff(run: Run, path: str, edits: Iterable[Edit], source_map: SourceMap) -> bytes:
     """The edits of an installed file, as a diff of its source."""
+    old, moved = in_source(run, path, edits, source_map)
+    return unified_diff(source_map.path(path), old, apply_edits(old, moved))
+
+
+def in_source(
+    run: Run, path: str, edits: Iterable[Edit], source_map: SourceMap
+) -> tuple[bytes, list[Edit]]:
+    """An installed file's text and edits, less the lines that installing has added."""
     installed, source = run.target.files[path].read_bytes(), source_map.path(path)
     old = b"".join(installed.splitlines(keepends=True)[source_map.line_offset :])
     # Installing may have added lines at the end too, which must not become a hunk's context.
     if source_map.line_offset and os.path.isfile(source):
         original = Path(source).read_bytes()
         old = original if old.startswith(original) else old
-    moved = [replace(edit, line=source_map.line(edit.line)) for edit in edits]
-    return unified_diff(source, old, apply_edits(old, moved))
+    return old, [replace(edit, line=source_map.line(edit.line)) for edit in edits]
 
 
 def _summary(run: Run, patch: Patch, in_repository: bool) -> Iterator[str]:

@@ -51,6 +51,11 @@ class Settings:
     # What is checked
     target: Path | None = None
     package: str | None = None
+    configure: bool = False
+    """Configure a checkout in a scratch folder, which runs its build files."""
+    configure_args: tuple[str, ...] = field(default=(), metadata=key("configure-arg"))
+    since: str | None = field(default=None, metadata=key(None))
+    """A git revision. Only what is new since the merge base with it counts."""
     roots: tuple[str, ...] = ()
     """Include roots, relative to the target, in place of those that would be found."""
     only: tuple[str, ...] = ()
@@ -108,6 +113,7 @@ class Settings:
     prune_baseline: bool = field(default=False, metadata=key(None))
     confirm_with: str | None = None
     suggest_patch: Path | None = field(default=None, metadata=key(None))
+    fix: bool = field(default=False, metadata=key(None))
     with_api: bool = False
 
     # Link rules

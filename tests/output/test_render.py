@@ -17,7 +17,7 @@ from headerlint.errors import SettingsError
 from headerlint.model.report import Severity, SourceMap
 from headerlint.output import FORMATS, render
 
-CI_FORMATS = ("sarif", "junit", "github", "gitlab", "markdown")
+CI_FORMATS = ("sarif", "junit", "github", "gitlab", "markdown", "gcc")
 
 
 @pytest.mark.parametrize("format", FORMATS)

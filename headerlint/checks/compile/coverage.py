@@ -24,6 +24,7 @@ def shortfall(run: Run, rows: Sequence[HeaderRow]) -> list[Notice]:
             f"No header seems to be public, so no fault would count (`{first}`: "
             f"{context.surface.reason(first)}). List the headers for users under `public`."
         )
+        message += " Or pass --configure." if run.target.unconfigured else ""
         return [Notice(message=message, incomplete=True)]
 
     def is_answered(row: HeaderRow) -> bool:

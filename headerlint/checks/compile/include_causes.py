@@ -84,6 +84,11 @@ class IncludeCauses:
         """Why a missing file is no fault of the library's, if it is none."""
         if gap := toolchain_gap(self._setup, written):
             return gap
+        build = self._context.target.build
+        for path in build.not_generated if build else ():
+            # A folder that is not there yet stands for all that will be in it.
+            if f"/{path}".endswith(f"/{written}") or written.startswith(f"{path}/"):
+                return f"it needs {written}, which building has yet to generate"
         if backend := self.in_partial_sdk(written):
             return f"it needs {written}, which this {backend.title} SDK lacks: add it with -I"
         return None
@@ -185,6 +190,14 @@ class IncludeCauses:
         )
         if declared or self._context.is_dependency(written, self._setup):
             return dependency
+        if left_out := self._missing.uninstalled(include):
+            rule = left_out.rule
+            return cause(
+                rule=CompileRule.UNSHIPPED_INCLUDE,
+                message=f"{start} in no install rule",
+                help=f"Install `{left_out.source}` too, or remove the include. This header is "
+                f"installed by {rule.path}{f':{rule.line}' if rule.line else ''}.",
+            )
         if template := self._missing.template(written):
             return cause(
                 rule=CompileRule.UNSHIPPED_INCLUDE,

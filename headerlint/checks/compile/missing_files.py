@@ -13,7 +13,7 @@ from headerlint.catalog.dependencies import project_name
 from headerlint.catalog.standard_names import load_standard_names
 from headerlint.context.target_context import TargetContext
 from headerlint.model.facts import Include
-from headerlint.model.target import TargetKind
+from headerlint.model.target import TargetKind, Uninstalled
 
 # No project installs its headers under such a name, so these are folders of a source tree.
 _SOURCE_FOLDER = re.compile(
@@ -83,6 +83,14 @@ class MissingFiles:
     def only_forwards(self, path: str, written: str) -> bool:
         """Whether a file of that name has the same include, and so is not the file meant."""
         return any(line.written == written for line in self._names.includes(path))
+
+    def uninstalled(self, include: Include) -> Uninstalled | None:
+        """The file of the project's sources that the include means, if no install rule has it."""
+        build = self._context.target.build
+        listed = (
+            (each for each in build.uninstalled if each.includer == include.path) if build else ()
+        )
+        return next((each for each in listed if each.written == include.written), None)
 
     def template(self, written: str) -> str | None:
         """The name of the file, such as `config.h.in`, from which a build writes this one."""

@@ -75,6 +75,15 @@ def _unbuilt_component(gap: Gap) -> str | None:
     return None
 
 
+@excuse("build-out-of-date", Gap, WARNING)
+def _out_of_date(gap: Gap) -> str | None:
+    """In a build folder, a library is not built yet, or the header was edited after the build."""
+    build = gap.context.link.run.target.build
+    if build and (build.not_built or gap.declaration.path in build.newer):
+        return "The build is not up to date. Build again to settle it."
+    return None
+
+
 @excuse("header-of-unbuilt-backend", Gap, WARNING)
 def _unbuilt_header(gap: Gap) -> str | None:
     """The symbol's header is named for a backend, and no shipped library is."""
