@@ -39,6 +39,8 @@ def read_toml(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise SettingsError(f"{path}: line {line} is not UTF-8.", "Save it as UTF-8.") from error
+    except RecursionError as error:
+        raise SettingsError(f"{path} is nested too deeply to read.") from error
     except tomllib.TOMLDecodeError as error:
         hint = "Write paths with '/', or in 'single quotes'." if "\\" in str(error) else None
         raise SettingsError(f"{path} is not valid TOML: {error}.", hint) from error

@@ -11,9 +11,9 @@ def check_compiler(settings: Settings) -> None:
         return
     from headerlint.frontend.compilers.compiler import Compiler, find_compilers
 
-    find_compilers(settings.compilers)
+    find_compilers(settings.compilers, settings.timeout)
     if settings.confirm_with is not None:
-        Compiler.find(settings.confirm_with, "--confirm-with")
+        Compiler.find(settings.confirm_with, "--confirm-with", settings.timeout)
 
 
 def confirm(report: Report, run: Run) -> Report:

@@ -1,7 +1,6 @@
 """`--suggest-patch` and `--fix`: the mechanical fixes, each proved by a compile."""
 
 import os
-import tempfile
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +17,7 @@ from headerlint.cxx.edits import Edit, apply_edits
 from headerlint.errors import HeaderlintError, TargetError
 from headerlint.model.files import read_text
 from headerlint.model.report import Finding, Progress, Report, SourceMap
+from headerlint.model.scratch import scratch
 from headerlint.model.target import Target, TargetKind
 from headerlint.output.patch import format_patch, in_source, source_map_for
 from headerlint.settings import Settings
@@ -65,8 +65,8 @@ def _prove(report: Report, run: Run) -> tuple[Patch, list[Fix]]:
     patch = Patch()
     if fixes := [fix for fix in fixes if not run.context.is_generated(fix.fault.path)]:
         try:
-            with tempfile.TemporaryDirectory(prefix="headerlint-patch-") as folder:
-                patch = Trials(run, Copy(run, Path(folder)), contexts, _judge).prove(fixes)
+            with scratch() as folder:
+                patch = Trials(run, Copy(run, folder), contexts, _judge).prove(fixes)
         except OSError as error:
             hint = "Fixes are tried on a copy of the headers. Set TMPDIR to a folder with room."
             raise HeaderlintError(f"Cannot try the fixes: {error}.", hint) from error

@@ -73,10 +73,10 @@ def _request(run: Run) -> object:
     target, settings = run.target, run.settings
     setups = [
         (
-            replace(setup, search=(), backends=frozenset()),
+            replace(setup, search=(), backends=frozenset(), archive=None),
             sorted(setup.backends),
             [
-                os.path.relpath(each.path, target.folder)
+                _within(each.path, target)
                 if each.origin is Origin.LIBRARY
                 else (each.origin, each.label, each.cxx_only)
                 for each in setup.search
@@ -87,7 +87,7 @@ def _request(run: Run) -> object:
     ]
     return (
         _without_place(target),
-        [[os.path.relpath(f, target.folder) for f in each.folders] for each in target.entrances],
+        [[_within(f, target) for f in each.folders] for each in target.entrances],
         [(each.name, _without_place(each)) for each in target.supplied],
         (run.headers, run.excluded, sorted(run.rules), run.profile, run.backends, setups),
         (settings.exact, settings.link, settings.max_symbol_versions),
@@ -96,6 +96,11 @@ def _request(run: Run) -> object:
         sorted(run.known_faults),
         (sorted(run.selected), settings.std, settings.user_configs),
     )
+
+
+def _within(folder: Path, target: Target) -> str:
+    """Names a folder from the target's. One on another drive is a scratch view of it."""
+    return os.path.relpath(folder, target.folder) if folder.drive == target.folder.drive else ""
 
 
 def _without_place(target: Target) -> Target:

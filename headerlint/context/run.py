@@ -118,7 +118,7 @@ class Run:
             return []
         from headerlint.frontend.compilers.compiler import find_compilers
 
-        return find_compilers(self.settings.compilers)
+        return find_compilers(self.settings.compilers, self.settings.timeout)
 
     @property
     def source_map(self) -> SourceMap:

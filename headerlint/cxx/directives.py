@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Sequence
 from itertools import pairwise
 
 from headerlint.cxx.expansion import parse_definition
-from headerlint.cxx.lexer import Code, Directive, lex
+from headerlint.cxx.lexer import Code, Directive, decode, lex
 from headerlint.model.names import Guard
 
 OPENING = frozenset({"if", "ifdef", "ifndef"})
@@ -21,6 +21,7 @@ _NAMING = re.compile(
          [ \t]* (?: <([^>\n]+)> | "([^"\n]+)" | (?=[\w\\/]) )""",
     re.VERBOSE,
 )
+_MAY_EMBED = re.compile(rb"embed\b|e(?:m|mb|mbe)?\\[ \t]*[\r\n]")
 _IN_PROSE = re.compile(rb"//|/\*|^[ \t]*\*|#[ \t]*(?:define|error|warning)")
 
 
@@ -96,6 +97,14 @@ def files_named(data: bytes) -> list[str]:
         if not _IN_PROSE.search(before):
             names.append(name.decode(errors="surrogateescape"))
     return names
+
+
+def embeds(data: bytes) -> list[tuple[int, str | None]]:
+    """The line of each `#embed` and the file that it names; None if a macro supplies that."""
+    if not _MAY_EMBED.search(data):
+        return []
+    found = (p for p in lex(decode(data)) if isinstance(p, Directive) and p.name == "embed")
+    return [(each.line, name[0] if (name := header_name(each.rest)) else None) for each in found]
 
 
 def include_candidates(written: str, folders: Iterable[str]) -> Iterable[str]:

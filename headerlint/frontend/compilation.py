@@ -4,14 +4,16 @@ import math
 import os
 import signal
 import traceback
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
 from typing import NoReturn
 
 from headerlint.frontend.libclang import Parsed
 from headerlint.frontend.naming import Naming
 from headerlint.frontend.protocol import WALL_TIME_FACTOR, Request, Unit, UnitAnswer
 from headerlint.frontend.recording import Recorder
-from headerlint.model.facts import MAIN_FILE
+from headerlint.model.facts import MAIN_FILE, Include, Outcome, is_outside
+from headerlint.model.files import read_text
 
 SLOTS = "/proc/self/fd"
 """The folder of the in-memory files through which a live layer reads each unit's source."""
@@ -42,9 +44,29 @@ class Compilation:
         return [*words, "-x", request.language]
 
     def answer(self, parsed: Parsed, unit: Unit, entered: Iterable[str]) -> UnitAnswer:
-        outcome = self._recorder.outcome(parsed, unit, self.main, self._request.language)
-        names = frozenset(map(self.name_of, filter(self._is_real, entered)))
-        return UnitAnswer(outcome, names - {MAIN_FILE})
+        language = self._request.language
+        names = {path: self.name_of(path) for path in filter(self._is_real, entered)}
+        strays = {
+            path
+            for path, name in names.items()
+            if name != MAIN_FILE and self._naming.is_stray(path, self._request.archive)
+        }
+        # Any error could quote a file of this machine that the archive has named.
+        if missing := tuple(self._includes_of(parsed, strays)):
+            outcome = Outcome(compiles=False, language=language, missing=missing)
+        else:
+            outcome = self._recorder.outcome(parsed, unit, self.main, language)
+        return UnitAnswer(outcome, frozenset(names.values()) - {MAIN_FILE})
+
+    def _includes_of(self, parsed: Parsed, strays: Collection[str]) -> Iterator[Include]:
+        """Yields the lines that include these files, but for a dependency's own literal ones."""
+        for path, includer, line in parsed.inclusions() if strays else ():
+            if path in strays:
+                name = self.name_of(includer)
+                if not is_outside(name) or (
+                    name != MAIN_FILE and Path(path).name not in read_text(Path(includer))
+                ):
+                    yield Include(name, line, self._naming.real(path), None)
 
     def end_if_orphaned(self) -> None:
         """Sets an alarm that ends this process if the parent that enforces the timeout is gone."""

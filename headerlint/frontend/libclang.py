@@ -149,6 +149,21 @@ class Parsed:
         _clang.getInclusions(self._handle, visit, None)
         return {self.file_name(file) for file in files if file}
 
+    def inclusions(self) -> list[tuple[str, str, int]]:
+        """Each file that a line of another file includes, with that file and line."""
+        found = []
+        includer, line = c_void_p(), c_uint()
+
+        def note(file: int, stack: int, depth: int, _data: int) -> None:
+            if file and depth:
+                place = Location.from_address(stack)
+                clang.getExpansionLocation(place, byref(includer), byref(line), None, None)
+                if includer.value:
+                    found.append((self.file_name(file), self.file_name(includer.value), line.value))
+
+        _clang.getInclusions(self._handle, _OnInclusion(note), None)
+        return found
+
     def file_name(self, file: int) -> str:
         return take(clang.getFileName(file))
 

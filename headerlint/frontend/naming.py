@@ -2,8 +2,11 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 
 from headerlint.model.setup import Origin, SearchDir
+
+_ELSEWHERE = "<file>/"
 
 
 class Naming:
@@ -36,9 +39,15 @@ class Naming:
             known = self._names[path] = (
                 self._under_prefix(real)
                 or self._under_prefix(os.path.normpath(path))
-                or f"<file>/{real.replace(os.sep, '/').lstrip('/')}"
+                or f"{_ELSEWHERE}{real.replace(os.sep, '/').lstrip('/')}"
             )
         return known
+
+    def is_stray(self, path: str, archive: Path | None) -> bool:
+        """Whether a file lies outside both the unpacked archive, if any, and the search folders."""
+        if archive is None or not self.name(path).startswith(_ELSEWHERE):
+            return False
+        return not Path(self.real(path)).is_relative_to(archive)
 
     def real(self, path: str) -> str:
         """`os.path.realpath`, with the work for each folder done once."""

@@ -3,6 +3,7 @@
 import pickle
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import IO
 
 from headerlint.model.facts import Extract, Outcome
@@ -35,6 +36,7 @@ class Request:
 
     arguments: tuple[str, ...]
     search: tuple[SearchDir, ...]
+    archive: Path | None = None
     language: Language
     units: tuple[Unit, ...]
     aliases: tuple[tuple[str, str], ...] = ()

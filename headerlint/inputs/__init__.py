@@ -2,8 +2,6 @@
 
 import os
 import re
-import shutil
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
@@ -18,6 +16,7 @@ from headerlint.inputs.kinds import has_header_suffix
 from headerlint.inputs.projects import Project, Revision, open_project
 from headerlint.inputs.shipment import Shipment, absolute, list_folder
 from headerlint.inputs.wheels import SITE, install, platforms, with_wheel_around
+from headerlint.model.scratch import scratch as new_scratch
 from headerlint.model.target import Target
 
 _WHEEL = re.compile(r"(?P<name>[^-]+)(?:-[^-]+){3,4}-(?P<platform>[\w.]+)\.whl")
@@ -45,11 +44,7 @@ def open_target(
     with ExitStack() as stack:
 
         def scratch() -> Path:
-            folder = tempfile.mkdtemp(prefix="headerlint-")
-            # A second Ctrl-C may interrupt the first attempt.
-            for _ in range(2):
-                stack.callback(shutil.rmtree, folder, ignore_errors=True)
-            return Path(os.path.realpath(folder))
+            return stack.enter_context(new_scratch())
 
         project = Project()
         if package:
@@ -64,6 +59,10 @@ def open_target(
             shipment, scratch, profile_name=profile, root_names=roots, libraries=libraries
         )
         target = project.adopt(target)
+        if shipment.is_packed:
+            from headerlint.inputs.archives import refuse_embeds
+
+            refuse_embeds(target)
         if supplied or target.dependencies or project.stage:
             from headerlint.inputs.suppliers import Suppliers
 
@@ -109,6 +108,7 @@ def _unpacked(archive: Path, folder: Path, omitted: frozenset[str]) -> Shipment:
         omitted=omitted,
         packaged=is_wheel,
         temporary=True,
+        is_packed=True,
     )
     if named := _WHEEL.fullmatch(archive.name):
         # Installers go by the file's name, and retagging does not always update the metadata.

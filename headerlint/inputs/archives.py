@@ -21,8 +21,10 @@ from typing import IO, Any, Self
 
 import arpy
 
+from headerlint.cxx.directives import embeds
 from headerlint.errors import TargetError
 from headerlint.inputs.members import Unpacker
+from headerlint.model.target import Target
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -33,6 +35,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
     b"\xfd7zXZ\x00": lzma.open,
+    b"\x5d\x00\x00": lzma.open,
     b"\x28\xb5\x2f\xfd": zstd.open,
 }
 _DAMAGE = (
@@ -43,6 +46,7 @@ _DAMAGE = (
     zstd.ZstdError,
     EOFError,
     ValueError,
+    RecursionError,
     arpy.ArchiveFormatError,
 )
 _DEBIAN = b"!<arch>\ndebian-binary"
@@ -51,6 +55,8 @@ _TAR_MAGIC = slice(257, 262)
 _MOST_DEBIAN_PARTS = 16
 _LONGEST_LINK = 4096
 _LARGE = 1 << 20
+_LONG_HEADERS = b"LKxgX"
+"""The kinds of tar header whose data, such as a long name, is read into memory."""
 _THREADS = 3
 
 
@@ -81,6 +87,18 @@ def unpack(archive: Path, folder: Path, libraries: bool) -> frozenset[str]:
             raise _damaged(archive, error) from error
         raise TargetError(f"Cannot unpack {archive}: {error.strerror}.") from error
     return frozenset(unpacker.omitted)
+
+
+def refuse_embeds(target: Target) -> None:
+    """Refuses an archive whose `#embed` could read a file of this machine into a message."""
+    for path, file in target.files.items():
+        for line, written in embeds(file.read_bytes()):
+            places = (folder / (written or "/") for folder in (file.parent, *target.roots))
+            if not all(place.resolve().is_relative_to(target.folder) for place in places):
+                raise TargetError(
+                    f"{target.name} is unsafe: the `#embed` at {path}:{line} may read outside it.",
+                    "If you trust it, unpack it yourself and check the folder.",
+                )
 
 
 def _damaged(archive: Path, error: Exception) -> TargetError:
@@ -173,6 +191,11 @@ class _StrictMember(tarfile.TarInfo):
             if type(error).__name__ == "EOFHeaderError":
                 raise
             raise tarfile.ReadError("a tar header is bad or missing") from error
+
+    def _proc_member(self, tarfile_: tarfile.TarFile) -> tarfile.TarInfo:
+        if self.type in _LONG_HEADERS and self.size > _LARGE:
+            raise tarfile.ReadError(f"a tar header is longer than {_LARGE >> 20} MiB")
+        return super()._proc_member(tarfile_)  # type: ignore[misc, no-any-return]
 
 
 def _unpack_tar(file: IO[bytes], unpacker: Unpacker, under: str = "") -> None:

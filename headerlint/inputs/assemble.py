@@ -91,7 +91,9 @@ def assemble(
         missed = [path for path in outside if _identity(folder / path) not in reached]
         notices += notice_about(missed, _OUTSIDE)
     if not bare:
-        notices += notice_about(shipment.unreadable, "These folders cannot be read")
+        notices += notice_about(
+            shipment.unreadable, "These folders cannot be read", incomplete=True
+        )
     libraries = libraries and not (bare and first.path.name == "include" and not first.shared)
     return Target(
         name=shipment.name,
@@ -120,6 +122,7 @@ def assemble(
         aliases=found.aliases,
         line_offset=sum(clue.line_offset for clue in clues),
         temporary=shipment.temporary or any(root.temporary for root in roots),
+        is_packed=shipment.is_packed,
         notices=tuple(notices),
     )
 

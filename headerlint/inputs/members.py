@@ -12,6 +12,7 @@ from headerlint.errors import TargetError
 from headerlint.inputs.kinds import has_header_suffix, is_build_file, is_includable, is_library
 
 MAX_MEMBERS = 250_000
+MAX_DEPTH = 100
 MAX_TOTAL_BYTES = 32 << 30
 MAX_HEADER_BYTES = 256 << 20
 MAX_TOTAL_HEADER_BYTES = 4 << 30
@@ -40,6 +41,7 @@ class Unpacker:
         self._libraries = libraries
         self._count = self._bytes = self._header_bytes = 0
         self._folders = {""}
+        self._by_folded_name: dict[str, str] = {}
         self._links: dict[str, str] = {}
         self._hard_links: dict[str, str] = {}
 
@@ -52,6 +54,8 @@ class Unpacker:
         self._header_bytes += size if header else 0
         if self._count > MAX_MEMBERS:
             raise self._too_big(f"it has more than {MAX_MEMBERS:,} members")
+        if name.count("/") > MAX_DEPTH:
+            raise self._too_big(f"its folders are nested more than {MAX_DEPTH} deep")
         if self._bytes > MAX_TOTAL_BYTES:
             raise self._too_big(f"its unpacked size is over {MAX_TOTAL_BYTES >> 30} GiB")
         if header and size > MAX_HEADER_BYTES:
@@ -75,6 +79,12 @@ class Unpacker:
         if b"\0" in chunk and not (is_library(name) or has_header_suffix(name)):
             return
         self._make_parent(name)
+        twin = self._by_folded_name.setdefault(name.casefold(), name)
+        if twin != name and os.path.exists(self.folder / name):
+            raise TargetError(
+                f"{self._archive} holds both '{twin}' and '{name}', which are one file here.",
+                "Set TMPDIR to a folder on a file system that tells case apart.",
+            )
         self.omitted.discard(name)
         try:
             with open(os.path.join(self.folder, name), "wb") as file:
@@ -109,6 +119,8 @@ class Unpacker:
                 # Windows lets few users make links.
                 if os.path.isfile(file := (self.folder / name).parent / destination):
                     shutil.copyfile(file, self.folder / name)
+                elif os.path.isdir(file) and file.resolve() not in (self.folder / name).parents:
+                    shutil.copytree(file, self.folder / name)
         # Each link stays inside as written, but one may lead through another.
         for name in self._links:
             if not Path(os.path.realpath(self.folder / name)).is_relative_to(self.folder):

@@ -5,9 +5,9 @@ import subprocess
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from headerlint.errors import TargetError
+from headerlint.model.scratch import scratch
 
 # A hook runs with these set, and they would send every other repository's git to its own.
 _OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
@@ -91,7 +91,7 @@ class Repository:
 
         `git archive` would leave out what `.gitattributes` marks as `export-ignore`.
         """
-        with TemporaryDirectory(prefix="headerlint-") as folder:
+        with scratch() as folder:
             index = {"GIT_INDEX_FILE": os.path.join(folder, "index"), "GIT_LFS_SKIP_SMUDGE": "1"}
             self._list([*_WHOLE_TREE, "read-tree", "--no-recurse-submodules", commit], index)
             wanted, files = set(paths), []

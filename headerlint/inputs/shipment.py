@@ -38,6 +38,7 @@ class Shipment:
     split: bool = False
     """One build was split into several packages, and the others may be absent."""
     temporary: bool = False
+    is_packed: bool = False
     unreadable: tuple[str, ...] = ()
     dangling: tuple[str, ...] = ()
     """Links that lead nowhere, as into another package."""

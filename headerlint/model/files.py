@@ -1,11 +1,7 @@
-"""Reads files as text, and makes temporary folders of links to them."""
+"""Reads files as text, and makes folders of links to them."""
 
-import atexit
-import os
 import shutil
-import tempfile
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 
 
@@ -39,16 +35,3 @@ def link_all(links: Mapping[str, Path], view: Path) -> Path:
             else:
                 shutil.copyfile(original, view / path)
     return view
-
-
-@cache
-def scratch_folder() -> Path:
-    """Makes a temporary folder that lasts as long as the process."""
-    folder, owner = Path(tempfile.mkdtemp(prefix="headerlint-")), os.getpid()
-
-    @atexit.register
-    def remove() -> None:
-        if os.getpid() == owner:
-            shutil.rmtree(folder, ignore_errors=True)
-
-    return folder

@@ -56,6 +56,8 @@ class Setup:
     """The backends that this config has: its architecture, its system, any SDK."""
     libclang: Path | None = None
     """A libclang to use instead of the bundled one."""
+    archive: Path | None = None
+    """Where a packed target was unpacked. It may read no file beyond that and `search`."""
     ignore_case: bool = False
     """The platform's file systems find a file whatever the case of its name."""
     parts: tuple[str, ...] = ()

@@ -220,6 +220,8 @@ class Target:
     """How many lines installing has added at the top of each header."""
     temporary: bool = False
     """Its roots lie in a scratch folder, which goes when the target is closed."""
+    is_packed: bool = False
+    """It came as an archive, so no file outside `folder` is its own."""
     build: Build | None = None
     """None unless it was opened from a build folder."""
     checkout: Path | None = None

@@ -10,7 +10,7 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
-from headerlint.model.files import scratch_folder
+from headerlint.model.scratch import lasting_scratch
 from headerlint.model.setup import Origin, SearchDir
 from headerlint.model.target import Target
 from headerlint.toolchain.bundle import SHIMS
@@ -79,7 +79,7 @@ def _copy_with(folder: Path, pyconfig: Path, cache_dir: Path | None) -> Path:
     if cache_dir is not None:
         with suppress(OSError):
             return _fill(cache_dir.absolute() / "python-headers" / name, folder, pyconfig)
-    return _fill(scratch_folder() / name, folder, pyconfig)
+    return _fill(lasting_scratch() / name, folder, pyconfig)
 
 
 def _fill(copy: Path, folder: Path, pyconfig: Path) -> Path:

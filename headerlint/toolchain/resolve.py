@@ -102,6 +102,7 @@ def resolve_setup(
         search=tuple(search),
         backends=backends,
         libclang=libclang,
+        archive=target.folder if target.is_packed else None,
         parts=config.parts,
         refusals=config.refusals,
         api=config.api,

@@ -1,17 +1,19 @@
 """The include folders of supplied dependencies, less what must not satisfy an include."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
 
 from headerlint.catalog.backends import Backend
 from headerlint.catalog.dependencies import claimed_part
-from headerlint.model.files import link_all, scratch_folder
+from headerlint.model.files import link_all
+from headerlint.model.scratch import lasting_scratch
 from headerlint.model.setup import Origin, SearchDir
 from headerlint.model.target import MULTIARCH, Target
 from headerlint.toolchain.bundle import bundle_folder
+from headerlint.toolchain.other_release import names_in, of_other_release
 from headerlint.toolchain.platforms import Platform, own_architecture_first
 
 _HOST_C_LIBRARY = ("generic-glibc", "any-linux-any", "x86-linux-gnu")
@@ -31,7 +33,7 @@ def supplied_dirs(target: Target, platform: Platform, absent: Sequence[Backend])
         is_shared = top == suppliers[root].folder / "include"
         sieve = _Sieve(
             root=root,
-            own_roots=target.roots,
+            other_release=of_other_release(root, target),
             absent=absent,
             packages=suppliers[root].limited_to if is_shared else (),
             libc=[bundle_folder() / "libc/include" / n for n in _HOST_C_LIBRARY if has_other_libc],
@@ -42,7 +44,7 @@ def supplied_dirs(target: Target, platform: Platform, absent: Sequence[Backend])
             found.append(SearchDir(root, Origin.SYSTEM, label))
         else:
             shown = {path: root / path for path in entries if entries[path]}
-            view = link_all(shown, Path(mkdtemp(dir=scratch_folder()), "include"))
+            view = link_all(shown, Path(mkdtemp(dir=lasting_scratch()), "include"))
             found.append(SearchDir(view, Origin.SYSTEM, label, view_of=root))
     return found
 
@@ -50,7 +52,7 @@ def supplied_dirs(target: Target, platform: Platform, absent: Sequence[Backend])
 @dataclass(frozen=True, kw_only=True)
 class _Sieve:
     root: Path
-    own_roots: Sequence[Path]
+    other_release: Collection[str]
     absent: Sequence[Backend]
     packages: Sequence[str]
     """If there are any, only their headers are shown."""
@@ -59,14 +61,15 @@ class _Sieve:
 
     def entries(self, folder: str) -> Iterator[tuple[str, bool]]:
         """Each file or whole folder under `folder`, and whether it is shown."""
-        for name in _names(self.root / folder):
+        for name in names_in(self.root / folder):
             path = folder + name
-            if not folder and self.packages and not self._is_wanted(name):
+            is_unwanted = not folder and self.packages and not self._is_wanted(name)
+            if is_unwanted or path in self.other_release:
                 yield path, False
             elif not os.path.isdir(self.root / path):
                 is_sdk = any(backend.has_header(path) for backend in self.absent)
                 yield path, not is_sdk and not any(os.path.exists(c / path) for c in self.libc)
-            elif self._is_copy(path) or any(b.has_header(f"{path}/-/-") for b in self.absent):
+            elif any(b.has_header(f"{path}/-/-") for b in self.absent):
                 yield path, False
             elif self._is_mixed(path):
                 yield from self.entries(f"{path}/")
@@ -74,17 +77,8 @@ class _Sieve:
                 yield path, True
 
     def _is_wanted(self, name: str) -> bool:
-        inner = [f"{name}/{each}/-" for each in _names(self.root / name)]
+        inner = [f"{name}/{each}/-" for each in names_in(self.root / name)]
         return any(claimed_part(package, p) for package in self.packages for p in (name, *inner))
-
-    def _is_copy(self, folder: str) -> bool:
-        """Whether the entry is a copy of the target's own.
-
-        Another release of the target would supply the files that this one forgot to ship.
-        """
-        own = {name for root in self.own_roots for name in _names(root / folder)}
-        files = [name for name in _names(self.root / folder) if "." in name] if own else []
-        return 2 * len(own.intersection(files)) >= len(files) > 0
 
     def _is_mixed(self, folder: str) -> bool:
         """Whether only a part of it may have to be hidden."""
@@ -93,11 +87,6 @@ class _Sieve:
             return False
         if any(glob.startswith(f"{folder}/") for each in self.absent for glob in each.headers):
             return True
-        return any(os.path.isdir(other / folder) for other in (*self.own_roots, *self.libc))
-
-
-def _names(folder: Path) -> list[str]:
-    try:
-        return sorted(os.listdir(folder))
-    except OSError:
-        return []
+        if any(path.startswith(f"{folder}/") for path in self.other_release):
+            return True
+        return any(os.path.isdir(other / folder) for other in self.libc)

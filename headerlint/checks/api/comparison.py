@@ -1,5 +1,6 @@
 """Compares what one name means in two releases."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from functools import cache, partial
@@ -16,6 +17,7 @@ from headerlint.model.api import Api, Entity, Flag, Kind, Parameter
 FUNCTIONS = (Kind.FUNCTION, Kind.CONSTRUCTOR)
 TYPES = (Kind.CLASS, Kind.ENUM, Kind.ALIAS)
 _VALUES = (Kind.FIELD, Kind.VARIABLE, Kind.ENUMERATOR)
+_NEARBY = 25
 # C++20 rewrites a comparison in terms of these.
 _REWRITTEN = {"operator!=": "operator==", "operator==": "operator<=>"} | dict.fromkeys(
     ("operator<", "operator>", "operator<=", "operator>="), "operator<=>"
@@ -29,6 +31,7 @@ class Comparison:
         self.signatures = Signatures(self.old, self.new)
         self.layouts = layouts
         self._is_base = cache(partial(classes.can_be_derived_from, self.old))
+        self._fresh_in = cache(self._find_fresh)
         self.of_name = cache(lambda scope, name: list(self._of_name(scope, name)))
         """The changes to `scope::name`, where `scope` is qualified as in the old release."""
 
@@ -245,33 +248,32 @@ class Comparison:
                 yield Change(ChangeKind.DEPRECATED, old, (news[0],))
 
     def _removed(self, old: Entity, scope: str = "") -> Change:
-        def is_fresh(each: Entity) -> bool:
-            known = (
-                self.old.macros.get(each.name)
-                if each.kind is Kind.MACRO
-                else self.old.member(each.scope, each.name)
-            )
-            return not known and each.kind is old.kind and Flag.PRIVATE not in each.flags
-
-        found = list(filter(is_fresh, self.new.named.get(old.name, ())))
+        found = [
+            each for each in self.new.named.get(old.name, ()) if self._is_fresh(each, old.kind)
+        ]
         alike = [each for each in found if self.signatures.same_signature(old, each)]
         # Many classes have a member of any common name.
         moved = alike if len(found) > 1 or self.old.class_of(old.scope) else found
         if len(moved) != 1:
-            around = (
-                self.new.macros
-                if old.kind is Kind.MACRO
-                else self.new.scopes.get(self._new_scope(scope), {})
-            )
-            fresh = {
-                n: each
-                for n, same in around.items()
-                if same and same[0].path == old.path
-                for each in same
-                if is_fresh(each)
-            }
-            moved = [fresh[n] for n in get_close_matches(old.name, fresh, 1, 0.75)]
+            fresh = self._fresh_in(scope, old.path, old.kind)
+            # A renamed declaration stays about where it was.
+            at = bisect_left(fresh, old.line, key=lambda each: each.line)
+            near = {each.name: each for each in fresh[max(at - _NEARBY, 0) : at + _NEARBY]}
+            moved = [near[n] for n in get_close_matches(old.name, near, 1, 0.75)]
         return Change(ChangeKind.REMOVED, old, (), successor=moved[0] if moved else None)
+
+    def _is_fresh(self, new: Entity, kind: Kind) -> bool:
+        """Whether it is of this kind, open to users, and has a name that the old release lacks."""
+        is_macro = new.kind is Kind.MACRO
+        known = self.old.macros.get(new.name) if is_macro else self.old.member(new.scope, new.name)
+        return not known and new.kind is kind and Flag.PRIVATE not in new.flags
+
+    def _find_fresh(self, scope: str, path: str, kind: Kind) -> list[Entity]:
+        """The new names of one scope and file, by line."""
+        scopes, is_macro = self.new.scopes, kind is Kind.MACRO
+        around = self.new.macros if is_macro else scopes.get(self._new_scope(scope), {})
+        there = (each for same in around.values() if same and same[0].path == path for each in same)
+        return sorted((e for e in there if self._is_fresh(e, kind)), key=lambda each: each.line)
 
 
 def _members(index: ApiIndex, scope: str, name: str) -> Sequence[Entity]:

@@ -22,6 +22,7 @@ class Signatures:
         self._inline = {e.name for side in (old, new) for e in side.inline_namespaces.values()}
         self.conversions = Conversions(new)
         self.renamed = cache(self._renamed)
+        self._forerunners = cache(self._find_forerunners)
 
     def same_type(self, old: Entity | Parameter, new: Entity | Parameter) -> bool:
         """Whether both have one type, or spell it alike through an alias that changed."""
@@ -92,10 +93,12 @@ class Signatures:
     def is_overload_of(self, new: Entity, old: Entity) -> bool:
         """Whether `new` stood beside `old` in the old release already."""
         name = CONSTRUCTORS if old.kind is Kind.CONSTRUCTOR else old.name
-        beside = (each for each in self._old.member(old.scope, name) if each.text != old.text)
-        return not self.same_signature(old, new) and any(
-            self.same_signature(e, new) for e in beside
-        )
+        beside = (each for each in self._forerunners(old.scope, name, new) if each.text != old.text)
+        return any(beside) and not self.same_signature(old, new)
+
+    def _find_forerunners(self, scope: str, name: str, new: Entity) -> list[Entity]:
+        """The old overloads that have the signature of `new`."""
+        return [each for each in self._old.member(scope, name) if self.same_signature(each, new)]
 
     def _is_covariant(self, old: Entity, new: Entity) -> bool:
         if self.same_type(old, new) or types.is_dependent(old.type + new.type):

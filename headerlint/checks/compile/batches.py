@@ -12,7 +12,9 @@ each. It could hide a fault in two ways, and the plan rules out both.
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from headerlint.engine.plan.costs import CostModel, Prices
 from headerlint.engine.scan.scan import Scan
 from headerlint.model.bits import from_members, members, without
 from headerlint.model.facts import is_outside
@@ -20,6 +22,7 @@ from headerlint.model.facts import is_outside
 _MOST_HEADERS = 600
 """Larger batches save little, and cost more memory, and more time when one has to be repeated."""
 _MOST_TRIES = 8
+_START_SECONDS = 0.02
 
 
 @dataclass
@@ -96,6 +99,26 @@ class Batches:
     def reads(self, header: str, path: str) -> bool:
         bit = self._bits.get(_portable(path))
         return path == header or (bit is not None and bool(self._files.get(header, 0) >> bit & 1))
+
+    def reads_stray_file(self, header: str) -> bool:
+        """Whether a header of a packed target reads a file of this machine that it has named."""
+        return header in self._visits and bool(self._visits[header].readings & self._strays)
+
+    @cached_property
+    def _strays(self) -> int:
+        naming, archive = self.scan.sources.naming, self.scan.sources.setup.archive
+        sources = enumerate(reading.source for reading in self.scan.scanner.readings)
+        return from_members(
+            index
+            for index, each in sources
+            if each.text is None and not each.system and naming.is_stray(each.path, archive)
+        )
+
+    @property
+    def seconds_alone(self) -> float:
+        """An estimate of the CPU time that libclang takes to compile each header alone."""
+        seconds = CostModel(self.scan.scanner.readings, Prices()).seconds
+        return sum(seconds(visit.readings) + _START_SECONDS for visit in self._visits.values())
 
     def source(self, headers: Sequence[str]) -> str:
         sources = [self.scan.roots[self.paths[header]] for header in headers]

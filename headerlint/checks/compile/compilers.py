@@ -23,6 +23,9 @@ from headerlint.model.report import CompilerRow, Notice, Status
 from headerlint.model.setup import Language, Setup
 from headerlint.model.wording import count, listing
 
+CHEAP_SECONDS = 30
+"""Headers that libclang would compile alone in this time get no batch, and so no batch's gaps."""
+
 
 class CompilerContext(RuleContext):
     """What one `--compiler` makes of the headers that libclang accepts under one config."""
@@ -161,7 +164,8 @@ def compile_in_batches(
                 batches.compare(libclangs, same_library=same)
             del libclangs
             compile_all = partial(_with_compiler, run, invocation, language, batches, warnings)
-        yield batches, sift(batches, compile_all, exact=run.settings.exact)
+        alone = run.settings.exact or (not warnings and batches.seconds_alone <= CHEAP_SECONDS)
+        yield batches, sift(batches, compile_all, exact=alone)
 
 
 def compile_alone(
@@ -219,6 +223,8 @@ def _with_compiler(
             outcome = reader.outcome(runner.run(command, source), language)
             return outcome if warnings else replace(outcome, warnings=())
 
+        if any(map(batches.reads_stray_file, batch)):
+            return Outcome(compiles=None, lost="it includes a file outside the archive")
         if digests is None:
             return compute()
         key = ascii((compiler.identity, flags, source, digests))

@@ -1,6 +1,7 @@
 """include-case: an include that matches its file only when case is ignored."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from posixpath import normpath
 
@@ -15,18 +16,21 @@ RULE = "include-case"
 @checks(ConfigContext, RULE)
 def check(context: ConfigContext) -> Iterator[RepeatableFault]:
     # Where the file system ignores case the header compiles, so only its spelling shows the fault.
-    if not context.facts.setup.ignore_case:
-        return
+    files = context.run.target.files
+    folded = {path.casefold(): path for path in files}
     for include in chain.from_iterable(context.facts.graph.includes.values()):
+        # If this machine's ignores it too, the file was found under the name as it is written.
+        if include.resolved and include.resolved not in files:
+            include = replace(include, resolved=folded.get(include.resolved.casefold()))
         if spelling := _true_spelling(include):
-            files = f"`{include.written}` matches `{include.resolved}`"
+            pair = f"`{include.written}` matches `{include.resolved}`"
             yield RepeatableFault(
                 scope=context.scope,
                 rule=RULE,
                 path=include.path,
                 line=include.line,
                 subject=include.written,
-                message=f"{files} only when case is ignored",
+                message=f"{pair} only when case is ignored",
                 help=f"Write `{spelling}`.",
             )
 

@@ -39,7 +39,7 @@ def setup_digest(setup: Setup, language: Language) -> str:
         status = setup.libclang.stat()
         compiler = (status.st_size, status.st_mtime_ns)
     folders = [(folder.origin.value, folder.label) for folder in setup.search_for(language)]
-    flags = (language.value, setup.flags(language), setup.ignore_case)
+    flags = (language.value, setup.flags(language), setup.ignore_case, bool(setup.archive))
     return digest(recorder_version(), compiler, flags, folders)
 
 

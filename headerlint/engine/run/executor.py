@@ -1,12 +1,11 @@
 """Runs jobs on one machine, and owns its scratch folder and compiler processes."""
 
 import logging
-import os
 import shutil
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -21,9 +20,9 @@ from headerlint.frontend.protocol import Request, Unit, UnitAnswer
 from headerlint.frontend.worker.process import CompilerProcess
 from headerlint.frontend.worker.watch import CompilerLostError, OverLimitError
 from headerlint.model.facts import MAIN_FILE, Outcome
+from headerlint.model.scratch import scratch
 
 _log = logging.getLogger(__name__)
-_PREFIX = "headerlint-work-"
 _LEAST_FREE_BYTES = 300 << 20
 
 
@@ -31,13 +30,14 @@ class Executor:
     """May be used by several threads at once, and its folder by several processes."""
 
     def __init__(self, run_id: str) -> None:
-        self._folder = Path(tempfile.gettempdir(), _PREFIX + run_id).resolve()
+        self._run_id = run_id
+        self._scratch = ExitStack()
+        self._opened: Path | None = None
         self._lock = threading.Lock()
         self._all: list[CompilerProcess] = []
         self._idle: list[CompilerProcess] = []
         self._live = LiveLayers(self._new_folder)
         self._closed = False
-        self._claim: filelock.BaseFileLock | None = None
 
     def run(self, job: Job) -> JobResult:
         try:
@@ -50,7 +50,7 @@ class Executor:
             return JobResult(tuple(self._compile(job, job.request)))
         except OSError as error:
             raise HeaderlintError(
-                f"cannot work in the scratch folder {self._folder.parent}: {error.strerror}",
+                f"cannot work in the scratch folder {tempfile.gettempdir()}: {error.strerror}",
                 "Free some space there, or name another folder in TMPDIR.",
             ) from error
 
@@ -60,20 +60,18 @@ class Executor:
         self._live.close()
         for process in self._all:
             process.stop()
-        if self._claim:
-            self._claim.release()
-            shutil.rmtree(self._folder, ignore_errors=True)
+        self._scratch.close()
 
     def _open(self) -> None:
         with self._lock:
             if self._closed:
                 raise ClosedError
-            if self._claim is None:
-                _remove_abandoned(self._folder)
-                self._folder.mkdir(mode=0o700, exist_ok=True)
-                path = self._folder / f"{os.getpid()}.claim"
-                self._claim = filelock.FileLock(path, thread_local=False)
-                self._claim.acquire()
+            self._opened = self._opened or self._scratch.enter_context(scratch(self._run_id))
+
+    @property
+    def _folder(self) -> Path:
+        assert self._opened
+        return self._opened
 
     def _new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self._folder))
@@ -172,15 +170,3 @@ class Executor:
 def _warm_up_failed(answer: UnitAnswer) -> bool:
     """Whether the warm-up code has errors, as when a library's macro redefines a name in it."""
     return any(MAIN_FILE in files_of(error) for error in answer.outcome.errors)
-
-
-def _remove_abandoned(ours: Path) -> None:
-    """Removes the folders of runs that were killed: nobody holds their lock files."""
-    for folder in ours.parent.glob(f"{_PREFIX}*"):
-        with suppress(OSError):
-            claims = [] if folder == ours else list(folder.glob("*.claim"))
-            for claim in claims:
-                with filelock.FileLock(claim, blocking=False):
-                    pass
-            if claims:
-                shutil.rmtree(folder)

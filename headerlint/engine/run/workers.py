@@ -51,6 +51,7 @@ class Workers:
         request = Request(
             arguments=(*setup.command(language), *arguments),
             search=setup.search,
+            archive=setup.archive,
             language=language,
             units=units,
             aliases=tuple(sources.aliases.copy().items()),

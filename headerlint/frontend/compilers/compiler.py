@@ -12,7 +12,7 @@ from pathlib import Path
 
 from headerlint.errors import SettingsError
 from headerlint.frontend.compilers.process import FOR_HOST, OUTPUT, SOURCE, Exit, Runner
-from headerlint.model.setup import Language, Origin, SearchDir, Setup
+from headerlint.model.setup import Language, Origin, SearchDir, Setup, standard_title
 from headerlint.toolchain import bundle
 from headerlint.toolchain.platforms import Platform, platform_of_triple
 
@@ -21,6 +21,8 @@ _DEFINE = re.compile(r"^#define (\w+) ?(.*?)\r?$", re.MULTILINE)
 _TARGET = re.compile(r"^Target: (\S+)", re.MULTILINE)
 _SEARCH_LIST = re.compile(r"<\.\.\.> search starts here:(.*?)^End of", re.DOTALL | re.MULTILINE)
 _COMPLAINT = re.compile(r"(?:error|fatal) *: (.*)")
+_STANDARD = re.compile(r"--?std(?:=(.+))?")
+_LONGEST_START = 60
 _DRIVER_NAME = re.compile(r"(.*(?:\+\+|cc|clang))(?:-[\d.]+)?(?:\.exe)?")
 
 
@@ -36,8 +38,14 @@ _VERSION_MACROS = {
     Family.GCC: "__GNUC__",
 }
 _PLAIN_OUTPUT = {
-    Family.GCC: ("-fdiagnostics-color=never", "-fno-diagnostics-show-caret", "-fmax-errors=50"),
+    Family.GCC: (
+        "-fmessage-length=0",
+        "-fdiagnostics-color=never",
+        "-fno-diagnostics-show-caret",
+        "-fmax-errors=50",
+    ),
     Family.CLANG: (
+        "-fmessage-length=0",
         "-fno-color-diagnostics",
         "-fno-caret-diagnostics",
         "-fno-spell-checking",
@@ -52,6 +60,9 @@ class Compiler:
     name: str
     """With its major version, such as `g++ 15`."""
     command: tuple[str, ...]
+    """Without its `-std` options."""
+    standards: tuple[str, ...]
+    """What those name. They win over the config's."""
     family: Family
     machine: str
     stdlib: str
@@ -61,14 +72,17 @@ class Compiler:
     """Changes when the program or its predefined macros do."""
 
     @classmethod
-    def find(cls, spelled: str, option: str) -> "Compiler":
+    def find(cls, spelled: str, option: str, timeout: float = _LONGEST_START) -> "Compiler":
         """Identifies a program with any options of its own, as the user gave it to `option`."""
-        command = _command(spelled, option)
-        is_nvcc = "Cuda compiler" in Runner().run((*command, "--version")).output
+        command, standards = _without_standards(_command(spelled, option))
+        runner = Runner(timeout=min(max(timeout, 1), _LONGEST_START))
+        said = runner.run((*command, "--version"))
+        is_nvcc = "Cuda compiler" in said.output
         listing = (
             ("-x", "cu", "-Xcompiler", "-dM,-v", SOURCE) if is_nvcc else ("-dM", "-v", "-xc++", "-")
         )
-        said = Runner().run((*command, "-E", *listing), _CANARY)
+        if said.status is not None:
+            said = runner.run((*command, "-E", *listing), _CANARY)
         macros = dict(_DEFINE.findall(said.output))
         family = next((each for each, macro in _VERSION_MACROS.items() if macro in macros), None)
         machine = _TARGET.search(said.output)
@@ -84,6 +98,7 @@ class Compiler:
         return cls(
             name=f"{next(drivers, family.value)} {macros[_VERSION_MACROS[family]]}",
             command=command,
+            standards=standards,
             family=family,
             # With -m32, GCC still names its default target.
             machine=machine[1].replace("x86_64", "i686") if "__i386__" in macros else machine[1],
@@ -93,9 +108,9 @@ class Compiler:
         )
 
 
-def find_compilers(spellings: Sequence[str]) -> list[Compiler]:
+def find_compilers(spellings: Sequence[str], timeout: float) -> list[Compiler]:
     """Identifies the compilers of `--compiler`, each with a name of its own."""
-    found = {spelled: Compiler.find(spelled, "--compiler") for spelled in spellings}
+    found = {spelled: Compiler.find(spelled, "--compiler", timeout) for spelled in spellings}
     named = Counter(compiler.name for compiler in found.values())
     return [
         each if named[each.name] == 1 else replace(each, name=f"{each.name} ({spelled})")
@@ -113,6 +128,8 @@ class Invocation:
     def __init__(self, compiler: Compiler, setup: Setup) -> None:
         """Tries the config's options, and raises `UnfitError` if the compiler cannot take them."""
         self.compiler = compiler
+        for std in compiler.standards:
+            setup = replace(setup, std=std) if "++" in std else replace(setup, c_std=std)
         self.setup = setup
         platform = platform_of_triple(setup.triple)
         if _platform(compiler.machine) != platform:
@@ -168,13 +185,17 @@ class Invocation:
     def _command(self, language: Language, flags: Sequence[str], action: list[str]) -> list[str]:
         family = self.compiler.family
         std = self.setup.std if language is Language.CXX else self.setup.c_std
-        start = [*self.compiler.command, *_PLAIN_OUTPUT[family]]
+        start, flags = self.compiler.command, [*flags, *_PLAIN_OUTPUT[family]]
         search = [
             word for each in self.folders for word in (self._option_for(each), str(each.path))
         ]
         if family is not Family.NVCC:
             return [*start, *search, f"-std={std}", *flags, *action, "-x", language.value, "-"]
-        dialect = ["-x", "c"] if language is Language.C else ["-x", "cu", f"-std=c++{std[-2:]}"]
+        dialect = (
+            ["-x", "c"]
+            if language is Language.C
+            else ["-x", "cu", f"-std={standard_title(std).lower()}"]
+        )
         action = action if "-E" in action else ["-c", "-o", OUTPUT]
         return [*start, *dialect, *action, SOURCE, FOR_HOST, *search, *flags]
 
@@ -227,6 +248,8 @@ def _command(spelled: str, option: str) -> tuple[str, ...]:
         )
     except ValueError as error:
         raise SettingsError(f"{option} {spelled}: {error}.") from error
+    # On Windows the words keep their quotes.
+    words = [word.strip('"') if os.name == "nt" else word for word in words]
     program = shutil.which(words[0]) if words else None
     if program is None:
         raise SettingsError(
@@ -234,6 +257,17 @@ def _command(spelled: str, option: str) -> tuple[str, ...]:
             "Name a compiler on the PATH, such as g++, or give its path.",
         )
     return (os.path.abspath(program), *words[1:])
+
+
+def _without_standards(command: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The command without its `-std` options, and the standards that they name."""
+    kept, standards, words = [], [], iter(command)
+    for word in words:
+        if found := _STANDARD.fullmatch(word):
+            standards.append(found[1] or next(words, ""))
+        else:
+            kept.append(word)
+    return tuple(kept), tuple(standards)
 
 
 def _platform(machine: str) -> Platform | None:

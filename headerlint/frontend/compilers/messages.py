@@ -104,7 +104,9 @@ class Reader:
                 missing.append(Include(at.path, at.line, found[1] or found[2], None))
             else:
                 errors.append(self._diagnostic(message))
-        if crash := _CRASH.search(said.output):
+        # A message about the source, or a line of it, may hold any words.
+        own = (line for line in said.output.splitlines() if not _is_about_source(line))
+        if crash := next(filter(None, map(_CRASH.search, own)), None):
             return Outcome(compiles=None, language=language, lost=f"it crashed ({crash[0]})")
         if not errors and not missing:
             return Outcome(compiles=None, language=language, lost=complaint(said))
@@ -171,6 +173,10 @@ class Reader:
         is_main = path.startswith("<") or os.path.basename(path) == SOURCE_NAME
         name = MAIN_FILE if is_main else self.naming.name(os.path.abspath(path))
         return Position(name, int(line), int(column or 1))
+
+
+def _is_about_source(line: str) -> bool:
+    return line[:1].isspace() or bool(_GCC_LINE.fullmatch(line) or _NVCC_LINE.fullmatch(line))
 
 
 def _independent(errors: list[Diagnostic]) -> Iterator[Diagnostic]:

@@ -1,14 +1,15 @@
 """Runs compilers as child processes, within limits, and leaves none behind."""
 
+import errno
 import os
+import shutil
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Event
 from typing import TypeVar
 
@@ -16,6 +17,8 @@ import psutil
 
 from headerlint.frontend.compilers.nvcc import through_files
 from headerlint.frontend.protocol import WALL_TIME_FACTOR
+from headerlint.frontend.worker.process import OWN_GROUP, Lifeline
+from headerlint.model.scratch import scratch
 from headerlint.toolchain.driver import LEAKING_VARIABLES
 
 T = TypeVar("T")
@@ -27,6 +30,7 @@ FOR_HOST = "\0for-host"
 """In nvcc's command, the words after this are for its host compiler, and must pass no shell."""
 SOURCE_NAME = "headerlint-main"
 _POLL_SECONDS = 0.1
+_LEAST_FREE_BYTES = 1 << 20
 # A Mac's compilers need SDKROOT to find their own system headers.
 _UNSET = {*LEAKING_VARIABLES, "DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"} - {"SDKROOT"}
 
@@ -65,26 +69,34 @@ class Runner:
     def run(self, command: Sequence[str], source: str = "") -> Exit:
         """Runs a command, with the source both in a file and on standard input."""
         environment = {name: value for name, value in os.environ.items() if name not in _UNSET}
-        with TemporaryDirectory(prefix="headerlint-", ignore_cleanup_errors=True) as scratch:
-            main, log = Path(scratch, SOURCE_NAME), Path(scratch, "log")
+        with scratch() as folder:
+            main, log = folder / SOURCE_NAME, folder / "log"
             main.write_bytes(os.fsencode(source))
-            files = {SOURCE: str(main), OUTPUT: os.path.join(scratch, "output")}
+            files = {SOURCE: str(main), OUTPUT: str(folder / "output")}
             if FOR_HOST in command:
                 cut = command.index(FOR_HOST)
-                command = [*command[:cut], *through_files(command[cut + 1 :], Path(scratch))]
-            with main.open("rb") as stdin, log.open("wb") as stdout:
-                try:
+                command = [*command[:cut], *through_files(command[cut + 1 :], folder)]
+            try:
+                with main.open("rb") as stdin, log.open("wb") as stdout, Lifeline() as lifeline:
                     process = subprocess.Popen(
                         [files.get(word, word) for word in command],
                         stdin=stdin,
                         stdout=stdout,
                         stderr=subprocess.STDOUT,
-                        env={**environment, "LC_ALL": "C", "TMPDIR": scratch},
+                        env={**environment, "LC_ALL": "C", "TMPDIR": str(folder)},
+                        pass_fds=lifeline.inherited,
+                        **OWN_GROUP,
                     )
-                except OSError as error:
-                    return Exit(None, f"it cannot be run: {error.strerror}")
+                    lifeline.attach(process.pid)
+            except OSError as error:
+                return Exit(None, f"it cannot be run: {error.strerror}")
+            try:
                 if excess := self._wait(process):
                     return Exit(None, excess)
+            finally:
+                lifeline.cut()
+            if process.returncode and shutil.disk_usage(folder).free < _LEAST_FREE_BYTES:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), tempfile.gettempdir())
             return Exit(process.returncode, os.fsdecode(log.read_bytes()))
 
     def _wait(self, process: "subprocess.Popen[bytes]") -> str | None:

@@ -35,7 +35,7 @@ _SET_VARIABLES = {
     "GLIBC_TUNABLES": f"glibc.malloc.hugetlb=1:glibc.malloc.top_pad={16 << 20}"
     f":glibc.malloc.mmap_threshold={32 << 20}",
 }
-_OWN_GROUP: dict[str, Any] = {} if sys.platform == "win32" else {"process_group": 0}
+OWN_GROUP: dict[str, Any] = {} if sys.platform == "win32" else {"process_group": 0}
 _START = (
     "import sys; sys.path[:] = sys.argv[2:]\n"
     "from headerlint.frontend.{} import serve; serve(sys.argv[1])"
@@ -97,7 +97,7 @@ def start_compiler(
             env=kept | _SET_VARIABLES | {"PYTHONUTF8": str(sys.flags.utf8_mode)},
             pass_fds=lifeline.inherited,
             # A group of its own keeps Ctrl-C from it, and lets us stop its children with it.
-            **_OWN_GROUP,
+            **OWN_GROUP,
         )
         lifeline.attach(process.pid)
     return process, lifeline
