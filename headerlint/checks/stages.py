@@ -10,6 +10,7 @@ from headerlint.checks.link.declarations import DeclarationsContext
 from headerlint.checks.modes.context import ModeContext
 from headerlint.checks.modes.linking import ModeDeclarations
 from headerlint.checks.package.broken_package_file import PackageContext
+from headerlint.checks.package.consumer import ConsumerContext
 from headerlint.context.run import Run
 
 
@@ -35,3 +36,7 @@ def contexts_of(
                 for setup, outcomes in mode.linked:
                     if outcomes and link.libraries_for(setup):
                         yield ModeDeclarations(link, mode, setup, outcomes)
+            if run.settings.consumer:
+                yield ConsumerContext(configs[0], link)
+    elif run.settings.consumer:
+        yield ConsumerContext(configs[0], None)

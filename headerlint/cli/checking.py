@@ -12,7 +12,9 @@ from headerlint.settings import Settings
 
 @click.command()
 @click.argument("target", nargs=-1)
-@options.with_settings(options.PACKAGE, options.RUN, options.QUICK, options.BASELINE, options.API)
+@options.with_settings(
+    options.PACKAGE, options.RUN, options.QUICK, options.CONSUMER, options.BASELINE, options.API
+)
 @click.option(
     "--suggest-patch",
     metavar="FILE",

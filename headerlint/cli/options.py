@@ -106,17 +106,26 @@ LINK: Options = (
     ),
 )
 QUICK: Options = (
-    _flag("--quick", help="Compile alone only what one pass over all headers suspects."),
+    _flag("--quick/--no-quick", help="Compile alone only what one pass over all headers suspects."),
+)
+CONSUMER: Options = (
+    _flag(
+        "--consumer/--no-consumer",
+        help="Build a program against the package with CMake and pkg-config. This runs its files.",
+    ),
 )
 API: Options = (
-    _flag("--with-api", help="Put the API in the JSON report, for a later diff or vendor."),
+    _flag(
+        "--with-api/--no-with-api",
+        help="Put the API in the JSON report, for a later diff or vendor.",
+    ),
 )
 CACHE_DIR: Options = (
     _file("--cache-dir", metavar="DIR", help="[default: the user's cache folder]"),
 )
 ENGINE: Options = (
     click.option("-j", "--jobs", metavar="N", type=int, help="[default: as CPUs and memory allow]"),
-    _flag("--exact", help="Compile every header from scratch, sharing nothing."),
+    _flag("--exact/--no-exact", help="Compile every header from scratch, sharing nothing."),
     *CACHE_DIR,
     _flag("--cache/--no-cache", help="Keep and reuse results. [default: cache]"),
     click.option("--timeout", metavar="SECONDS", type=float, help="Per header. [default: 300]"),

@@ -124,6 +124,7 @@ def _judge(run: Run, with_releases: bool = False) -> Judgement:
     from headerlint.checks.compile.coverage import shortfall
     from headerlint.checks.link.shipped import named_files
     from headerlint.checks.modes.promised import check_language, coverage, mode_contexts
+    from headerlint.checks.package.consumer import check_tools
     from headerlint.checks.registry import needed_extracts
     from headerlint.checks.stages import contexts_of
     from headerlint.context.coverage import with_emptied
@@ -135,6 +136,8 @@ def _judge(run: Run, with_releases: bool = False) -> Judgement:
         named_files(run.settings.libs)
     invocations, unfit = fit_compilers(run)  # So is a compiler that fits no config.
     check_language(run)
+    if run.settings.consumer:
+        check_tools(run)
     extracts = needed_extracts(run, with_releases=with_releases)
     record_run(run, extracts | {Extract.API} if run.settings.with_api else extracts)
     configs = config_contexts(run)

@@ -61,7 +61,8 @@ def recall(run: Run, judge: Callable[[Run], Judgement]) -> Judgement:
 
 def _is_worth_keeping(run: Run) -> bool:
     # The libraries of --lib bring in their neighbours, which only reading them can list.
-    if not run.settings.cache or run.settings.libs:
+    # What a consumer's build finds on this machine is not known either.
+    if not run.settings.cache or run.settings.libs or run.settings.consumer:
         return False
     # The key reads the whole tree, which takes longer than judging a small part of it.
     is_small = len(run.headers) * _FILES_READ_FOR_A_JUDGEMENT < len(run.target.files)

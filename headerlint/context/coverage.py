@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from headerlint.context.auto import shows
+from headerlint.cxx.lexer import Code, identifiers, lex
 from headerlint.cxx.name_index import NameIndex
 from headerlint.cxx.questions import questions_in
 from headerlint.cxx.spellings import has_declarations, offers_something
@@ -55,7 +56,9 @@ def with_emptied(row: HeaderRow, facts: Facts, names: NameIndex) -> HeaderRow:
     kept = list(lines)
     for span in spans:
         kept[span.first - 1 : span.last] = [""] * span.size
-    if offers_something("\n".join(kept)):
+    skipped = "\n".join(line for span in spans for line in lines[span.first - 1 : span.last])
+    used = identifiers("\n".join(each.text for each in lex(skipped) if isinstance(each, Code)))
+    if offers_something("\n".join(kept), used):
         return row
     code = [s for s in spans if has_declarations("\n".join(lines[s.first - 1 : s.last]))]
     if not code:

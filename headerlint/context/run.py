@@ -84,6 +84,7 @@ class Run:
                     *setup.arguments,
                 ),
                 stdlib=setup.stdlib,
+                releases=setup.releases,
                 inferred=setup not in self.setups,
             )
             for setup in (*self.setups, *self.inferred_setups)

@@ -55,11 +55,19 @@ def has_declarations(text: str) -> bool:
     return any(_EMPTY_SCOPES.sub("", each).strip() for each in code)
 
 
-def offers_something(text: str) -> bool:
-    """Whether it declares something, defines a macro beside its guard, or chooses an include."""
+def offers_something(text: str, helpers: Collection[str]) -> bool:
+    """Whether it declares something, chooses an include, or defines a macro that is no guard.
+
+    The macros among `helpers` do not count.
+    """
+
+    def is_offered(definition: str, is_conditional: bool) -> bool:
+        words = tokens(definition)
+        return (is_conditional or len(words) > 1) and not set(words[:1]) & set(helpers)
+
     return has_declarations(text) or any(
         (piece.name == "include" and branch.conditions)
-        or (piece.name == "define" and (branch.conditions or len(piece.rest.split()) > 1))
+        or (piece.name == "define" and is_offered(piece.rest, bool(branch.conditions)))
         for piece, branch in with_branches(lex(text))
         if isinstance(piece, Directive)
     )

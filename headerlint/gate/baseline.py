@@ -89,6 +89,8 @@ class ConfigPlatform:
     name: str
     target: str = ""
     stdlib: str = ""
+    releases: str = field(default="", compare=False)
+    """Those of the compiler and the C++ library, if the writer recorded them."""
 
     def __str__(self) -> str:
         return f"{self.target} with {self.stdlib}"

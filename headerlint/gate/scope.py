@@ -26,7 +26,9 @@ class RunScope:
         self.shipped = self.selected.union(shipped)
         self._narrowed = self.selected != self.shipped
         self.platforms = {
-            row.name: ConfigPlatform(name=row.name, target=row.target, stdlib=row.stdlib)
+            row.name: ConfigPlatform(
+                name=row.name, target=row.target, stdlib=row.stdlib, releases=row.releases
+            )
             for row in report.configs
         }
         self._by_status: dict[tuple[str, Status], set[str]] = {

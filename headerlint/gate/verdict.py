@@ -52,6 +52,13 @@ def _mismatches(baseline: Baseline, scope: RunScope, comparison: Comparison) -> 
             f"Mismatch with the baseline: it was written for {was}, and {name} is now "
             f"{now}. Findings may differ for that reason alone. {advice}"
         )
+    same = (written.keys() & scope.platforms.keys()) - comparison.mismatched()
+    for before, after in sorted({(written[n].releases, scope.platforms[n].releases) for n in same}):
+        if before and after and before != after:
+            yield (
+                f"The baseline was written with {before}, and this run has {after}. Findings may "
+                "differ for that reason alone."
+            )
     if unknown := scope.platforms.keys() - written.keys():
         configs = listing(sorted(unknown))
         yield f"The baseline was not written under {configs}, so it knows no failure there."

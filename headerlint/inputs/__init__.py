@@ -13,6 +13,7 @@ from headerlint.errors import TargetError
 from headerlint.inputs.assemble import assemble
 from headerlint.inputs.distributions import with_distribution
 from headerlint.inputs.kinds import has_header_suffix
+from headerlint.inputs.prefixes import is_in_install_prefix
 from headerlint.inputs.projects import Project, Revision, open_project
 from headerlint.inputs.shipment import Shipment, absolute, list_folder
 from headerlint.inputs.wheels import SITE, install, platforms, with_wheel_around
@@ -63,7 +64,12 @@ def open_target(
             from headerlint.inputs.archives import refuse_embeds
 
             refuse_embeds(target)
-        if supplied or target.dependencies or project.stage:
+        if (
+            supplied
+            or target.dependencies
+            or project.stage
+            or is_in_install_prefix(shipment.folder)
+        ):
             from headerlint.inputs.suppliers import Suppliers
 
             suppliers = Suppliers(target, scratch, libraries)

@@ -15,13 +15,12 @@ from headerlint.inputs.installation import Installation
 from headerlint.inputs.kinds import is_library
 from headerlint.inputs.layout import chosen_roots, find_layout, implied_roots
 from headerlint.inputs.package_faults import package_faults
-from headerlint.inputs.prefixes import prefix_around
+from headerlint.inputs.prefixes import SOURCE_MARKS, is_in_install_prefix, prefix_around
 from headerlint.inputs.shipment import Shipment
 from headerlint.model.report import Place
 from headerlint.model.target import Target
 
 _ARCHIVES = (".whl", ".zip", ".tar.gz", ".deb", ".conda")
-_SOURCE_MARKS = frozenset({"CMakeLists.txt", "CMakeCache.txt", "meson.build", "configure"})
 _OUTSIDE = "Not checked, as they lie outside the include roots (see --root)"
 _INFERRED = "Taken as further include roots, since their headers need that (see --root)"
 _INVALID = "These requirements are invalid, so they do not count as dependencies"
@@ -70,12 +69,12 @@ def assemble(
         inner += map(first.path.joinpath, inferred)
         inner += implied_roots([*outer, *inner])
     # The package files of a source tree or a build tree work only once they are installed.
-    is_installed = shipment.distribution or _SOURCE_MARKS.isdisjoint(shipment.files)
+    is_installed = shipment.distribution or SOURCE_MARKS.isdisjoint(shipment.files)
     faults = None
     installed = shipment
     if beside:
         prefix = prefix_around(folder)
-        is_installed = not any(os.path.exists(prefix / mark) for mark in _SOURCE_MARKS)
+        is_installed = not any(os.path.exists(prefix / mark) for mark in SOURCE_MARKS)
         installed = replace(shipment, split=is_one_part(prefix))
     if build_files and is_installed:
         main = [first.path / name for name in inferred if _holds_most(name, found.headers)]
@@ -94,6 +93,9 @@ def assemble(
         notices += notice_about(
             shipment.unreadable, "These folders cannot be read", incomplete=True
         )
+    shipped = {path: folder / path for path in shipment.files if is_library(path)}
+    if bare and not shipment.temporary and is_in_install_prefix(folder):
+        shipped |= declared.libraries_beside(folder, usage, shipment)
     libraries = libraries and not (bare and first.path.name == "include" and not first.shared)
     return Target(
         name=shipment.name,
@@ -101,7 +103,7 @@ def assemble(
         roots=tuple(dict.fromkeys([*outer, *inner])),
         files=found.files,
         headers=tuple(found.headers),
-        libraries={p: folder / p for p in shipment.files if libraries and is_library(p)},
+        libraries=shipped if libraries else {},
         kind=shipment.kind,
         dependencies=declared.dependencies_of(usage, shipment),
         package_files=tuple(map(shipment.relative, usage.package_files)),

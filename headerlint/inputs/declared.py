@@ -10,7 +10,7 @@ from headerlint.catalog.dependencies import project_name
 from headerlint.catalog.profiles import Clue, Profile
 from headerlint.inputs.cmake import read_cmake
 from headerlint.inputs.headers import notice_about
-from headerlint.inputs.installation import Installation
+from headerlint.inputs.installation import Installation, library_names
 from headerlint.inputs.kinds import is_build_file, is_library, library_stem
 from headerlint.inputs.pkgconfig import read_pkgconfig
 from headerlint.inputs.prefixes import package_files_of, prefix_around
@@ -39,6 +39,23 @@ def build_files_beside(folder: Path) -> list[Path]:
         return files
     own = _first_word(folder.relative_to(prefix).parts[1])
     return [file for file in files if own in map(_first_word, file.relative_to(prefix).parts[1:])]
+
+
+def libraries_beside(folder: Path, usage: Usage, shipment: Shipment) -> dict[str, Path]:
+    """The libraries of one project in an install prefix, given its folder under `include`."""
+    prefix, installation = prefix_around(folder), Installation(shipment)
+    own = _first_word(folder.relative_to(prefix).parts[1])
+    linked = [each for way in usage.ways for each in way.flags.libraries]
+    folders = installation.library_folders(prefix / "lib/pkgconfig/-")
+    folders += installation.folders(e for way in usage.ways for e in way.flags.library_folders)
+    files = installation.folders(each for each in linked if not each.written.startswith("-l"))
+    for name in [each.written[2:] for each in linked if each.written.startswith("-l")] or [own]:
+        found = (top / each for top in folders for each in library_names(name))
+        files += islice(filter(Path.is_file, found), 1)
+    # The others are its dependencies'.
+    named = (file for file in files if project_name(library_stem(file.name)).startswith(own))
+    real = (file for each in named for file in (each, each.resolve()) if own and file.is_file())
+    return {shipment.relative(file): file for file in real if is_library(file.name)}
 
 
 def _first_word(name: str) -> str:
@@ -115,6 +132,7 @@ def entrances_of(usage: Usage, shipment: Shipment, roots: Sequence[Path]) -> tup
             libraries=tuple(dict.fromkeys(map(library, way.flags.libraries))),
             requires=tuple(dict.fromkeys(way.flags.requires)),
             std=newest_standard([*way.flags.standards, *way.flags.minimums]),
+            is_target=way.is_target,
             is_main=way.is_main,
         )
         for way in usage.ways

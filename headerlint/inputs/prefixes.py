@@ -6,6 +6,7 @@ from pathlib import Path
 
 from headerlint.model.target import MULTIARCH, TargetKind
 
+SOURCE_MARKS = frozenset({"CMakeLists.txt", "CMakeCache.txt", "meson.build", "configure"})
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:[/\\]")
 _STANDARD_FOLDER = re.compile(r"lib(?:32|64)?|share")
 _PACKAGE_FOLDERS = (
@@ -23,6 +24,15 @@ def prefix_around(folder: Path) -> Path:
     """The prefix of which `folder` is `include` or a folder just below it; else `folder` itself."""
     around = (folder, *folder.parents[:2])
     return next((each.parent for each in around if each.name.lower() == "include"), folder)
+
+
+def is_in_install_prefix(folder: Path) -> bool:
+    """Whether it is one project's folder under the `include` of an install prefix."""
+    prefix = prefix_around(folder)
+    if prefix in (folder, folder.parent) or os.path.isfile(prefix / "__init__.py"):
+        return False
+    is_source = any(os.path.exists(prefix / mark) for mark in SOURCE_MARKS)
+    return not is_source and any(os.path.isdir(prefix / name) for name in ("lib", "lib64", "share"))
 
 
 def prefix_of(package_file: Path) -> Path:

@@ -13,7 +13,12 @@ from headerlint.inputs import declared
 from headerlint.inputs.assemble import assemble
 from headerlint.inputs.kinds import has_header_suffix, is_build_file, is_header, is_library
 from headerlint.inputs.layout import implied_roots
-from headerlint.inputs.prefixes import multiarch_folders, package_files_of, prefix_around
+from headerlint.inputs.prefixes import (
+    is_in_install_prefix,
+    multiarch_folders,
+    package_files_of,
+    prefix_around,
+)
 from headerlint.inputs.shipment import Shipment
 from headerlint.inputs.wheels import with_metadata
 from headerlint.model.target import Target
@@ -28,7 +33,8 @@ class _SharedPrefix:
 
     name: str
     folder: Path
-    is_given: bool = True
+    is_whole: bool = True
+    """All its headers may be used, and not only those of the declared dependencies."""
 
 
 @dataclass
@@ -53,13 +59,15 @@ class Suppliers:
         self._found.append(supplier)
 
     def add_environment(self, shipment: Shipment) -> None:
-        """Adds the declared dependencies that are installed beside the target."""
+        """Adds what is installed beside the target: its whole prefix, or its requirements."""
         if shipment.temporary:
             return
         if shipment.site:
             self._add_distributions(shipment.site)
         elif (prefix := prefix_around(shipment.folder)) != shipment.folder:
-            self._found.append(_SharedPrefix(str(prefix), prefix, is_given=False))
+            self._found.append(
+                _SharedPrefix(str(prefix), prefix, is_in_install_prefix(shipment.folder))
+            )
 
     def add_folders(self, folders: Iterable[Path]) -> None:
         """Adds the folders in which a build finds its dependencies, and then the system's."""
@@ -71,7 +79,7 @@ class Suppliers:
                 self._found.append(replace(self._without_headers(bare), roots=(folder,)))
         for prefix in map(Path, ("/usr/local", "/usr")):
             if os.path.isdir(prefix / "include"):
-                self._found.append(_SharedPrefix(str(prefix), prefix, is_given=False))
+                self._found.append(_SharedPrefix(str(prefix), prefix, is_whole=False))
 
     def opened(self) -> tuple[Target, ...]:
         whole = [self.target, *(each for each in self._found if isinstance(each, Target))]
@@ -79,7 +87,7 @@ class Suppliers:
         return tuple(
             each if isinstance(each, Target) else self._open_shared(each, needs)
             for each in self._found
-            if isinstance(each, Target) or each.is_given or needs
+            if isinstance(each, Target) or each.is_whole or needs
         )
 
     def _open(self, shipment: Shipment) -> Target:
@@ -133,7 +141,7 @@ class Suppliers:
             self._without_headers(shipment),
             roots=tuple(dict.fromkeys([*roots, *implied_roots(roots)])),
             dependencies=declared.dependencies_of(usage, shipment),
-            limited_to=() if prefix.is_given else tuple(dict.fromkeys(names)),
+            limited_to=() if prefix.is_whole else tuple(dict.fromkeys(names)),
             defines=tuple(usage.defines.values()),
             options=tuple(dict.fromkeys(usage.options)),
             std=usage.std,

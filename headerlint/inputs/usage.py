@@ -140,6 +140,7 @@ class Way:
     line: Line
     flags: Flags
     is_main: bool
+    is_target: bool = True
 
 
 @dataclass
@@ -162,6 +163,8 @@ class Usage(Flags):
     unreadable: list[Path] = field(default_factory=list)
 
     def add_folderless(self, ways: Sequence[Way]) -> None:
-        """Suspects a package whose main ways in name no include folder, and no other package."""
+        """Suspects a package whose main ways in name no include folder."""
         if ways and not any(way.flags.folders for way in ways):
-            self.suspects.append(Suspect(Flaw.NO_FOLDER, Reference(ways[0].name, "", ways[0].line)))
+            doubt = Doubt.DEPENDENCY_MAY_DEFINE if any(w.flags.requires for w in ways) else None
+            reference = Reference(ways[0].name, "", ways[0].line)
+            self.suspects.append(Suspect(Flaw.NO_FOLDER, reference, doubt))

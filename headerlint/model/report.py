@@ -231,6 +231,8 @@ class ConfigRow:
     arguments: tuple[str, ...]
     """The standard, macros and other flags; no paths of this machine."""
     stdlib: str = ""
+    releases: str = ""
+    """Those of the compiler and the C++ library."""
     inferred: bool = False
     """`--config auto` took it. It has rows only for the headers that it reads differently."""
 

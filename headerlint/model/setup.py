@@ -44,6 +44,8 @@ class Setup:
     triple: str
     stdlib: str
     """`libstdc++` or `libc++`."""
+    releases: str = ""
+    """Those of the compiler and the C++ library, such as `clang 22, libstdc++ 12`."""
     std: str
     c_std: str = "gnu17"
     language: Language | None = None

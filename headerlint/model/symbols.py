@@ -68,6 +68,10 @@ class Declaration:
     inline: bool = False
     """It is declared `inline`, and its header brings no definition."""
     thread_local: bool = False
+    is_data: bool = False
+    dllimport: bool = False
+    final: bool = False
+    """For a vtable, that its class is final."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -75,6 +75,8 @@ class Entrance:
     """The modules or targets of other packages that it brings along."""
     std: str | None = None
     """The standard that its users need at least, such as `c++11` or `gnu++20`."""
+    is_target: bool = True
+    """False for a CMake package that sets only variables."""
     is_main: bool = True
     """Whether it is the package's usual way in: no static twin, and no further component."""
 
@@ -193,7 +195,7 @@ class Target:
     supplied: tuple["Target", ...] = ()
     """Dependencies at hand. Their headers, flags and libraries are used, and not checked."""
     limited_to: tuple[str, ...] = ()
-    """Of a supplied environment: the packages whose headers may be used. Empty: all."""
+    """Of a supplied prefix: the packages whose headers may be used. Empty: all."""
     package_files: tuple[str, ...] = ()
     """The files that `find_package` and `pkg-config` start from, relative to `folder`."""
     entrances: tuple[Entrance, ...] = ()

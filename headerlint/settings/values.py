@@ -111,6 +111,8 @@ class Settings:
     baseline: Path | None = None
     write_baseline: Path | None = field(default=None, metadata=key(None))
     prune_baseline: bool = field(default=False, metadata=key(None))
+    consumer: bool = False
+    """Build a program against the package with the real tools, which runs the package's files."""
     confirm_with: str | None = None
     suggest_patch: Path | None = field(default=None, metadata=key(None))
     fix: bool = field(default=False, metadata=key(None))

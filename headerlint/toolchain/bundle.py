@@ -91,18 +91,25 @@ def builtin_folder(libclang: Path | None) -> Path:
     real = libclang.resolve()
     version = re.search(r"(?:-|\.so\.)(\d+)", real.name)
     major = version[1] if version else ""
-    for pattern in (
+    patterns = (
         "clang/{}*/include",
         "../lib/clang/{}*/include",
         "../llvm-{0}/lib/clang/{0}*/include",
-    ):
+    )
+    # The number in `libclang.so.13` is that of its interface, which later releases keep.
+    for pattern in (each.format(release) for release in (major, "") for each in patterns):
         for folder in (real.parent, libclang.parent):
-            if found := sorted(folder.glob(pattern.format(major))):
+            if found := sorted(folder.glob(pattern)):
                 return found[-1].resolve()
     raise ToolchainError(
         f"{libclang} has no builtin headers (clang/VERSION/include/stddef.h) beside it.",
         "Install the clang of the same version, or leave `libclang` unset.",
     )
+
+
+def release_of(libclang: Path | None) -> str:
+    """The major version of a libclang, which names the folder of its builtin headers."""
+    return builtin_folder(libclang).parent.name.split(".")[0] if libclang else str(LLVM_RELEASE)
 
 
 def shim_dirs(platform: Platform) -> list[SearchDir]:

@@ -89,7 +89,8 @@ def resolve_setup(
         triple=config.target
         if config.target and not (config.arch or config.system)
         else platform.triple,
-        stdlib=cxx_name,
+        stdlib=cxx_name.split()[0],
+        releases=f"clang {bundle.release_of(libclang)}, {cxx_name}",
         std=cxx_std,
         c_std=c_std,
         language=Language.C if asked in _C_STANDARDS else None,
@@ -161,13 +162,14 @@ def _standards(asked: str | None, otherwise: str) -> tuple[str, str]:
 def _cxx_library(
     pinned: str | None, platform: Platform, libclang: Path | None
 ) -> tuple[str, list[SearchDir], tuple[str, ...]]:
+    """The C++ library's name with its release, its folders and its arguments."""
     if pinned not in (None, "libstdc++", "libc++"):
         hint = suggest(str(pinned), ("libstdc++", "libc++"))
         raise SettingsError(f"Unknown C++ library {pinned!r}.", hint)
     if pinned != "libc++":
         host = find_libstdcxx(any_release=libclang is not None)
         if host and host.suits(platform):
-            return "libstdc++", host.dirs, ()
+            return f"libstdc++ {host.release}", host.dirs, ()
         if pinned:
             raise ToolchainError(
                 f"This machine has no libstdc++ headers for {platform.triple}.",
@@ -175,7 +177,7 @@ def _cxx_library(
                 + ("." if host else f", or install g++ {SUPPORTED[0]} or later."),
             )
     arguments = (*bundle.LIBCXX_ARGUMENTS, *platform.system.libcxx_arguments)
-    return "libc++", bundle.libcxx_dirs(), arguments
+    return f"libc++ {bundle.LLVM_RELEASE}", bundle.libcxx_dirs(), arguments
 
 
 def _folders(

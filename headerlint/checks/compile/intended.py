@@ -48,7 +48,8 @@ def is_plain_fault(header: str, compiles: Compiles, context: TargetContext) -> b
         return False
     at = outcome.errors[0].position
     # A macro or a keyword that is unknown here also reads as bad syntax.
-    code = " ".join(context.names.code(at.path)[max(at.line - 2, 0) : at.line])
+    *above, own = context.names.code(at.path)[max(at.line - 2, 0) : at.line] or [""]
+    code = " ".join([*(line for line in above if not line.lstrip().startswith("#")), own])
     if Kind.BAD_SYNTAX.matches(outcome.errors[0]) and not _MAY_BE_UNKNOWN.search(code):
         return all(c.rule is CompileRule.COMPILE_ERROR for c in diagnoser.causes(header))
     return lacks_only_std(header, compiles)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+from headerlint.checks.compile.missing_files import TEMPLATE
 from headerlint.cxx.macro_declarations import declared_by_macros
 from headerlint.cxx.name_index import NameIndex
 from headerlint.frontend.diagnostics import Wanted
@@ -38,7 +39,8 @@ class Lookup:
         project = path.partition("/")[0] if not qualified and len(wanted.parts) == 1 else None
         key = (wanted, around.scope, around.hidden_scope, project)
         if key not in self._found:
-            self._found[key] = self._find(wanted, around, project)
+            found = self._find(wanted, around, project)
+            self._found[key] = [each for each in found if not TEMPLATE.search(each.path)]
         return self._found[key]
 
     def through_macros(self, wanted: Wanted, path: str, line: int) -> Sequence[TextDeclaration]:

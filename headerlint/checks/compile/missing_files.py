@@ -20,7 +20,7 @@ _SOURCE_FOLDER = re.compile(
     r"\.\.?|src|source|include|lib|details?|impl|internal|private|generated|build|config"
     r"|common|core|options|port|tests?|tools|utils?|utilities"
 )
-_TEMPLATE = re.compile(r"(?:\.(?:in|cmake|cmakein|meson))+(?=$|\.h\w*$)")
+TEMPLATE = re.compile(r"(?:\.(?:in|cmake|cmakein|meson))+(?=$|\.h\w*$)")
 _SHORTEST_NAME = 3
 _BUILD_FILES = ("CMakeLists.txt", "configure.ac", "meson.build")
 
@@ -137,8 +137,8 @@ class MissingFiles:
         for folder in target.folder.absolute().parents[:2]:
             if any((folder / name).is_file() for name in _BUILD_FILES):
                 names.update(file.name for file in _near_top(folder))
-        templates = sorted(filter(_TEMPLATE.search, names), reverse=True)
-        return {_TEMPLATE.sub("", name): name for name in templates}
+        templates = sorted(filter(TEMPLATE.search, names), reverse=True)
+        return {TEMPLATE.sub("", name): name for name in templates}
 
     @cached_property
     def _by_basename(self) -> Mapping[str, list[str]]:

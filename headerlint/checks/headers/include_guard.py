@@ -28,12 +28,14 @@ from headerlint.cxx.lexer import content
 from headerlint.cxx.macro_state import Action, macro_changes
 from headerlint.frontend.diagnostics import redefines_itself
 from headerlint.model.facts import Diagnostic, Outcome, Probe, is_outside
+from headerlint.model.files import read_text
 from headerlint.model.names import Guard
 from headerlint.model.report import Description, Finding, Related, Role, Severity
 from headerlint.model.setup import Language
 
 RULE = "include-guard"
 
+_TESTED = re.compile(r"(?:ifndef|defined)\W+(\w+)")
 _Errors = dict[str, list[Diagnostic]]
 
 
@@ -52,6 +54,10 @@ class SharedGuard(HeaderFault):
         return replace(description, grouped=True, affected=paths) if paths[1:] else description
 
 
+class DependencysGuard(HeaderFault):
+    """A guard that a header of a supplied dependency has too."""
+
+
 @checks(ConfigContext, RULE)
 def check(context: ConfigContext) -> Iterator[HeaderFault]:
     yield from _reentry_faults(context.scope, _second_include_errors(context))
@@ -60,6 +66,7 @@ def check(context: ConfigContext) -> Iterator[HeaderFault]:
     for (macro, guards), answer in zip(shared.items(), answers, strict=True):
         if left_defined([macro], answer):
             yield from _shared_faults(context.scope, guards)
+    yield from _dependencies_guards(context)
 
 
 def _second_include_errors(context: ConfigContext) -> _Errors:
@@ -294,6 +301,33 @@ def _shared_faults(scope: ConfigScope, guards: Mapping[str, Guard]) -> Iterator[
             related=tuple(Related(r, guards[r].line, "the same guard") for r in rivals),
             holders=tuple(guards),
         )
+
+
+def _dependencies_guards(context: ConfigContext) -> Iterator[DependencysGuard]:
+    scope, names, target = context.scope, context.names, context.run.target
+    recorded = scope.facts.preprocessed
+    ours = {recorded[h].guard: h for h in scope.usable if h in recorded and recorded[h].guard}
+    for supplier in target.supplied if ours else ():
+        # A file of the same path is of another release of the target.
+        for path in (path for path in supplier.headers if path not in target.files):
+            text = read_text(supplier.files[path])
+            guard = (
+                opening_guard(text) if not ours.keys().isdisjoint(_TESTED.findall(text)) else None
+            )
+            header = ours.get(guard.macro) if guard and guard.macro == guard.defined else None
+            own = opening_guard(names.text(header)) if header else None
+            if header and own and content(text) != content(names.text(header)):
+                del ours[own.macro]
+                yield DependencysGuard(
+                    scope=scope,
+                    rule=RULE,
+                    path=header,
+                    line=own.line,
+                    subject=own.macro,
+                    message=f"`{own.macro}` also guards `{path}` of {supplier.name}, so the one "
+                    "included second is skipped",
+                    help="Name the guard after the header's whole path, or use `#pragma once`.",
+                )
 
 
 @fixes(RULE)

@@ -5,6 +5,7 @@ One search explains every missing symbol, and gives each to the rule that names 
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 
 from headerlint.catalog.backends import Backend
@@ -57,7 +58,10 @@ class DeclarationsContext(RuleContext):
 
     def gaps(self) -> list[Gap]:
         """Each declaration and each use of a symbol that would be an undefined reference."""
-        gaps, spell = [*self._not_exported(), *self._needed()], self.exports.spell
+        gaps, spell = (
+            [*self._not_exported(), *self._needed(), *self._unusable()],
+            self.exports.spell,
+        )
         # A header may declare a function of the C library itself, to spare an include.
         platform = self.link.c_library({spell(gap.declaration.symbol) for gap in gaps})
         gaps = [gap for gap in gaps if spell(gap.declaration.symbol) not in platform]
@@ -138,6 +142,20 @@ class DeclarationsContext(RuleContext):
             compiles = bool(self.outcomes[header].compiles)
             if self.intent.is_promised(declaration, compiles=compiles, is_whole=is_whole):
                 yield self.gap(NOT_EXPORTED, header, declaration)
+
+    def _unusable(self) -> Iterator[Gap]:
+        """Yields the gaps of what a library has: a wrong `dllimport`, or a lack of typeinfo."""
+        has_rtti = "-fno-rtti" not in self.setup.arguments
+        for header, symbols in self._symbols.items():
+            for each in symbols.declarations if self.outcomes[header].compiles else ():
+                if each.private:
+                    continue
+                if absence := self.exports.wrong_import(each):
+                    yield replace(self.gap(NOT_EXPORTED, header, each), absence=absence)
+                elif each.kind is Kind.VTABLE and has_rtti and not each.final:
+                    typeinfo = replace(each, kind=Kind.TYPEINFO)
+                    if self.exports.links(each) and not self.exports.links(typeinfo):
+                        yield self.gap(NOT_EXPORTED, header, typeinfo)
 
     def _needs(self) -> Iterator[tuple[str, Need]]:
         for header, symbols in self._symbols.items():

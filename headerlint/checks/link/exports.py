@@ -34,6 +34,10 @@ class State(Enum):
     NOT_IN_IMPORT_LIBRARY = auto()
     ONLY_IN_ARCHIVE = auto()
     """The static build of the library has it, and `-l` takes the shared one."""
+    NEEDS_DLLIMPORT = auto()
+    """A DLL has the variable, and the header does not import it."""
+    NOT_IN_DLL = auto()
+    """The header imports it, and only a static library has it."""
     ABSENT = auto()
     UNEXPORTED = auto()
     """Hidden or absent: a stripped library or a DLL does not show which."""
@@ -83,6 +87,7 @@ class Exports:
         self.by_name = by_name
         self._declared = declared
         self._underscored = format_ is Format.MACHO
+        self._is_windows = format_ is Format.PE
         self._decorated = (format_, arch) == (Format.PE, "i686")
         self._shapes: dict[str, set[tuple[str, ...]]] = {}
         self._homes: dict[str, Library | None] = {}
@@ -160,6 +165,20 @@ class Exports:
             ):
                 found.append(dll)
         return found
+
+    def wrong_import(self, declaration: Declaration) -> Absence | None:
+        """Why a symbol that a Windows library has does not link as it is declared, if so."""
+        if not self._is_windows or not (declaration.dllimport or declaration.is_data):
+            return None
+        providers = self.providers(declaration)
+        kinds = {library.binary.role is Role.STATIC for library in providers}
+        if declaration.dllimport and kinds == {True}:
+            return Absence(State.NOT_IN_DLL, providers[0])
+        # MinGW's linker imports a variable unasked.
+        is_mingw = any(library.name.endswith(".dll.a") for library in self.libraries)
+        if not declaration.dllimport and kinds == {False} and not is_mingw:
+            return Absence(State.NEEDS_DLLIMPORT, providers[0])
+        return None
 
     def holds(self, library: Library, declaration: Declaration) -> bool:
         if declaration.kind in _SPELLED:

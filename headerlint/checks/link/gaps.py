@@ -46,6 +46,8 @@ class Tie(Enum):
     """One line declares them all, as a macro or a file that is included for each type does."""
     GUESS = auto()
     """One guess about their headers or their parameters lowers them all."""
+    BUILD = auto()
+    """One choice of the library's build causes them all, as `-fno-rtti` does."""
     LINKAGE = auto()
     """They are C functions, in headers that have no `extern "C"`."""
 
@@ -88,6 +90,14 @@ class Gap(Evidence):
         return not self.need and self.rule != EXPORT_REMOVED
 
     @property
+    def build_cause(self) -> Kind | State | None:
+        """What it has in common with all the gaps that one option of the build would close."""
+        if self.absence.state in (State.NEEDS_DLLIMPORT, State.NOT_IN_DLL):
+            return self.absence.state
+        kind = self.declaration.kind
+        return kind if kind in (Kind.VTABLE, Kind.TYPEINFO) else None
+
+    @property
     def is_of_unbuilt_component(self) -> bool:
         """Whether nothing of its header links while other headers do, and users must ask for it."""
         exports, surface, path = self.context.exports, self.context.target.surface, self.path
@@ -120,7 +130,7 @@ class Gap(Evidence):
             configs=self.context.configs,
             related=_related(gaps, absence.state),
             source=self.context.target.names.source_line(self.path, line),
-            grouped=group.tie in (Tie.GENERATED, Tie.PLACE, Tie.LINKAGE, Tie.GUESS),
+            grouped=group.tie in (Tie.GENERATED, Tie.PLACE, Tie.LINKAGE, Tie.GUESS, Tie.BUILD),
             affected=tuple(sorted({gap.path for gap in gaps})) if group.tie is Tie.GUESS else (),
             members=members,
             remarks=(remark,) if remark else (),
@@ -166,6 +176,10 @@ def _what(group: Group[Gap], count: int) -> str:
     if group.tie is Tie.GUESS:
         headers = sorted({f"`{gap.path}`" for gap in gaps})
         return f"{count:,} symbols in {listing(headers)}"
+    if group.tie is Tie.BUILD:
+        owners = listing([f"`{name}`" for name in dict.fromkeys(gap.owner for gap in gaps)])
+        kind = first.signature.special
+        return f"the {kind}s of {owners}" if kind else owners
     if group.tie is Tie.LINKAGE:
         return f"{count:,} functions in {len({gap.path for gap in gaps}):,} headers"
     if group.tie:
@@ -210,6 +224,10 @@ def absence_clause(
             return f"the header and {where} disagree on whether {is_} thread-local"
         case State.ONLY_IN_ARCHIVE | State.OTHER_VERSION:
             return f"{where} does not export {them}; only `{absence.instead}` has {them}"
+        case State.NEEDS_DLLIMPORT:
+            return f"{start}data of {where}, and not `dllimport`"
+        case State.NOT_IN_DLL:
+            return f"{start}`dllimport`, and only the static library {where} has {them}"
         case State.ABSENT:
             return f"{start}absent from {where or 'every shipped library'}"
     if absence.library and absence.library.binary.format is Format.PE:
@@ -262,6 +280,12 @@ def advice(first: Gap, absence: Absence, them: str = "it", tie: Enum | None = No
         if first.need:
             return f"Put the inline code {under}, or call the backend through a neutral interface."
         return f"Declare {them} {under}, or in a header of that backend."
+    if absence.state is State.NEEDS_DLLIMPORT:
+        return f"Mark {them} with the library's export macro."
+    if absence.state is State.NOT_IN_DLL:
+        return "Have the package define the macro that says that the library is static."
+    if first.declaration.kind is Kind.TYPEINFO and absence.state is not State.HIDDEN:
+        return f"Build {library} with RTTI and export {them}, or give its users `-fno-rtti`."
     if absence.state is State.OTHER_VERSION:
         return f"Make the link that `-l` follows lead to `{absence.instead}`."
     if absence.state in (State.OTHER_SIGNATURE, State.OTHER_STORAGE):

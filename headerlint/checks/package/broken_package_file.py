@@ -1,15 +1,17 @@
 """A CMake or pkg-config file names something that its users will not have."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from headerlint.checks.context import RuleContext
-from headerlint.checks.evidence import Observation
+from headerlint.checks.evidence import Group, Observation
 from headerlint.checks.registry import checks
 from headerlint.context.run import Run
 from headerlint.inputs.package_faults import settled
 from headerlint.inputs.usage import INCLUDE_FOLDER
-from headerlint.model.target import Doubt, Flaw, PackageFault
+from headerlint.model.report import Description
+from headerlint.model.target import Doubt, Entrance, Flaw, PackageFault
 from headerlint.model.wording import listing
 
 
@@ -19,6 +21,7 @@ class PackageContext(RuleContext):
     def __init__(self, run: Run) -> None:
         super().__init__(setup.name for setup in run.setups)
         self.target = run.target
+        self.has_consumer = run.settings.consumer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,9 +29,28 @@ class BrokenPackageFile(Observation):
     fault: PackageFault
 
 
+@dataclass(frozen=True, kw_only=True)
+class BrokenEntrance(Observation):
+    """A fault that the users of one module or target meet, and maybe those of others."""
+
+    entrance: Entrance
+
+    def describe(self, group: Group[Self]) -> Description:
+        description = super().describe(group)
+        if others := [f"`{each.entrance.name}`" for each in group.evidence[1:]]:
+            remarks = (*description.remarks, f"So do the users of {listing(others)}.")
+            names = tuple(each.entrance.name for each in group.evidence)
+            return replace(description, remarks=remarks, members=names)
+        return description
+
+
 @checks(PackageContext, "broken-package-file")
 def check(context: PackageContext) -> Iterator[BrokenPackageFile]:
     faults = settled(context.target)
+    if context.has_consumer:
+        # The real tools say whether these are faults.
+        unsure = (Doubt.DEPENDENCY_MAY_DEFINE, Doubt.MAY_BE_ANOTHERS)
+        faults = [fault for fault in faults if fault.doubt not in unsure]
     if awaited := sorted({f.subject for f in faults if f.doubt is Doubt.AWAITS_DEPENDENCY}):
         context.notify(
             "The package files name files that another package must bring; give it with --with "

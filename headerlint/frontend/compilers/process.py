@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import dataclass
@@ -66,9 +66,12 @@ class Runner:
                 raise
         return [future.result() for future in futures]
 
-    def run(self, command: Sequence[str], source: str = "") -> Exit:
+    def run(
+        self, command: Sequence[str], source: str = "", variables: Mapping[str, str] | None = None
+    ) -> Exit:
         """Runs a command, with the source both in a file and on standard input."""
         environment = {name: value for name, value in os.environ.items() if name not in _UNSET}
+        environment.update(variables or {})
         with scratch() as folder:
             main, log = folder / SOURCE_NAME, folder / "log"
             main.write_bytes(os.fsencode(source))

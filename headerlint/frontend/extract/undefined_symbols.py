@@ -56,6 +56,10 @@ def _own_mark(node: Cursor) -> tuple[Mark | None, bool]:
     return None, True
 
 
+def _has(node: Cursor, attribute: int) -> bool:
+    return any(each.kind == attribute for each in cursor.attributes(node))
+
+
 def is_copy_or_move(constructor: Cursor) -> bool:
     return bool(
         clang.CXXConstructor_isCopyConstructor(constructor)
@@ -130,11 +134,15 @@ class SymbolTable:
             return None
         kind = Kind.VARIABLE if node.kind == cursor.VARIABLE else Kind.FUNCTION
         access = clang.getCXXAccessSpecifier(node) if scope.class_line else None
+        mark = _own_mark(node)[0] or scope.mark
+        owners = (node, clang.getCursorSemanticParent(node)) if mark is Mark.EXPORT else ()
         declaration = Declaration(
             Kind.MEMBER if scope.class_line else kind,
             symbol,
             *self.sources.position(node),
-            mark=_own_mark(node)[0] or scope.mark,
+            mark=mark,
+            is_data=kind is Kind.VARIABLE,
+            dllimport=any(_has(each, cursor.DLLIMPORT) for each in owners),
             private=scope.private or access == cursor.PRIVATE,
             variants=tuple(variants),
             class_line=scope.class_line,
@@ -254,9 +262,8 @@ class SymbolTable:
                 return None
             scope, position = self.inside(record), self.sources.position(record)
             symbol, line = key.declaration.symbol, scope.class_line
-            return UndefinedSymbol(
-                Declaration(kind, symbol, *position, scope.mark, scope.private, (), line)
-            )
+            table = Declaration(kind, symbol, *position, scope.mark, scope.private, (), line)
+            return UndefinedSymbol(replace(table, final=_has(record, cursor.FINAL)))
         return None
 
     def vtable_contents(self, record: Cursor) -> list[UndefinedSymbol]:

@@ -192,7 +192,8 @@ class _Package:
             line = self._targets[name].made.line or (self._config, 1)
             yield Way(Tool.CMAKE, name, package, line, flags, name in main)
         if package and not self._own and any(self._variables()):
-            yield Way(Tool.CMAKE, package, package, (self._config, 1), self._variable_flags(), True)
+            line, flags = (self._config, 1), self._variable_flags()
+            yield Way(Tool.CMAKE, package, package, line, flags, is_main=True, is_target=False)
 
     def _file_of(self, name: str) -> str | None:
         """The property that names the file to link."""

@@ -5,7 +5,7 @@ import re
 from headerlint.catalog.rules import get_rule
 from headerlint.checks.compile.scope import HeaderFault
 from headerlint.checks.headers.header_conflict import ConflictingHeaders
-from headerlint.checks.headers.include_guard import SharedGuard, UnguardedHeader
+from headerlint.checks.headers.include_guard import DependencysGuard, SharedGuard, UnguardedHeader
 from headerlint.checks.headers.non_inline_definition import StrongDefinition
 from headerlint.cxx.lexer import identifiers
 from headerlint.cxx.macro_state import macro_changes
@@ -104,3 +104,9 @@ def _seems_private(fault: HeaderFault) -> str | None:
 def _conflict_with_private_header(fault: ConflictingHeaders) -> str | None:
     """One of two headers that cannot be included together is not public."""
     return None if fault.is_public else "Lowered: one of the two headers is not public."
+
+
+@excuse("copy-of-dependency", DependencysGuard, Severity.WARNING)
+def _copy_of_dependency(fault: DependencysGuard) -> str:
+    """A header has the guard of a supplied dependency's, and may be a copy that is meant to."""
+    return "If it is a copy of that header, list it under `vendored`."

@@ -213,6 +213,23 @@ def _protected(gap: Gap) -> str | None:
     return None
 
 
+@excuse("typeinfo-for-subclasses", Gap, WARNING, is_proof=True)
+def _for_subclasses(gap: Gap) -> str | None:
+    """The missing symbol is a class's typeinfo, and no inline code needs it."""
+    if gap.is_only_declared and gap.declaration.kind is Kind.TYPEINFO:
+        return "Only users who derive from the class, or use `dynamic_cast` or `typeid`, need it."
+    return None
+
+
+@excuse("import-macro-unknown", Gap, WARNING)
+def _import_macro_unknown(gap: Gap) -> str | None:
+    """`dllimport` does not fit the library, and no package file says which macros users define."""
+    is_import = gap.absence.state in (State.NEEDS_DLLIMPORT, State.NOT_IN_DLL)
+    if is_import and gap.macro and not gap.context.target.target.entrances:
+        return f"If users are told to define a macro that changes `{gap.macro}`, pass it with -D."
+    return None
+
+
 @excuse("reached-through-vtable", Gap, WARNING, is_proof=True)
 def _through_vtable(gap: Gap) -> str | None:
     """The missing function is an override, and its class's vtable is exported."""

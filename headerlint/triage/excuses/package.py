@@ -1,6 +1,7 @@
 """Why a fault in a CMake or pkg-config file may harm few users."""
 
 from headerlint.checks.package.broken_package_file import BrokenPackageFile
+from headerlint.checks.package.own_flags import LackingFlags
 from headerlint.model.report import Severity
 from headerlint.model.target import Doubt
 from headerlint.triage.excuses import excuse
@@ -11,6 +12,14 @@ def _secondary_target(broken: BrokenPackageFile) -> str | None:
     """The fault is in a CMake target that users of the package's main target do not link."""
     target = broken.fault.only_for
     return f"Only users of `{target}` meet it." if target else None
+
+
+@excuse("headers-of-another-module", LackingFlags, Severity.WARNING)
+def _of_another_module(lack: LackingFlags) -> str | None:
+    """Headers fail with the flags of one module or target, and another of that tool has them."""
+    return (
+        f"The headers may be meant only for users of `{lack.rival.name}`." if lack.rival else None
+    )
 
 
 @excuse("dependency-may-provide", BrokenPackageFile, Severity.WARNING)

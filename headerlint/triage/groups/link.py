@@ -30,6 +30,7 @@ _FEWEST_GAPS = {Tie.NAMESPACE: 8, Tie.GENERATED: 3, Tie.PLACE: 3}
 _FEWEST_OF_PREFIX = 6
 """This many imports of one namespace or prefix are one finding, as are two of one class."""
 _FEWEST_UNLINKED = 3
+_FEWEST_OF_BUILD = 3
 _ONE_FINDING = frozenset(
     {
         *("unbuilt-component", "header-of-unbuilt-backend", "library-in-another-package"),
@@ -56,6 +57,8 @@ def by_declaration(groups: list[Group[Gap]]) -> list[Group[Gap]]:
         lambda group: (group.first.context, group.first.rule, group.first.path, group.first.owner),
         order=_by_place,
     )
+    by_build = join(owners, _build, at_least=_FEWEST_OF_BUILD, tie=Tie.BUILD, order=_by_place)
+    owners = [group for group in by_build if not group.tie]
     served = {
         context: {place for path in context.exports.served for place in _places(path)}
         for context in {group.first.context for group in owners}
@@ -71,7 +74,15 @@ def by_declaration(groups: list[Group[Gap]]) -> list[Group[Gap]]:
             tied, cause, at_least=fewest, tie=tie, name=lambda g: cause(g).name, order=_by_place
         )
     findings = join(findings, _line, at_least=2, tie=Tie.LINE, order=_by_place)
-    return join(findings, _guess, at_least=2, tie=Tie.GUESS, order=_by_place)
+    findings = join(findings, _guess, at_least=2, tie=Tie.GUESS, order=_by_place)
+    return [*findings, *(group for group in by_build if group.tie)]
+
+
+def _build(group: Group[Gap]) -> Hashable:
+    """What the build left out, for a class that lacks only a table or the right `dllimport`."""
+    causes = {gap.build_cause for gap in group.evidence}
+    gap = group.first
+    return None if None in causes else (gap.context, gap.rule, gap.build_cause)
 
 
 def _line(group: Group[Gap]) -> Hashable:
