@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, Protocol
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 """This release's number, which baselines and JSON reports record."""
 
 
