@@ -116,6 +116,21 @@ ORDERED = {
         "namespace n@ { inline int f(Size@ s) { return s.n; } }",
         "namespace n@ { using Size@ = int; }",
     ),
+    "operator": (
+        "struct Sum@ {};",
+        "Sum@ operator*(Sum@, long);\ninline Sum@ twice(Sum@ s) { return s * 2; }",
+        "Sum@ operator*(Sum@, double);",
+    ),
+    "overload by a macro": (
+        "#define PUT@(type) void pu##t@(type);\nPUT@(long)",
+        "inline void f@() { put@(0); }",
+        "PUT@(char)",
+    ),
+    "hiding by a macro": (
+        "struct Size@ { int n; };\n#define ALIAS@(a, b) using a##b = int;",
+        "namespace n@ { inline int f(Size@ s) { return s.n; } }",
+        "namespace n@ { ALIAS@(Si, ze@) }",
+    ),
     "class specialization": (
         "template <class T> struct Of@ {};\nusing Key@ = unsigned;",
         "template <> struct Of@<unsigned> {};",
@@ -139,6 +154,21 @@ LATE = {
         "namespace n@ { struct K {}; void emit(K, bool = true); }\n"
         "template <class T> void pass@(T t) { emit(t); }\ninline void f@() { pass@(n@::K{}); }",
         "namespace n@ { void emit(K); }",
+    ),
+    "later operator": (
+        "namespace n@ { struct K {}; void operator+(K, long); }\n"
+        "template <class T> void add@(T t) { t + 1; }\ninline void f@() { add@(n@::K{}); }",
+        "namespace n@ { void operator+(K, char); }",
+    ),
+    "later overload by a macro": (
+        "#define EMIT@ void em##it(K);\nnamespace n@ { struct K {}; void emit(K, int = 0); }\n"
+        "template <class T> void pass@(T t) { emit(t); }\ninline void f@() { pass@(n@::K{}); }",
+        "namespace n@ { EMIT@ }",
+    ),
+    "later specialization": (
+        "template <class T> struct Use@ { static void go() {} };\n"
+        "template <class T> void run@() { Use@<T>::go(); }\ninline void f@() { run@<int>(); }",
+        "template <> struct Use@<int> {};",
     ),
     "later definition": (
         "class Body@;\ntemplate <class T> void end@(T* p) { delete p; }\n"
