@@ -42,6 +42,8 @@ class Trait(StrEnum):
     """The headers that a finding lists as affected fail to compile because of it."""
     MISSING_FILE = "missing-file"
     """An included file is not found, which a compiler with other search paths may find."""
+    OWN_MISSING_FILE = "own-missing-file"
+    """That file is the library's own, so nobody could include the header."""
     ABOUT_LIBRARIES = "about-libraries"
     """The findings are the same whichever headers are selected."""
     LISTS_LIBRARIES = "lists-libraries"

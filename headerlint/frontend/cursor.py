@@ -89,7 +89,7 @@ _SIGNATURES: Final[bindings.Signatures] = {
     "getExpansionLocation": (None, Location, c_void_p, c_void_p, c_void_p, c_void_p),
     "getRangeStart": (Location, Range),
     "tokenize": (None, c_void_p, Range, c_void_p, c_void_p),
-    "getTokenLocation": (Location, c_void_p, _Token),
+    "getSpellingLocation": (None, Location, c_void_p, c_void_p, c_void_p, c_void_p),
     "getTokenSpelling": (String, c_void_p, _Token),
     "disposeTokens": (None, c_void_p, c_void_p, c_uint),
     "getFileName": (String, c_void_p),

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from ctypes import byref, c_size_t, c_uint, c_void_p, string_at
 
-from headerlint.frontend import cursor
 from headerlint.frontend.bindings import Location, take
 from headerlint.frontend.cursor import Cursor, clang
 
@@ -51,11 +50,8 @@ class SourceManager:
         extent = clang.getCursorExtent(node)
         if not extent.begin & _IN_MACRO:
             return b""
-        # libclang 18 gives the place where a token is spelled through its tokenizer only.
-        extent.end = extent.begin
-        if not (tokens := cursor.tokens(node, extent)):
-            return b""
-        file, offset = self._locate(clang.getTokenLocation(node.unit, tokens[0]))
+        clang.getSpellingLocation(clang.getRangeStart(extent), *self._results)
+        file, offset = self._file.value, self._offset.value
         return self._text(node, file, offset - length, offset)
 
     def _locate(self, location: Location) -> tuple[int | None, int]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
+from headerlint.catalog.rules import Trait, has_trait
 from headerlint.context.regression import CompileResult, Losses
 from headerlint.gate.baseline import Baseline
 from headerlint.gate.patterns import Patterns
@@ -47,6 +48,6 @@ def find_losses(baseline: Baseline, scope: RunScope, is_lost: Callable[[str], bo
                 families[glob] = size, left
     if headers:
         earlier.update(h for h in scope.shipped for c in scope.platforms if baseline.result(h, c))
-    lacking = (entry for entry in baseline.entries if entry.rule == "unshipped-include")
+    lacking = (entry for entry in baseline.entries if has_trait(entry.rule, Trait.OWN_MISSING_FILE))
     unusable = {path for entry in lacking for path in entry.affected}
     return Losses(headers=headers, families=families, unusable=unusable, earlier=earlier)

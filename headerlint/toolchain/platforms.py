@@ -142,7 +142,7 @@ def default_config(target: Target) -> str:
                 "Choose the nearest with --config; `headerlint configs` lists them.",
             )
         return "nocuda"
-    configs = load_configs().values()
+    configs = [c for c in load_configs().values() if c.system or not c.arguments]
     parts = [c.name for c in configs if c.system == platform.system.name]
     if platform.arch.name != platform.system.architectures[0]:
         parts += [c.name for c in configs if c.arch == platform.arch.name]

@@ -68,7 +68,8 @@ def resolve_setup(
     options = Config(name=name, defines=tuple(defines), undefines=tuple(undefines))
     config = overlay(overlay(library, config), options)
     asked = std or config.std
-    cxx_std, c_std = _standards(asked, library.std or _DEFAULT_STD)
+    own = None if config.std in _C_STANDARDS else config.std
+    cxx_std, c_std = _standards(asked, own or library.std or _DEFAULT_STD)
     cxx_name, cxx_dirs, cxx_arguments = _cxx_library(stdlib or config.stdlib, platform, libclang)
     added = filter(Path.is_dir, (root / folder for folder in config.roots for root in target.roots))
     roots = own_architecture_first(dict.fromkeys([*target.roots, *added]), platform)

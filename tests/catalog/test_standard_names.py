@@ -41,7 +41,7 @@ def test_the_table_has_the_names_that_libcxx_lists() -> None:
     too_large = "quecto quetta ronna ronto yocto yotta zepto zetta"
     misread = (
         "ErrorCodeEnum acq_rel acquire consume is reference relaxed release seq_cst std store "
-        "stream xxx_error"
+        "stream xxx_error ext type"
     )
     expected = f"{of_every_container} {not_available} {too_large} {misread}".split()
     assert {name for names in holes().values() for name in names} == set(expected)

@@ -11,7 +11,10 @@ CONFIG = "lib/cmake/acme/acme-config.cmake"
 START = """
 get_filename_component(top "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
 add_library(acme::acme INTERFACE IMPORTED)
+target_include_directories(acme::acme INTERFACE "${top}/include")
 """
+MODULE = "Name: acme\nDescription: a\nVersion: 1\n"
+FOLDER = "Cflags: -I${prefix}/include\n"
 SHIPPED = {"include/acme/a.h": "#pragma once\n"}
 USER = """
 cmake_minimum_required(VERSION 3.16)
@@ -72,10 +75,13 @@ def test_cmake_agrees(tree):
         assert any(run.returncode for run in runs) is bool(subject), script
 
 
-@pytest.mark.parametrize(("found", "faults"), [("Threads", ["fern::fern"]), ("Garden", [])])
-def test_another_package_may_define_any_target(tree, found, faults):
-    script = f"find_dependency({found})\n" + linking("fern::fern")
-    assert subjects(tree({**SHIPPED, CONFIG: START + script}, "p")) == faults
+@pytest.mark.parametrize(
+    ("found", "faults"), [("Threads", ["error"]), ("Garden", ["warning"]), ("fern", [])]
+)
+def test_another_package_may_define_any_target(tree, check, found, faults):
+    script = f"include(CMakeFindDependencyMacro)\nfind_dependency({found})\n"
+    report = check(tree({**SHIPPED, CONFIG: START + script + linking("fern::fern")}, "p"))
+    assert [(f.subject, f.severity) for f in report.findings] == [("fern::fern", s) for s in faults]
 
 
 def test_the_files_of_each_build_type_are_read_and_looked_up_in_the_archive(tree, tmp_path):
@@ -93,7 +99,8 @@ def test_the_files_of_each_build_type_are_read_and_looked_up_in_the_archive(tree
     archive = shutil.make_archive(str(prefix), "gztar", tmp_path, "acme-1")
     assert subjects(archive, libraries=False) == ["lib/libtwo.so"]
     tree({"share/doc/acme/changelog.Debian.gz": ""}, "acme-1")
-    assert subjects(prefix) == []
+    with open_target(prefix) as target:
+        assert [fault.doubt for fault in target.package_faults] == ["awaits-dependency"]
 
 
 def test_a_staged_tree_may_name_its_install_prefix_and_the_systems_files(tree):
@@ -106,17 +113,17 @@ def test_a_staged_tree_may_name_its_install_prefix_and_the_systems_files(tree):
     [
         ("Cflags: -I${prefix}/include -I/opt/acme/include/acme -I/usr/include/fern", []),
         ("Cflags: -I${prefix}/include/v2 -I/home/ci/dep", ["/home/ci/dep", "include/v2"]),
-        ("Libs: -L${prefix}/lib -lacme -lz", ["lib/libacme.so"]),
-        ("Libs: /home/ci/libdep.a\nLibs.private: /home/ci/libother.a", ["/home/ci/libdep.a"]),
+        (FOLDER + "Libs: -L${prefix}/lib -lacme -lz", ["lib/libacme.so"]),
+        (FOLDER + "Libs: /home/ci/dep.a\nLibs.private: /home/ci/other.a", ["/home/ci/dep.a"]),
     ],
 )
 def test_pkgconfig(tree, flags, faults):
-    files = {**SHIPPED, "lib/pkgconfig/acme.pc": f"prefix=/opt/acme\n{flags}\n"}
+    files = {**SHIPPED, "lib/pkgconfig/acme.pc": f"prefix=/opt/acme\n{MODULE}{flags}\n"}
     assert subjects(tree(files, "p")) == faults
 
 
 def test_a_wheel_has_no_fixed_prefix(tree):
-    text = "prefix=/tmp/build\nCflags: -I${prefix}/include\n"
+    text = "prefix=/tmp/build\n" + MODULE + FOLDER
     tree({**SHIPPED, "lib/pkgconfig/acme.pc": text}, "wheel/acme")
     assert subjects(tree({"acme-1.dist-info/WHEEL": ""}, "wheel")) == ["/tmp/build"]
 
@@ -140,8 +147,8 @@ def test_a_fault_is_an_error_for_the_main_target_only(tree, check):
     report = check(tree({**SHIPPED, CONFIG: START + linking("fern::fern") + extra}, "p"))
     found = {f.subject: (f.rule, f.severity, f.path, f.line) for f in report.findings}
     assert found == {
-        "fern::fern": ("broken-package-file", "error", CONFIG, 3),
-        "moss::moss": ("broken-package-file", "warning", CONFIG, 7),
+        "fern::fern": ("broken-package-file", "error", CONFIG, 4),
+        "moss::moss": ("broken-package-file", "warning", CONFIG, 8),
     }
 
 

@@ -6,6 +6,7 @@ import pytest
 import headerlint
 from headerlint.catalog.rules import Stage, load_rules
 from headerlint.checks.api.context import ReleasesContext
+from headerlint.checks.baseline.package_changed import OffersContext
 from headerlint.checks.compile.context import ConfigContext
 from headerlint.checks.link.context import LinkContext
 from headerlint.checks.link.declarations import DeclarationsContext
@@ -14,11 +15,11 @@ from headerlint.checks.registry import all_checks
 from scripts.rule_table import PAGE, with_table
 
 CONTEXTS = {
-    Stage.HEADERS: ConfigContext,
-    Stage.PACKAGE: PackageContext,
-    Stage.LIBRARIES: LinkContext,
-    Stage.DECLARATIONS: DeclarationsContext,
-    Stage.RELEASES: ReleasesContext,
+    Stage.HEADERS: {ConfigContext},
+    Stage.PACKAGE: {PackageContext},
+    Stage.LIBRARIES: {LinkContext},
+    Stage.DECLARATIONS: {DeclarationsContext},
+    Stage.RELEASES: {ReleasesContext, OffersContext},
 }
 
 
@@ -28,7 +29,7 @@ def test_every_check_has_a_page_and_every_page_a_check():
 
 @pytest.mark.parametrize("rule", load_rules().values(), ids=lambda rule: rule.name)
 def test_a_rule_has_a_check_for_the_context_of_its_stage(rule):
-    assert CONTEXTS[rule.stage] in {c.context for c in all_checks() if rule.name in c.rules}
+    assert CONTEXTS[rule.stage] & {c.context for c in all_checks() if rule.name in c.rules}
 
 
 def test_the_tables_in_the_docs_are_current():

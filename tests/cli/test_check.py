@@ -119,7 +119,7 @@ def test_bad_usage_is_refused_before_any_compile(cli, tree, monkeypatch, argumen
 
 
 def test_no_target_and_a_mistyped_command(cli):
-    assert "No target" in cli().stderr
+    assert ". holds no headers" in cli().stderr
     for arguments in (["docter"], ["expain", "macro-leak"]):
         result = cli(*arguments)
         assert result.exit_code == 2

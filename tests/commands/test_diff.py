@@ -181,5 +181,5 @@ def test_a_removed_header_weighs_as_its_role_did(diff, save, tree, saved):
         "plain.h": "error",
         "detail/part.h": "warning",
         "detail/unused.h": "note",
-        "helper.h": "note",
+        "helper.h": "warning",
     }

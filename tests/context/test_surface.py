@@ -6,7 +6,11 @@ from headerlint.model.report import Severity
 
 ONCE = "#pragma once\n"
 FORGOT = "std::string name();\n"
-NEEDS_ZINC = "Name: acme\nDescription: a\nVersion: 1\nRequires: zinc\n"
+UNKNOWN = "Text name();\n"
+TEXT = {"acme/text.h": ONCE + "struct Text;\n"}
+NEEDS_ZINC = (
+    "Name: acme\nDescription: a\nVersion: 1\nRequires: zinc\nCflags: -I${pcfiledir}/../../include\n"
+)
 
 
 def acme(**texts):
@@ -51,9 +55,25 @@ def test_entry_points_are_inferred_from_names(check, files, entry_points):
     ],
 )
 def test_a_fault_that_no_public_header_reaches_is_no_error(check, name, role, severity):
-    report = check(acme(list="", **{name: FORGOT}))
+    report = check(acme(list="", **{name: UNKNOWN}))
     assert roles(report) == {name.replace("__", "/") + ".h": role}
     assert severities(report) == [severity]
+
+
+@pytest.mark.parametrize("name", ["pool_p", "testing__clock"])
+@pytest.mark.parametrize("fault", [FORGOT, "struct Pool { int size }\n"])
+def test_no_guess_excuses_a_standard_include_or_a_syntax_error(check, name, fault):
+    assert severities(check(acme(list="", **{name: fault}))) == [Severity.ERROR]
+
+
+def test_a_letter_at_the_end_of_a_name_is_no_word(check):
+    assert severities(check(acme(list="", log1p=UNKNOWN))) == [Severity.ERROR]
+
+
+def test_a_run_with_no_public_header_does_not_pass(check):
+    report = check(acme(detail__pool="", detail__list=""))
+    assert report.exit_code == 3
+    assert "No header seems to be public" in report.notices[0].message
 
 
 def test_an_internal_fault_that_a_public_header_reaches_is_an_error(check):
@@ -77,11 +97,13 @@ def test_the_settings_overrule_names(check):
 
 def test_an_umbrella_excuses_parts_that_are_all_alike_and_not_one_that_forgot(check):
     names = ("first", "second", "third", "fourth")
-    umbrella = "#include <string>\n" + "".join(f"#include <acme/{name}.h>\n" for name in names)
-    alike = check(acme(acme=umbrella, **{name: f"std::string {name}();\n" for name in names}))
-    assert not alike.findings
+    umbrella = "".join(f"#include <acme/{name}.h>\n" for name in ("text", *names))
+    alike = check(TEXT | acme(acme=umbrella, **{name: f"Text {name}();\n" for name in names}))
+    [finding] = alike.findings
+    assert (finding.rule, finding.severity) == ("needs-includer", "warning")
+    assert (finding.subject, len(finding.affected)) == ("acme/acme.h", 4)
     assert roles(alike)["third.h"] == "part"
-    one = check(acme(acme=umbrella, **dict.fromkeys(names, "") | {"third": FORGOT}))
+    one = check(acme(acme=umbrella, **dict.fromkeys(names, "") | {"third": UNKNOWN}))
     assert [finding.path for finding in one.failing] == ["acme/third.h"]
 
 
@@ -156,15 +178,16 @@ def test_a_macro_that_stands_for_an_include_or_a_cpu_is_not_guessed_at(check):
     )
     wide = "struct Lanes {};\n#if ACME_AVX2\n#include <acme/lanes-inl.h>\n#endif\n"
     files = acme(glue=asks, lanes=wide, **{"lanes-inl": "Lanes of(__m256i);\n"})
-    assert not check(files).findings
+    assert [f.excuse for f in check(files).findings] == ["refuses-on-purpose"]
 
 
 @pytest.mark.parametrize(("parent", "errors"), [("list", 0), ("acme", 1)])
 def test_a_header_named_after_its_only_includer_is_a_part_unless_that_is_the_umbrella(
     check, parent, errors
 ):
-    includes = f"#include <string>\n#include <acme/{parent}_node.h>\n"
-    assert len(check(acme(**{parent: includes, f"{parent}_node": FORGOT})).failing) == errors
+    includes = f"#include <acme/text.h>\n#include <acme/{parent}_node.h>\n"
+    files = TEXT | acme(**{parent: includes, f"{parent}_node": UNKNOWN})
+    assert len(check(files).failing) == errors
 
 
 @pytest.mark.parametrize(("list_h", "errors"), [("", 0), ("#include <acme/pack.h>\n", 1)])

@@ -6,6 +6,7 @@ import pytest
 
 from corpus.exactness import EAGER, bare
 from headerlint.engine import Engine, EngineOptions, session
+from headerlint.engine.run.cross_check import CrossCheck
 from headerlint.engine.run.rounds import Rounds
 from headerlint.engine.run.workers import Workers
 from headerlint.frontend.forkserver.builds import known_build
@@ -18,13 +19,15 @@ class Work:
     layers: list = field(default_factory=list)
     shared: list = field(default_factory=list)
     plain: list = field(default_factory=list)
+    trials: list = field(default_factory=list)
+    """The cross-check's parses of many headers."""
 
     @property
     def compiled(self):
         return sorted(source[10:-2] for source in self.shared + self.plain)
 
     def clear(self):
-        self.layers, self.shared, self.plain = [], [], []
+        self.layers, self.shared, self.plain, self.trials = [], [], [], []
 
 
 @pytest.fixture
@@ -40,6 +43,15 @@ def work(monkeypatch):
             seen.shared.extend([layer.unit.source] if layer.unit.own_file else ())
         return run(self, job)
 
+    def tried(self, trials):
+        before = len(seen.plain)
+        outcomes = try_all(self, trials)
+        seen.trials += seen.plain[before:]
+        del seen.plain[before:]
+        return outcomes
+
+    try_all = CrossCheck._compile
+    monkeypatch.setattr(CrossCheck, "_compile", tried)
     monkeypatch.setattr(Workers, "run", watched)
     return seen
 

@@ -179,7 +179,10 @@ def test_a_declared_dependency_hides_nothing(tree, check, code, supplied):
             {"acme/a.h": '#include "cfg.h"\nId a();\n', "cfg.h": "using Id = int;\n"},
             {"acme/cfg.h": ""},
         ),
-        ({"acme/a.h": "#if __has_include(<acme/x.def>)\nId a();\n#endif\n"}, {"acme/x.def": ""}),
+        (
+            {"acme/a.h": "#if __has_include(<acme/x.def>)\nId a();\n#endif\nint b();\n"},
+            {"acme/x.def": ""},
+        ),
         ({"acme/a.h": "int a();\n"}, {"acme/a.h": "Int a();\n"}),
     ],
     ids=["a new file shadows", "a file appears", "same size and time"],

@@ -273,7 +273,8 @@ def test_a_debian_package_is_held_to_the_limits(debian, monkeypatch):
 def test_a_conda_package(pack, tmp_path, suffix):
     index = '{"name": "acme", "subdir": "osx-arm64", "depends": ["__osx >=11", "fmt >=9,<10"]}'
     info = {"info/index.json": index, "info/test/probe.h": ""}
-    flags = "Cflags: -I/opt/anaconda1anaconda2anaconda3/include/acme"
+    flags = "Name: a\nDescription: a\nVersion: 1\n"
+    flags += "Cflags: -I/opt/anaconda1anaconda2anaconda3/include/acme"
     files = {"include/acme/a.h": "", "lib/pkgconfig/acme.pc": flags}
     path = pack("acme-1-0.tar.bz2", info | files)
     if suffix == ".conda":

@@ -1,6 +1,6 @@
 import pytest
 
-from headerlint.inputs.cmake.syntax import Invocation, Word, parse
+from headerlint.inputs.cmake.syntax import Invocation, MalformedError, Word, parse
 
 
 @pytest.mark.parametrize(
@@ -18,6 +18,9 @@ def test_arguments(text, words):
 
 
 @pytest.mark.parametrize("unclosed", ["[[ ", "#[[\n", '\\" ', "a\\"])
-def test_the_commands_before_a_long_unclosed_argument_are_read(unclosed):
-    text = 'set(A 1)\nset(B "' + unclosed * 100_000
-    assert [command.words for command in parse(text)] == [(Word("A"), Word("1"))]
+def test_a_long_unclosed_argument_is_refused_at_its_line(unclosed):
+    commands = parse('set(A 1)\nset(B "' + unclosed * 100_000)
+    assert next(commands).words == (Word("A"), Word("1"))
+    with pytest.raises(MalformedError) as refusal:
+        next(commands)
+    assert (refusal.value.line, refusal.value.why) == (2, "is never closed")

@@ -45,7 +45,7 @@ def test_an_exported_package(declare, inside):
     config = 'INCLUDE("${CMAKE_CURRENT_LIST_DIR}/made.cmake")\ninclude(acmeConfig.cmake)'
     target = declare({CONFIG: config, "lib/cmake/acme/made.cmake": exports}, inside)
     assert target.defines == ("A", 'NAME="x y"', "B=2", "NEEDED")
-    assert target.std == "c++20"
+    assert target.std == "gnu++20"
     assert [root.name for root in target.roots] == ["include", "api"]
     up = "../" if inside == "include" else ""
     assert target.declared_at["A"] == Place(f"{up}lib/cmake/acme/made.cmake", 4)
@@ -81,7 +81,7 @@ def test_generator_expressions(declare):
         r"\$<\$<CONFIG:Debug>:DEBUG>;\$<\$<NOT:\$<BOOL:OFF>>:A;B>;\$<TARGET_PROPERTY:x,Y>;"
         r"\$<IF:\$<PLATFORM_ID:Windows>,WIN,POSIX>;\$<BUILD_INTERFACE:BUILDING>"
     )
-    assert declare({CONFIG: defining(value)}).defines == ("A", "B", "POSIX")
+    assert declare({CONFIG: defining(value)}).defines == ("A", "B", "POSIX", "BUILDING")
     assert "WIN" in declare({CONFIG: defining(value), "bin/a.dll": ""}).defines
 
 
@@ -154,12 +154,13 @@ def test_a_librarys_own_word_beats_the_clues(declare):
     ("value", "defines"),
     [
         (r"\$<\$<NOT:\$<TARGET_PROPERTY:X>>:A>", ()),
-        (r"\$<IF:\$<BOOL:\$<TARGET_PROPERTY:X>>,A,B>", ()),
-        (r"A=\$<TARGET_PROPERTY:X>", ()),
+        (r"\$<IF:\$<BOOL:\$<TARGET_PROPERTY:X>>,A,B>", ("B",)),
+        (r"A=\$<TARGET_PROPERTY:X>", ("A=",)),
+        (r"A=\$<TARGET_PROPERTY:other,X>", ()),
         (r"\$<\$<OR:\$<TARGET_PROPERTY:X>,1>:A>", ("A",)),
     ],
 )
-def test_an_expression_of_unknown_value_defines_nothing(declare, value, defines):
+def test_users_set_no_property_and_an_unknown_value_defines_nothing(declare, value, defines):
     assert declare({CONFIG: defining(value)}).defines == defines
 
 

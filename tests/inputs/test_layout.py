@@ -197,7 +197,7 @@ def test_a_folder_that_cannot_be_read_makes_the_run_incomplete(tree, monkeypatch
         ("p/dist/*.whl", "does not exist", "No file matches"),
         ("p/docs", "holds no headers", "include folder"),
         ("p/dist", "holds no headers", "a.whl'?"),
-        ("p/include/a.h", "is a header", "--only"),
+        ("p/include/a.h", "is a header", "`check` takes single headers"),
     ],
 )
 def test_a_bad_target_is_refused_with_a_suggestion(tree, tmp_path, given, cause, hint):

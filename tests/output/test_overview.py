@@ -77,8 +77,8 @@ def test_writing_a_baseline_shows_what_was_accepted():
     assert "accepted" not in words(report_of(*known))
 
 
-@pytest.mark.parametrize("format", FORMATS)
-def test_every_format_says_what_the_run_left_out(format):
+@pytest.mark.parametrize("format", [each for each in FORMATS if each != "gcc"])
+def test_every_format_with_a_verdict_says_what_the_run_left_out(format):
     rows = (
         row("a.h", Status.CLEAN),
         replace(row("b.h", Status.EXCLUDED, reason="excluded"), compiles=None),

@@ -29,7 +29,8 @@ def test_each_sign_of_a_header_that_users_do_not_get_has_its_name(check, path, t
 def test_the_weakest_sign_among_the_broken_headers_names_the_excuse(check):
     files = {"a/detail/b.h": BROKEN, "a/test/c.h": "#pragma once\n#include <a/detail/b.h>\n"}
     (finding,) = check({**SOUND, **files}).findings
-    assert (finding.excuse, finding.remarks) == ("test-support", ("It breaks no public header.",))
+    assert finding.excuse == "test-support"
+    assert finding.remarks[0].endswith("only test support. If so, list them under `private`.")
 
 
 def test_one_public_header_keeps_a_whole_group_from_being_excused(check):

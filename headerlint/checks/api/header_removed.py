@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
+from headerlint.catalog.rules import Trait, has_trait
 from headerlint.checks.api.context import ReleasesContext
 from headerlint.checks.api.moved import Move
 from headerlint.checks.evidence import Evidence, Group
@@ -53,7 +54,8 @@ def check(context: ReleasesContext) -> Iterator[RemovedHeader]:
     # A saved report has no headers to read, so its rows are all that is known of their roles.
     rows = {row.path: row for row in old.surface}
     configs = tuple(config.name for config in old.configs)
-    lacking = {h for f in old.findings if f.rule == "unshipped-include" for h in f.affected}
+    unshipped = (f for f in old.findings if has_trait(f.rule, Trait.OWN_MISSING_FILE))
+    lacking = {header for finding in unshipped for header in finding.affected}
     for path, move in context.removed.items():
         row = rows.get(path) or SurfaceRow(path, surface.role(path), surface.reason(path))
         is_private = row.role is not Role.PART and surface.is_surely_private(path)

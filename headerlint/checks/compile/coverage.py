@@ -12,9 +12,9 @@ _LEAST_SHARE = 0.1
 def shortfall(run: Run, rows: Sequence[HeaderRow]) -> list[Notice]:
     """Makes the run incomplete if no header is public, or hardly any public one was compiled.
 
-    A run on some headers is asked only about those. One that is incomplete has said why.
+    A partial or quick run is asked only about some. One that is incomplete has said why.
     """
-    if run.partial or any(row.status is Status.UNCHECKED for row in rows):
+    if run.partial or run.quick or any(row.status is Status.UNCHECKED for row in rows):
         return []
     context = run.context
     public = set(filter(context.surface.is_public, run.headers))

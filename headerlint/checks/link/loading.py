@@ -125,9 +125,8 @@ class Packages:
 
     def namesake(self, needed: str) -> str | None:
         """A wheel's requirement that is called after a library, as `libacme-cu12` is."""
-        name = link_name(needed).replace("_", "-").lower()
-        starts = (f"{name}-", f"lib{name}-")
-        return next((r for r in self._target.requires if f"{r}-".startswith(starts)), None)
+        name = f"lib{link_name(needed)}".replace("_", "-").lower()
+        return next((r for r in self._target.requires if f"{r}-".startswith(f"{name}-")), None)
 
     def own_folder(self, folder: str) -> bool:
         """Whether a folder of site-packages is that of a requirement whose files are not known."""

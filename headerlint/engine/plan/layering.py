@@ -1,9 +1,7 @@
 """Chooses which of the planned nodes are worth building, and on top of which.
 
-libclang crashes on a chain of more than five precompiled headers (llvm-project#131448), while a
-plan may be three times as deep. So a node may be left out, with its headers and children moving
-down to the layer below, or be built from scratch to start a new chain. Live layers are built as
-they were planned.
+A saved layer costs time to write, so a node may be left out, with its headers and children moving
+down to the layer below. Live layers are built as they were planned.
 """
 
 import secrets
@@ -21,9 +19,8 @@ from headerlint.engine.scan.sources import Source
 from headerlint.frontend.protocol import Unit
 from headerlint.model.bits import without
 
-_LONGEST_SAVED_CHAIN = 5
 # Each live layer adds one to the depth of includes, which clang limits to 200.
-_LONGEST_LIVE_CHAIN = 60
+_LONGEST_CHAIN = 60
 
 
 @dataclass(eq=False)
@@ -78,16 +75,15 @@ class Layering:
     ) -> tuple[list[Candidate], list[BuildStage]]:
         """The headers to check on `start`, which is built, and the stages to build next."""
         prices = self._prices
-        longest = _LONGEST_LIVE_CHAIN if prices.live else _LONGEST_SAVED_CHAIN
         weight = cache(lambda node: self._seconds(node.readings))
 
         @cache
         def best(branch: Subtree, base: PlanNode, depth: int) -> tuple[float, PlanNode | None]:
             """The least cost of a branch, and the node to build it on; None to leave it out."""
             if prices.live:
-                return 0, base if depth < longest else None
+                return 0, base if depth < _LONGEST_CHAIN else None
             choices = [(on(branch, base, depth), None)]
-            bases = {ground.node: 0} | ({base: depth} if depth < longest else {})
+            bases = {ground.node: 0} | ({base: depth} if depth < _LONGEST_CHAIN else {})
             for below, below_depth in bases.items():
                 build = (weight(branch.node) - weight(below)) * (1 + prices.saving) + prices.layer
                 choices.append((build + on(branch, branch.node, below_depth + 1), below))  # type: ignore[arg-type]
@@ -129,12 +125,7 @@ class Layering:
         main = self._scan.sources.main_file(_included(items))
         if main is None or main.text is None:
             return None
-        # A layer that declares something by a macro's name hides that macro of the layers below it
-        # (llvm-project#32040), unless it changes the macro too.
-        hiding = base.layers and not self._prices.live
-        names = self._scan.scanner.layout.surviving_names(base.node.state) if hiding else []
-        renewals = "".join(f'#pragma push_macro("{n}")\n#pragma pop_macro("{n}")\n' for n in names)
-        layer = Layer(secrets.token_hex(6), Unit(main.text + renewals))
+        layer = Layer(secrets.token_hex(6), Unit(main.text))
         return BuildStage(node, base, (*base.layers, layer), items)
 
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from headerlint.cxx.expansion import Macro
 from headerlint.cxx.lexer import identifiers
-from headerlint.engine.scan import pragmas
 from headerlint.engine.scan.program import Defines, MacroStack
 from headerlint.engine.scan.sources import Source
 from headerlint.model.graph import reachable, walk
@@ -113,19 +112,6 @@ class MacroLayout:
 
         reachable(names & self._changes.keys(), expand)
         return mask
-
-    def surviving_names(self, state: int) -> list[str]:
-        """The macros whose name may be left in the code, and so be declared as something else."""
-        fields = ((n, f) for n, f in self._fields.items() if state & f.mask)
-        present = self._predefined | {
-            n: f.meanings[(state & f.mask) >> f.shift].macro for n, f in fields
-        }
-        return [
-            name
-            for name, macro in present.items()
-            if macro and (macro.parameters is not None or name in macro.body)
-            if not name.startswith(pragmas.PREFIX)
-        ]
 
     def library_definitions(self) -> Iterator[tuple[str, Macro]]:
         for name in self.of_library:

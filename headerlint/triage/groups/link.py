@@ -86,8 +86,8 @@ def _build(group: Group[Gap]) -> Hashable:
 
 
 def _line(group: Group[Gap]) -> Hashable:
-    """The one line that declares all of a group, if there is one."""
-    lines = {(gap.declaration.path, gap.declaration.line) for gap in group.evidence}
+    """The one place that declares all of a group, as the use of a macro may, if there is one."""
+    lines = {(d.path, d.line, d.column) for d in (gap.declaration for gap in group.evidence)}
     gap = group.first
     return (gap.context, gap.rule, *lines) if len(lines) == 1 and not group.tie else None
 

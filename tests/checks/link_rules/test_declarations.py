@@ -203,11 +203,11 @@ def test_with_no_marks_at_all_a_missing_symbol_is_a_warning(package: Package, ch
     assert (finding.subject, finding.severity) == ("lost", "warning")
 
 
-def test_the_macro_of_a_backend_that_was_not_built_owes_nothing(package: Package, check) -> None:
+def test_the_macro_of_a_backend_that_was_not_built_is_no_error(package: Package, check) -> None:
     package.header("#define ACME_CUDA_API ACME_API\nACME_CUDA_API void launch();").shared("")
-    assert check(package.folder).findings == ()
+    assert [f.excuse for f in check(package.folder).findings] == ["symbol-of-unbuilt-backend"]
     package.shared("", path="lib/libacme_cuda.so")
-    assert faults(check(package.folder)) == [("symbol-not-exported", "launch")]
+    assert [f.subject for f in check(package.folder).failing] == ["launch"]
 
 
 def test_headers_whose_library_is_not_shipped_are_one_finding(package: Package, check) -> None:

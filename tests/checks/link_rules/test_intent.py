@@ -40,8 +40,8 @@ def test_what_is_undefined_on_purpose_is_no_error(package: Package, check) -> No
         """
     ).shared("void A::store() {}")
     assert severities(check(package.folder)) == {
-        **dict.fromkeys(["B::store", "C::get_width", "D::get_height", "F::F"], "error"),
-        "E::leftover": "warning",
+        **dict.fromkeys(["B", "C::get_width", "D::get_height", "F::F"], "error"),
+        **dict.fromkeys(["A::tag", "E::leftover", "for_tests"], "warning"),
     }
 
 

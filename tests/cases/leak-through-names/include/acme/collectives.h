@@ -1,4 +1,4 @@
-#pragma once
+#pragma once  // status: excluded reason="empty without `ACME_USE_NCCL`"
 #ifdef ACME_USE_NCCL
 #include <nccl.h>
 namespace acme {

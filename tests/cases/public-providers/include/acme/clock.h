@@ -1,3 +1,3 @@
 #pragma once
-Gear first();  // expect: not-self-contained subject=Gear help=<acme/machine.h>
-Belt second();  // expect: not-self-contained subject=Belt help=<acme/drive.h>
+Gear first();  // expect: not-self-contained subject=Gear help="<acme/machine.h>`, `#include <acme/drive.h>"
+Belt second();

@@ -1,5 +1,5 @@
 #pragma once
-size_t count();  // expect: not-self-contained subject=size_t help="<cstddef>"
-std::uint16_t port();  // expect: not-self-contained subject=std::uint16_t help="<cstdint>"
-ssize_t read_some();  // expect: not-self-contained subject=ssize_t help="<sys/types.h>"
-inline void check(int x) { assert(x); }  // expect: not-self-contained subject=assert help="<cassert>"
+size_t count();  // expect: not-self-contained subject=size_t help="<cstddef>`, `#include <cstdint>`, `#include <sys/types.h>`, `#include <cassert>"
+std::uint16_t port();
+ssize_t read_some();
+inline void check(int x) { assert(x); }
