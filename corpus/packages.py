@@ -17,6 +17,7 @@ from headerlint.catalog.tables import read_table, read_toml
 from headerlint.inputs import open_target
 from headerlint.inputs.package_faults import settled
 from headerlint.inputs.relocation import install_copy
+from headerlint.inputs.usage import INCLUDE_FOLDER
 from headerlint.model.scratch import scratch
 from headerlint.model.target import Doubt, Target
 
@@ -72,6 +73,14 @@ def differences(target: Target) -> Iterator[str]:
     """Yields what the real tools give users and our readers do not, or the other way round."""
     with scratch() as work:
         home, *_ = install_copy(target, work)
+        own = {home / path for path in target.package_files}
+        for module in set(home.rglob("*.pc")) - own:
+            module.unlink()
+        # Dependencies are not installed, so an empty file stands for each that they would bring.
+        for fault in settled(target):
+            if fault.doubt is Doubt.AWAITS_DEPENDENCY and fault.role != INCLUDE_FOLDER:
+                (home / fault.subject).parent.mkdir(parents=True, exist_ok=True)
+                (home / fault.subject).touch()
         theirs = real_tools.theirs(target, home, work)
     named = (each for each in target.entrances if each.package and each.is_target)
     ours = {(each.tool, each.name): real_tools.ours(each, target) for each in named}
@@ -108,7 +117,8 @@ def compare(name: str, target: Target) -> str:
     errors = [each for each in settled(target) if not (each.doubt or each.only_for)]
     try:
         found = list(differences(target))
-        found += (f"the tools accept it, and we report {e.flaw} {e.subject}" for e in errors)
+        for error in errors:
+            click.echo(f"{name}: only a build can confirm our error: {error.flaw} {error.subject}")
     except real_tools.RefusedError as refusal:
         found = [f"refused: {' '.join(str(refusal).split())[:300]}"]
         if errors:

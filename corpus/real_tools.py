@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from headerlint.checks.link.libraries import link_name
 from headerlint.inputs.prefixes import prefix_of
 from headerlint.model.target import Entrance, Target, Tool
 
@@ -58,7 +59,7 @@ class Given:
     """Those inside the package, relative to it."""
     macros: frozenset[str]
     libraries: frozenset[str]
-    """`-lNAME`, and the names of files."""
+    """As `-l` would name them, since CMake writes a system's libraries so."""
 
 
 class RefusedError(Exception):
@@ -76,7 +77,11 @@ def theirs(target: Target, home: Path, work: Path) -> dict[tuple[Tool, str], Giv
     for module in (file for file in files if file.suffix == ".pc"):
         found[Tool.PKG_CONFIG, module.stem] = _pkgconf(module, files, home, work)
     configs = [file for file in files if file.suffix == ".cmake"]
-    packages = {re.sub(r"(?:-c|C)onfig$", "", file.stem): file for file in configs}
+    cased = {
+        each.package.lower(): each.package for each in target.entrances if each.tool is Tool.CMAKE
+    }
+    names = {re.sub(r"(?:-c|C)onfig$", "", file.stem): file for file in configs}
+    packages = {cased.get(name, name): file for name, file in names.items()}
     for package, file in packages.items():
         for name, given in _cmake(package, list(packages), prefix_of(file), home, work).items():
             found[Tool.CMAKE, name] = given
@@ -139,5 +144,5 @@ def _given(folders: Iterable[str], macros: Iterable[str], files: Iterable[str], 
     return Given(
         frozenset(path.relative_to(top).as_posix() for path in inside),
         frozenset(macros),
-        frozenset(map(os.path.basename, files)),
+        frozenset(link_name(file.removeprefix("-l")) for file in files),
     )

@@ -93,6 +93,7 @@ class Flaw(StrEnum):
     TEMPLATE = "template"
     """An `@NAME@` that the build did not replace."""
     UNKNOWN_COMMAND = "unknown-command"
+    ARGUMENTS = "arguments"
     MISSING_FIELD = "missing-field"
     RELATIVE = "relative"
     NO_FILE = "no-file"

@@ -155,7 +155,7 @@ def test_a_fault_is_an_error_for_the_main_target_only(tree, check):
 def test_only_files_that_users_load_are_judged(tree, check):
     broken = START + linking("fern::fern")
     assert subjects(tree({**SHIPPED, "lib/cmake/acme/partConfig.cmake": broken}, "p")) == []
-    sources = {**SHIPPED, "cmake/acmeConfig.cmake": broken}
+    sources = {**SHIPPED, "cmake/acmeConfig.cmake": broken.replace("../../..", "..")}
     assert subjects(tree(sources, "q")) == ["fern::fern"]
     assert not check(tree({"CMakeLists.txt": ""}, "q")).findings
 

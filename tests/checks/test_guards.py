@@ -154,3 +154,15 @@ def test_case_is_reported_where_the_platform_hides_it(check, config):
     assert (finding.rule, finding.severity) == ("include-case", "warning")
     assert (finding.subject, finding.line, finding.help) == ("../Shape.h", 2, "Write `../shape.h`.")
     assert {row.status for row in report.headers} == {"clean"}
+
+
+def test_a_guard_that_a_supplied_dependency_has_too(check, tree):
+    text = "#ifndef GRID_H\n#define GRID_H\nnamespace {} {{ struct Grid; }}\n#endif\n"
+    moss = tree({"moss/grid.h": text.format("moss")}, "moss/include")
+    (finding,) = check({"acme/grid.h": text.format("acme")}, with_targets=[moss]).findings
+    assert (finding.rule, finding.subject, finding.severity) == (
+        "include-guard",
+        "GRID_H",
+        "warning",
+    )
+    assert not check({"acme/grid.h": text.format("moss")}, with_targets=[moss]).findings

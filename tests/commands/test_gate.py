@@ -1,6 +1,9 @@
 from pathlib import Path
 
 import pytest
+from real_linker import Package
+
+from headerlint.model.report import VERSION
 
 pytestmark = pytest.mark.usefixtures("shared_cache")
 
@@ -103,3 +106,92 @@ def test_a_quick_run_leaves_the_baseline_alone(tree, cli, options):
     result = cli(tree(ACME), "--quick", *options)
     assert (result.exit_code, BASELINE.exists()) == (2, False)
     assert "--quick" in result.stderr
+
+
+def causes(result):
+    return [(finding["rule"], finding["subject"]) for finding in new(result)]
+
+
+def test_a_header_that_the_release_lost_fails_until_it_is_ignored(gate, tree, isolated):
+    (tree({}) / "acme/ops/abs_ops.h").unlink()
+    result = gate({})
+    assert (result.exit_code, causes(result)) == (1, [("header-removed", "acme/ops/abs_ops.h")])
+    assert gate({}, "--only", "acme/key.h").exit_code == 0
+    (isolated / "headerlint.toml").write_text('[[ignores]]\npaths = ["**/abs_*"]\nreason = "Gone"')
+    assert gate({}).exit_code == 0
+
+
+def test_a_generated_family_that_shrinks_fails(gate, tree):
+    (tree({}) / "acme/ops/div_ops.h").unlink()
+    assert [rule for rule, _ in causes(gate({}))] == ["header-removed"]
+
+
+def test_only_a_generated_header_joins_a_family_that_fails(gate):
+    assert gate({"acme/ops/own_ops.h": "#pragma once\nKey own();\n"}).exit_code == 1
+
+
+@pytest.mark.parametrize(("path", "code"), [("acme/pool_p.h", 1), ("acme/detail/pool.h", 0)])
+def test_a_new_header_that_fails_needs_a_proof(gate, path, code):
+    assert gate({path: "#pragma once\nUnknown pool();\n"}).exit_code == code
+
+
+def test_another_release_number_loosens_nothing(gate):
+    BASELINE.write_text(BASELINE.read_text().replace(f'"{VERSION}"', '"0.2.99"'))
+    assert gate({"acme/old.h": "#pragma once\n#include <cuda_runtime.h>\n"}).exit_code == 1
+
+
+def test_another_release_of_clang_is_pointed_out(gate):
+    BASELINE.write_text(BASELINE.read_text().replace("clang 22", "clang 18"))
+    assert "written with clang 18" in gate({}).json["notices"][0]["message"]
+
+
+CONFIG = "lib/cmake/acme/acme-config.cmake"
+TARGET = """
+add_library(acme::{0} INTERFACE IMPORTED)
+target_include_directories(acme::{0} INTERFACE "${{CMAKE_CURRENT_LIST_DIR}}/../../../include")
+"""
+PACKAGE = {
+    "include/acme/a.h": "#pragma once\n",
+    CONFIG: "".join(map(TARGET.format, ("acme", "io"))),
+}
+MOSS = "target_link_libraries(acme::{} INTERFACE moss::moss)\n"
+
+
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [
+        (None, ("package-changed", "acme-config.cmake")),
+        (TARGET.format("acme"), ("package-changed", "acme::io")),
+        (
+            PACKAGE[CONFIG] + "target_compile_features(acme::acme INTERFACE cxx_std_20)",
+            ("package-changed", "gnu++20"),
+        ),
+    ],
+)
+def test_a_package_that_offers_less_fails(cli, tree, config, cause):
+    cli(tree(PACKAGE, "old"), "--write-baseline", BASELINE)
+    later = tree(
+        {"include/acme/a.h": "#pragma once\n", **({CONFIG: config} if config else {})}, "new"
+    )
+    result = cli(later, "--baseline", BASELINE, "--format", "json")
+    assert (result.exit_code, causes(result)) == (1, [cause])
+    [finding] = cli("diff", tree(PACKAGE, "old"), later, "--format", "json").json["findings"]
+    assert (finding["rule"], finding["severity"]) == ("package-changed", "warning")
+
+
+def test_a_known_warning_that_becomes_an_error_is_new(cli, tree):
+    before, after = (PACKAGE | {CONFIG: PACKAGE[CONFIG] + MOSS.format(n)} for n in ("io", "acme"))
+    cli(tree(before, "old"), "--write-baseline", BASELINE)
+    [finding] = new(cli(tree(after, "new"), "--baseline", BASELINE, "--format", "json"))
+    assert "it was only a warning" in finding["remarks"][0]
+
+
+def test_a_fault_stays_known_in_the_next_inline_namespace(cli, tmp_path):
+    text = (
+        "namespace acme {{ inline namespace v{} {{ ACME_API int kept(); ACME_API int lost(); }} }}"
+    )
+    old, later = (Package(tmp_path / f"v{n}").header(text.format(n)) for n in (1, 2))
+    for package in (old, later):
+        package.shared("int acme::kept() { return 1; }")
+    assert "1 known finding" in cli(old.folder, "--write-baseline", BASELINE).stdout
+    assert cli(later.folder, "--baseline", BASELINE).exit_code == 0

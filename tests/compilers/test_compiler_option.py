@@ -7,9 +7,16 @@ import psutil
 import pytest
 
 from headerlint import SettingsError
+from headerlint.checks.compile import compilers
 
 ONCE = "#pragma once\n"
 ONLY_CLANG = "struct Box { template <class T> void put(); template <> void put<int>(); };\n"
+
+
+@pytest.fixture
+def batched(monkeypatch):
+    """Has even a few small headers share a compile."""
+    monkeypatch.setattr(compilers, "CHEAP_SECONDS", 0)
 
 
 def failed(report):
@@ -32,7 +39,7 @@ def test_a_failure_is_one_finding_and_leaves_the_status_alone(gcc, check):
     assert (report.compilers[0].checked, report.exit_code) == (3, 1)
 
 
-def test_headers_that_only_conflict_are_not_blamed(gcc, check):
+def test_headers_that_only_conflict_are_not_blamed(gcc, batched, check):
     files = {f"a/{name}.h": f"{ONCE}typedef {name} id;\n" for name in ("int", "char", "long")}
     files["a/user.h"] = "#include <a/long.h>\n"
     report = check(files, compilers=[gcc])
@@ -48,7 +55,7 @@ def test_headers_that_only_conflict_are_not_blamed(gcc, check):
         ("#include <a/port.h>\n#if !IS_CLANG\nInch width();\n#endif", "Inch"),
     ],
 )
-def test_an_earlier_header_does_not_supply_a_missing_include(gcc, check, text, subject):
+def test_an_earlier_header_does_not_supply_a_missing_include(gcc, batched, check, text, subject):
     files = {
         "a/a.h": ONCE + "#include <climits>\n#include <stdint.h>\n",
         "a/inch.h": ONCE + "struct Inch;",
@@ -76,13 +83,15 @@ def test_a_fragment_is_judged_by_its_parent_with_that_compiler(gcc, check, only,
     assert report.exit_code == len(blamed)
 
 
-def test_a_shared_guard_hides_nothing(gcc, check):
+def test_a_shared_guard_hides_nothing(gcc, batched, check):
     guarded = "#ifndef SAME\n#define SAME\n%s#endif\n"
     report = check({"a/a.h": guarded % "", "a/b.h": guarded % ONLY_CLANG}, compilers=[gcc])
     assert failed(report) == ("a/b.h",)
 
 
-def test_sound_headers_share_a_compile_which_is_cached_until_an_edit(wrapper, check, tmp_path):
+def test_sound_headers_share_a_compile_which_is_cached_until_an_edit(
+    wrapper, batched, check, tmp_path
+):
     log = tmp_path / "log"
     counting = wrapper(f'case "$text" in *"<a/"*) echo >> {log};; esac')
     files = {f"a/h{number}.h": f"int f{number}();\n" for number in range(9)}
@@ -128,7 +137,37 @@ def test_a_missing_compiler_is_refused(check):
         check({"a/a.h": ""}, compilers=["no-such-c++"])
 
 
-def test_an_interrupt_leaves_no_process(wrapper, tree, tmp_path):
+def test_a_small_library_gets_a_compile_for_each_header(gcc, check):
+    late = "#include <memory>\nstruct Impl;\nstruct A { A(); ~A(); std::unique_ptr<Impl> p = 0; };"
+    files = {
+        "a/a.h": late.replace("= 0", "= nullptr"),
+        "a/b.h": "#include <memory>\nstruct Impl {};",
+    }
+    assert failed(check(files, compilers=[gcc])) == ("a/a.h",)
+
+
+@pytest.mark.parametrize(("option", "broken"), [("", ()), (" -std=c++20", ("a/a.h",))])
+def test_the_commands_own_standard_wins(gcc, check, option, broken):
+    assert failed(check({"a/a.h": "inline int requires = 1;"}, compilers=[gcc + option])) == broken
+
+
+@pytest.mark.parametrize("option", ["", " -fmessage-length=20"])
+def test_a_message_is_read_whole_whatever_it_says(gcc, check, option):
+    text = '#ifndef __clang__\nstatic_assert(false, "the pool is out of memory");\n#endif\nint a();'
+    report = check({"a/a.h": text}, compilers=[gcc + option])
+    assert report.exit_code == 1
+    assert "the pool is out of memory" in report.findings[0].message
+
+
+def test_the_timeout_holds_for_a_compiler_that_hangs_at_once(wrapper, check):
+    with pytest.raises(SettingsError, match="took over 1 seconds"):
+        check({"a/a.h": ""}, compilers=[wrapper("exec yes > /dev/null")], timeout=1)
+
+
+@pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_a_signal_leaves_no_process_and_no_folder(wrapper, tree, tmp_path, monkeypatch, sent, code):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
     pid = tmp_path / "pid"
     stuck = wrapper(f'case "$text" in *a/a.h*) sleep 600 & echo $! > {pid}; wait;; esac')
     command = [sys.executable, "-m", "headerlint", tree({"a/a.h": ""}), "--compiler", stuck]
@@ -139,6 +178,8 @@ def test_an_interrupt_leaves_no_process(wrapper, tree, tmp_path):
         while process.poll() is None and not (pid.exists() and pid.read_text()):
             time.sleep(0.05)
         sleeper = psutil.Process(int(pid.read_text()))
-        process.send_signal(signal.SIGINT)
-    assert process.returncode == 130
+        process.send_signal(sent)
+    assert process.returncode == code
     assert not psutil.wait_procs([sleeper], 10)[1] or sleeper.status() == psutil.STATUS_ZOMBIE
+    subprocess.run([*command[:4], "--no-cache"], check=True)
+    assert list(scratch.iterdir()) == []

@@ -71,7 +71,7 @@ def test_a_letter_at_the_end_of_a_name_is_no_word(check):
 
 
 def test_a_run_with_no_public_header_does_not_pass(check):
-    report = check(acme(detail__pool="", detail__list=""))
+    report = check(acme(pool_p="", list_internal=""))
     assert report.exit_code == 3
     assert "No header seems to be public" in report.notices[0].message
 

@@ -289,3 +289,40 @@ def test_a_conda_package(pack, tmp_path, suffix):
         assert [root.name for root in target.roots] == ["include", "acme"]
         assert [need.name for need in target.dependencies] == ["fmt"]
         assert (target.built_for, target.notices, target.package_faults) == ("macosx_arm64", (), ())
+
+
+def test_deep_folders_and_huge_names_are_refused(pack, tmp_path):
+    with (
+        pytest.raises(TargetError, match="nested more than 100 deep"),
+        open_target(pack("deep.tar.gz", {"d/" * 900 + "a.h": ""})),
+    ):
+        pass
+    with (
+        pytest.raises(TargetError, match="longer than 1 MiB"),
+        open_target(pack("long.tar.gz", {"a" * (2 << 20): ""})),
+    ):
+        pass
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'static_assert(false,\n#include "{}"\n);',
+        '#define FILE "{}"\nstatic_assert(false,\n#include FILE\n);',
+        'static_assert(false,\n#include "../../../../../../../../../../..{}"\n);',
+        '#ifndef __clang__\nstatic_assert(false,\n#include "{}"\n);\n#endif\nint a();',
+    ],
+)
+def test_no_text_of_an_outside_file_enters_a_report(pack, tmp_path, cli, text):
+    (secret := tmp_path / "secret").write_text('"MARKER"')
+    archive = pack("a.zip", {"include/a/a.h": text.format(secret)})
+    options = ["--compiler", "g++"] if "__clang__" in text else []
+    result = cli(archive, *options, "--format", "json")
+    assert result.exit_code == (3 if options else 1)
+    assert "MARKER" not in result.stdout + result.stderr
+
+
+@pytest.mark.parametrize(("name", "code"), [('"data.inc"', 0), ('"/etc/hosts"', 2), ("FILE", 2)])
+def test_an_archive_may_embed_only_its_own_files(pack, cli, name, code):
+    text = f"#pragma once\nconst char data[] = {{\n#em\\\nbed {name}\n}};\n"
+    assert cli(pack("a.zip", {"include/a.h": text, "include/data.inc": "x"})).exit_code == code

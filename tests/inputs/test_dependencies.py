@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from real_linker import Package
 
 from headerlint.catalog.dependencies import missing_dependency
 from headerlint.inputs import open_target
@@ -123,10 +124,10 @@ def test_a_supplied_prefix_gives_its_folders_and_flags(tree, check, neighbours):
     assert statuses(check(acme, with_targets=[fern])) == {"acme/a.h": "failed"}
 
 
-def test_a_folder_of_a_system_finds_only_its_declared_dependencies(tree, check):
+def test_a_folder_of_a_system_finds_what_is_installed_beside_it(tree, check):
     undeclared = {"include/acme/b.h": "#pragma once\n#include <moss.h>\n", "include/moss.h": ""}
     usr = tree(ACME | FERN | SYSTEM | undeclared, "usr")
-    assert statuses(check(usr / "include/acme")) == {"a.h": "clean", "b.h": "failed"}
+    assert statuses(check(usr / "include/acme")) == {"a.h": "clean", "b.h": "clean"}
 
 
 def test_an_installed_package_finds_the_distributions_that_it_requires(tree, check):
@@ -161,3 +162,32 @@ def test_a_supplier_must_hold_something(tree, cli):
     result = cli(tree(ACME, "acme"), "--with", tree({"README": ""}, "empty"))
     assert result.exit_code == 2
     assert "holds no headers and no libraries" in result.stderr
+
+
+RECORD = '{"name": "acme", "files": ["include/acme.h", "include/settings.h"]}'
+
+
+@pytest.mark.parametrize(
+    ("own", "lost", "more"),
+    [
+        ("acme.h", "acme_config.h", {}),
+        ("acme.h", "acme/config.h", {}),
+        ("acme.h", "settings.h", {"conda-meta/acme-1.json": RECORD}),
+        ("acme/acme.h", "acme/config.h", {f"include/acme/{n}.h": "" for n in "abcdef"}),
+    ],
+)
+def test_another_release_of_the_target_supplies_nothing(tree, check, own, lost, more):
+    text = f"#include <moss.h>\n#include <{lost}>\n"
+    old = {f"include/{name}": "" for name in (own, lost, "moss.h")}
+    report = check({own: text}, with_targets=[tree(old | more, "env")])
+    assert [finding.subject for finding in report.findings] == [lost]
+
+
+def test_an_installed_library_sees_its_prefix_and_its_own_libraries(tmp_path, check):
+    prefix = Package(tmp_path / "usr").header("", "acme.h").header("struct Moss;", "moss/moss.h")
+    prefix.header(
+        "#include <moss/moss.h>\nACME_API Moss* kept();\nACME_API int lost();", "acme/a.h"
+    )
+    prefix.shared("#include <acme/a.h>\nMoss* kept() { return 0; }")
+    report = check(prefix.folder / "include/acme")
+    assert [(f.rule, f.subject) for f in report.findings] == [("symbol-not-exported", "lost")]

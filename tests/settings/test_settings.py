@@ -133,3 +133,9 @@ def test_a_missing_file_and_an_unknown_option(tmp_path):
         load_settings(tmp_path / "absent.toml")
     with pytest.raises(SettingsError, match="Unknown option 'define'"):
         load_settings(define=["A"])
+
+
+def test_settings_that_are_nested_too_deeply_are_refused(cli, isolated):
+    (isolated / "headerlint.toml").write_text("only = " + "[" * 5000 + "]" * 5000)
+    result = cli(".")
+    assert (result.exit_code, "nested too deeply" in result.stderr) == (2, True)

@@ -11,7 +11,7 @@ from headerlint.checks.api import abi, classes, types
 from headerlint.checks.api.change import ApiRule, Breaks, Change, ChangeKind
 from headerlint.checks.api.index import CONSTRUCTORS, ApiIndex
 from headerlint.checks.api.macros import macro_changes
-from headerlint.checks.api.signatures import Signatures, narrowed_access
+from headerlint.checks.api.signatures import Signatures, likeliest, narrowed_access
 from headerlint.model.api import Api, Entity, Flag, Kind, Parameter
 
 FUNCTIONS = (Kind.FUNCTION, Kind.CONSTRUCTOR)
@@ -31,6 +31,7 @@ class Comparison:
         self.signatures = Signatures(self.old, self.new)
         self.layouts = layouts
         self._is_base = cache(partial(classes.can_be_derived_from, self.old))
+        self._operands_of = cache(self._find_operands)
         self._fresh_in = cache(self._find_fresh)
         self.of_name = cache(lambda scope, name: list(self._of_name(scope, name)))
         """The changes to `scope::name`, where `scope` is qualified as in the old release."""
@@ -71,7 +72,7 @@ class Comparison:
             )
             if not (is_usable or is_open) or self._may_be_implicit(old, before, after):
                 continue
-            if not (rivals := news or self._operators(old)):
+            if not (rivals := likeliest(old, news) or self._operators(old)):
                 yield self._removed(old, scope)
                 continue
             changes = list(self._of_entity(old, rivals, before)) if is_usable else []
@@ -176,13 +177,23 @@ class Comparison:
         simple = {types.template_name(each).rpartition("::")[2] for each in named | related}
         found = []
         for name in filter(None, (old.name, _REWRITTEN.get(old.name))):
-            for each in self.new.named.get(name, ()):
-                free = _as_free(each, self.new.class_of(each.scope) if each.scope else None)
-                if any(self._operand(p).rpartition("::")[2] in simple for p in free.parameters):
-                    found.append(
-                        replace(free, name=old.name, type=old.type) if name != old.name else free
-                    )
-        return found
+            for each in self._free_operators(name, frozenset(simple)):
+                found.append(
+                    replace(each, name=old.name, type=old.type) if name != old.name else each
+                )
+        return list(likeliest(_as_free(old, owner), found))
+
+    def _free_operators(self, name: str, classes_named: frozenset[str]) -> Iterator[Entity]:
+        """Yields the operators of one name that take any of these classes, as free functions."""
+        return (free for free, taken in self._operands_of(name) if taken & classes_named)
+
+    def _find_operands(self, name: str) -> list[tuple[Entity, frozenset[str]]]:
+        named = self.new.named.get(name, ())
+        free = (_as_free(e, self.new.class_of(e.scope) if e.scope else None) for e in named)
+        return [
+            (each, frozenset(self._operand(p).rpartition("::")[2] for p in each.parameters))
+            for each in free
+        ]
 
     def _operand(self, parameter: Parameter) -> str:
         core = types.parse(self.signatures.renamed(parameter.type)).core

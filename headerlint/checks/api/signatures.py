@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from heapq import nlargest
 
 from headerlint.checks.api import types
 from headerlint.checks.api.change import Breaks, Change, ChangeKind
@@ -12,6 +13,7 @@ from headerlint.checks.api.index import CONSTRUCTORS, ApiIndex
 from headerlint.model.api import Entity, Flag, Kind, Parameter
 from headerlint.model.wording import count
 
+_MOST_OVERLOADS = 64
 _QUALIFIERS = frozenset({Flag.CONST, Flag.LVALUE, Flag.RVALUE})
 _LITERAL = re.compile(r'true|false|-?\d[\d.]*(?:[eE][-+]?\d+)?(?=[uUlLfF]*$)|"[^"]*"')
 
@@ -98,7 +100,8 @@ class Signatures:
 
     def _find_forerunners(self, scope: str, name: str, new: Entity) -> list[Entity]:
         """The old overloads that have the signature of `new`."""
-        return [each for each in self._old.member(scope, name) if self.same_signature(each, new)]
+        olds = likeliest(new, self._old.member(scope, name))
+        return [each for each in olds if self.same_signature(each, new)]
 
     def _is_covariant(self, old: Entity, new: Entity) -> bool:
         if self.same_type(old, new) or types.is_dependent(old.type + new.type):
@@ -158,6 +161,16 @@ class Signatures:
             return name
 
         return types.QUALIFIED_NAME.sub(current, spelled)
+
+
+def likeliest(function: Entity, overloads: Sequence[Entity]) -> Sequence[Entity]:
+    """The overloads, or of very many those that share most parameter types with the function."""
+    if len(overloads) <= _MOST_OVERLOADS:
+        return overloads
+    own = {each.type for each in function.parameters}
+    return nlargest(
+        _MOST_OVERLOADS, overloads, key=lambda other: sum(p.type in own for p in other.parameters)
+    )
 
 
 def narrowed_access(old: Entity, new: Entity) -> Change | None:

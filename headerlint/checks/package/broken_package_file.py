@@ -123,6 +123,8 @@ def _words(fault: PackageFault) -> tuple[str, str]:
                 if is_usual
                 else "Define it first, or include the module that does, as `@PACKAGE_INIT@` may.",
             )
+        case Flaw.ARGUMENTS:
+            return f"{subject} {fault.role}", "Put the variable in quotes."
         case Flaw.MISSING_FIELD:
             return (
                 f"has no {subject}, so pkg-config refuses it",

@@ -175,6 +175,10 @@ class _Package:
 
     def _ways(self) -> Iterator[Way]:
         package, main = self._name if self._is_findable else "", self._main()
+        if self._config.name.endswith("-config.cmake"):
+            # Such a file is found under any case, and its version file may insist on one.
+            spaces = (name.partition("::")[0] for name in self._own if "::" in name)
+            package = next((each for each in spaces if each.lower() == package), package)
         for name in self._own:
             flags = self._compile_flags([name])
             for each in self._linked([name], linking=True):

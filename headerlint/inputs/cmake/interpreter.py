@@ -356,6 +356,11 @@ class Interpreter:
                 self.suspects.append(Suspect(Flaw.UNKNOWN_COMMAND, Reference(name, "", self._line)))
             self._has_modules = True
             self._command(name, words)
+        elif (name, *words[:1]) == ("string", "REPLACE") and not words[4:] and self._here().is_sure:
+            why = "lacks its input when a variable is empty, as it is not in quotes"
+            self.suspects.append(
+                Suspect(Flaw.ARGUMENTS, Reference("string(REPLACE)", why, self._line))
+            )
         elif name in TARGET_COMMANDS or (name, *words[:1]) == ("set_property", "TARGET"):
             if not self._here().is_sure or UNKNOWN in "".join(words[:1]):
                 self.note_unread(self._line, "it depends on the user's machine")

@@ -31,6 +31,7 @@ def _by_fix(groups: list[Group[Failure]]) -> list[Group[Failure]]:
         fix=_fix,
         also=_has_unchecked_family,
     )
+    others = join(others, _same_files, at_least=2, tie=Tie.FAMILY)
     edits = [
         *join(missing, lambda group: _fix(group.first), tie=Tie.MISSING_FILE),
         *join(others, lambda group: None if group.tie else _edit(group.first)),
@@ -45,6 +46,13 @@ def _fix(failure: Failure) -> Hashable:
         return cause.rule, cause.include or (cause.declaration and cause.declaration.path)
     # A dependency may be declared for some of its headers only.
     return cause.rule, cause.supplier or cause.subject, cause.is_dependency
+
+
+def _same_files(group: Group[Failure]) -> Hashable:
+    """A key that is equal for the families in whose files several includes are missing."""
+    if group.tie is Tie.FAMILY and group.first.cause.rule is CompileRule.NOT_SELF_CONTAINED:
+        return frozenset(each.cause.at.path for each in group.evidence)
+    return None
 
 
 def _edit(failure: Failure) -> Hashable:

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from real_linker import LINK_RULES, Package, faults
+from real_linker import LINK_RULES, MSVC, Package, faults, program
 
 from headerlint.catalog.rules import get_rule
 from headerlint.engine import Engine
@@ -293,3 +293,32 @@ def test_the_example_on_a_page_breaks_its_rule_and_the_fix_mends_it(name, tree, 
             package.shared(source.read_text(), path=f"lib/{source.stem}.so")
         expected = {name} if under == "bad" else set()
         assert {finding.rule for finding in check(package.folder).findings} == expected
+
+
+def test_a_class_that_users_derive_from_needs_its_typeinfo(package: Package, check) -> None:
+    text = "struct ACME_API {0} {1} {{ virtual ~{0}(); }};\n"
+    package.header("".join(text.format(n, "final" if n == "D" else "") for n in "ABCD"))
+    code = "".join(f"{name}::~{name}() {{}}" for name in "ABCD")
+    part = package.compile("g++", code, "-fPIC", "-fno-rtti")
+    package.run("g++", "-shared", part, "-o", package.output("lib/libacme.so"))
+    assert "typeinfo for A" in package.link_user("struct Mine : A {}; int main() { Mine m; }")
+    (finding,) = check(package.folder).findings
+    assert (finding.severity, len(finding.members)) == ("warning", 3)
+    assert "RTTI" in finding.help
+    assert check(package.folder, configs=["no-rtti"]).findings == ()
+
+
+def test_a_dlls_variable_needs_dllimport(package: Package, check) -> None:
+    package.header('extern "C" int tag;\nextern "C" ACME_API int size;')
+    package.dll("int tag = 1; int size = 2;", "/export:tag,DATA")
+    assert "tag" in package.link_windows_user("int main() { return tag + size; }")
+    assert faults(check(package.folder, configs=["windows"])) == [("symbol-not-exported", "tag")]
+
+
+def test_a_static_library_has_nothing_to_dllimport(package: Package, check) -> None:
+    package.header("ACME_API int open();")
+    part = package.compile("clang++", "int open() { return 0; }", *MSVC, "-DBUILDING")
+    package.run(program("lld-link"), "/lib", part, f"/out:{package.output('lib/acme.lib')}")
+    assert "open" in package.link_windows_user("int main() { return open(); }")
+    (finding,) = check(package.folder, configs=["windows"]).findings
+    assert "only the static library" in finding.message

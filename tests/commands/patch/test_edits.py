@@ -3,9 +3,8 @@ import subprocess
 
 import pytest
 
-from headerlint.cxx.edits import Edit, apply_edits
+from headerlint.cxx.edits import Edit, apply_edits, shipped_line, unified_diff
 from headerlint.cxx.placement import add_include, add_pragma_once
-from headerlint.output.patch import shipped_line, unified_diff
 
 
 def test_edits_count_from_the_shipped_file():

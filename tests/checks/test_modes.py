@@ -1,0 +1,87 @@
+"""What a package promises is compiled with no option, and the report says what never was."""
+
+import pytest
+from real_linker import Package
+
+from headerlint import SettingsError
+
+pytestmark = pytest.mark.usefixtures("shared_cache")
+
+ONCE = "#pragma once\n"
+FOR_C = ONCE + '#ifdef __cplusplus\nextern "C" {{\n#endif\n{}\n#ifdef __cplusplus\n}}\n#endif\n'
+CXX = {f"acme/{name}.hpp": f"{ONCE}namespace acme {{ class {name}; }}\n" for name in "abc"}
+DECLARES_11 = """
+add_library(acme::acme INTERFACE IMPORTED)
+target_include_directories(acme::acme INTERFACE "${CMAKE_CURRENT_LIST_DIR}/../../../include")
+target_compile_features(acme::acme INTERFACE cxx_std_11)
+"""
+CONFIG = "lib/cmake/acme/acme-config.cmake"
+
+
+@pytest.mark.parametrize(("others", "severity"), [({}, "error"), (CXX, "warning")])
+def test_a_header_that_offers_itself_to_c_is_compiled_as_c(check, others, severity):
+    (finding,) = check({"acme/c.h": FOR_C.format("bool ready(void);"), **others}).findings
+    assert (finding.modes, finding.severity) == (("C",), severity)
+    assert "<stdbool.h>" in finding.help
+
+
+def test_advice_for_a_c_header_is_valid_c(check):
+    (finding,) = check({"acme/c.h": FOR_C.format("uint32_t size(void);")}).findings
+    assert "<stdint.h>" in finding.help
+
+
+def test_a_c_standard_means_c(check):
+    assert check({"acme/c.h": ONCE + "int size(int, int = 1);\n"}, std="c99").exit_code == 1
+    with pytest.raises(SettingsError, match="standard of C"):
+        check(CXX, std="c99", only=["**/*.hpp"])
+
+
+def test_a_cxx_librarys_header_that_only_c_accepts(check):
+    (finding,) = check({**CXX, "acme/move.h": ONCE + "int move(int old, int new);\n"}).findings
+    assert (finding.path, finding.modes, finding.severity) == ("acme/move.h", ("C++",), "warning")
+
+
+def test_headers_compile_under_the_oldest_declared_standard(check, tree):
+    text = ONCE + "#include <optional>\nstd::optional<int> find();\n"
+    prefix = tree({"include/acme/a.h": text, CONFIG: DECLARES_11}, "p")
+    (finding,) = check(prefix).failing
+    assert finding.modes == ("C++11",)
+    assert check(prefix, std="c++17").exit_code == 0
+
+
+def test_symbols_link_under_the_oldest_declared_standard(check, tree, tmp_path):
+    text = "#if __cplusplus >= 201703L\nusing Key = long;\n#else\nusing Key = int;\n#endif\n"
+    Package(tmp_path / "p").header(text + "ACME_API void find(Key);").shared("void find(Key) {}")
+    (finding,) = check(tree({CONFIG: DECLARES_11}, "p")).failing
+    assert (finding.rule, finding.modes) == ("symbol-not-exported", ("C++11",))
+
+
+def test_a_header_that_a_macro_empties_is_not_called_clean(check):
+    text = ONCE + "#define API\n#ifdef WITH_RELAY\nstruct API Relay {};\n#endif\n"
+    row = next(r for r in check({**CXX, "acme/relay.h": text}).headers if "relay" in r.path)
+    assert (row.checked, row.reason) == (False, "empty without `WITH_RELAY`")
+
+
+ARM = {"acme/a.h": ONCE + "struct A;\n#ifdef __aarch64__\nuint64_t ticks();\n#endif\n"}
+
+
+def test_the_report_says_which_config_would_add_most(check):
+    coverage = check(ARM, configs=["x86_64"]).coverage
+    assert (coverage.lines, coverage.compiled, coverage.gains) == (5, 4, {"aarch64": 1})
+
+
+def test_auto_takes_the_configs_that_the_library_has_a_branch_for(check):
+    report = check(ARM, configs=["auto"])
+    assert [row.name for row in report.configs if row.inferred] == ["aarch64"]
+    assert [(f.subject, f.configs) for f in report.failing] == [("uint64_t", ("aarch64",))]
+    assert report.coverage.compiled == 4
+
+
+def test_auto_takes_no_config_that_an_error_directive_refuses(check):
+    text = ONCE + "#ifdef _WIN32\n#error Not for Windows\n#endif\nstruct A;\n"
+    assert [row.inferred for row in check({"acme/a.h": text}, configs=["auto"]).configs] == [False]
+
+
+def test_what_only_newer_compilers_refuse(check):
+    text = "template <class T> struct S { const int n; void set() { n = 1; } };\n"
+    assert check({"acme/a.h": text}).exit_code == 1
