@@ -46,8 +46,8 @@ class Prices:
     fit, else of those that were edited."""
     quick_from: float = 60
     """A quick run takes shortcuts only if each worker would be busy for longer without them."""
-    trials: float = 60
-    trial_share: float = 0.15
+    trials: float = 10
+    trial_share: float = 0.06
     """The budget for the trials beyond those that read every header is so many seconds, and this
     share of the work so far."""
 
