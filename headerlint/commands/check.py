@@ -156,9 +156,9 @@ def _judge(run: Run, with_releases: bool = False) -> Judgement:
     shown = [row for config in configs for row in config.verdicts.roles]
     surface = {row.path: row for row in (*run.context.surface.rows(run.headers), *shown)}
     notices = [notice for config in configs for notice in config.verdicts.notices]
-    notices += shortfall(run, rows)
     compilers = compiler_contexts(configs, invocations)
     real = run_rules(compilers, run.rules)
+    notices += shortfall(run, rows, rejected={finding.path for finding in real.findings})
     return Judgement(
         headers=tuple(rows),
         findings=merge([*results.findings, *real.findings]),

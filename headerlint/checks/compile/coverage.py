@@ -1,6 +1,6 @@
 """Tells a run that checked next to nothing from one that found nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from headerlint.context.run import Run
 from headerlint.model.report import HeaderRow, Notice, Status
@@ -9,10 +9,11 @@ from headerlint.model.wording import count
 _LEAST_SHARE = 0.1
 
 
-def shortfall(run: Run, rows: Sequence[HeaderRow]) -> list[Notice]:
+def shortfall(run: Run, rows: Sequence[HeaderRow], rejected: Collection[str]) -> list[Notice]:
     """Makes the run incomplete if no header is public, or hardly any public one was compiled.
 
     A partial or quick run is asked only about some. One that is incomplete has said why.
+    `rejected` are the files in which a real compiler found an error.
     """
     if run.partial or run.quick or any(row.status is Status.UNCHECKED for row in rows):
         return []
@@ -30,7 +31,7 @@ def shortfall(run: Run, rows: Sequence[HeaderRow]) -> list[Notice]:
     def is_answered(row: HeaderRow) -> bool:
         if row.status is Status.BACKEND:
             return context.is_config_named
-        return row.checked or row.status is Status.FAILED
+        return row.checked or row.status is Status.FAILED or row.path in rejected
 
     answered = public & {row.path for row in rows if is_answered(row)}
     if len(answered) >= _LEAST_SHARE * len(public):
