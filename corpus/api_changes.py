@@ -16,12 +16,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corpus import wheels
-from corpus.api_uses import PRELUDE, uses
 from headerlint import Settings, check, diff
 from headerlint.checks.api.change import ApiRule, Breaks, Change
 from headerlint.checks.api.comparison import Comparison
 from headerlint.checks.api.public import PublicChanges
 from headerlint.checks.api.reading import saved_api
+from headerlint.checks.api.uses import PRELUDE, Use, as_line, uses
 from headerlint.context.run import open_source
 from headerlint.model.report import Finding, Report
 
@@ -43,7 +43,7 @@ class Compiler:
         """The indexes of the lines with an error; None if the errors are none of theirs."""
         # A header that is gone is left out, so that its absence alone proves nothing.
         includes = "".join(f"#if __has_include(<{h}>)\n#include <{h}>\n#endif\n" for h in headers)
-        body = "".join(f"namespace use{index} {{ {line} }}\n" for index, line in enumerate(lines))
+        body = "".join(as_line(Use(line, ""), index) for index, line in enumerate(lines))
         source = f'{includes}{PRELUDE}#line 1 "uses"\n{body}'
         done = subprocess.run(
             self.command, input=source, capture_output=True, text=True, check=False
@@ -125,7 +125,7 @@ def _trial(change: Change, comparison: Comparison) -> Trial:
             h for h in api.public if h not in api.parts and header in comparison.old.closure(h)
         )
         header = min(ways_in, key=lambda each: len(comparison.old.closure(each)), default=header)
-    return Trial(header, tuple(uses(change, comparison.old)))
+    return Trial(header, tuple(use.code for use in uses(change, comparison.old)))
 
 
 def _compiler(program: str, folder: Path, report: Report, settings: Settings) -> Compiler:

@@ -54,6 +54,12 @@ class Trait(StrEnum):
     """Neutral code needs a backend. A short report gives these findings more room."""
     REMOVAL = "removal"
     """The subject is something that an earlier release had."""
+    ABOUT_API = "about-api"
+    """It compares the declarations of two releases."""
+    NEEDS_MAJOR = "needs-major"
+    """A release with such a finding breaks its users."""
+    NEEDS_MINOR = "needs-minor"
+    """A release with such a finding is more than a patch."""
     MEMBERS_ARE_EXAMPLES = "members-are-examples"
     """`members` only illustrates the finding, so a further member is no new fault."""
 
@@ -78,7 +84,7 @@ class Rule:
     rank: int | None
     """Within a severity, reports list the rules that have a rank first, the lowest on top."""
     heading: str
-    """The heading under which release notes list its findings, if they are API changes."""
+    """The heading under which release notes list its findings; empty if they leave them out."""
     summary: str
     page: str
     """The page as Markdown, with its severity and default in words."""

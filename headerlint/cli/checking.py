@@ -8,6 +8,7 @@ from headerlint.cli import options
 from headerlint.cli.reporting import reported
 from headerlint.model.report import Progress, Report
 from headerlint.settings import Settings
+from headerlint.settings.values import ALLOWANCES
 
 
 @click.command()
@@ -41,13 +42,18 @@ def check(target: tuple[str, ...], settings: Settings, progress: Progress) -> Re
 @click.command()
 @click.argument("old")
 @click.argument("new", required=False)
+@click.option(
+    "--allow",
+    type=click.Choice(ALLOWANCES),
+    help="Fail if the release needs a larger step. `declared` takes it from the two versions.",
+)
 @options.with_settings(options.RUN, options.BASELINE)
 @reported
 def diff(old: str, new: str | None, settings: Settings, progress: Progress) -> Report:
     """List what the release NEW breaks, removes and mends since OLD.
 
     Each is a target, as for check, a git revision, or a report saved with --format json. NEW is
-    the work tree by default. Exits 1 on a regression.
+    the work tree by default. The report ends with the step that the version needs.
     """
     from headerlint.commands.diff import diff
 

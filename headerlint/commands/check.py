@@ -12,7 +12,7 @@ from headerlint.commands.gate import apply_gate, check_gate
 from headerlint.commands.quick import left_out, plan_quick, with_shortcut_noted
 from headerlint.commands.recall import Judgement, recall
 from headerlint.commands.selection import Selection, Targets, select
-from headerlint.context.offers import offers_of
+from headerlint.context.offers import offers_of, version_of
 from headerlint.context.run import Run, open_run, open_source
 from headerlint.errors import SettingsError
 from headerlint.inputs.headers import notice_about
@@ -182,6 +182,7 @@ def _report(run: Run, judgement: Judgement) -> Report:
         rules=judgement.rules,
         surface=judgement.surface,
         compilers=judgement.compilers,
+        version=version_of(target),
         offers=offers_of(target),
         modes=judgement.modes,
         coverage=judgement.coverage,

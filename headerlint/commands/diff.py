@@ -1,16 +1,18 @@
 """Compares two releases: what the new one breaks, removes and mends."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from headerlint.catalog.rules import load_rules
+from headerlint.checks.api.change import ApiRule
 from headerlint.checks.api.context import ReleasesContext
 from headerlint.checks.api.moved import find_removed
 from headerlint.checks.baseline.package_changed import OffersContext
+from headerlint.checks.link.soname_unchanged import keeps_a_soname
 from headerlint.commands.check import examine
 from headerlint.commands.confirm import check_compiler, confirm
 from headerlint.commands.gate import applied_baseline, check_gate, lost_libraries, reader, settle
@@ -32,6 +34,7 @@ from headerlint.gate.inventory import has_linked
 from headerlint.gate.policy import apply_policy
 from headerlint.gate.regressions import enforce, is_known, unaccepted
 from headerlint.gate.scope import RunScope
+from headerlint.gate.steps import allowed_step, needed_step, with_allowance
 from headerlint.model.globs import matches
 from headerlint.model.report import Command, Notice, Progress, Report, silent
 from headerlint.model.target import Target
@@ -70,6 +73,8 @@ def diff(
         removed = find_removed(before.release, after.release)
         changed = changes(before, replace(after, release=trimmed), removed)
 
+        if before.run and after.run and keeps_a_soname(before.run, after.run):
+            rules |= {ApiRule.ABI.value} - set(settings.ignore)
         releases = ReleasesContext(before, after, removed, settings)
         offers = (side.release.report.offers for side in (before, after))
         results = run_rules([releases, OffersContext(releases.configs, *offers)], rules)
@@ -86,14 +91,36 @@ def diff(
             findings=(*(f for f in fresh if f.fingerprint not in silenced), *removals),
             ignored=tuple(finding for finding in fresh if finding.fingerprint in silenced),
             api=None,
+            added=tuple(releases.added),
             fixed=changed.fixed,
             unchanged=changed.unchanged,
             notices=(*after.release.report.notices, *notices, *results.notices),
             rules=tuple(sorted(results.ran.union(after.release.report.rules))),
         )
         report = _gate(_confirm(whole, after.run, settings), after, settings)
-        report = enforce(report, _regressions(changed.regressions, after, settings))
+        regressions = _regressions(changed.regressions, after, settings)
+        report = _with_step(enforce(report, regressions), before, after, regressions, settings)
         return replace(report, timings=dict(after.run.engine.timings) if after.run else {})
+
+
+def _with_step(
+    report: Report,
+    before: OpenRelease,
+    after: OpenRelease,
+    regressions: Sequence[Regression],
+    settings: Settings,
+) -> Report:
+    """Adds the step that the release needs, and holds it to the one that is allowed."""
+    if settings.since and not settings.allow:
+        return report
+    fresh = after.release.shipped - before.release.shipped
+    is_larger = any(before.release.covers(p) and after.library.surface.is_public(p) for p in fresh)
+    step = needed_step(report, has_regressed=bool(regressions), has_new_headers=is_larger)
+    report = replace(report, bump=step)
+    if not settings.allow:
+        return report
+    versions = (side.release.report.version for side in (before, after))
+    return with_allowance(report, allowed_step(settings.allow, *versions))
 
 
 def _gate(report: Report, after: OpenRelease, settings: Settings) -> Report:

@@ -11,7 +11,6 @@ from typing import Any
 from headerlint.catalog.rules import load_rules
 from headerlint.checks.api.change import ApiRule
 from headerlint.checks.baseline.package_changed import OffersContext
-from headerlint.checks.context import RuleContext
 from headerlint.checks.vendor.built_plugins import plugin_contexts
 from headerlint.checks.vendor.context import (
     API_RULES,
@@ -170,11 +169,11 @@ def _judge(includes: IncludesContext, older: OlderRelease | None, compile_source
     first = run_rules([includes], load_rules())
     found = (*harmless_findings(includes), *first.findings)
     findings = [by_own_sources(finding, includes.sources) for finding in found]
-    contexts: list[RuleContext] = [UnitsContext(includes, findings)] if compile_sources else []
-    contexts += [older.against(includes)] if older else []
-    second = run_rules(contexts, load_rules())
-    notices = (*includes.library.notices, *first.notices, *second.notices)
-    return replace(includes.library, findings=(*findings, *second.findings), notices=notices)
+    uses = run_rules([older.against(includes, findings)] if older else [], load_rules())
+    findings += uses.findings
+    units = run_rules([UnitsContext(includes, findings)] if compile_sources else [], load_rules())
+    notices = (*includes.library.notices, *first.notices, *uses.notices, *units.notices)
+    return replace(includes.library, findings=(*findings, *units.findings), notices=notices)
 
 
 def _with_changes(report: Report, offered: Sequence[Offer], run: Run) -> Report:

@@ -2,9 +2,22 @@
 
 import os
 import posixpath
+import re
 
+from headerlint.model.files import read_text
 from headerlint.model.report import Offer, Offered
 from headerlint.model.target import Target, Tool
+
+_IN_NAME = re.compile(r"(?:^|[-_@ /])v?(\d+(?:\.\d+)+)")
+_IN_FILE = re.compile(r'^(?:Version:|set\(PACKAGE_VERSION)\s*"?(\d+(?:\.\d+)*)', re.MULTILINE)
+
+
+def version_of(target: Target) -> str:
+    """The version in an archive's name, or else in the package files or the target's name."""
+    named = _IN_NAME.findall(target.name)[:1] if target.is_packed else []
+    paths = (offer.path for offer in offers_of(target) if offer.path)
+    stated = (found for p in paths for found in _IN_FILE.findall(read_text(target.folder / p)))
+    return next(iter([*named, *stated, *_IN_NAME.findall(target.name)[-1:]]), "")
 
 
 def offers_of(target: Target) -> tuple[Offer, ...]:

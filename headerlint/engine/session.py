@@ -156,7 +156,7 @@ class Engine:
         )
 
     def compile(self, setup: Setup, probes: Sequence[Probe]) -> list[Outcome]:
-        """Compiles each probe from scratch."""
+        """Compiles each probe, from scratch unless several have one `base`."""
         with self._timed("probes"):
             report = self._reporter(f"{setup.name}: further compiles")
             sources = {language: self._probed(setup, language) for language in Language}

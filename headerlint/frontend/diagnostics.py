@@ -69,6 +69,8 @@ class Kind(Enum):
     IN_FUNCTION_INSTANTIATION = r"^in instantiation of (?:member function|function template)"
     EXPANDED_FROM = r"^expanded from"
     EXPANDED_FROM_MACRO = r"^expanded from macro '(\w+)'$"
+    ABOUT_MACRO = r"^macro '(\w+)' defined here$"
+    ABOUT_CONSTRUCTOR = r"constructor|conver(?:sion|t)|initializ"
     DEFINED_TWICE = r"redefinition|redeclar|conflict|cannot be overloaded"
     FOLLOWS_NON_INLINE = r"follows non-inline definition"
     MISREAD_DECLARATION = r"^(?:expected|extraneous|variable has incomplete type)"

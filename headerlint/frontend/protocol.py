@@ -26,6 +26,8 @@ class Unit:
     """Text that stands in for the files at these paths."""
     probe: bool = False
     """Keep all errors after a missing include, not just those of its own file."""
+    unabridged: bool = False
+    """As for `Probe`."""
     headers: tuple[str, ...] = ()
     """The paths of many headers under test. The answer then tells of each, and lists no error."""
 

@@ -52,7 +52,8 @@ class Recorder:
                 continue
             path = self._position(message).path
             counts[path] += 1
-            if counts[path] > (_MOST_OUTSIDE_ERRORS if is_outside(path) else _MOST_ERRORS):
+            most = _MOST_OUTSIDE_ERRORS if is_outside(path) else _MOST_ERRORS
+            if counts[path] > most and not unit.unabridged:
                 continue
             if not missing or path == own or unit.probe:
                 kept = later if missing else errors
@@ -67,13 +68,13 @@ class Recorder:
             missing=tuple(missing),
             errors=tuple(errors),
             later_errors=tuple(later),
-            warnings=tuple(self._warnings(parsed)) if unit.probe else (),
+            warnings=tuple(self._warnings(parsed, unit)) if unit.probe else (),
             **extracted,
         )
 
-    def _warnings(self, parsed: Parsed) -> Iterator[Diagnostic]:
+    def _warnings(self, parsed: Parsed, unit: Unit) -> Iterator[Diagnostic]:
         for message in parsed.warning_messages():
-            if not is_outside(self._position(message).path):
+            if unit.unabridged or not is_outside(self._position(message).path):
                 yield replace(self._diagnostic(message, message.text()), flag=message.flag())
 
     def _diagnostic(self, message: Message, text: str) -> Diagnostic:

@@ -8,7 +8,7 @@ from msgspec import Struct
 class Kind(StrEnum):
     CLASS = "class"
     SPECIALIZATION = "specialization"
-    """Says only that the class template of this name has one."""
+    """Of the class template of this name. Its members are not recorded."""
     ENUM = "enum"
     ENUMERATOR = "enumerator"
     FUNCTION = "function"
@@ -53,6 +53,8 @@ class Flag(StrEnum):
     """It takes any number of arguments after its `parameters`."""
     CALLABLE = "callable"
     """A function-like macro."""
+    HELPER = "helper"
+    """A macro that only adapts the library's own code to the compiler."""
     UNSURE = "unsure"
     """A macro that may not be defined for users: it is conditional, or `#undef` names it."""
 
@@ -93,6 +95,8 @@ class Entity(Struct, frozen=True, omit_defaults=True, gc=False):
     bases: tuple[Base, ...] = ()
     value: int | None = None
     """An enumerator's value, a type's size in bytes, or a field's offset in bits."""
+    symbol: str = ""
+    """Of a function that a library must define, outside any template."""
 
     @property
     def qualified(self) -> str:

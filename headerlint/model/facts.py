@@ -199,7 +199,7 @@ class Facts:
 
 @dataclass(frozen=True, kw_only=True)
 class Probe:
-    """A compile of any text, from scratch."""
+    """A compile of any text."""
 
     source: str
     language: Language = Language.CXX
@@ -207,3 +207,8 @@ class Probe:
     """Added to the setup's arguments."""
     extract: frozenset[Extract] = frozenset()
     extract_from: str = MAIN_FILE
+    unabridged: bool = False
+    """Keep every error and warning, however many a file has, in the target or not."""
+    base: str = ""
+    """Include lines of files that `source` reads anyway. Probes that have the same ones continue
+    from one parse of them, and so see them ahead of all their own text."""

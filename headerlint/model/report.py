@@ -89,6 +89,14 @@ class Severity(StrEnum):
         return list(Severity).index(self)
 
 
+class Step(StrEnum):
+    """Which part of its version number a release raises, the smallest step first."""
+
+    PATCH = "patch"
+    MINOR = "minor"
+    MAJOR = "major"
+
+
 class Status(StrEnum):
     """How a header compiles alone. Link and hygiene findings never change it."""
 
@@ -306,6 +314,14 @@ class Report:
     target: str
     previous: str = ""
     """In a diff, the old release; `target` is the new one."""
+    version: str = ""
+    """The target's own, if its name or its package files state one."""
+    bump: Step | None = None
+    """In a diff, the step that the release needs."""
+    allowed: Step | None = None
+    """In a diff, the largest step that does not fail the run."""
+    added: tuple[ApiChange, ...] = ()
+    """In a diff, the public declarations that are new."""
     releases: tuple[str, ...] = ()
     """What a vendor's code was checked against, when there are several."""
     configs: tuple[ConfigRow, ...]
@@ -365,10 +381,18 @@ class Report:
         return tuple(f for f in self.findings if not f.baselined and f.severity.rank <= limit)
 
     @property
+    def exceeds_step(self) -> bool:
+        """Whether the release needs a larger step than it is allowed."""
+        steps = list(Step)
+        return bool(
+            self.bump and self.allowed and steps.index(self.bump) > steps.index(self.allowed)
+        )
+
+    @property
     def exit_code(self) -> int:
         if not self.complete:
             return 3
-        return 1 if self.failing else 0
+        return 1 if self.failing or self.exceeds_step else 0
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from importlib import import_module
 from headerlint.errors import SettingsError, suggest
 from headerlint.model.report import Report, SourceMap
 
-FORMATS = ("text", "json", "sarif", "junit", "github", "gitlab", "markdown", "html", "gcc")
+FORMATS = ("text", "json", "sarif", "junit", "github", "gitlab", "markdown", "html", "gcc", "notes")
 """Each is a module of this package with a function `render_NAME`."""
 
 _SHORTENED = ("text", "markdown", "sarif")

@@ -11,7 +11,7 @@ import msgspec
 
 from headerlint.catalog.rules import revised
 from headerlint.errors import SettingsError
-from headerlint.model.report import Finding, HeaderRow, Related, Report
+from headerlint.model.report import ApiChange, Finding, HeaderRow, Related, Report
 from headerlint.output.escape import inert_json, well_formed
 from headerlint.output.wording import verdict
 
@@ -36,6 +36,9 @@ def render_json(report: Report) -> str:
         # A folder is named by its path, and a report must not change when its tree moves.
         "target": json.dumps("" if report.on_disk else report.target),
         "previous": json.dumps(report.previous),
+        "version": json.dumps(report.version),
+        "bump": json.dumps(report.bump),
+        "allowed": json.dumps(report.allowed),
         "releases": json.dumps(report.releases),
         "partial": json.dumps(report.partial),
         "only": json.dumps(report.only),
@@ -57,6 +60,7 @@ def render_json(report: Report) -> str:
         ),
         "headers": _array(map(_header, report.headers)),
         "findings": _array(map(_finding, report.findings), indent=2),
+        "added": _array(map(_change, report.added)),
         "fixed": _array(map(_finding, report.fixed), indent=2),
         "unchanged": _array(map(_finding, report.unchanged), indent=2),
         "ignored": _array(map(_finding, report.ignored), indent=2),
@@ -157,7 +161,7 @@ def _finding(finding: Finding) -> dict[str, object]:
         "releases": finding.releases,
         "compilers": finding.compilers,
         "modes": finding.modes,
-        "changes": [{k: well_formed(v) for k, v in asdict(c).items()} for c in finding.changes],
+        "changes": list(map(_change, finding.changes)),
         "affected": finding.affected,
         "related": [_related(related) for related in finding.related],
         "chain": [asdict(place) for place in finding.chain],
@@ -169,6 +173,10 @@ def _finding(finding: Finding) -> dict[str, object]:
         "confirmed": finding.confirmed,
         "baselined": finding.baselined,
     }
+
+
+def _change(change: ApiChange) -> dict[str, str]:
+    return {key: well_formed(text) for key, text in asdict(change).items()}
 
 
 def _related(related: Related) -> dict[str, object]:

@@ -102,7 +102,9 @@ def declarations(finding: Finding, verbose: bool = False) -> Iterator[tuple[str,
     """The old and the new declarations of an API change, each under "was" or "now"."""
     for change in finding.changes[: None if verbose else _NAMES_IN_A_LIST]:
         sides = (("was", change.before), ("now", change.after))
-        yield from ((label, text) for label, text in sides if text)
+        # A declaration that only moved has nothing to show.
+        if change.before != change.after:
+            yield from ((label, text) for label, text in sides if text)
 
 
 def paragraph(finding: Finding, report: Report) -> list[str]:
@@ -169,7 +171,15 @@ def totals(report: Report) -> str:
         parts.append(f"{len(report.ignored):,} ignored")
     if not report.complete:
         parts.insert(0, gaps(report)[0] if unchecked(report) else "part of the check could not run")
-    return "; ".join([*parts, *limitations(report)])
+    return "; ".join([*parts, *limitations(report), *filter(None, [step(report)])])
+
+
+def step(report: Report) -> str:
+    """Says which step a diff's release needs; empty if that is not known."""
+    if not report.bump:
+        return ""
+    refused = f", and only a {report.allowed} one is allowed" if report.exceeds_step else ""
+    return f"the release needs a {report.bump} step{refused}"
 
 
 def limitations(report: Report) -> list[str]:
@@ -197,8 +207,7 @@ def limitations(report: Report) -> list[str]:
 
 def compares_api(report: Report) -> bool:
     """Whether the declarations were compared with those of an earlier release."""
-    ran = (rule for name, rule in load_rules().items() if name in report.rules)
-    return bool(report.previous) and any(rule.heading for rule in ran)
+    return bool(report.previous) and any(has_trait(r, Trait.ABOUT_API) for r in report.rules)
 
 
 def verdict(report: Report) -> str:

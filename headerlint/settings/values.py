@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from headerlint.catalog.tables import key
-from headerlint.errors import SettingsError
-from headerlint.model.report import Severity
+from headerlint.errors import SettingsError, suggest
+from headerlint.model.report import Severity, Step
+
+ALLOWANCES = (*(step.value for step in Step), "declared")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,6 +110,8 @@ class Settings:
     ignores: tuple[Ignore, ...] = ()
     severities: Mapping[str, Severity] = field(default_factory=dict)
     fail_on: Severity = Severity.ERROR
+    allow: str | None = None
+    """The largest step that `diff` lets a release need: patch, minor, major or declared."""
     baseline: Path | None = None
     write_baseline: Path | None = field(default=None, metadata=key(None))
     prune_baseline: bool = field(default=False, metadata=key(None))
@@ -140,6 +144,10 @@ class Settings:
             value = getattr(self, name)
             if value is not None and not 0 < value < math.inf:
                 raise SettingsError(f"'{name.replace('_', '-')}' must be above 0, not {value:g}.")
+        if self.allow is not None and self.allow not in ALLOWANCES:
+            raise SettingsError(
+                f"{self.source}: 'allow' cannot be '{self.allow}'.", suggest(self.allow, ALLOWANCES)
+            )
         for number, ignore in enumerate(self.ignores, 1):
             if not ignore.reason.strip():
                 raise SettingsError(

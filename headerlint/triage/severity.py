@@ -8,6 +8,8 @@ from headerlint.model.wording import listing
 
 SETTINGS = "settings"
 NEWER_THAN_BASELINE = "newer-than-baseline"
+BETWEEN_RELEASES = "between-releases"
+ALLOWED_STEP = "allowed-step"
 
 
 def most_severe_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
@@ -41,6 +43,21 @@ def without_force(finding: Finding, fail_on: Severity) -> Finding:
     if fail_on is Severity.NOTE:
         return replace(finding, baselined=True)
     return replace(finding, severity=list(Severity)[fail_on.rank + 1], excuse=NEWER_THAN_BASELINE)
+
+
+def is_felt(change: Finding) -> bool:
+    """Whether users meet a change between releases, as no excuse says that it was not theirs."""
+    return change.excuse in (None, SETTINGS, BETWEEN_RELEASES, ALLOWED_STEP)
+
+
+def as_allowed(finding: Finding, fail_on: Severity) -> Finding:
+    """A break that the release's step announces, at a severity that does not fail the run."""
+    if finding.severity.rank > fail_on.rank:
+        return finding
+    if fail_on is Severity.NOTE:
+        return replace(finding, baselined=True)
+    excuse = ALLOWED_STEP if is_felt(finding) else finding.excuse
+    return replace(finding, severity=list(Severity)[fail_on.rank + 1], excuse=excuse)
 
 
 def as_regression(finding: Finding, headers: Collection[str]) -> Finding:

@@ -21,32 +21,55 @@ def layout_changes(old: ApiIndex, new: ApiIndex, before: Entity, after: Entity) 
             if field.value != now.value:
                 offsets = (field.value or 0) // 8, (now.value or 0) // 8
                 yield Change(ChangeKind.ABI_OFFSET, field, (now,), details=offsets)
+            elif (widths := (_width(field), _width(now)))[0] != widths[1] and all(widths):
+                yield Change(ChangeKind.ABI_WIDTH, field, (now,), details=widths)
             elif field.type != now.type and types.is_arithmetic(field.type):
                 yield Change(ChangeKind.ABI_TYPE, field, (now,), details=(now.written,))
 
 
+def _width(field: Entity) -> str:
+    """That of a bit-field, as it is written; empty for another field."""
+    return field.text.partition(" : ")[2].partition(" ")[0]
+
+
 def vtable_changes(old: ApiIndex, new: ApiIndex, before: Entity, after: Entity) -> Iterator[Change]:
     had, has = _slots(old, before), _slots(new, after)
-    names = [each.name for each in had], [each.name for each in has]
     # A slot that is added at the end moves nothing, unless users' subclasses have vtables too.
-    if names[0] != names[1][: len(had) if Flag.FINAL in before.flags else None]:
-        added = [each for each in has if each.name not in names[0]]
+    has_grown = len(has) > len(had) and Flag.FINAL not in before.flags
+    if has_grown or moves_a_slot(old, new, before, after):
+        added = [each for each in has if all(each.name != slot.name for slot in had)]
         kind = ChangeKind.ABI_VTABLE_SLOT if added else ChangeKind.ABI_VTABLE
         yield Change(kind, before, (after, *added), details=tuple(each.name for each in added))
 
 
-def symbol_changes(old: Entity, news: Sequence[Entity]) -> Iterator[Change]:
+def moves_a_slot(old: ApiIndex, new: ApiIndex, before: Entity, after: Entity) -> bool:
+    """Whether a call through the old vtable reaches another function. New last slots move none."""
+    had, has = _slots(old, before), _slots(new, after)[: len(_slots(old, before))]
+    texts = [each.text for each in had], [each.text for each in has]
+    are_swapped = texts[0] != texts[1] and sorted(texts[0]) == sorted(texts[1])
+    return are_swapped or [each.name for each in had] != [each.name for each in has]
+
+
+def symbol_changes(old: Entity, news: Sequence[Entity], *, by_symbol: bool) -> Iterator[Change]:
     """Yields what changed in the symbol of a library's function that old sources can still call."""
     if old.template or not {Flag.INLINE, Flag.PURE}.isdisjoint(old.flags):
         return
     same = [new for new in news if _mangled(new) == _mangled(old) and not new.template]
+    if by_symbol and old.symbol and any(new.symbol for new in news):
+        same = [new for new in news if new.symbol == old.symbol]
     if not same:
         callable_ = tuple(new for new in news if new.takes(len(old.parameters)))
         yield Change(ChangeKind.ABI_SYMBOL, old, callable_[:1])
-    elif types.parse(same[0].type) != types.parse(old.type):
+    elif _returned(same[0]) != _returned(old):
         yield Change(ChangeKind.ABI_RESULT, old, (same[0],))
     elif (Flag.STATIC in old.flags) != (Flag.STATIC in same[0].flags):
         yield Change(ChangeKind.ABI_STATIC, old, (same[0],))
+
+
+def _returned(function: Entity) -> object:
+    """Its result, as far as that matters to built code, to which all pointers are alike."""
+    result = types.parse(function.type)
+    return "*" if result.reference or result.core.endswith("*") else result.core
 
 
 def _mangled(function: Entity) -> object:
@@ -55,5 +78,22 @@ def _mangled(function: Entity) -> object:
 
 
 def _slots(index: ApiIndex, owner: Entity) -> list[Entity]:
-    own = (each for each in index.own(owner) if Flag.VIRTUAL in each.flags)
-    return [each for each in own if Flag.OVERRIDE not in each.flags]
+    """The functions that the class adds to its first base's vtable.
+
+    An override of a later base's function is among them, since that base has a table of its own.
+    """
+    inherited = {each.name for base in _first_bases(index, owner) for each in index.own(base)}
+    has_others = len(owner.bases) > 1 and not index.unread_bases(owner)
+    return [
+        each
+        for each in index.own(owner)
+        if Flag.VIRTUAL in each.flags
+        if Flag.OVERRIDE not in each.flags
+        or (has_others and each.name not in inherited and not each.name.startswith("~"))
+    ]
+
+
+def _first_bases(index: ApiIndex, owner: Entity) -> list[Entity]:
+    """The first polymorphic base, whose vtable the class continues, with all its ancestors."""
+    bases = filter(None, (index.class_of(base.type) for base in owner.bases))
+    return next((index.lineage(base) for base in bases if any(index.virtuals(base))), [])

@@ -8,15 +8,16 @@ from typing import Self
 from headerlint.checks.api.change import ApiRule, Change, ChangeKind
 from headerlint.checks.api.comparison import Comparison
 from headerlint.checks.api.context import ReleasesContext
+from headerlint.checks.api.proofs import settled
 from headerlint.checks.api.public import PublicChanges
 from headerlint.checks.api.reading import read_api, saved_api
 from headerlint.checks.evidence import Evidence, Group, Observation
 from headerlint.checks.link.abi import MACRO
 from headerlint.checks.registry import checks
 from headerlint.context.release import OpenRelease, is_selected
-from headerlint.model.api import Api
+from headerlint.model.api import Api, Kind
 from headerlint.model.facts import Extract
-from headerlint.model.report import ConfigRow, Description, Status
+from headerlint.model.report import ApiChange, ConfigRow, Description, Role, Status
 from headerlint.model.setup import macros_of
 from headerlint.model.wording import count, listing
 
@@ -98,7 +99,19 @@ def check(context: ReleasesContext) -> Iterator[Evidence]:
         for rule in ApiRule:
             context.skip(rule)
     for config, comparison in comparisons.items():
-        for change in dict.fromkeys(_public_changes(context, config, comparison)):
+        public = _public_changes(context, config, comparison)
+        dropped = (
+            change
+            for each in _umbrellas(context, comparison)
+            for change in public.not_brought(each)
+        )
+        changes = list(dict.fromkeys([*public, *dropped]))
+        if context.old.run and context.new.run:
+            changes = list(settled(changes, comparison, (context.old.run, context.new.run), config))
+        context.changes[config] = comparison, changes
+        added = public.added(context.old.release.shipped)
+        context.added |= dict.fromkeys(ApiChange(each.qualified, "", each.text) for each in added)
+        for change in changes:
             yield PublicChange(change.rule.value, change, config, comparison, context)
     flips = tuple(config for config, each in comparisons.items() if not each.layouts)
     # Where there are libraries, abi-mismatch has said it.
@@ -129,7 +142,18 @@ def _comparisons(context: ReleasesContext) -> Iterator[tuple[str, Comparison]]:
         before, after = _api(old, row.name), _api(new, row.name)
         if before and after:
             flips = flips_string_abi(row, rows[row.name])
-            yield row.name, Comparison(before, after, layouts=not flips)
+            yield row.name, Comparison(before, after, layouts=not flips, suspects=not saved)
+
+
+def _umbrellas(context: ReleasesContext, comparison: Comparison) -> list[str]:
+    """The old release's entry points, and its public headers that only include others."""
+    api = comparison.old.api
+    declaring = {each.path for each in api.entities if each.kind is not Kind.MACRO}
+    return sorted(_entry_points(context).union(set(api.public) - declaring))
+
+
+def _entry_points(context: ReleasesContext) -> set[str]:
+    return {row.path for row in context.old.release.report.surface if row.role is Role.ENTRY_POINT}
 
 
 def _public_changes(context: ReleasesContext, config: str, comparison: Comparison) -> PublicChanges:
@@ -157,9 +181,12 @@ def _public_changes(context: ReleasesContext, config: str, comparison: Compariso
         and context.old.library.is_exposed(row.path)
     }
     if skipped := sorted(failing | public.uncompared):
+        # An entry point that breaks in the new release alone has its error, which is a verdict.
+        is_vital = not (comparison.old.api.public and _entry_points(context).isdisjoint(failing))
         context.notify(
             f"The API of {count(len(skipped), 'header')} was not compared under {config}, "
-            f"for want of a clean compile in both releases: {listing(skipped)}."
+            f"for want of a clean compile in both releases: {listing(skipped)}.",
+            incomplete=is_vital,
         )
     return public
 

@@ -40,6 +40,7 @@ class ChangeKind(Enum):
     DEPRECATED = "is now deprecated"
 
     OTHER_HEADER = "is now in {new.path}, which {old.path} does not include"
+    NOT_BROUGHT = "no longer comes with {0}"
     NOT_INCLUDED = "is in <{0}>, which your includes no longer bring"
     OTHER_KIND = "is now a {new.kind}"
     ACCESS = "is now {0}"
@@ -57,6 +58,7 @@ class ChangeKind(Enum):
     MACRO_IS_CALLABLE = "now takes arguments"
     MACRO_ARGUMENTS = "can no longer be given {0}"
 
+    USE = "can no longer {0}"
     DELETED = "is now deleted"
     ARGUMENTS = "can no longer be called with {0}"
     NOT_VARIADIC = "is no longer variadic"
@@ -78,6 +80,8 @@ class ChangeKind(Enum):
 
     ABI_SIZE = "takes {new.value} bytes, where it took {old.value}"
     ABI_OFFSET = "is at byte {1}, where it was at {0}"
+    ABI_WIDTH = "has {1} bits, where it had {0}"
+    ABI_PASSING = "is now passed to functions in another way, as its copy or destructor changed"
     ABI_TYPE = "is now of type `{0}`"
     ABI_VALUE = "has the value {new.value}, where it had {old.value}"
     ABI_VTABLE = "has another vtable"
@@ -86,6 +90,11 @@ class ChangeKind(Enum):
     ABI_RESULT = "now returns `{new.type}`"
     ABI_STATIC = "is now static"
     ABI_NAMESPACE = "is no longer the inline namespace, so that all its symbols have other names"
+
+    @property
+    def is_suspicion(self) -> bool:
+        """Whether declarations cannot show it, so that it counts only once a compile has."""
+        return self in (ChangeKind.USE, ChangeKind.ABI_PASSING)
 
     @property
     def rule(self) -> ApiRule:

@@ -31,6 +31,20 @@ def constructors(index: ApiIndex, owner: Entity) -> Sequence[Entity]:
     return found
 
 
+def differs(old: ApiIndex, new: ApiIndex, before: Entity, after: Entity) -> bool:
+    """Whether a class has other bases, fields or special members, on which its uses depend."""
+
+    def shape(index: ApiIndex, owner: Entity) -> object:
+        return owner.bases, [
+            (each.text, each.type, each.flags)
+            for each in index.own(owner)
+            if each.kind in (Kind.FIELD, Kind.CONSTRUCTOR)
+            or each.name.startswith(("~", "operator="))
+        ]
+
+    return shape(old, before) != shape(new, after)
+
+
 def is_implicit_copy(constructor: Entity) -> bool:
     return Flag.IMPLICIT in constructor.flags and bool(constructor.parameters)
 

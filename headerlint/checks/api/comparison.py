@@ -1,9 +1,9 @@
 """Compares what one name means in two releases."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 from msgspec.structs import replace
 
@@ -25,11 +25,22 @@ _REWRITTEN = {"operator!=": "operator==", "operator==": "operator<=>"} | dict.fr
 
 
 class Comparison:
-    def __init__(self, old: Api, new: Api, *, layouts: bool = True) -> None:
-        """Indexes both APIs. Without `layouts`, sizes and offsets are not compared."""
+    def __init__(self, old: Api, new: Api, *, layouts: bool = True, suspects: bool = False) -> None:
+        """Indexes both APIs. Without `layouts`, sizes and offsets are not compared.
+
+        With `suspects`, a declaration that differs and seems to break nobody is a change too, for
+        a compile to settle.
+        """
         self.old, self.new = ApiIndex(old), ApiIndex(new)
         self.signatures = Signatures(self.old, self.new)
         self.layouts = layouts
+        self.suspects = suspects
+        # A saved report may have no symbols, and a renamed namespace or string ABI changes all.
+        self._by_symbol = (
+            layouts
+            and all(any(each.symbol for each in side.entities) for side in (old, new))
+            and self.old.inline_namespaces.keys() <= self.new.inline_namespaces.keys()
+        )
         self._is_base = cache(partial(classes.can_be_derived_from, self.old))
         self._operands_of = cache(self._find_operands)
         self._fresh_in = cache(self._find_fresh)
@@ -62,8 +73,8 @@ class Comparison:
         ):
             return
         # Nearly every function is as it was, and so needs no judging.
-        kept = {_unplaced(each) for each in news if each.kind in FUNCTIONS}
-        touched = [each for each in _distinct(olds) if _unplaced(each) not in kept]
+        kept = {self._unplaced(each) for each in news if each.kind in FUNCTIONS}
+        touched = [each for each in _distinct(olds) if self._unplaced(each) not in kept]
         is_base = bool(touched and before and self._is_base(before))
         for old in touched:
             is_open = is_base and Flag.VIRTUAL in old.flags and Flag.FINAL not in old.flags
@@ -81,8 +92,49 @@ class Comparison:
             is_broken = any(c.rule in (ApiRule.CHANGED, ApiRule.REMOVED) for c in changes)
             if old.kind in FUNCTIONS and not is_broken and not (before and before.template):
                 fresh = [n for n in rivals if not self.signatures.is_overload_of(n, old)]
-                changes += abi.symbol_changes(old, fresh)
+                changes += abi.symbol_changes(old, fresh, by_symbol=self._by_symbol)
+            if self.suspects and is_usable and not is_broken:
+                changes += self._suspicions(old, rivals)
             yield from changes
+
+    def _unplaced(self, entity: Entity) -> Entity:
+        return replace(entity, path="", line=0, symbol=entity.symbol * self._by_symbol)
+
+    def _suspicions(self, old: Entity, news: Sequence[Entity]) -> Iterator[Change]:
+        """Yields what only a compile of its uses can settle, for a declaration that differs."""
+        if Flag.FORWARD in old.flags or old.kind in (Kind.USING, Kind.NAMESPACE, Kind.ALIAS):
+            return
+        if old.kind is not Kind.CLASS:
+            is_same = any(each.text == old.text for each in news)
+            # Where an alias has changed, users who spell the type as the header does follow it.
+            spelled, pairs = _types_in([old]), _types_in(news)
+            if not (is_same or {w for w, _ in spelled - pairs} & {w for w, _ in pairs}):
+                yield _for_some_uses(ChangeKind.USE, old, news[0])
+        elif (after := self.new.class_of(old.qualified)) and classes.differs(
+            self.old, self.new, old, after
+        ):
+            names = {CONSTRUCTORS, "operator="}
+            names |= {
+                e.name for e in self.old.own(old) if e.kind is Kind.FIELD or Flag.PURE in e.flags
+            }
+            special = (change for name in names for change in self.of_name(old.qualified, name))
+            if not any(c.rule in (ApiRule.CHANGED, ApiRule.REMOVED) for c in special):
+                yield _for_some_uses(ChangeKind.USE, old, after)
+            if self.layouts and old.qualified in self._passed_by_value:
+                yield Change(ChangeKind.ABI_PASSING, old, (after,))
+
+    @cached_property
+    def _passed_by_value(self) -> set[str]:
+        linked = (each for each in self.old.api.entities if each.symbol)
+        return {types.parse(each).core for _, each in _types_in(linked) if not each.endswith("&")}
+
+    def lost_specializations(self, template: Entity) -> Iterator[Change]:
+        """Yields a suspicion for each specialization that its header no longer brings."""
+        news = self.new.specialized.get(template.qualified, ())
+        for old in self.old.specialized.get(template.qualified, ()) if self.suspects else ():
+            reached = self.new.closure(old.path)
+            if old.type and not any(new.type == old.type and new.path in reached for new in news):
+                yield Change(ChangeKind.USE, old, (), Breaks.SOME_USES)
 
     def _may_be_implicit(self, old: Entity, before: Entity | None, after: Entity | None) -> bool:
         """Whether the compiler, or a base that was not read, may supply the member."""
@@ -147,7 +199,7 @@ class Comparison:
                 return
         rivals = [each for each in news if each.kind in FUNCTIONS]
         if not rivals:
-            return  # An object or a type may be called too.
+            return  # An object or a type may be called too, which a compile shows.
         if owner and old.kind is Kind.CONSTRUCTOR and classes.pure_virtuals(self.old, owner):
             old = replace(old, flags=(*old.flags, Flag.PROTECTED))
         for change in self.signatures.for_callers(old, rivals):
@@ -292,8 +344,12 @@ def _members(index: ApiIndex, scope: str, name: str) -> Sequence[Entity]:
     return classes.constructors(index, owner) if owner else index.member(scope, name)
 
 
-def _unplaced(entity: Entity) -> Entity:
-    return replace(entity, path="", line=0)
+def _types_in(entities: Iterable[Entity]) -> set[tuple[str, str]]:
+    """The types of the declarations and of their parameters, each as written and as it is."""
+    found = set()
+    for each in entities:
+        found |= {(each.written, each.type), *((p.written, p.type) for p in each.parameters)}
+    return found
 
 
 def _distinct(entities: Sequence[Entity]) -> list[Entity]:

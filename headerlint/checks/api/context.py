@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping
 
+from headerlint.checks.api.change import Change
+from headerlint.checks.api.comparison import Comparison
 from headerlint.checks.api.moved import Move
 from headerlint.checks.context import RuleContext
 from headerlint.context.release import OpenRelease
+from headerlint.model.report import ApiChange
 from headerlint.settings import Settings
 
 
@@ -22,3 +25,7 @@ class ReleasesContext(RuleContext):
         self.removed = removed
         """The selected headers that are gone, each with where it probably went."""
         self.settings = settings
+        self.changes: dict[str, tuple[Comparison, list[Change]]] = {}
+        """By config, what the rules about the API found, whichever of them are enabled."""
+        self.added: dict[ApiChange, None] = {}
+        """The public declarations that are new."""

@@ -26,7 +26,8 @@ class ApiIndex:
         self.named: dict[str, list[Entity]] = defaultdict(list)
         """By their unqualified name."""
         self.inline_namespaces: dict[str, Entity] = {}
-        self.specialized: set[str] = set()
+        self.specialized: dict[str, list[Entity]] = {}
+        """By the name of their template."""
         self._enumerators: dict[str, list[Entity]] = defaultdict(list)
         for entity in api.entities:
             self._add(entity)
@@ -87,7 +88,7 @@ class ApiIndex:
         elif entity.kind is Kind.INLINE_NAMESPACE:
             self.inline_namespaces[entity.qualified] = entity
         elif entity.kind is Kind.SPECIALIZATION:
-            self.specialized.add(entity.qualified)
+            self.specialized.setdefault(entity.qualified, []).append(entity)
         else:
             inherits = entity.kind is Kind.USING and (
                 types.template_name(entity.name) == entity.scope.rpartition("::")[2]

@@ -1,17 +1,23 @@
 """Reads a file's macros as API, and compares them."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from headerlint.checks.api.change import Breaks, Change, ChangeKind
 from headerlint.cxx.branches import with_conditions
 from headerlint.cxx.directives import opening_guard
-from headerlint.cxx.expansion import parse_definition
+from headerlint.cxx.expansion import Macro, parse_definition
+from headerlint.cxx.file_queries import whole_word
 from headerlint.cxx.lexer import Directive, identifiers, lex
 from headerlint.model.api import Entity, Flag, Kind, Parameter
 from headerlint.model.facts import Preprocessed
 from headerlint.model.wording import count
 
 _LONGEST_TEXT = 200
+_DIALECT = re.compile(
+    r"[(\s]*(?:\[\[|\}|_[_A-Z]\w+|(?:constexpr|consteval|inline|noexcept|namespace|override|final"
+    r"|explicit|extern|static|thread_local|throw|try|catch|nullptr)\b|=\s*(?:delete|default))"
+)
 
 
 def read_macros(
@@ -51,6 +57,7 @@ def read_macros(
             plain = tuple(Parameter(each) for each in names if not each.endswith("..."))
             flags = [Flag.CALLABLE] * (macro.parameters is not None) + [Flag.UNSURE] * (not is_sure)
             flags += [Flag.VARIADIC] * (len(plain) < len(names))
+            flags += [Flag.HELPER] * _is_helper(name, macro, conditions, text(path))
             shown = " ".join(f"#define {piece.rest}".split())
             shown = shown if len(shown) <= _LONGEST_TEXT else shown[:_LONGEST_TEXT] + " ..."
             yield Entity(
@@ -78,6 +85,18 @@ def macro_changes(old: Entity, news: Sequence[Entity]) -> Iterator[Change]:
     if not any(takes(new, number) for new in news):
         details = (count(number, "argument"),)
         yield Change(ChangeKind.MACRO_ARGUMENTS, old, (news[0],), Breaks.CALLS, details)
+
+
+def _is_helper(name: str, macro: Macro, conditions: Sequence[str], text: str) -> bool:
+    """Whether it stands for a keyword, an attribute or a test of the compiler, or for nothing.
+
+    Such a macro is one of several definitions, or its own file uses it.
+    """
+    words = identifiers(macro.body) - {*(macro.parameters or ())}
+    asks_compiler = any(word.startswith("_") for word in identifiers(" ".join(conditions)))
+    is_dialect = _DIALECT.match(macro.body.strip()) is not None
+    is_repeated = len(whole_word(name).findall(text)) > 1
+    return is_repeated and (is_dialect or (not words and (asks_compiler or not macro.body.strip())))
 
 
 def _is_guard(name: str, body: str, path: str) -> bool:

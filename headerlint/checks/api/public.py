@@ -1,11 +1,12 @@
 """Walks the old release's public names, and gathers what changed for each."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
+from headerlint.checks.api import types
 from headerlint.checks.api.change import ApiRule, Breaks, Change, ChangeKind
-from headerlint.checks.api.comparison import Comparison
+from headerlint.checks.api.comparison import FUNCTIONS, Comparison
 from headerlint.checks.api.index import CONSTRUCTORS
 from headerlint.model.api import Entity, Flag, Kind
 
@@ -14,12 +15,19 @@ _HIDDEN_NAMESPACE = re.compile(
 )
 # A library declares such a global name only to reach into the system or an interpreter.
 _RESERVED = re.compile(r"_[A-Z]")
+_UNOFFERED = frozenset({Flag.UNSURE, Flag.HELPER})
+_UNADDED = _UNOFFERED | {Flag.PRIVATE, Flag.FORWARD, Flag.DELETED}
+_NO_NAMES = (Kind.SPECIALIZATION, Kind.DIRECTIVE, Kind.INLINE_NAMESPACE, Kind.USING)
 _HIDDEN_MACRO = re.compile(r"_.*|.*_|(?:\w*_)?(?:DETAILS?|INTERNAL|PRIVATE|IMPL)(?:_\w*)?")
 
 
 def is_hidden(scope: str) -> bool:
     """Whether it lies in a namespace such as `detail`."""
     return any(map(_HIDDEN_NAMESPACE.fullmatch, scope.split("::")))
+
+
+def _is_private(qualified: str) -> bool:
+    return is_hidden(qualified.removeprefix("std::").rpartition("::")[0])
 
 
 class PublicChanges:
@@ -45,7 +53,9 @@ class PublicChanges:
     def __iter__(self) -> Iterator[Change]:
         yield from self._scope("", None)
         for name, olds in self._old.macros.items():
-            offered = [e for e in olds if e.path in self._compared and Flag.UNSURE not in e.flags]
+            offered = [
+                e for e in olds if e.path in self._compared and _UNOFFERED.isdisjoint(e.flags)
+            ]
             if offered and not _HIDDEN_MACRO.fullmatch(name):
                 changes = list(self._comparison.of_macro(name))
                 yield from self._judged(changes, offered, self._new.macros.get(name, ()))
@@ -91,7 +101,62 @@ class PublicChanges:
                 is_open = Flag.PRIVATE not in each.flags and each is not owner
                 if each.kind in (Kind.CLASS, Kind.ENUM) and is_open:
                     yield from self._scope(each.qualified, each)
+                    yield from self._specializations(each)
                     break
+
+    def _specializations(self, template: Entity) -> Iterator[Change]:
+        if template.template and self._new.lookup(template.qualified):
+            for change in self._comparison.lost_specializations(template):
+                arguments = types.QUALIFIED_NAME.findall(change.entity.type)
+                if change.entity.path in self._compared and not any(map(_is_private, arguments)):
+                    yield change
+
+    def not_brought(self, umbrella: str) -> Iterator[Change]:
+        """Yields the names of the headers that an umbrella listed, and no longer leads to."""
+        if umbrella not in self._compared or umbrella in self._unshipped:
+            return
+        reached = self._new.closure(umbrella)
+        dropped = self._compared.intersection(self._old.api.includes.get(umbrella, ())) - reached
+        for old in (each for each in self._old.api.entities if dropped and each.path in dropped):
+            is_free = (
+                not (old.scope and self._old.class_of(old.scope)) and old.kind is not Kind.MACRO
+            )
+            if is_free and old.name and not is_hidden(old.scope) and Flag.FORWARD not in old.flags:
+                news = [
+                    e for e in self._new.member(old.scope, old.name) if Flag.FORWARD not in e.flags
+                ]
+                if news and not any(each.path in reached for each in news):
+                    yield Change(ChangeKind.NOT_BROUGHT, old, (news[0],), details=(umbrella,))
+
+    def added(self, shipped_before: Collection[str]) -> Iterator[Entity]:
+        """Yields what is new to users: names, overloads and members, but none of a new class's."""
+        unread = set(shipped_before) - self._old.files
+        public = set(self._new.api.public) - unread
+        for new in self._new.api.entities:
+            owner = self._new.class_of(new.scope) if new.scope else None
+            if (
+                new.kind not in _NO_NAMES
+                and (owner or new).path in public
+                and _UNADDED.isdisjoint(new.flags)
+                and not (is_hidden(new.scope) or new.name.startswith(("_", "~")))
+                and (not owner or self._old.class_of(new.scope))
+                and self._is_new(new)
+            ):
+                yield new
+
+    def _is_new(self, new: Entity) -> bool:
+        if new.kind is Kind.MACRO:
+            return new.name not in self._old.macros and not _HIDDEN_MACRO.fullmatch(new.name)
+        name = CONSTRUCTORS if new.kind is Kind.CONSTRUCTOR else new.name
+        olds, news = (side.member(new.scope, name) for side in (self._old, self._new))
+        # A function whose only overload changed is no addition.
+        has_more = len({each.text for each in news}) > len({each.text for each in olds})
+        is_overload = new.kind in FUNCTIONS and has_more and Flag.OVERRIDE not in new.flags
+        return (not olds and (name != CONSTRUCTORS or bool(new.parameters))) or (
+            is_overload
+            and bool(olds)
+            and not any(self._comparison.signatures.same_signature(old, new) for old in olds)
+        )
 
     def _is_offered(self, entity: Entity) -> bool:
         return not is_hidden(entity.scope) and entity.path in self._public
@@ -132,12 +197,15 @@ class PublicChanges:
         if homes <= self._unshipped and self._may_be_unread(offered[0].name):
             return
         defined = [each for each in news if Flag.FORWARD not in each.flags]
-        has_stayed = any(each.path in homes for each in defined)
         is_direct = homes.isdisjoint(self._unshipped) and homes.isdisjoint(self._parts)
-        if defined and is_direct and not has_stayed:
-            reached = frozenset().union(*map(self._new.closure, homes))
-            if not any(each.path in reached for each in defined):
-                yield Change(ChangeKind.OTHER_HEADER, offered[0], (defined[0],))
+        # A name that is now a namespace stands in no one header.
+        for old in offered if is_direct and all(each.path for each in defined) else ():
+            same = [each for each in defined if each.text == old.text] or defined
+            reached = self._new.closure(old.path)
+            is_anywhere = old.kind not in FUNCTIONS and any(each.path in homes for each in defined)
+            if same and not is_anywhere and not any(each.path in reached for each in same):
+                yield Change(ChangeKind.OTHER_HEADER, old, (same[0],))
+                break
         for change in changes:
             # The definition may have moved to a header that was not read.
             is_lost = change.new and Flag.FORWARD in change.new[0].flags

@@ -1,14 +1,16 @@
-"""Compiles that share nothing: probes, and the few headers that need no plan."""
+"""Compiles that need no plan: probes, and a few headers."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 
 from headerlint.engine.cache.store import Cache
 from headerlint.engine.cache.versions import digest, setup_digest
 from headerlint.engine.plan.errors import END_MARK
-from headerlint.engine.run.jobs import JobResult
+from headerlint.engine.run.jobs import Job, JobResult, Layer
 from headerlint.engine.run.queue import OnProgress, TaskQueue
 from headerlint.engine.run.workers import Workers
 from headerlint.engine.scan.scan import Scan, unit_for
@@ -28,18 +30,22 @@ def compile_units(
     report: OnProgress = lambda *_: None,
 ) -> list[UnitAnswer]:
     """Compiles from scratch, in parallel. Each unit has its include search and extra flags."""
-    answers: dict[int, UnitAnswer] = {}
+    jobs = [workers.job(sources, (unit,), (), arguments) for unit, sources, arguments in units]
+    return [result.answers[0] for result in _run_all(jobs, workers, report)]
+
+
+def _run_all(jobs: Sequence[Job], workers: Workers, report: OnProgress) -> list[JobResult]:
+    results: dict[int, JobResult] = {}
     tasks = TaskQueue(report)
 
-    def compile_one(index: int) -> None:
-        unit, sources, arguments = units[index]
-        [answers[index]] = workers.run(workers.job(sources, (unit,), (), arguments)).answers
+    def run_one(index: int) -> None:
+        results[index] = workers.run(jobs[index])
         tasks.credit(1)
 
-    for index in range(len(units)):
-        tasks.add(partial(compile_one, index), index, 1)
-    workers.drain(tasks, len(units))
-    return [answers[index] for index in range(len(units))]
+    for index in range(len(jobs)):
+        tasks.add(partial(run_one, index), index, 1)
+    workers.drain(tasks, len(jobs))
+    return [results[index] for index in range(len(jobs))]
 
 
 def compile_probes(
@@ -56,15 +62,30 @@ def compile_probes(
     ]
     outcomes = cache.get_many(keys, Outcome)
     todo = list({key: index for index, key in enumerate(keys) if key not in outcomes}.values())
-    units = [
-        (_unit(probes[i], target), sources[probes[i].language], probes[i].arguments) for i in todo
-    ]
-    for index, answer in zip(todo, compile_units(units, workers, report), strict=True):
+    jobs = [_job(probes[i], sources[probes[i].language], target, workers) for i in todo]
+    for index, answer in zip(todo, _on_bases(jobs, workers, report), strict=True):
         outcomes[keys[index]] = answer.outcome
         # A flag or a macro may have led the compiler to a file that the key does not cover.
         if not answer.outcome.lost and answer.entered <= reach[index].keys():
             cache.put(keys[index], answer.outcome)
     return [outcomes[key] for key in keys]
+
+
+def _on_bases(jobs: Sequence[Job], workers: Workers, report: OnProgress) -> list[UnitAnswer]:
+    """Runs jobs of one unit each. A base is kept only if several have it, and if it compiles."""
+    users = Counter(job.layers for job in jobs if job.layers)
+    builds = {
+        job.layers: replace(job, request=replace(job.request, units=()))
+        for job in jobs
+        if users[job.layers] > 1
+    }
+    built = zip(builds, _run_all(list(builds.values()), workers, report), strict=True)
+    sound = {layers for layers, each in built if each.layer and each.layer.outcome.compiles}
+    jobs = [job if job.layers in sound else replace(job, layers=()) for job in jobs]
+    results = _run_all(jobs, workers, report)
+    for layers in sound:
+        workers.run(replace(builds[layers], layers=(), discard=(layers[0].name,)))
+    return [result.answers[0] for result in results]
 
 
 def _reach(probe: Probe, sources: Sources) -> dict[str, bytes]:
@@ -74,15 +95,20 @@ def _reach(probe: Probe, sources: Sources) -> dict[str, bytes]:
 
 
 def _key(setup: Setup, probe: Probe, files: dict[str, bytes]) -> str:
-    wanted = (sorted(map(str, probe.extract)), probe.extract_from)
-    inputs = (probe.source, probe.arguments, sorted(files.items()))
+    wanted = (sorted(map(str, probe.extract)), probe.extract_from, probe.unabridged)
+    inputs = (probe.source, probe.base, probe.arguments, sorted(files.items()))
     return f"probe:{digest(setup_digest(setup, probe.language), wanted, inputs)}"
 
 
-def _unit(probe: Probe, target: Target) -> Unit:
+def _job(probe: Probe, sources: Sources, target: Target, workers: Workers) -> Job:
     own = probe.extract_from
     own_file = None if own == MAIN_FILE else os.path.abspath(target.files[own])
-    return Unit(probe.source, own_file, probe.extract, probe=True)
+    unit = Unit(probe.source, own_file, probe.extract, probe=True, unabridged=probe.unabridged)
+    job = workers.job(sources, (unit,), (), probe.arguments)
+    if not probe.base:
+        return job
+    name = f"base-{digest(probe.base, job.request.arguments, probe.language)}"
+    return replace(job, layers=(Layer(name, Unit(probe.base)),))
 
 
 def compile_marked(scan: Scan, workers: Workers, sources: Iterable[Source]) -> list[Outcome]:

@@ -15,6 +15,7 @@ _PUBLIC, _DEPRECATED, _BASIC_NOEXCEPT, _NO_PROTOTYPE = 1, 1, 4, 110
 _ACCESS = {2: (Flag.PROTECTED,), cursor.PRIVATE: (Flag.PRIVATE,)}
 _REFERENCE = {1: Flag.LVALUE, 2: Flag.RVALUE}
 _OUT_OF_LINE = cursor.FUNCTIONS | {cursor.FUNCTION_TEMPLATE, cursor.VARIABLE, cursor.UNEXPOSED_DECL}
+_MEMBERS = (cursor.BASE, cursor.FIELD, cursor.TYPEDEF, cursor.TYPE_ALIAS)
 _OTHER_ATTRIBUTE = re.compile(
     r'__attribute__\(\((?!deprecated)(?:[^()"]|\((?:[^()"]|"[^"]*")*\))*\)\)'
     r"|__declspec\(dll..port\)|\[\[(?![\w:]*deprecated).*?\]\]|\bfinal (?=.*\bfinal\b)"
@@ -57,7 +58,7 @@ class _ApiCollector:
             elif kind in _OUT_OF_LINE and _is_out_of_line(node):
                 continue
             elif kind in cursor.FUNCTIONS or kind == cursor.FUNCTION_TEMPLATE:
-                self._function(node, scope)
+                self._function(node, scope, concrete=concrete)
             elif kind in (cursor.FIELD, cursor.VARIABLE):
                 is_field = kind == cursor.FIELD
                 offset = clang.Cursor_getOffsetOfField(node) if is_field and concrete else None
@@ -107,7 +108,10 @@ class _ApiCollector:
         if node.kind not in (cursor.ENUM, cursor.CLASS_TEMPLATE) and (
             "<" in cursor.display_name(node)
         ):
-            self._add(Kind.SPECIALIZATION, node, scope, text="")
+            types = _spellings(clang.getCursorType(node))
+            is_own = clang.isCursorDefinition(node) and _has_members(node)
+            text = f"struct {types['written']}"
+            self._add(Kind.SPECIALIZATION, node, scope, text=text, **types if is_own else {})
             return
         defined = clang.isCursorDefinition(node) and not clang.isInvalidDeclaration(node)
         inner = cursor.children(node) if defined or is_template else []
@@ -146,7 +150,9 @@ class _ApiCollector:
                     scope = cursor.qualified_name(node).rpartition("::")[0]
                     self._function(node, scope, is_friend=True)
 
-    def _function(self, node: Cursor, scope: str, *, is_friend: bool = False) -> None:
+    def _function(
+        self, node: Cursor, scope: str, *, is_friend: bool = False, concrete: bool = False
+    ) -> None:
         kind, template = node.kind, None
         if kind == cursor.FUNCTION_TEMPLATE:
             inner = cursor.children(node)
@@ -176,6 +182,8 @@ class _ApiCollector:
             name = special[kind] + scope.rpartition("::")[2]
         elif kind == cursor.CONVERSION:
             name = f"operator {result['type']}"
+        is_linked = {Flag.INLINE, Flag.PURE, Flag.DELETED}.isdisjoint(flags) and not template
+        has_symbol = concrete and is_linked and not clang.isInvalidDeclaration(node)
         self._add(
             Kind.CONSTRUCTOR if kind == cursor.CONSTRUCTOR else Kind.FUNCTION,
             node,
@@ -186,6 +194,7 @@ class _ApiCollector:
             has_access=not is_friend,
             parameters=plain,
             template=template,
+            symbol=cursor.manglings(node)[0] if has_symbol else "",
             **result,
         )
 
@@ -213,6 +222,12 @@ class _ApiCollector:
         name = cursor.spelling(node) if name is None else name
         shown = text.removesuffix(" { }").removesuffix(" {}")[:_LONGEST_TEXT]
         self.entities.append(Entity(kind, name, scope, path, line, shown, tuple(flags), **fields))
+
+
+def _has_members(specialization: Cursor) -> bool:
+    """Tells a specialization that is written out from an explicit instantiation."""
+    kinds = (child.kind for child in cursor.children(specialization))
+    return any(kind in _OUT_OF_LINE or kind in _MEMBERS for kind in kinds)
 
 
 def _function_flags(node: Cursor, kind: int, text: str) -> Iterator[Flag]:

@@ -6,11 +6,12 @@ from posixpath import dirname
 from headerlint.checks.api.api_rules import PublicChange
 from headerlint.checks.api.change import ApiRule, ChangeKind
 from headerlint.checks.evidence import Group
-from headerlint.checks.vendor.api import ApiUse
+from headerlint.checks.vendor.api import ApiUse, NewError
 from headerlint.model.api import Kind
 from headerlint.triage.groups import grouping, join
 
 _MANY_IN_A_HEADER = 12
+_ELSEWHERE = (ChangeKind.OTHER_HEADER, ChangeKind.NOT_BROUGHT)
 
 
 @grouping(PublicChange)
@@ -33,7 +34,7 @@ def _scope(group: Group[PublicChange]) -> tuple[str, str]:
 def _owner(group: Group[PublicChange]) -> str:
     """The class or enum that changed, or whose member did; empty if there is none."""
     change, comparison = group.first.change, group.first.comparison
-    entity, has_stayed = change.entity, change.new and change.kind is not ChangeKind.OTHER_HEADER
+    entity, has_stayed = change.entity, change.new and change.kind not in _ELSEWHERE
     if entity.kind in (Kind.CLASS, Kind.ENUM) and has_stayed:
         return entity.qualified
     is_member = comparison.old.class_of(entity.scope) or comparison.new.class_of(entity.scope)
@@ -50,7 +51,13 @@ def _families(changes: Sequence[PublicChange]) -> Iterator[tuple[PublicChange, H
     for each in changes:
         entity = each.change.entity
         family = dirname(path), entity.scope.partition("::")[0], stems[entity.name]
-        yield each, path if is_whole else family
+        yield each, path if is_whole or each.change.kind is ChangeKind.NOT_BROUGHT else family
+
+
+@grouping(NewError)
+def _by_subject(groups: list[Group[NewError]]) -> list[Group[NewError]]:
+    """Joins a vendor's new errors about one name."""
+    return join(groups, lambda group: group.first.subject)
 
 
 @grouping(ApiUse)
