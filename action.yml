@@ -6,8 +6,16 @@ branding:
 
 inputs:
   target:
-    description: Wheels, archives or folders, one path or glob a line. Each is checked alone.
+    description: Build folders, wheels, archives or prefixes, one path or glob a line. Each is checked alone.
     required: true
+  since:
+    description: >-
+      For a build folder, only what is new since this revision counts. By default, a pull request's
+      base. Empty checks everything.
+    default: ${{ github.event.pull_request.base.sha }}
+  previous:
+    description: A tag, a release or a saved report. If given, `diff` compares each target with it.
+    default: ""
   config:
     description: Configs, separated by commas. By default, those of the settings file.
     default: ""
@@ -30,7 +38,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.12"
         update-environment: false
@@ -54,7 +62,7 @@ runs:
     # A saved cache never changes, so each run saves a new one and starts from the latest.
     - id: restore
       if: inputs.cache == 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/headerlint-cache
         key: headerlint-${{ runner.os }}-${{ github.job }}-${{ strategy.job-index }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -69,6 +77,8 @@ runs:
         TARGET: ${{ inputs.target }}
         CONFIG: ${{ inputs.config }}
         BASELINE: ${{ inputs.baseline }}
+        SINCE: ${{ inputs.since }}
+        PREVIOUS: ${{ inputs.previous }}
         ARGS: ${{ inputs.args }}
       run: |
         reports=$(mktemp -d "$RUNNER_TEMP/headerlint-reports.XXXXXX")
@@ -82,6 +92,15 @@ runs:
           [ -z "$word" ] || options+=("$word")
         done <<< "$words"
 
+        # actions/checkout fetches one commit, and no tag.
+        fetch_history() {
+          if [ "$(git rev-parse --is-shallow-repository 2>/dev/null)" = true ]; then
+            git fetch --quiet --unshallow --tags origin "$(git rev-parse HEAD)" \
+              '+refs/heads/*:refs/remotes/origin/*' ||
+              echo "::warning::The history could not be fetched. Check out with fetch-depth: 0."
+          fi
+        }
+
         # Split at line ends alone. A glob that matches nothing stays, and is refused by name.
         IFS=$'\n'
         checked=0
@@ -90,9 +109,19 @@ runs:
           checked=$((checked + 1))
           report="$reports/$checked-$(basename -- "$target")"
           status=0
-          "$HEADERLINT" check "${options[@]}" --format text --format github \
+          command=(check)
+          sides=("$target")
+          if [ -n "$PREVIOUS" ]; then
+            [ -e "$PREVIOUS" ] || fetch_history
+            command=(diff)
+            sides=("$PREVIOUS" "$target")
+          elif [ -n "$SINCE" ] && { [ -f "$target/CMakeCache.txt" ] || [ -d "$target/meson-info" ]; }; then
+            fetch_history
+            command=(check --since "$SINCE")
+          fi
+          "$HEADERLINT" "${command[@]}" "${options[@]}" --format text --format github \
             --format "json=$report.json" --format "sarif=$report.sarif" \
-            --format "html=$report.html" --format "markdown=$report.md" -- "$target" || status=$?
+            --format "html=$report.html" --format "markdown=$report.md" -- "${sides[@]}" || status=$?
           [ ! -f "$report.md" ] || cat "$report.md" >> "$GITHUB_STEP_SUMMARY"
           [ "$status" -le "$worst" ] || worst=$status
         done
@@ -104,7 +133,7 @@ runs:
 
     # Also after a failure: the run that checks the fix should be quick too.
     - if: ${{ !cancelled() && inputs.cache == 'true' && steps.restore.outcome == 'success' }}
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/headerlint-cache
         key: ${{ steps.restore.outputs.cache-primary-key }}

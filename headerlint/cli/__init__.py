@@ -1,17 +1,21 @@
 """The command line. A command's module is imported only when it is needed."""
 
+import glob
 import os
 import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
 from importlib import import_module
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
 from headerlint import __version__
 from headerlint.cli.exits import exit_code_of, flush_streams, prepare_process
 from headerlint.errors import TargetError
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 _COMMANDS = {
     **dict.fromkeys(("check", "diff", "vendor"), "checking"),
@@ -21,6 +25,7 @@ _COMMANDS = {
     **dict.fromkeys(("doctor", "cache"), "setup"),
 }
 """The module of each command, in the order of the help."""
+_COMPLETE = "_HEADERLINT_COMPLETE"
 _OWN_OPTIONS = ("-h", "--help", "-V", "--version")
 
 
@@ -34,9 +39,22 @@ class _Commands(click.Group):
         command: click.Command = vars(import_module(f"{__name__}.{_COMMANDS[cmd_name]}"))[cmd_name]
         return command
 
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        """Completes the first word: a command, or else a target or an option of `check`."""
+        from click.shell_completion import CompletionItem
+
+        check = self.get_command(ctx, "check")
+        if check and incomplete.startswith("-"):
+            return check.shell_complete(click.Context(check, ctx), incomplete)
+        is_path = incomplete and glob.glob(f"{glob.escape(incomplete)}*")
+        commands = [] if is_path else super().shell_complete(ctx, incomplete)
+        return commands or [CompletionItem(incomplete, type="file")]
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not args or args[0] not in (*_COMMANDS, *_OWN_OPTIONS):
-            _refuse_mistyped_command(args)
+        # While a shell completes the first word, it may still become any command.
+        is_first_word = ctx.resilient_parsing and not args
+        if not is_first_word and (not args or args[0] not in (*_COMMANDS, *_OWN_OPTIONS)):
+            _refuse_mistyped_command(() if ctx.resilient_parsing else args)
             args = ["check", *args]
         return super().parse_args(ctx, args)
 
@@ -79,6 +97,10 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> NoReturn:
+    if request := os.environ.get(_COMPLETE):
+        from click.shell_completion import shell_complete
+
+        sys.exit(shell_complete(headerlint, {}, "headerlint", _COMPLETE, request))
     prepare_process()
     exit_code = run(sys.argv[1:])
     flush_streams()

@@ -5,14 +5,15 @@ from typing import Any
 import click
 
 from headerlint.cli import options
+from headerlint.cli.help import SectionedCommand, any_file
 from headerlint.cli.reporting import reported
 from headerlint.model.report import Progress, Report
 from headerlint.settings import Settings
 from headerlint.settings.values import ALLOWANCES
 
 
-@click.command()
-@click.argument("target", nargs=-1)
+@click.command(cls=SectionedCommand)
+@click.argument("target", nargs=-1, shell_complete=any_file)
 @options.with_settings(
     options.PACKAGE, options.RUN, options.QUICK, options.CONSUMER, options.BASELINE, options.API
 )
@@ -20,7 +21,7 @@ from headerlint.settings.values import ALLOWANCES
     "--suggest-patch",
     metavar="FILE",
     type=options.PATH,
-    help="Write a unified diff that mends the mechanical faults.",
+    help="Write a unified diff that fixes the mechanical faults.",
 )
 @click.option("--fix", is_flag=True, default=None, help="Apply the proved fixes to the sources.")
 @click.option(
@@ -39,9 +40,9 @@ def check(target: tuple[str, ...], settings: Settings, progress: Progress) -> Re
     return check(target, settings, progress=progress)
 
 
-@click.command()
-@click.argument("old")
-@click.argument("new", required=False)
+@click.command(cls=SectionedCommand)
+@click.argument("old", shell_complete=any_file)
+@click.argument("new", required=False, shell_complete=any_file)
 @click.option(
     "--allow",
     type=click.Choice(ALLOWANCES),
@@ -60,12 +61,16 @@ def diff(old: str, new: str | None, settings: Settings, progress: Progress) -> R
     return diff(old, new, settings, progress=progress)
 
 
-@click.command()
-@click.argument("sources")
+@click.command(cls=SectionedCommand)
+@click.argument("sources", shell_complete=any_file)
 @click.option(
-    "--against", metavar="TARGET", multiple=True, help="A release of the library. Repeatable."
+    "--against",
+    metavar="TARGET",
+    multiple=True,
+    shell_complete=any_file,
+    help="A release of the library. Repeatable.",
 )
-@click.option("--compile", is_flag=True, help="Compile your own files too.")
+@click.option("--compile", is_flag=True, help="Report every error in your files. Needs your SDK.")
 @click.option(
     "--compile-commands",
     metavar="FILE",
@@ -79,8 +84,10 @@ def vendor(sources: str, against: tuple[str, ...], settings: Settings, **keyword
     """Tell whether your code in SOURCES still builds against a release.
 
     Checks the library's headers that SOURCES include, under `thirdparty` or the device of your
-    settings. It needs neither your SDK nor a build. --lib names your built plugin, whose imports
-    are checked against the release's exports. --package NAME adds an installed release.
+    settings. With two releases, it compiles your files against both, and reports the changes to
+    the API that break them. It needs neither your SDK nor a build. --lib names your built plugin,
+    whose imports are checked against the release's exports. --package NAME adds an installed
+    release.
     """
     from headerlint.commands.vendor import vendor
 

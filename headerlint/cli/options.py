@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from headerlint.cli.help import config_names, one_of, rule_names
 from headerlint.model.report import Severity
 from headerlint.settings import Settings, load_settings
 
@@ -55,6 +56,7 @@ COMPILER: Options = (
         "configs",
         metavar="NAME",
         callback=_split,
+        shell_complete=one_of(config_names),
         help="Repeatable, or comma-separated; a+b composes two. [default: nocuda]",
     ),
     _many("-I", "include_dirs", metavar="DIR", type=PATH, help="Add an include folder."),
@@ -73,8 +75,20 @@ COMPILER: Options = (
     ),
 )
 RULES: Options = (
-    _many("--select", metavar="RULE", callback=_split, help="Add a rule, or 'all'."),
-    _many("--ignore", metavar="RULE", callback=_split, help="Switch a rule off."),
+    _many(
+        "--select",
+        metavar="RULE",
+        callback=_split,
+        shell_complete=one_of(rule_names),
+        help="Add a rule, or 'all'.",
+    ),
+    _many(
+        "--ignore",
+        metavar="RULE",
+        callback=_split,
+        shell_complete=one_of(rule_names),
+        help="Switch a rule off.",
+    ),
     click.option(
         "--fail-on",
         type=click.Choice([severity.value for severity in Severity]),

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from headerlint.cli.exits import say
+from headerlint.cli.help import one_of
 from headerlint.cli.progress import progress_bar
 from headerlint.commands.files import check_writable, write_file
 from headerlint.errors import SettingsError, suggest
@@ -122,6 +123,7 @@ def reported(command: Callable[..., Report]) -> Callable[..., Any]:
         "formats",
         metavar="NAME[=FILE]",
         multiple=True,
+        shell_complete=one_of(lambda: FORMATS),
         help=f"Repeatable: {', '.join(FORMATS)}. [default: text]",
     )
     @click.option(

@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from headerlint.catalog.platforms import parse_limits
 from headerlint.commands.confirm import check_compiler, confirm
@@ -22,6 +22,7 @@ from headerlint.model.report import HeaderRow, Progress, Report, Status, silent
 from headerlint.model.target import Target
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
+from headerlint.settings.options import Options
 from headerlint.triage.identity import merge
 
 
@@ -30,7 +31,7 @@ def check(
     settings: Settings | None = None,
     *,
     progress: Progress = silent,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Report:
     """Checks a folder, an archive, header files, or with `package=NAME` an installed distribution.
 
@@ -189,6 +190,7 @@ def _report(run: Run, judgement: Judgement) -> Report:
         partial=run.partial,
         quick=bool(run.quick),
         only=run.settings.only,
+        names_configs=bool(run.settings.configs),
         fail_on=run.settings.fail_on,
         source_map=run.source_map,
         on_disk=target.sources if target.temporary else {**target.files, **target.libraries},

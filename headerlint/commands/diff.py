@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from headerlint.catalog.rules import load_rules
 from headerlint.checks.api.change import ApiRule
@@ -41,6 +41,7 @@ from headerlint.model.target import Target
 from headerlint.output.json import read_report
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
+from headerlint.settings.options import Options
 from headerlint.triage.identity import merge
 from headerlint.triage.severity import most_severe_first
 from headerlint.triage.stage import run_rules
@@ -55,7 +56,7 @@ def diff(
     settings: Settings | None = None,
     *,
     progress: Progress = silent,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Report:
     """The findings that are new in `new`, with those that went away in `fixed`.
 

@@ -81,7 +81,11 @@ def _parts(settings: Settings) -> Iterator[Checkup]:
     except ToolchainError as error:
         yield Checkup("CUDA", Health.ABSENT, f"Only the cuda config needs it. {error.hint}")
     yield _optional("clang++", find_clang(), "Only the commands that repro prints need it.")
-    yield _optional("g++", shutil.which("g++"), "Only --confirm-with needs it.")
+    yield _optional(
+        "g++",
+        shutil.which("g++"),
+        "Only --compiler g++, --confirm-with g++ and --consumer need it.",
+    )
     if leaks():
         yield Checkup("environment", Health.OK, f"{', '.join(leaks())}: set, and ignored")
 

@@ -188,9 +188,9 @@ def _text(about: list[str], found: Overview, device: str | None) -> str:
         "# [source-map]",
         f"# {_quoted(f'{top}/')} = {_quoted(f'include/{top}/')}",
         "",
-        *_device(device, found),
+        *(_device(device, found) if device or found.device else ()),
     ]
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines).rstrip() + "\n"
 
 
 def _roles(roles: Mapping[Role, int]) -> list[str]:
@@ -205,8 +205,7 @@ def _roles(roles: Mapping[Role, int]) -> list[str]:
 
 def _device(name: str | None, found: Overview) -> list[str]:
     mark = "" if name else "# "
-    sdk = found.external if name or found.device else ()
-    name = name or found.device or "npu"
+    sdk, name = found.external, name or found.device
     word = name.replace("-", "_")
     guard = next((macro for macro in found.switches if word in macro.lower().split("_")), None)
     return [

@@ -60,7 +60,7 @@ def with_shortcut_noted(report: Report, run: Run) -> Report:
         return report
     message = (
         f"{count(len(behind), 'header')} that include a newly broken one were not compiled. "
-        "Mend it, or run without --quick."
+        "Fix it, or run without --quick."
     )
     notice = Notice(message=message, incomplete=not report.failing)
     return replace(report, notices=(*report.notices, notice))

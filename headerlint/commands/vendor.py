@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from headerlint.catalog.rules import load_rules
 from headerlint.checks.api.change import ApiRule
@@ -36,6 +36,7 @@ from headerlint.model.report import Command, Offer, Progress, Report, silent
 from headerlint.output.json import read_report
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
+from headerlint.settings.options import Options
 from headerlint.triage.backend_sources import by_own_sources
 from headerlint.triage.identity import across_releases, merge
 from headerlint.triage.stage import run_rules
@@ -52,7 +53,7 @@ def vendor(
     compile_commands: str | os.PathLike[str] | None = None,
     skip: Sequence[str] = (),
     progress: Progress = silent,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Report:
     """Checks the headers that `sources` include, in each release that `against` names.
 

@@ -1,7 +1,7 @@
 """Where a symbol is declared, which library has it, and why it does not link."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 from headerlint.catalog.rules import load_rules
 from headerlint.checks.link.answers import Answerer
@@ -14,6 +14,7 @@ from headerlint.model.report import Answers, Notice, Progress, silent
 from headerlint.model.setup import Setup
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
+from headerlint.settings.options import Options
 from headerlint.triage.stage import run_rules
 
 _MOST_QUESTIONS = 20
@@ -25,7 +26,7 @@ def why(
     settings: Settings | None = None,
     *,
     progress: Progress = silent,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Answers:
     """Explains why a symbol links or does not. Only the headers that declare it are compiled.
 

@@ -23,7 +23,7 @@ def apply_baseline(baseline: Baseline, scope: RunScope, *, with_stale: bool = Tr
             "gate."
         )
     with_stale = with_stale and not scope.report.quick
-    stale = as_stale(map(_as_gone, comparison.stale())) if with_stale else ()
+    stale = as_stale((_as_gone(e), e.severity) for e in comparison.stale()) if with_stale else ()
     if stale:
         messages.append(
             f"{count(len(stale), 'entry', 'entries')} of the baseline "

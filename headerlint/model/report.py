@@ -212,6 +212,8 @@ class Finding(Description):
     baselined: bool = False
     unconfigured: Severity | None = field(default=None, compare=False, repr=False)
     """Its severity before the user's `severities`, if they changed it. Not stored."""
+    was: Severity | None = field(default=None, compare=False, repr=False)
+    """For a stale entry of a baseline, the severity that it had. Not stored."""
     ignored_names: tuple[str, ...] = field(default=(), compare=False, repr=False)
     """The names that an ignore took out of it. Their headers stay in `affected`. Not stored."""
 
@@ -360,6 +362,8 @@ class Report:
     fail_on: Severity = Severity.ERROR
     timings: dict[str, float] = field(default_factory=dict, compare=False)
     """Seconds by phase. Not part of any stored format, which must not vary between runs."""
+    names_configs: bool = field(default=True, compare=False)
+    """The user chose the configs. Not stored."""
     wrote_baseline: bool = field(default=False, compare=False)
     """The run has just accepted its findings into a baseline."""
     layers: str = field(default="", compare=False)

@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from headerlint.catalog.rules import Trait, has_trait
+from headerlint.catalog.rules import Trait, has_trait, load_rules
 from headerlint.model.report import Command, Coverage, Finding, Report, Role, Severity, Status
 from headerlint.model.wording import count, listing
-from headerlint.output.tables import Row, Table, columns
-from headerlint.output.wording import set_aside, unchecked
+from headerlint.output.tables import Row, Table, columns, has_backends
+from headerlint.output.wording import compares_api, set_aside, unchecked
 
 _NAMED = 4
 _GAINS = 3
@@ -21,8 +21,10 @@ def answer(report: Report) -> list[tuple[str, str]]:
     """Answers the first questions in labelled sentences. A vendor has a table instead."""
     if report.command is Command.VENDOR:
         return []
-    lines = [("Entry points", text) for text in _entry_points(report)]
-    if any(has_trait(rule, Trait.BACKEND_LEAK) for rule in report.rules):
+    is_compared = report.command is Command.DIFF and compares_api(report)
+    lines = [("API", _api(report))] if is_compared else []
+    lines += [("Entry points", text) for text in _entry_points(report)]
+    if has_backends(report) and any(has_trait(r, Trait.BACKEND_LEAK) for r in report.rules):
         lines.append(("Backend leaks", _leaks(report)))
     if as_c := sorted({row.path for row in report.headers if row.language == "c"}):
         lines.append(("Compiled as C", f"{_quoted(as_c)}."))
@@ -31,6 +33,18 @@ def answer(report: Report) -> list[tuple[str, str]]:
     if (coverage := report.coverage) and coverage.compiled < coverage.lines:
         lines.append(("Lines compiled", _coverage(coverage)))
     return lines
+
+
+def _api(report: Report) -> str:
+    """Counts the names that a release removes, changes, deprecates and adds."""
+    rules = load_rules()
+    names: Counter[str] = Counter()
+    for finding in report.findings:
+        if has_trait(finding.rule, Trait.ABOUT_API):
+            names[rules[finding.rule].heading.lower()] += len(finding.members) or 1
+    names["added"] = len({each.name for each in report.added})
+    parts = [f"{number:,} {what}" for what, number in names.items() if number]
+    return f"{', '.join(parts)}." if parts else "no public name was added, removed or changed."
 
 
 def _modes(report: Report) -> Iterator[str]:
@@ -81,7 +95,7 @@ def _leaks(report: Report) -> str:
     leaks = [
         finding
         for finding in (*report.findings, *report.unchanged)
-        if has_trait(finding.rule, Trait.BACKEND_LEAK) and finding.severity is not Severity.NOTE
+        if has_trait(finding.rule, Trait.BACKEND_LEAK)
     ]
     if not leaks:
         left_out = unchecked(report) or set_aside(report)
@@ -90,6 +104,8 @@ def _leaks(report: Report) -> str:
     text = f"{len(leaks):,} ({', '.join(f'{name} {n:,}' for name, n in by_backend)})"
     if broken := {path for finding in leaks for path in finding.affected}:
         text += f", breaking {count(len(broken), 'header')}"
+    if notes := sum(finding.severity is Severity.NOTE for finding in leaks):
+        text += f"; {count(notes, 'is only a note', 'are only notes')}"
     old = sum(finding.baselined or finding in report.unchanged for finding in leaks)
     return f"{text}; {len(leaks) - old or 'none'} new." if old else f"{text}."
 

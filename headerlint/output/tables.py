@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from headerlint.catalog.rules import Trait, has_trait
 from headerlint.model.report import HeaderRow, Report, Severity, Status
 from headerlint.output.selection import by_importance
 from headerlint.output.wording import by_severity, compares_api, unchecked
@@ -62,14 +63,21 @@ def columns(report: Report) -> list[Column]:
     return [column for column in found if column.rows]
 
 
+def has_backends(report: Report) -> bool:
+    """Whether a reader expects a word on backends: the library has some, or a config was named."""
+    findings = (*report.findings, *report.unchanged)
+    return (
+        report.names_configs
+        or any(row.status is Status.BACKEND for row in report.headers)
+        or any(has_trait(finding.rule, Trait.BACKEND_LEAK) for finding in findings)
+    )
+
+
 def status_table(report: Report) -> Table:
     """How many headers have each status under each config."""
     counts = {c.name: Counter(row.status for row in c.rows.values()) for c in columns(report)}
-    statuses = [
-        status
-        for status in Status
-        if status is not Status.EXCLUDED or any(tally[status] for tally in counts.values())
-    ]
+    always = {Status.CLEAN, Status.FAILED, *([Status.BACKEND] if has_backends(report) else [])}
+    statuses = [s for s in Status if s in always or any(tally[s] for tally in counts.values())]
     rows: Iterator[Row] = (
         (name, tally.total(), *(tally[status] for status in statuses))
         for name, tally in counts.items()
@@ -124,5 +132,5 @@ def _release_cell(report: Report, release: str, config: str) -> str:
         return f"incomplete, {found}" if found else "incomplete"
     # A notice does not say which release it is about, so it leaves every one in doubt.
     if found or any(notice.incomplete for notice in report.notices):
-        return found or "none found"
+        return found or "incomplete"
     return "ok" if compares_api(report) and release != report.previous else "includes ok"

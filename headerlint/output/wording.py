@@ -210,5 +210,27 @@ def compares_api(report: Report) -> bool:
     return bool(report.previous) and any(has_trait(r, Trait.ABOUT_API) for r in report.rules)
 
 
+def next_step(report: Report) -> str:
+    """Tells the reader what to do now."""
+    fresh = [finding for finding in report.findings if not finding.baselined]
+    if not report.complete:
+        return "Supply what is missing, as said above, and run again."
+    if report.wrote_baseline:
+        return "Commit the baseline, and pass it with --baseline."
+    if report.exceeds_step:
+        return "Raise the version further, or keep the old API."
+    if report.failing and report.command is Command.VENDOR:
+        return "Adapt the lines above before you move to this release."
+    if report.failing:
+        is_check = report.command is Command.CHECK
+        how = "with --write-baseline FILE" if is_check else "under [[ignores]] in the settings"
+        return f"Fix {'it' if len(report.failing) == 1 else 'each'}, or accept it {how}."
+    if fresh and report.bump:
+        return "`--format notes` writes the release notes."
+    if fresh:
+        return f"Nothing must be fixed; `headerlint explain {fresh[0].rule}` tells more."
+    return "Nothing to fix."
+
+
 def verdict(report: Report) -> str:
     return f"{outcome(report)}: {totals(report)}."

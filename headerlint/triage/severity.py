@@ -74,11 +74,11 @@ def as_added(finding: Finding, headers: Collection[str]) -> Finding:
     return replace(finding, severity=Severity.ERROR, excuse=None, baselined=False, remarks=remarks)
 
 
-def as_stale(descriptions: Iterable[Description]) -> tuple[Finding, ...]:
+def as_stale(entries: Iterable[tuple[Description, Severity]]) -> tuple[Finding, ...]:
     """Makes a note of each cause in a baseline that no longer occurs, with all its configs."""
     notes: dict[str, Finding] = {}
-    for each in descriptions:
+    for each, severity in entries:
         first = notes.get(each.fingerprint)
         note = replace(first, configs=(*first.configs, *each.configs)) if first else each
-        notes[each.fingerprint] = weighed_as(note, Severity.NOTE)
+        notes[each.fingerprint] = replace(weighed_as(note, Severity.NOTE), was=severity)
     return tuple(notes.values())

@@ -21,8 +21,9 @@ from sample_reports import (
     with_unchecked,
 )
 
-from headerlint.model.report import CompilerRow, Status
+from headerlint.model.report import CompilerRow, Severity, Status
 from headerlint.output import render
+from headerlint.triage.severity import as_stale
 
 ACME = report_of(MACRO, ARM_ONLY, LEAK, LIBRARY)
 PIXEL_UNDER = """([x, y]) => {
@@ -334,3 +335,106 @@ def test_roles_compilers_and_api_changes_are_shown(show):
     page.select_option("#role", "part")
     page.locator("#matrix").get_by_role("button", name="ops-inl.h").click()
     assert "part: only log.h includes it" in page.inner_text("#chosen")
+
+
+def test_the_summary_counts_the_leaks_that_the_filter_shows(show):
+    page = show(report_of(LEAK, replace(LEAK, subject="other", severity=Severity.NOTE)))
+    page.select_option("#backend", "cuda")
+    assert len(rules(page)) == 2
+    assert "Backend leaks: 2 (cuda 2), breaking 2 headers; 1 is only a note" in page.inner_text(
+        "#answer"
+    )
+
+
+def test_a_header_with_a_known_error_has_no_new_one(show):
+    known = replace(LIBRARY, path="acme/log.h", baselined=True)
+    page = show(report_of(known), address="#header=acme/log.h")
+    assert ("no new error" in page.inner_text("#chosen"), rules(page)) == (True, [known.rule])
+
+
+def test_a_filter_says_when_known_findings_are_hidden(show):
+    page = show(report_of(replace(LEAK, baselined=True), MACRO))
+    page.select_option("#backend", "cuda")
+    assert page.inner_text("#findings").startswith("1 known, hidden")
+    page.locator("#findings").get_by_role("button", name="Show").click()
+    assert rules(page) == [LEAK.rule]
+
+
+def test_a_stale_entry_shows_the_severity_that_it_had(show):
+    page = show(report_of(stale=as_stale([(LEAK, Severity.ERROR)])), address="#state=stale")
+    assert "was: error" in page.inner_text(".finding .tags")
+
+
+@pytest.mark.parametrize("typed", ["acme/log.h", "<acme/log.h>", '#include "acme/log.h"'])
+def test_a_search_lists_the_matching_headers_and_enter_opens_the_first(show, typed):
+    page = show(report_of(LEAK))
+    page.fill("#search", typed)
+    assert page.inner_text("#matches") == "acme/log.h"
+    page.keyboard.press("Enter")
+    assert page.inner_text("#chosen h3") == "acme/log.h"
+
+
+def test_back_returns_to_a_folder_between_two_searches(show):
+    page = show(ACME)
+    page.fill("#search", "h")
+    page.get_by_role("button", name="acme/cuda: 1 backend").press("Enter")
+    page.fill("#search", "simd")
+    page.go_back()
+    assert (page.input_value("#search"), headers(page)) == ("h", ["acme/cuda/event.h"])
+
+
+def _long_report():
+    rows = tuple(row(f"lib/d{n % 3}/h{n:03}.h", Status.CLEAN) for n in range(200))
+    return report_of(*many(LEAK, 60), MACRO, headers=rows)
+
+
+def test_back_returns_to_the_same_place_in_a_long_list(show):
+    page = show(_long_report())
+    for _ in range(2):
+        page.click("#more-headers")
+    chosen = page.locator("#matrix tbody button").nth(150)
+    chosen.scroll_into_view_if_needed()
+    top = page.evaluate("scrollY")
+    chosen.click()
+    page.go_back()
+    assert (len(headers(page)), page.evaluate("scrollY")) == (180, top)
+
+
+@pytest.mark.parametrize(("control", "value"), [("role", "entry-point"), ("status", "failed")])
+def test_role_and_status_filter_the_findings(show, control, value):
+    page = show(report_of(LEAK, MACRO, surface=SURFACE))
+    page.select_option(f"#{control}", value)
+    assert rules(page) == [LEAK.rule]
+
+
+def test_a_chosen_header_counts_its_findings_among_all(show):
+    assert (
+        show(ACME, address="#header=acme/log.h&search=log").inner_text("#findings-count")
+        == "1 of 4"
+    )
+
+
+def test_the_folder_menu_opens_on_enter(show):
+    page = show(_long_report(), address="#folder=lib/")
+    page.get_by_label("Subfolder").focus()
+    for _ in range(2):
+        page.keyboard.press("ArrowDown")
+    assert page.inner_text("#matrix-count") == "200"
+    page.keyboard.press("Enter")
+    assert headers(page)[0].startswith("lib/d1/")
+
+
+def test_a_filter_brings_its_results_into_view(show):
+    page = show(_long_report())
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    page.select_option("#severity", "error")
+    assert 0 < page.locator(".finding").first.bounding_box()["y"] < 500
+
+
+def test_a_link_to_an_unknown_header_says_so(show):
+    assert "not in this report" in show(ACME, address="#header=acme/none.h").inner_text("#chosen")
+
+
+def test_the_summary_of_a_diff_starts_with_the_api(show):
+    report = replace(diff_report(), findings=(CHANGE,), rules=(CHANGE.rule,))
+    assert show(report).inner_text("#answer").startswith("API: ")

@@ -64,6 +64,8 @@ def action(tmp_path):
         "TARGET": "dist/*.whl",
         "BASELINE": "headerlint-baseline.json",
         "CONFIG": "",
+        "SINCE": "",
+        "PREVIOUS": "",
         "ARGS": "",
     }
     return lambda **inputs: shell(script, **defaults | inputs)
@@ -85,8 +87,35 @@ def test_the_action_never_passes_without_checking(action, inputs):
     assert action(**inputs).returncode == 2
 
 
+CMAKE = (
+    "cmake_minimum_required(VERSION 3.18)\nproject(acme NONE)\n"
+    'install(DIRECTORY include/ DESTINATION include PATTERN "detail" EXCLUDE)\n'
+)
+
+
+@pytest.mark.skipif(not shutil.which("cmake"), reason="needs CMake")
+def test_the_action_fetches_what_a_shallow_clone_lacks(action, tree, monkeypatch):
+    files = {"CMakeLists.txt": CMAKE, "include/acme/api.h": "int gone();\n"}
+    origin = tree(files | {f"include/{p}": text for p, text in OLD_FAULT.items()}, under="origin")
+    commit = "git add . && git -c user.name=a -c user.email=a@example.org commit -qm c"
+    steps = f"""cd {origin} && git init -q && {commit} && git tag v1.0 && git rev-parse HEAD
+        echo 'Other g();' > include/acme/new.h && echo 'int kept();' > include/acme/api.h
+        {commit}
+        cd .. && git clone -q --depth 1 --no-tags file://{origin} clone"""
+    base = shell(steps).stdout.strip()
+    monkeypatch.chdir(origin.parent / "clone")
+    assert shell("cmake -S . -B build").returncode == 0
+    for inputs in ({"SINCE": base}, {"PREVIOUS": "v1.0"}):
+        result = action(TARGET="build", BASELINE="", **inputs)
+        assert (result.returncode, result.stderr) == (1, "")
+        assert "::error file=include/acme/new.h" in result.stdout
+        assert "`gone` was removed" in result.stdout
+        assert "file=include/acme/old.h" not in result.stdout
+
+
 def test_gitlab():
     job = yaml.safe_load(recipe(".gitlab-ci.yml"))["headerlint"]
+    assert any("merge_request_event" in each["if"] for each in job["rules"])
     wheel(OLD_FAULT | NEW_FAULT)
     assert shell(job["script"][-1]).returncode == 1
     reports = job["artifacts"]["reports"]
@@ -104,22 +133,18 @@ def test_cibuildwheel():
 def test_pre_commit(tree):
     (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
     (used,) = yaml.safe_load(recipe(".pre-commit-config.yaml"))["repos"][0]["hooks"]
-    assert (used["id"], hook["pass_filenames"], hook["require_serial"]) == (hook["id"], False, True)
+    assert (used["id"], hook["require_serial"]) == (hook["id"], True)
+    assert re.search(hook["files"], "include/acme/new.h")
     command = f"{hook['entry']} {shlex.join(used['args'])}"
-    Path("include").symlink_to(tree(OLD_FAULT))
-    assert shell(command).returncode == 0
-    tree(NEW_FAULT)
-    assert shell(command).returncode == 1
+    shutil.copytree(tree(OLD_FAULT | NEW_FAULT | {"acme/good.h": "#pragma once\n"}), "include")
+    assert shell(f"{command} include/acme/good.h").returncode == 0
+    assert shell(f"{command} include/acme/good.h include/acme/new.h").returncode == 1
 
 
 @pytest.mark.skipif(not shutil.which("ctest"), reason="needs CMake")
 def test_ctest_finds_a_header_that_is_not_installed(tree):
-    start = (
-        "cmake_minimum_required(VERSION 3.18)\nproject(acme NONE)\n"
-        'install(DIRECTORY include/ DESTINATION include PATTERN "detail" EXCLUDE)\n'
-    )
-    Path("CMakeLists.txt").write_text(start + recipe("CMakeLists.txt"))
-    shutil.copytree(tree({**OLD_FAULT, "acme/detail/impl.h": ""}), "include")
+    Path("CMakeLists.txt").write_text(CMAKE + recipe("CMakeLists.txt"))
+    shutil.copytree(tree({"acme/good.h": "#pragma once\n", "acme/detail/impl.h": ""}), "include")
     test = "cd build && ctest --output-on-failure"
     assert shell(f"cmake -S . -B build && {test}").returncode == 0
     Path("include/acme/api.h").write_text("#include <acme/detail/impl.h>\n")

@@ -98,7 +98,7 @@ class Comparison:
             yield from changes
 
     def _unplaced(self, entity: Entity) -> Entity:
-        return replace(entity, path="", line=0, symbol=entity.symbol * self._by_symbol)
+        return replace(entity, path="", line=0, symbol=entity.symbol if self._by_symbol else "")
 
     def _suspicions(self, old: Entity, news: Sequence[Entity]) -> Iterator[Change]:
         """Yields what only a compile of its uses can settle, for a declaration that differs."""

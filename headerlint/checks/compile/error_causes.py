@@ -237,7 +237,7 @@ class ErrorCauses:
             self._related(p.path, p.line, text) for p, text in notes if not is_outside(p.path)
         ]
         if wanted is None or wanted.member:
-            advice = "Mend this line; "
+            advice = "Fix this line; "
         elif wanted.definition:
             advice = (
                 "No installed header defines it ahead of this line. Move this code out of line."

@@ -84,7 +84,7 @@ def _fault(context: ConfigContext, path: str, flag: str, lines: _Lines) -> Repea
         column=context.names.column(path, first, warning.position.column),
         subject=flag,
         message=warning.message if flag == _NO_FLAG else f"{warning.message} [{flag}]",
-        help="Mend it, or silence it around this code: it fails users who build with `-Werror`.",
+        help="Fix it, or silence it around this code: it fails users who build with `-Werror`.",
         related=tuple(related),
         remarks=(f"It recurs on {count(unshown, 'more line')} here.",) if unshown > 0 else (),
         compilers=() if _LIBCLANG in compilers else tuple(compilers),

@@ -100,7 +100,7 @@ class _Search:
                 self._bisect(headers, outcome.errors)
         self._context.notify(
             f"{RULE} stopped after {_MOST_ROUNDS} rounds under {self._context.facts.setup.name}. "
-            "More conflicts may show once these are mended."
+            "More conflicts may show once these are fixed."
         )
 
     def _search_in_parts(self, headers: Sequence[str], lost: Outcome) -> None:

@@ -18,11 +18,11 @@ _FLAWED = "flawed"
 _MEANINGS = {
     Status.UNCHECKED: "The compiler gave no answer, so nothing is known of it.",
     Status.FAILED: "It does not compile when it is included alone.",
-    _FLAWED: "It compiles alone, but an error stands in it, such as a symbol that does not link.",
+    _FLAWED: "It compiles alone, but has an error, such as a symbol that does not link.",
     Status.BACKEND: "It belongs to a backend that this config lacks, so it need not compile.",
     Status.FRAGMENT: "Another header is meant to include it, and it was checked through that one.",
     Status.EXCLUDED: "It was left out on purpose, and was not checked.",
-    Status.CLEAN: "It compiles alone, and no error stands in it.",
+    Status.CLEAN: "It compiles alone, and has no errors.",
 }
 """The page's statuses, worst first."""
 
@@ -42,9 +42,14 @@ def content(report: Report) -> dict[str, object]:
     answer = overview.answer(report)
     if report.only:
         answer.insert(0, ("Partial run", f"only {', '.join(f'`{g}`' for g in report.only)}."))
+    meanings = dict(_MEANINGS)
+    if any(state in ("known", "unchanged") for _, state in findings):
+        meanings[Status.CLEAN] = "It compiles alone, and has no new error."
+    if not tables.has_backends(report):
+        del meanings[Status.BACKEND]
     return {
-        "statuses": list(_MEANINGS),
-        "meanings": _MEANINGS,
+        "statuses": list(meanings),
+        "meanings": meanings,
         "answer": [[label, visible(text)] for label, text in answer],
         "paths": [visible(path) for path in paths],
         "headerCount": len(headers),
@@ -102,7 +107,7 @@ def _finding(
     return {
         "state": state,
         "rule": visible(finding.rule),
-        "severity": finding.severity,
+        "severity": finding.was or finding.severity,
         "path": visible(finding.path),
         "line": finding.line,
         "where": visible(where(finding.path, finding.line, finding.column)),

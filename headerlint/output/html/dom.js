@@ -33,7 +33,7 @@ function pathLabel(path) {
 const swatch = (status) => element("span", { class: `swatch ${status}`, "aria-hidden": "true" });
 
 /** Shows a long list a page at a time, which keeps the document small however large the tree. */
-function showPaged(container, moreButton, items, pageSize, build) {
+function showPaged(container, moreButton, items, pageSize, build, atLeast = 0) {
   let shown = 0;
   const addPage = () => {
     const nodes = items.slice(shown, shown + pageSize).map(build);
@@ -45,5 +45,6 @@ function showPaged(container, moreButton, items, pageSize, build) {
   };
   moreButton.onclick = () => addPage()[0].querySelector("summary, button")?.focus();
   container.replaceChildren();
-  addPage();
+  do addPage();
+  while (shown < Math.min(atLeast, items.length));
 }

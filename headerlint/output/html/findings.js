@@ -107,23 +107,34 @@ function drawChosenHeader(path, setFilters) {
     `${verdict.status} under ${report.columns[column].name}`,
     [": ", ...prose(verdict.reason || report.meanings[verdict.status])],
   ));
+  if (!headerByPath.has(path)) lines.push(element("p", {}, "This header is not in this report."));
   if (roleReason) lines.push(element("p", {}, element("b", {}, role), ": ", prose(roleReason)));
   const close = button({ class: "link" }, () => setFilters({ header: "" }), "Show all findings");
   byId("chosen").hidden = !path;
   byId("chosen").replaceChildren(element("h3", {}, pathLabel(path)), ...lines.filter(Boolean), close);
 }
 
-function drawFindings({ findings }, filters, setFilters) {
+/** Says why the list is empty, with a way to the known findings that the filters would leave. */
+function emptyList(all, hidden, filters, setFilters) {
+  const known = filters.state ? [] : hidden.filter(({ state }) => state === "known" || state === "unchanged");
+  if (known.length) {
+    const show = button({ class: "link" }, () => setFilters({ state: known[0].state }), "Show");
+    return element("p", { class: "empty" }, `${figure(known.length)} known, hidden. `, show);
+  }
+  const isNamed = !filters.header && headersNamed(filters.search).length;
+  const text = isNamed ? "No finding concerns the headers that match." : "No finding passes the filters.";
+  return element("p", { class: "empty" }, all ? text : "Nothing to report.");
+}
+
+function drawFindings({ findings, hidden }, filters, setFilters, atLeast) {
   const all = report.findings.filter(({ state }) => state === (filters.state || "open")).length;
-  const whole = filters.header || findings.length === all ? "" : ` of ${figure(all)}`;
+  const whole = findings.length >= all ? "" : ` of ${figure(all)}`;
   byId("findings-count").textContent = figure(findings.length) + whole;
   drawChosenHeader(filters.header, setFilters);
   const openAtFirst = new Set(findings.slice(0, findings.length <= 5 ? 5 : 2));
   showPaged(byId("findings"), byId("more-findings"), findings, FINDINGS_PER_PAGE, (finding) =>
-    findingCard(finding, openAtFirst.has(finding), setFilters),
+    findingCard(finding, openAtFirst.has(finding), setFilters), atLeast,
   );
-  if (!findings.length) {
-    const text = all ? "No finding passes the filters." : "Nothing to report.";
-    byId("findings").append(element("p", { class: "empty" }, text));
-  }
+  if (!findings.length) byId("findings").append(emptyList(all, hidden, filters, setFilters));
+}
 }

@@ -117,7 +117,15 @@ function subfolderMenu(entries, folder, setFilters) {
   const menu = element(
     "select", { "aria-label": "Subfolder" }, element("option", { value: "" }, "open"), options,
   );
-  menu.addEventListener("change", () => setFilters({ folder: `${folder}${menu.value}/`, without: "", header: "" }));
+  const open = () => menu.value && setFilters({ folder: `${folder}${menu.value}/`, without: "", header: "" });
+  // A closed menu changes at each arrow key, so the keyboard has to confirm with Enter.
+  let isBrowsing = false;
+  menu.addEventListener("keydown", (event) => {
+    isBrowsing = event.key !== "Enter";
+    if (!isBrowsing) open();
+  });
+  menu.addEventListener("pointerdown", () => (isBrowsing = false));
+  menu.addEventListener("change", () => isBrowsing || open());
   return names.length ? [menu] : [];
 }
 

@@ -20,9 +20,9 @@ function headerRow({ header, findingCount }, filters, setFilters) {
   );
 }
 
-function drawMatrix({ entries }, filters, setFilters) {
+function drawMatrix({ entries }, filters, setFilters, atLeast) {
   const rows = entries.filter((entry) => entry.passes);
-  const asked = filters.search.trim().toLowerCase();
+  const asked = wordsOf(filters.search).join(" ");
   const order = ({ header, status }) => [
     header.searched === asked ? 0 : header.searched.endsWith(`/${asked}`) ? 1 : 2,
     statusRank(status),
@@ -37,6 +37,6 @@ function drawMatrix({ entries }, filters, setFilters) {
   const { tHead, tBodies } = byId("matrix");
   tHead.replaceChildren(element("tr", {}, names.filter(Boolean).map((name) => element("th", { scope: "col" }, name))));
   showPaged(tBodies[0], byId("more-headers"), rows, HEADERS_PER_PAGE, (row) =>
-    headerRow(row, filters, setFilters),
+    headerRow(row, filters, setFilters), atLeast,
   );
 }

@@ -2,6 +2,7 @@
 
 const CONTROLS = ["search", "rule", "severity", "backend", "state", "status", "role"];
 const SMALL_TREE = 40;
+const MATCHES_SHOWN = 4;
 const STATES = {
   known: "Known from the baseline",
   unchanged: "In both releases",
@@ -12,13 +13,29 @@ const STATES = {
 
 let filters = { ...NO_FILTERS };
 let view;
+let isTyping = false;
 
 history.scrollRestoration = "manual";
 
 function readAddress() {
   const given = new URLSearchParams(location.hash.slice(1));
   filters = Object.fromEntries(Object.keys(NO_FILTERS).map((name) => [name, given.get(name) ?? ""]));
-  draw();
+  isTyping = false;
+  draw(history.state ?? {});
+  if (history.state) scrollTo(0, history.state.top);
+  else showChosen();
+}
+
+/** Where the reader is, and how much of each list they have opened, for the Back button. */
+const place = () => ({
+  top: scrollY, headers: byId("matrix").tBodies[0].rows.length, findings: byId("findings").children.length,
+});
+
+/** Brings the start of the lists below the filters, if the reader has scrolled past it. */
+function showResults() {
+  const start = document.querySelector(".columns").getBoundingClientRect().top;
+  const overlap = byId("filters").getBoundingClientRect().bottom - start;
+  if (overlap > 1) scrollBy(0, -overlap);
 }
 
 /** In a narrow window the findings lie below the map. */
@@ -27,28 +44,41 @@ const showChosen = () => filters.header && byId("chosen").scrollIntoView({ block
 function setFilters(changes) {
   const focused = document.activeElement;
   // Each change is a step for the Back button, but a search is one step however many keys it took.
-  const goesOnTyping = filters.search && changes.search;
+  const goesOnTyping = isTyping && filters.search && changes.search;
+  isTyping = Boolean(changes.search);
   filters = { ...filters, ...changes };
   const address = `#${new URLSearchParams(Object.entries(filters).filter(([, value]) => value))}`;
   try {
+    if (!goesOnTyping) history.replaceState(place(), "");
     history[goesOnTyping ? "replaceState" : "pushState"](null, "", address);
   } catch {
     // A sandboxed frame has no history, and the filters work without it.
   }
   draw();
-  if (changes.header) byId("chosen").focus();
-  else if (!focused.isConnected) byId("crumbs").lastChild.focus({ preventScroll: true });
+  if (changes.header) return byId("chosen").focus();
+  if (!focused.isConnected) byId("crumbs").lastChild.focus({ preventScroll: true });
+  showResults();
 }
 
-function draw() {
+function drawMatches() {
+  const named = headersNamed(filters.search);
+  const link = ({ path }) => button({ class: "link" }, () => setFilters({ header: path }), path);
+  const rest = named.length - MATCHES_SHOWN;
+  byId("matches").replaceChildren(
+    ...named.slice(0, MATCHES_SHOWN).map(link), ...(rest > 0 ? [`and ${count(rest, "more header")}`] : []),
+  );
+}
+
+function draw(opened = {}) {
   view = applyFilters(filters);
+  drawMatches();
   for (const name of CONTROLS) byId(name).value = filters[name];
   byId("clear").disabled = !Object.values(filters).some(Boolean);
   [...byId("configs").children].forEach((card, column) =>
     card.setAttribute("aria-pressed", column === view.column),
   );
-  drawFindings(view, filters, setFilters);
-  drawMatrix(view, filters, setFilters);
+  drawFindings(view, filters, setFilters, opened.findings);
+  drawMatrix(view, filters, setFilters, opened.headers);
   drawMap(view, filters, setFilters);
 }
 
@@ -118,6 +148,9 @@ function setUpControls() {
   for (const name of CONTROLS) {
     byId(name).addEventListener("input", () => setFilters({ [name]: byId(name).value, header: "" }));
   }
+  byId("search").addEventListener("keydown", (event) => {
+    if (event.key === "Enter") byId("matches").querySelector("button")?.click();
+  });
   byId("skip").addEventListener("click", () => byId("findings-title").focus());
   byId("clear").addEventListener("click", () => {
     setFilters(NO_FILTERS);
@@ -139,14 +172,10 @@ function setDark(dark) {
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 prefersDark.addEventListener("change", () => setDark(prefersDark.matches));
 byId("theme").addEventListener("click", () => setDark(document.documentElement.dataset.theme !== "dark"));
-window.addEventListener("popstate", () => {
-  readAddress();
-  showChosen();
-});
+window.addEventListener("popstate", readAddress);
 window.addEventListener("resize", () => drawMap(view, filters, setFilters));
 
 setDark(prefersDark.matches);
 drawSummary();
 setUpControls();
 readAddress();
-showChosen();

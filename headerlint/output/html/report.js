@@ -46,13 +46,25 @@ function tally(statuses) {
 
 const describeTally = (pairs) => pairs.map(([status, n]) => `${figure(n)} ${status}`).join(", ");
 
+/** The words of a search. A path may be typed as in an include line. */
+const wordsOf = (search) => search.toLowerCase().replace(/^\s*#\s*include/, "")
+  .split(/\s+/).map((word) => word.replace(/^[<"](.*?)[>"]?$/, "$1")).filter(Boolean);
+
+/** The headers whose own path has all the words, the closest match first. */
+function headersNamed(search) {
+  const words = wordsOf(search);
+  const distance = ({ searched }) => (`/${searched}`.endsWith(`/${words[0]}`) ? 0 : 1000) + searched.length;
+  const named = words.length ? headers.filter((h) => words.every((word) => h.searched.includes(word))) : [];
+  return named.sort((a, b) => distance(a) - distance(b));
+}
+
 /**
  * The findings that pass the filters, and an entry for each header of the chosen folder.
  * A search finds a header by its path, or through a finding that concerns it.
  */
 function applyFilters(filters) {
   const column = report.columns.findIndex(({ name }) => name === filters.config);
-  const words = filters.search.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = wordsOf(filters.search);
   const hasWords = (text) => words.every((word) => text.includes(word));
   // A tile may hold a folder less the subfolders that have tiles of their own.
   const leftOut = filters.without.split("/").filter(Boolean).map((name) => `${filters.folder}${name}/`);
@@ -60,22 +72,30 @@ function applyFilters(filters) {
   // A chosen header shows all that is known of it, such as the baseline's reason why it fails.
   const hasState = (state) => (filters.state ? state === filters.state : state === "open" || filters.header);
 
+  const isWanted = (header) =>
+    (!filters.role || header.role === filters.role) && hasStatus(header, column, filters.status);
+  const isWantedPath = (path) =>
+    !(filters.role || filters.status) || (headerByPath.has(path) && isWanted(headerByPath.get(path)));
+
   const findings = [];
+  /** Those that pass all but the choice of open findings. */
+  const hidden = [];
   const findingCounts = new Map();
   for (const finding of report.findings) {
-    if (!hasState(finding.state)) continue;
     if (filters.backend && finding.backend !== filters.backend) continue;
     if (filters.rule && finding.rule !== filters.rule) continue;
     if (filters.severity && finding.severity !== filters.severity) continue;
     if (column >= 0 && !finding.columns.includes(column)) continue;
     const missing = words.filter((word) => !finding.searched.includes(word));
     const paths = finding.paths.filter(
-      (path) => inFolder(path) && missing.every((word) => path.toLowerCase().includes(word)),
+      (path) => inFolder(path) && isWantedPath(path) && missing.every((word) => path.toLowerCase().includes(word)),
     );
     if (finding.state === (filters.state || "open")) {
       for (const path of paths) findingCounts.set(path, (findingCounts.get(path) ?? 0) + 1);
     }
-    if (filters.header ? paths.includes(filters.header) : paths.length) findings.push(finding);
+    if (filters.header ? paths.includes(filters.header) : paths.length) {
+      (hasState(finding.state) ? findings : hidden).push(finding);
+    }
   }
 
   const needsFinding = filters.rule || filters.severity || filters.backend || filters.state;
@@ -85,11 +105,10 @@ function applyFilters(filters) {
     if (!status) continue;
     const findingCount = findingCounts.get(header.path) ?? 0;
     const found = findingCount > 0 || (!needsFinding && hasWords(header.searched));
-    const hasRole = !filters.role || header.role === filters.role;
-    const passes = found && hasRole && hasStatus(header, column, filters.status);
+    const passes = found && isWanted(header);
     entries.push({ header, status, findingCount, passes });
   }
-  return { column, findings, entries };
+  return { column, findings, hidden, entries };
 }
 
 function hasStatus(header, column, wanted) {

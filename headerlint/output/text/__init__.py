@@ -13,7 +13,7 @@ from headerlint.output.selection import Section, by_importance, sections
 from headerlint.output.text import styles
 from headerlint.output.text.findings import add_in_full, add_on_one_line
 from headerlint.output.text.page import Page, Span, add_table, prose
-from headerlint.output.wording import outcome, title, totals
+from headerlint.output.wording import next_step, outcome, title, totals
 
 _LINES_IN_A_LIST = 20
 _FINDINGS_BEFORE_RULE_TABLE = 10
@@ -50,7 +50,8 @@ def print_report(report: Report, console: Console, verbose: bool = False) -> Non
     elif report.layers:
         page.wrapped(*prose(report.layers, styles.DIM), indent=2)
     colour = styles.OUTCOME[report.exit_code]
-    page.wrapped(Span(outcome(report), colour), Span(f": {totals(report)}.", styles.BOLD), indent=2)
+    verdict = Span(outcome(report), colour), Span(f": {totals(report)}. ", styles.BOLD)
+    page.wrapped(*verdict, *prose(next_step(report)), indent=2)
     page.print()
 
 

@@ -7,6 +7,7 @@ from headerlint.checks.api.api_rules import PublicChange
 from headerlint.checks.api.change import ApiRule, ChangeKind
 from headerlint.checks.evidence import Group
 from headerlint.checks.vendor.api import ApiUse, NewError
+from headerlint.checks.vendor.includes import BROUGHT_BY_BUILD, FailingHeader
 from headerlint.model.api import Kind
 from headerlint.triage.groups import grouping, join
 
@@ -52,6 +53,12 @@ def _families(changes: Sequence[PublicChange]) -> Iterator[tuple[PublicChange, H
         entity = each.change.entity
         family = dirname(path), entity.scope.partition("::")[0], stems[entity.name]
         yield each, path if is_whole or each.change.kind is ChangeKind.NOT_BROUGHT else family
+
+
+@grouping(FailingHeader)
+def _by_dependency(groups: list[Group[FailingHeader]]) -> list[Group[FailingHeader]]:
+    """Joins the includes of one package that a vendor's build brings."""
+    return join(groups, lambda g: g.first.package if g.lead.excuse == BROUGHT_BY_BUILD else id(g))
 
 
 @grouping(NewError)
