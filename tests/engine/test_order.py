@@ -89,8 +89,8 @@ def test_an_edited_header_is_compiled_from_scratch(tree, record, work, tmp_path)
     edits = {"base0.h": ONCE + "int edited();\n", "good0_7.h": files.pop("second0.h")}
     work.clear()
     assert "good0_7.h" in failing(record(tree(edits), prices=prices, **options))
-    assert "#include <good0_7.h>\n" in work.plain
-    assert "#include <good0_8.h>\n" in set(work.shared) - set(work.plain)
+    assert "#include <good0_7.h>\n" in set(work.plain) - set(work.shared)
+    assert "#include <good0_8.h>\n" in work.shared
 
 
 @pytest.mark.parametrize("link", [os.symlink, os.link])

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from gate.runs import family, fault, run, unexported
 
+from headerlint.catalog.rules import Rule
 from headerlint.gate.baseline import FIRST_RELEASE
 from headerlint.gate.recording import prune, record
 from headerlint.gate.scope import RunScope
@@ -59,7 +60,8 @@ def test_the_same_faults_stay_covered(before, after):
     ],
     ids=["further member", "further finding", "further header", "further symbol"],
 )
-def test_a_new_fault_is_still_new(after):
+def test_a_new_fault_is_still_new_under_a_rule_that_was_only_regrouped(after, monkeypatch):
+    monkeypatch.setattr(Rule, "finds_more_than", lambda *_: False)
     baseline = version_1(fault("a.h", "x"), unexported("A::f", "A::f()"), clean=["b.h"])
     assert apply_baseline(baseline, run(*after)).exit_code == 1
 

@@ -33,6 +33,8 @@ _TEXTUAL = ("cassert", "version")
 _PRAGMA_ONCE = re.compile(rb"^[ \t]*#[ \t]*pragma[ \t]+once\b.*\n(?:\r?\n)?", re.MULTILINE)
 # clang ties an unnamed namespace to the submodule that first opens it, unless it is inline.
 _UNNAMED = re.compile(rb"^[ \t]*namespace(?=\s*\{)", re.MULTILINE)
+# Each reading of a lambda makes a new type, so such a part of libc++ must be read only once.
+_NAMED_LAMBDA = re.compile(rb"^\S.*\bconstexpr auto \w+ = \[", re.MULTILINE)
 _FEWEST_OPENINGS = 200
 _INCLUDES_BETWEEN = 16
 
@@ -106,6 +108,8 @@ class ModuleMap:
         if source.standard:
             return source.spot.path not in _TEXTUAL
         scanner = self._scan.scanner
+        if source.system and source.spot.path.startswith("__"):
+            return bool(_NAMED_LAMBDA.search(read_source(source.path)) and self._scan.alone(source))
         if source.text is not None or (
             source.system and (not asked or scanner.is_standard(source))
         ):

@@ -281,7 +281,8 @@ def test_a_namespace_lost_with_a_missing_macro_invents_no_symbol(package: Packag
         """,
         "broken.h",
     )
-    assert [subject for _, subject in faults(check(package.folder))] == ["acme::lost", "c_lost"]
+    (finding,) = (each for each in check(package.folder).findings if each.rule in LINK_RULES)
+    assert finding.members == ("acme::lost()", "c_lost")
 
 
 @pytest.mark.parametrize("name", sorted(n for n in LINK_RULES if get_rule(n).bad_example))
