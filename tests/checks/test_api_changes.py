@@ -47,6 +47,10 @@ HARMLESS = {
     "more_defaults": ("template <class T> struct A {};", "template <class U, int = 0> struct A {};"),
     "functor": ("int f(int);", "struct F { int operator()(int) const; }; constexpr F f;"),
     "for_subclasses": ("class A { protected: A(int); };", "class A { protected: explicit A(int); };"),
+    "constant_of_detail": ("namespace detail { template <int> struct W {}; } constexpr auto k = detail::W<1>();", "namespace detail { template <int> struct W {}; } constexpr auto k = detail::W<2>();"),
+    "class_to_alias": ("struct A { using self = A; A next(); };", "template <class> struct B { using self = B; B next(); }; using A = B<char>;"),
+    "more_fields": ("struct A { int a; };", "struct A { int a; std::string b; };"),
+    "now_constexpr": ("inline int f() { return 1; }", "constexpr int f() { return 1; }"),
     "rvalue_too": ("struct A { int f(); };", "struct A { int f() &; int f() &&; };"),
 }  # fmt: skip
 BREAKING = {
@@ -80,19 +84,32 @@ BREAKING = {
     "unseen_virtual": (V % "private: virtual void f();", V % "private: virtual void f() const;", "api-changed A::f has another"),
     "plain": (V % "virtual void f();", V % "void f();", "api-changed A::f is no longer virtual"),
     "hidden_base": ("namespace detail { struct B { int f(); }; } struct A : detail::B {};", "struct A {};", "api-removed detail::B::f was removed"),
+    "duration": ("void f(int);", "void f(std::chrono::seconds);", "api-changed f can no longer be called with its old"),
+    "to_field": ("struct A { int f(); };", "struct A { int f; };", "api-changed A::f can no longer be called"),
+    "uncopyable": ("struct A { int a; };", "struct A { int a; std::unique_ptr<int> p; };", "api-changed A can no longer be copied"),
+    "unassignable": ("struct A { A(); private: int a; };", "struct A { A(); private: const int a; };", "api-changed A can no longer be assigned"),
+    "undestroyable": ("struct A { A(); };", "struct A { A(); protected: ~A(); };", "api-changed A can no longer be destroyed"),
+    "no_constexpr": ("constexpr int f(int) { return 1; }", "inline int f(int) { return 1; }", "api-changed f can no longer give a constant"),
+    "specialization": ("template <class> struct A; template <> struct A<char> { int a; };", "template <class> struct A;", "api-changed A can no longer be used as"),
     "deprecated": ("template <class> struct A {};", "template <class> struct [[deprecated]] A {};", "api-deprecated A is now deprecated"),
 }  # fmt: skip
 REBUILD = {
     "size": ("struct A { int x; };", "struct A { int x, y; };", "abi-changed A takes 8 bytes"),
     "value": ("enum E { a };", "enum E { b, a };", "abi-changed E::a has the value 1"),
     "vtable": (V % "virtual void f();", V % "virtual void g(); virtual void f();", "abi-changed A has another vtable"),
+    "slots": (V % "virtual void f(int); virtual void f(char);", V % "virtual void f(char); virtual void f(int);", "abi-changed A has another vtable"),
+    "linkage": ("void f();", 'extern "C" void f();', "abi-changed f has another symbol"),
+    "width": ("struct A { unsigned x : 8; };", "struct A { unsigned x : 2; };", "abi-changed A::x has 2 bits"),
+    "passing": ("struct A { long n; }; void f(A);", "struct A { long n; ~A() {} }; void f(A);", "abi-changed A is now passed"),
     "symbol": ("void f(int);", "void f(int, int = 0);", "abi-changed f has another symbol"),
 }  # fmt: skip
 ONCE = "#pragma once\n"
 
 
 def _diff_of(rows, folder, **options):
-    includes = "".join(f"#include <{name}>\n" for name in ("memory", "optional", "string"))
+    includes = "".join(
+        f"#include <{name}>\n" for name in ("chrono", "memory", "optional", "string")
+    )
     for side in (0, 1):
         body = "".join(f"namespace {name}_ns {{ {row[side]} }}\n" for name, row in rows.items())
         (folder / f"v{side}/include/lib").mkdir(parents=True)
@@ -168,6 +185,23 @@ def test_only_macros_that_users_had_count(releases):
         "the macro `A` can no longer be given 1 argument",
         "the macro `C` was removed",
     ]
+
+
+def test_a_macro_that_adapts_the_library_to_the_compiler_is_no_api(releases):
+    old = "#ifdef __GNUC__\n#define COLD __attribute__((cold))\n#endif\n#define LIMIT 4\n"
+    sides = releases({"a.h": old + "COLD void f(int = LIMIT);"}, {"a.h": "void f(int = 4);"})
+    assert _messages(*sides) == ["the macro `LIMIT` was removed"]
+
+
+def test_an_umbrella_keeps_bringing_what_it_listed(releases):
+    parts = {"a.h": "int a();", "b.h": "int b(); int c();"}
+    lists = ("#include <lib/a.h>\n#include <lib/b.h>", "#include <lib/a.h>")
+    report = diff(*releases(*(parts | {"all.h": text} for text in lists)), jobs=1)
+    (finding,) = _about_api(report)
+    assert (finding.members, finding.remarks[0]) == (
+        ("b", "c"),
+        "`b` no longer comes with lib/all.h.",
+    )
 
 
 def test_a_reserved_global_name_is_not_the_librarys(releases):

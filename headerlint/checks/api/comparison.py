@@ -105,10 +105,12 @@ class Comparison:
         if Flag.FORWARD in old.flags or old.kind in (Kind.USING, Kind.NAMESPACE, Kind.ALIAS):
             return
         if old.kind is not Kind.CLASS:
-            is_same = any(each.text == old.text for each in news)
+            # With `int` for a template's parameter, a use may fail for that reason alone.
+            is_generic = old.template or any(types.is_dependent(t) for _, t in _types_in([old]))
+            is_settled = is_generic or any(each.text == old.text for each in news)
             # Where an alias has changed, users who spell the type as the header does follow it.
             spelled, pairs = _types_in([old]), _types_in(news)
-            if not (is_same or {w for w, _ in spelled - pairs} & {w for w, _ in pairs}):
+            if not (is_settled or {w for w, _ in spelled - pairs} & {w for w, _ in pairs}):
                 yield _for_some_uses(ChangeKind.USE, old, news[0])
         elif (after := self.new.class_of(old.qualified)) and classes.differs(
             self.old, self.new, old, after

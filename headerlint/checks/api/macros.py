@@ -16,7 +16,7 @@ from headerlint.model.wording import count
 _LONGEST_TEXT = 200
 _DIALECT = re.compile(
     r"[(\s]*(?:\[\[|\}|_[_A-Z]\w+|(?:constexpr|consteval|inline|noexcept|namespace|override|final"
-    r"|explicit|extern|static|thread_local|throw|try|catch|nullptr)\b|=\s*(?:delete|default))"
+    r"|explicit|extern|static\w*|thread_local|throw|try|catch|nullptr)\b|=\s*(?:delete|default))"
 )
 
 
@@ -88,15 +88,17 @@ def macro_changes(old: Entity, news: Sequence[Entity]) -> Iterator[Change]:
 
 
 def _is_helper(name: str, macro: Macro, conditions: Sequence[str], text: str) -> bool:
-    """Whether it stands for a keyword, an attribute or a test of the compiler, or for nothing.
+    """Whether it stands for a keyword, an attribute, a switch or nothing, or varies by compiler.
 
-    Such a macro is one of several definitions, or its own file uses it.
+    Its own file must name it again, in a use or in another definition.
     """
     words = identifiers(macro.body) - {*(macro.parameters or ())}
     asks_compiler = any(word.startswith("_") for word in identifiers(" ".join(conditions)))
     is_dialect = _DIALECT.match(macro.body.strip()) is not None
     is_repeated = len(whole_word(name).findall(text)) > 1
-    return is_repeated and (is_dialect or (not words and (asks_compiler or not macro.body.strip())))
+    is_choice = asks_compiler and (not words or macro.parameters is None)
+    is_switch = name in identifiers(" ".join(conditions)) and macro.body.strip() in ("0", "1")
+    return is_repeated and (is_dialect or is_choice or is_switch or not macro.body.strip())
 
 
 def _is_guard(name: str, body: str, path: str) -> bool:

@@ -6,15 +6,16 @@ of them stops compiling, and a doubtful change falls if they all still do.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from headerlint.checks.api import types
 from headerlint.checks.api.change import Change, ChangeKind
 from headerlint.checks.api.comparison import Comparison
 from headerlint.checks.api.index import ApiIndex
-from headerlint.checks.api.uses import PRELUDE, Use, as_line, uses
+from headerlint.checks.api.uses import PRELUDE, Use, as_line, premises, uses
 from headerlint.context.bisection import bisect, halves
 from headerlint.context.run import Run
-from headerlint.model.api import Entity, Flag
+from headerlint.model.api import Entity, Flag, Kind
 from headerlint.model.facts import MAIN_FILE, Outcome, Probe
 from headerlint.model.setup import Language
 
@@ -30,26 +31,35 @@ _DOUBTFUL = (
 _Tried = tuple[Change, Use]
 
 
+class _Include(NamedTuple):
+    header: str
+    is_alone: bool
+    """Its uses ask what this very header brings, so no other may be included beside it."""
+
+
 def settled(
     changes: Sequence[Change], comparison: Comparison, runs: tuple[Run, Run], config: str
 ) -> Iterator[Change]:
     """Yields the changes that stand. One whose uses cannot be compiled stays as it was judged."""
     old = comparison.old
-    by_header: dict[str, list[_Tried]] = {}
+    by_header: dict[_Include, list[_Tried]] = {}
     for change in changes:
         is_open = change.kind.is_suspicion or _is_doubtful(change, old)
         if is_open and (header := _way_in(change.entity, comparison, runs, config)):
-            by_header.setdefault(header, []).extend((change, use) for use in uses(change, old))
+            tried = (*premises(change.entity, old), *uses(change, old))
+            include = _Include(header, change.entity.kind is Kind.SPECIALIZATION)
+            by_header.setdefault(include, []).extend((change, use) for use in tried)
     valid: set[Change] = set()
     broken: dict[Change, Use] = {}
     for (change, use), (before, after) in _results(by_header, runs, config):
-        valid.update([change] if before else [])
+        valid.update([change] if before and use.ability else [])
         if before and not after:
             broken.setdefault(change, use)
     for change in changes:
         if not change.kind.is_suspicion:
             yield from [change] if change in broken or change not in valid else []
-        elif change in broken:
+        # Where a premise broke, a type changed that has a finding of its own.
+        elif change in broken and broken[change].ability:
             yield replace(change, details=(broken[change].ability,))
 
 
@@ -79,13 +89,14 @@ def _way_in(entity: Entity, comparison: Comparison, runs: Sequence[Run], config:
 
 
 def _results(
-    by_header: dict[str, list[_Tried]], runs: Sequence[Run], config: str
+    by_header: dict[_Include, list[_Tried]], runs: Sequence[Run], config: str
 ) -> Iterator[tuple[_Tried, tuple[bool, ...]]]:
     """Yields each use with whether each release takes it. Headers that conflict are kept apart."""
 
-    def compile_all(groups: Sequence[Sequence[str]]) -> list[list[set[int] | None]]:
+    def compile_all(groups: Sequence[Sequence[_Include]]) -> list[list[set[int] | None]]:
         heads = [
-            "".join(f"#include <{runs[0].context.names.spelling(h)}>\n" for h in group) + PRELUDE
+            "".join(f"#include <{runs[0].context.names.spelling(h.header)}>\n" for h in group)
+            + PRELUDE
             for group in groups
         ]
         probes = [
@@ -98,13 +109,15 @@ def _results(
             for head, *outcomes in zip(heads, *sides, strict=True)
         ]
 
-    def tried_in(group: Sequence[str]) -> list[_Tried]:
+    def tried_in(group: Sequence[_Include]) -> list[_Tried]:
         return [each for header in group for each in by_header[header]]
 
-    def lines_of(group: Sequence[str]) -> list[str]:
+    def lines_of(group: Sequence[_Include]) -> list[str]:
         return [as_line(use, number) for number, (_, use) in enumerate(tried_in(group))]
 
-    whole: list[Sequence[str]] = [sorted(by_header)] if by_header else []
+    together = sorted(each for each in by_header if not each.is_alone)
+    whole: list[Sequence[_Include]] = [together] if together else []
+    whole += ([each] for each in sorted(by_header) if each.is_alone)
     for group, sides in bisect(whole, compile_all, lambda g, s: halves(g) if None in s else []):
         refusals = [each for each in sides if each is not None]
         for number, each in enumerate(tried_in(group)) if refusals == sides else ():

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from headerlint.checks.api import types
 from headerlint.checks.api.change import ApiRule, Breaks, Change, ChangeKind
@@ -200,7 +201,8 @@ class PublicChanges:
         is_direct = homes.isdisjoint(self._unshipped) and homes.isdisjoint(self._parts)
         # A name that is now a namespace stands in no one header.
         for old in offered if is_direct and all(each.path for each in defined) else ():
-            same = [each for each in defined if each.text == old.text] or defined
+            is_twin = partial(self._comparison.signatures.same_signature, old)
+            same = list(filter(is_twin, defined)) or defined
             reached = self._new.closure(old.path)
             is_anywhere = old.kind not in FUNCTIONS and any(each.path in homes for each in defined)
             if same and not is_anywhere and not any(each.path in reached for each in same):

@@ -26,11 +26,27 @@ _UNNAMED = re.compile(r"\((?:unnamed|anonymous|lambda)")
 class Use(NamedTuple):
     code: str
     ability: str
-    """What the use shows, as the rest of "can no longer"."""
+    """What the use shows, as the rest of "can no longer"; empty for a premise."""
 
 
 def as_line(use: Use, number: int) -> str:
     return f"namespace headerlint_uses {{ namespace use{number} {{ {use.code} }} }}\n"
+
+
+def premises(entity: Entity, old: ApiIndex) -> list[Use]:
+    """Uses of the other types that the declaration's own uses spell."""
+    owner = entity if entity.kind is Kind.CLASS else old.class_of(entity.scope)
+    lines = [f'static_assert(sizeof({_type(owner, old)}), "");'] if owner and owner.name else []
+    if entity.kind is not Kind.SPECIALIZATION:
+        spelled = filter(None, (entity.type, *(each.type for each in entity.parameters)))
+        named = (each for each in spelled if not _is_hidden(each) and not _UNNAMED.search(each))
+        lines += (f"using Type = {_concrete(each)};" for each in dict.fromkeys(named))
+    return [Use(line, "") for line in lines]
+
+
+def _is_hidden(spelled: str) -> bool:
+    """Whether it is a `detail` type, which users hold with `auto` and never spell."""
+    return is_hidden(types.template_name(types.parse(spelled).core).removeprefix("std::"))
 
 
 def uses(change: Change, old: ApiIndex) -> list[Use]:
@@ -45,7 +61,9 @@ def _uses(change: Change, old: ApiIndex) -> Iterator[Use]:
         this = _type(entity, old)
         copies = (f"__is_trivially_constructible({this}, {this} {r})" for r in ("const&", "&&"))
         is_trivial = f"__is_trivially_destructible({this}) && ({' || '.join(copies)})"
-        yield from (Use(f'static_assert({n}({is_trivial}), "");', "") for n in ("", "!"))
+        yield from (
+            Use(f'static_assert({n}({is_trivial}), "");', "be passed alike") for n in ("", "!")
+        )
     elif change.breaks is Breaks.SUBCLASSES:
         yield _subclass(entity if entity.kind is Kind.CLASS else owner or entity, old)
     elif entity.kind is Kind.MACRO:
@@ -113,8 +131,7 @@ def _of_member(entity: Entity, this: str) -> Iterator[Use]:
 
 def _statements(entity: Entity, name: str, this: str) -> Iterator[Use]:
     type_, const = _concrete(entity.type), "const " * (Flag.CONST in entity.flags)
-    # Users hold a value of a `detail` type with `auto`, and never spell that type.
-    is_spelled = not is_hidden(types.template_name(types.parse(entity.type).core))
+    is_spelled, gives = not _is_hidden(entity.type), f"be used as `{entity.written}`"
     is_constant = "constexpr " in entity.text
     is_bound = (
         this and entity.kind in (Kind.FUNCTION, Kind.FIELD) and Flag.STATIC not in entity.flags
@@ -129,7 +146,7 @@ def _statements(entity: Entity, name: str, this: str) -> Iterator[Use]:
         for given in _arguments(entity):
             yield Use(f"{named}({given});", "be called with its old arguments")
             if is_spelled:
-                yield Use(f"take<{type_}>({named}({given}));", f"give a `{entity.written}`")
+                yield Use(f"take<{type_}>({named}({given}));", gives)
             if entity.template:
                 yield Use(f"{named}<int>({given});", "be given a template argument")
         if is_constant:
@@ -139,7 +156,7 @@ def _statements(entity: Entity, name: str, this: str) -> Iterator[Use]:
     elif entity.kind in (Kind.FIELD, Kind.VARIABLE, Kind.ENUMERATOR):
         yield Use(f"(void){named};", "be read")
         if is_spelled and entity.type:
-            yield Use(f"take<const same<{type_}>&>({named});", f"give a `{entity.written}`")
+            yield Use(f"take<const same<{type_}>&>({named});", gives)
             yield Use(f"{named} = make<{type_}>();", "be assigned")
         yield Use(f"constexpr auto value = {name};", "be used in a constant expression")
     else:
@@ -148,7 +165,7 @@ def _statements(entity: Entity, name: str, this: str) -> Iterator[Use]:
         yield Use(f"(void)sizeof({own});", "be used as a complete type")
         if entity.kind is Kind.ALIAS and is_spelled:
             yield Use(f"take<{own}>(make<{type_}>());", f"be given a `{entity.written}`")
-            yield Use(f"take<{type_}>(make<{own}>());", f"give a `{entity.written}`")
+            yield Use(f"take<{type_}>(make<{own}>());", gives)
         elif entity.kind is Kind.ENUM:
             yield Use(f"take<int>(make<{own}>());", "convert to an integer")
         for base in entity.bases:
