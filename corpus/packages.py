@@ -80,6 +80,7 @@ def differences(target: Target) -> Iterator[str]:
         for fault in settled(target):
             if fault.doubt is Doubt.AWAITS_DEPENDENCY and fault.role != INCLUDE_FOLDER:
                 (home / fault.subject).parent.mkdir(parents=True, exist_ok=True)
+                (home / fault.subject).unlink(missing_ok=True)
                 (home / fault.subject).touch()
         theirs = real_tools.theirs(target, home, work)
     named = (each for each in target.entrances if each.package and each.is_target)

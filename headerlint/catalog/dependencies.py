@@ -31,12 +31,15 @@ def missing_dependency(target: Target, written: str) -> Dependency | None:
     """For an include that was not found: the declared, unsupplied dependency that would bring it.
 
     None if the target or a supplied package has that part of the include path, since the file is
-    then missing from a package that is at hand.
+    then missing from a package that is at hand. But two `-dev` packages may share a folder.
     """
     at_hand = (target, *target.supplied)
     for dependency in (dependency for each in at_hand for dependency in each.dependencies):
         part = None if dependency.private else claimed_part(dependency.name, written)
-        if part and not any(_has(each, part) for each in at_hand):
+        is_split = dependency in target.dependencies and _is_headers_package(dependency)
+        if part and not any(
+            _has(each, part) for each in (target.supplied if is_split else at_hand)
+        ):
             return dependency
     return None
 
@@ -45,11 +48,15 @@ def unsupplied_headers_package(target: Target) -> str:
     """A package of headers that would be installed with the target, and is not at hand."""
     for dependency in target.dependencies:
         name = dependency.name
-        if dependency.is_package_managers and name.endswith(("-dev", "-devel")):
+        if _is_headers_package(dependency):
             entries = (e.name for each in target.supplied for r in each.roots for e in r.glob("*"))
             if not is_base_package(name) and not any(claimed_part(name, e) for e in entries):
                 return name
     return ""
+
+
+def _is_headers_package(dependency: Dependency) -> bool:
+    return dependency.is_package_managers and dependency.name.endswith(("-dev", "-devel"))
 
 
 def claimed_part(package: str, written: str) -> str | None:

@@ -16,9 +16,9 @@ from headerlint.cli.exits import say
 from headerlint.cli.help import one_of
 from headerlint.cli.progress import progress_bar
 from headerlint.commands.files import check_writable, write_file
-from headerlint.errors import SettingsError, suggest
+from headerlint.errors import SettingsError
 from headerlint.model.report import Report
-from headerlint.output import FORMATS, render
+from headerlint.output import DIFF_FORMATS, FORMATS, check_format, render
 from headerlint.output.wording import outcome, totals
 
 if TYPE_CHECKING:
@@ -86,7 +86,9 @@ def _unless_reader_left() -> Iterator[None]:
             raise SettingsError(f"Cannot write to standard output: {error.strerror}.") from error
 
 
-def plan_outputs(formats: Sequence[str], files: Sequence[str]) -> tuple[Output, ...]:
+def plan_outputs(
+    formats: Sequence[str], files: Sequence[str], command: str = "check"
+) -> tuple[Output, ...]:
     """Pairs each `--format NAME` with an `--output`, in order. `NAME=FILE` names its own."""
     words = [part for word in formats for part in ([word] if "=" in word else word.split(","))]
     pairs = [(name, file) for name, _, file in (word.partition("=") for word in words) if file]
@@ -94,8 +96,7 @@ def plan_outputs(formats: Sequence[str], files: Sequence[str]) -> tuple[Output, 
     if files and not names:
         names = [_BY_SUFFIX.get(Path(file).suffix.lower(), "text") for file in files]
     for name in (*names, *dict(pairs)):
-        if name not in FORMATS:
-            raise SettingsError(f"Unknown format '{name}'.", suggest(name, FORMATS))
+        check_format(name, command)
     hint = "Give each its own file: --format text --format sarif=report.sarif"
     if len(files) > len(names):
         raise SettingsError("There are more --output files than formats.", hint)
@@ -117,14 +118,15 @@ def plan_outputs(formats: Sequence[str], files: Sequence[str]) -> tuple[Output, 
 
 def reported(command: Callable[..., Report]) -> Callable[..., Any]:
     """Gives a command the options about reports and a `progress` bar, and writes its report."""
+    known = DIFF_FORMATS if command.__name__ == "diff" else FORMATS
 
     @click.option(
         "--format",
         "formats",
         metavar="NAME[=FILE]",
         multiple=True,
-        shell_complete=one_of(lambda: FORMATS),
-        help=f"Repeatable: {', '.join(FORMATS)}. [default: text]",
+        shell_complete=one_of(lambda: known),
+        help=f"Repeatable: {', '.join(known)}. [default: text]",
     )
     @click.option(
         "-o", "--output", "files", metavar="FILE", multiple=True, help="Write the report here."
@@ -132,7 +134,7 @@ def reported(command: Callable[..., Report]) -> Callable[..., Any]:
     @click.option("-v", "--verbose", is_flag=True, help="Show every finding, in full.")
     @wraps(command)
     def invoke(formats: Sequence[str], files: Sequence[str], verbose: bool, **rest: Any) -> Any:
-        outputs = plan_outputs(formats, files)
+        outputs = plan_outputs(formats, files, command.__name__)
         for output in outputs:
             if output.file:
                 check_writable(output.file)

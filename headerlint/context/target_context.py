@@ -11,7 +11,7 @@ from headerlint.catalog.backends import Backend
 from headerlint.catalog.profiles import Profile
 from headerlint.context.surface import Surface
 from headerlint.cxx.audience import Audiences
-from headerlint.cxx.lexer import Directive, lex, tokens
+from headerlint.cxx.lexer import Code, Directive, lex, tokens
 from headerlint.cxx.name_index import NameIndex
 from headerlint.model.globs import matches
 from headerlint.model.report import Related
@@ -61,7 +61,12 @@ class TargetContext:
         build = self.target.build
         if matches(path, self.profile.generated) or (build and path in build.generated):
             return True
-        return _GENERATED.search(self.names.text(path), 0, _BANNER_LENGTH) is not None
+        start = self.names.text(path)[:_BANNER_LENGTH]
+        if not (banner := _GENERATED.search(start)):
+            return False
+        # A comment among the declarations speaks only of those beside it.
+        ahead = (piece.text for piece in lex(start[: banner.start()]) if isinstance(piece, Code))
+        return not any(";" in code for code in ahead)
 
     def is_dependency(self, written: str, setup: Setup) -> bool:
         """Whether users are told to install the library that this include belongs to."""

@@ -63,6 +63,10 @@ class Audiences:
         audience = self.of(path)
         return audience is Audience.C or (audience is Audience.UNSAID and self.is_mostly_c)
 
+    def may_be_for_c(self, path: str) -> bool:
+        """Whether advice for it has to be valid C too, as nothing in the library shows C++."""
+        return self.is_for_c(path) or not (self.of(path) is Audience.CXX or self.is_mostly_cxx)
+
     @cached_property
     def is_mostly_c(self) -> bool:
         """Whether more of the library's headers are for C than for C++ alone."""

@@ -4,12 +4,21 @@ from dataclasses import replace
 from importlib import import_module
 
 from headerlint.errors import SettingsError, suggest
-from headerlint.model.report import Report, SourceMap
+from headerlint.model.report import Command, Report, SourceMap
 
-FORMATS = ("text", "json", "sarif", "junit", "github", "gitlab", "markdown", "html", "gcc", "notes")
+FORMATS = ("text", "json", "sarif", "junit", "github", "gitlab", "markdown", "html", "gcc")
 """Each is a module of this package with a function `render_NAME`."""
+DIFF_FORMATS = (*FORMATS, "notes")
 
 _SHORTENED = ("text", "markdown", "sarif")
+
+
+def check_format(format: str, command: str) -> None:
+    """Refuses a format that the command cannot write."""
+    if format not in DIFF_FORMATS:
+        raise SettingsError(f"Unknown format '{format}'.", suggest(format, DIFF_FORMATS))
+    if format not in FORMATS and command != Command.DIFF:
+        raise SettingsError(f"The format '{format}' is for `diff`, which compares two releases.")
 
 
 def render(
@@ -20,8 +29,7 @@ def render(
     `verbose` lifts the limits of the formats that shorten a long report, and `source_map`
     replaces the report's own.
     """
-    if format not in FORMATS:
-        raise SettingsError(f"Unknown format '{format}'.", suggest(format, FORMATS))
+    check_format(format, report.command)
     if source_map is not None:
         report = replace(report, source_map=source_map)
     # Only the renderer that is asked for is imported, which keeps a cached run quick.

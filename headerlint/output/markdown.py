@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from headerlint.catalog.rules import Trait, has_trait
 from headerlint.model.report import Command, Finding, Report, Status
 from headerlint.model.wording import count
 from headerlint.output import overview, tables
@@ -69,7 +70,10 @@ def _blocks(report: Report, verbose: bool) -> Iterator[str]:
     found = sections(replace(report, findings=others), verbose)
     for section in found:
         yield from _section(section, report, verbose)
-    yield from ["## Changes to the C++ API", *change_blocks(changes)] if changes else ()
+    if changes:
+        is_breaking = any(has_trait(each.rule, Trait.NEEDS_MAJOR) for each in changes)
+        yield f"## {'Breaking changes' if is_breaking else 'Changes'} to the C++ API"
+        yield from change_blocks(changes)
     yield from _list("Fixed", _lines(report.fixed, report), limit)
     yield from _list("In the baseline, but no longer found", _lines(report.stale, report), limit)
     if verbose:

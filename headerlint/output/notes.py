@@ -5,8 +5,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from headerlint.catalog.rules import load_rules
-from headerlint.errors import SettingsError
-from headerlint.model.report import ApiChange, Command, Finding, Report
+from headerlint.model.report import ApiChange, Finding, Report
 from headerlint.model.wording import count, listing
 from headerlint.output.escape import visible, without_leading_commands
 from headerlint.output.markup import as_code, as_prose
@@ -18,8 +17,6 @@ _MEMBERS_NAMED = 12
 
 
 def render_notes(report: Report) -> str:
-    if report.command is not Command.DIFF and not report.previous:
-        raise SettingsError("The format `notes` is for `diff`, which compares two releases.")
     blocks = [*change_blocks(report.findings), *_added(report.added)]
     if not report.complete:
         blocks.append("This list may be incomplete.")

@@ -41,6 +41,15 @@ def test_a_cxx_librarys_header_that_only_c_accepts(check):
     assert (finding.path, finding.modes, finding.severity) == ("acme/move.h", ("C++",), "warning")
 
 
+def test_advice_is_valid_c_unless_the_library_shows_cxx(check):
+    files = {
+        "a.h": "#pragma once\nint f(void);\n/* auto-generated from the above */\nuint8_t g();\n"
+    }
+    assert [f.help for f in check(files).findings] == ["Add `#include <stdint.h>`."]
+    files["b.h"] = "#pragma once\nnamespace b {}\n"
+    assert [f.help for f in check(files).findings] == ["Add `#include <cstdint>`."]
+
+
 def test_headers_compile_under_the_oldest_declared_standard(check, tree):
     text = ONCE + "#include <optional>\nstd::optional<int> find();\n"
     prefix = tree({"include/acme/a.h": text, CONFIG: DECLARES_11}, "p")

@@ -38,6 +38,18 @@ def test_an_include_belongs_to_the_dependency_of_its_name(name, written, belongs
     assert bool(missing_dependency(needing(Path("none"), name), written)) is belongs
 
 
+def test_two_dev_packages_may_share_a_folder(tree, check):
+    files = {
+        "DEBIAN/control": "Package: libwrenc-dev\nDepends: libwren-dev (= 1)\n",
+        "usr/include/wren/compiler.h": "#pragma once\n#include <wren/core.h>\n",
+    }
+    package = tree(files, under="package")
+    alone = check(package)
+    assert (alone.exit_code, alone.findings) == (3, ())
+    other = tree({"include/wren/other.h": "", "include/wren/more.h": ""}, under="other")
+    assert [f.rule for f in check(package, with_targets=[other]).findings] == ["unshipped-include"]
+
+
 def test_a_file_missing_from_a_package_at_hand_is_no_missing_dependency(tree):
     root = tree({"acme/a.h": ""})
     assert not missing_dependency(needing(root, "acme-core"), "acme/gone.h")

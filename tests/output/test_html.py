@@ -51,7 +51,9 @@ def browser():
 
 @pytest.fixture(scope="module")
 def tab(browser):
-    return browser.new_page()
+    page = browser.new_page()
+    page.set_default_timeout(10_000)
+    return page
 
 
 @pytest.fixture

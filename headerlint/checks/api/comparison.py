@@ -104,6 +104,8 @@ class Comparison:
         """Yields what only a compile of its uses can settle, for a declaration that differs."""
         if Flag.FORWARD in old.flags or old.kind in (Kind.USING, Kind.NAMESPACE, Kind.ALIAS):
             return
+        if old.name.startswith("operator") and not old.name[8:9].isidentifier():
+            return  # A member and a free function are used alike, which the uses cannot show.
         if old.kind is not Kind.CLASS:
             # With `int` for a template's parameter, a use may fail for that reason alone.
             is_generic = old.template or any(types.is_dependent(t) for _, t in _types_in([old]))

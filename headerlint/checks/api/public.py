@@ -80,6 +80,8 @@ class PublicChanges:
                 if not _HIDDEN_NAMESPACE.fullmatch(name):
                     yield from self._scope(olds[0].qualified, None)
                 continue
+            if olds[0].kind is Kind.CLASS and not name.startswith("_"):
+                yield from self._specializations(olds[0])
             offered = [e for e in olds if owner or e.path in self._compared]
             offered = [e for e in offered if Flag.FORWARD not in e.flags]
             if (
@@ -102,7 +104,6 @@ class PublicChanges:
                 is_open = Flag.PRIVATE not in each.flags and each is not owner
                 if each.kind in (Kind.CLASS, Kind.ENUM) and is_open:
                     yield from self._scope(each.qualified, each)
-                    yield from self._specializations(each)
                     break
 
     def _specializations(self, template: Entity) -> Iterator[Change]:

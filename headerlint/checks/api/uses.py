@@ -96,7 +96,6 @@ def _of_class(entity: Entity, old: ApiIndex) -> Iterator[Use]:
         (f"new {this}(make<{this}&&>());", "be moved"),
         (f"make<{this}&>() = make<const {this}&>();", "be assigned"),
         (f"make<{this}&>() = make<{this}&&>();", "be move-assigned"),
-        (f"constexpr {this} value{{}};", "be made in a constant expression"),
         *[(f"new {this}{{{given}}};", "be initialized member by member")] * _are_public(fields),
     ):
         yield Use(f"void use() {{ {code} }}", ability)

@@ -152,7 +152,7 @@ class NameCauses:
     def _standard(
         self, wanted: Wanted, at: Position, language: Language, exact: bool
     ) -> Cause | None:
-        if "::" not in wanted.written and self._context.audiences.is_for_c(at.path):
+        if "::" not in wanted.written and self._context.audiences.may_be_for_c(at.path):
             language = Language.C
         known = load_standard_names().find(wanted.written, language, exact=exact)
         if known is None or self._owners.of_include(known.header):

@@ -134,7 +134,7 @@ def _fault(scope: ConfigScope, header: str, include: str, uses: _Uses) -> Indire
     written = include
     if "::" not in first and (
         scope.facts.outcomes[header].language is Language.C
-        or scope.library.audiences.is_for_c(header)
+        or scope.library.audiences.may_be_for_c(header)
     ):
         written = load_standard_names().c_form(include)
     return IndirectInclude(

@@ -73,18 +73,19 @@ def compile_probes(
 
 def _on_bases(jobs: Sequence[Job], workers: Workers, report: OnProgress) -> list[UnitAnswer]:
     """Runs jobs of one unit each. A base is kept only if several have it, and if it compiles."""
-    users = Counter(job.layers for job in jobs if job.layers)
+    names = [job.layers[0].name if job.layers else "" for job in jobs]
+    users = Counter(filter(None, names))
     builds = {
-        job.layers: replace(job, request=replace(job.request, units=()))
-        for job in jobs
-        if users[job.layers] > 1
+        name: replace(job, request=replace(job.request, units=()))
+        for name, job in zip(names, jobs, strict=True)
+        if users[name] > 1
     }
     built = zip(builds, _run_all(list(builds.values()), workers, report), strict=True)
-    sound = {layers for layers, each in built if each.layer and each.layer.outcome.compiles}
-    jobs = [job if job.layers in sound else replace(job, layers=()) for job in jobs]
+    sound = {name for name, each in built if each.layer and each.layer.outcome.compiles}
+    jobs = [j if n in sound else replace(j, layers=()) for n, j in zip(names, jobs, strict=True)]
     results = _run_all(jobs, workers, report)
-    for layers in sound:
-        workers.run(replace(builds[layers], layers=(), discard=(layers[0].name,)))
+    for name in sound:
+        workers.run(replace(builds[name], layers=(), discard=(name,)))
     return [result.answers[0] for result in results]
 
 

@@ -137,4 +137,3 @@ function drawFindings({ findings, hidden }, filters, setFilters, atLeast) {
   );
   if (!findings.length) byId("findings").append(emptyList(all, hidden, filters, setFilters));
 }
-}

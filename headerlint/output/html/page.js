@@ -27,7 +27,7 @@ function readAddress() {
 }
 
 /** Where the reader is, and how much of each list they have opened, for the Back button. */
-const place = () => ({
+const readingPlace = () => ({
   top: scrollY, headers: byId("matrix").tBodies[0].rows.length, findings: byId("findings").children.length,
 });
 
@@ -49,7 +49,7 @@ function setFilters(changes) {
   filters = { ...filters, ...changes };
   const address = `#${new URLSearchParams(Object.entries(filters).filter(([, value]) => value))}`;
   try {
-    if (!goesOnTyping) history.replaceState(place(), "");
+    if (!goesOnTyping) history.replaceState(readingPlace(), "");
     history[goesOnTyping ? "replaceState" : "pushState"](null, "", address);
   } catch {
     // A sandboxed frame has no history, and the filters work without it.
