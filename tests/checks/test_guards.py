@@ -116,6 +116,16 @@ def test_a_part_of_one_guarded_header_is_no_error(check):
     assert {finding.severity for finding in check(files).findings} <= {"warning"}
 
 
+def test_two_variants_that_share_their_guards_are_one_warning(check):
+    files = {
+        f"{folder}/{name}.h": f"#ifndef {name}_H\n#define {name}_H\nint {folder}_{name}();\n#endif\n"
+        for folder in ("plain", "reentrant")
+        for name in ("geom", "io", "mem")
+    }
+    (finding,) = check(files).findings
+    assert (finding.excuse, finding.members) == ("alternative-folders", ("geom_H", "io_H", "mem_H"))
+
+
 def test_a_shared_guard_loses_the_second_header(tree, check):
     include = tree(
         {"x/util.h": guarded("UTIL_H", "struct X {};"), "y/util.h": guarded("UTIL_H", "struct Y;")}

@@ -340,7 +340,8 @@ def test_roles_compilers_and_api_changes_are_shown(show):
 
 
 def test_the_summary_counts_the_leaks_that_the_filter_shows(show):
-    page = show(report_of(LEAK, replace(LEAK, subject="other", severity=Severity.NOTE)))
+    note = replace(LEAK, subject="other", severity=Severity.NOTE)
+    page = show(report_of(LEAK, note, rules=(LEAK.rule,)))
     page.select_option("#backend", "cuda")
     assert len(rules(page)) == 2
     assert "Backend leaks: 2 (cuda 2), breaking 2 headers; 1 is only a note" in page.inner_text(
@@ -404,7 +405,7 @@ def test_back_returns_to_the_same_place_in_a_long_list(show):
 
 @pytest.mark.parametrize(("control", "value"), [("role", "entry-point"), ("status", "failed")])
 def test_role_and_status_filter_the_findings(show, control, value):
-    page = show(report_of(LEAK, MACRO, surface=SURFACE))
+    page = show(report_of(LEAK, MACRO, surface=SURFACE[:1]))
     page.select_option(f"#{control}", value)
     assert rules(page) == [LEAK.rule]
 

@@ -96,7 +96,7 @@ def test_compilers_stand_beside_configs():
     gcc = CompilerRow(name="g++ 15", config="nocuda", checked=2, failed=("acme/log.h",))
     text = words(report_of(only_gcc, compilers=(gcc,), surface=SURFACE))
     assert "only under nocuda with g++ 15" in text
-    assert "nocuda with g++ 15 2 1 1 0 0 0" in text
+    assert "nocuda with g++ 15 2 1 1 0 0" in text
     assert "`acme/log.h` FAILS under nocuda with g++ 15, and compiles" in text
 
 

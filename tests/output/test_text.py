@@ -52,12 +52,12 @@ warning[macro-leak]: `LOG` stays defined
 
 acme
 
-config   headers  clean  failed  backend  fragment  unchecked
-nocuda         6      2       2        1         1          0
-aarch64        6      1       3        1         1          0
+config   headers  clean  failed  backend  fragment
+nocuda         6      2       2        1         1
+aarch64        6      1       3        1         1
 
 --verbose adds the reason for 2 headers set aside.
-Failed: 2 errors, 1 warning.
+Failed: 2 errors, 1 warning. Fix each, or accept it with --write-baseline FILE.
 """
 
 
@@ -81,15 +81,20 @@ def test_a_short_report_shows_everything_with_backend_leaks_first():
     assert render(report_of(MACRO, ARM_ONLY, LEAK), "text") == EXPECTED
 
 
-def test_the_last_line_is_the_verdict():
+def test_the_last_line_is_the_verdict_and_says_what_to_do():
     def verdict(report):
         return render(report, "text").splitlines()[-1]
 
-    assert verdict(report_of()) == "Passed: no findings."
-    assert verdict(report_of(MACRO)) == "Passed: 1 warning."
-    assert verdict(report_of(MACRO, fail_on=Severity.WARNING)) == "Failed: 1 warning."
+    assert verdict(report_of()) == "Passed: no findings. Nothing to fix."
+    assert verdict(report_of(MACRO)) == (
+        "Passed: 1 warning. Nothing must be fixed; `headerlint explain macro-leak` tells more."
+    )
+    assert verdict(report_of(MACRO, fail_on=Severity.WARNING)) == (
+        "Failed: 1 warning. Fix it, or accept it with --write-baseline FILE."
+    )
     assert verdict(with_unchecked(report_of(LEAK))) == (
-        "Incomplete: 1 header could not be checked; 1 error."
+        "Incomplete: 1 header could not be checked; 1 error. "
+        "Supply what is missing, as said above, and run again."
     )
 
 
@@ -110,7 +115,7 @@ def test_the_text_counts_the_findings_that_the_verdict_does():
     text = render(report_of(joined, replace(ARM_ONLY, subject="std::string", line=120)), "text")
     assert re.findall(r"--> \S+?:(\d+)", text) == ["104", "120"]
     assert "= covers: `std::size_t`, `std::byte`\n" in text
-    assert text.endswith("Failed: 2 errors.\n")
+    assert text.splitlines()[-1].startswith("Failed: 2 errors. ")
 
 
 def test_one_header_does_not_take_all_the_room():
@@ -132,7 +137,9 @@ def test_known_ignored_and_set_aside_wait_for_verbose():
     ignored = replace(MACRO, remarks=("Ignored: ours",))
     report = report_of(replace(LEAK, baselined=True), ignored=(ignored,))
     short, long = render(report, "text"), render(report, "text", verbose=True)
-    assert short.endswith("Passed: no new findings; 1 known from the baseline; 1 ignored.\n")
+    assert short.endswith(
+        "Passed: no new findings; 1 known from the baseline; 1 ignored. Nothing to fix.\n"
+    )
     reason = "acme/cuda/event.h: needs cuda_runtime.h (nocuda, aarch64)"
     for part in ("acme/trace.h:12:15", "Ignored: ours", reason):
         assert part in long
@@ -203,7 +210,7 @@ def test_a_narrow_terminal_wraps_prose_and_cuts_no_path_or_figure():
     path = "acme/a/folder/that/is/longer/than/the/window/trace.h"
     lines = on_terminal(report_of(replace(LEAK, path=path)), width=40).splitlines()
     assert [line for line in lines if len(line) > 40] == [f"  --> {path}:12:15"]
-    assert "failed          2        3" in lines
+    assert ["failed", "2", "3"] in [line.split() for line in lines]
 
 
 def test_no_color_is_honoured():
@@ -229,3 +236,9 @@ def test_a_place_elsewhere_is_a_link():
     report = report_of(LEAK, on_disk={LEAK.path: Path("/opt/my sdk") / LEAK.path})
     text = on_terminal(report, colours="standard")
     assert ";file:///opt/my%20sdk/acme/trace.h\x1b\\acme/trace.h:12:15" in text
+
+
+def test_backends_are_left_out_where_nobody_has_or_asked_for_any(check):
+    files = {"a.h": "#pragma once\n"}
+    assert "ackend" not in render(check(files), "text")
+    assert "Backend leaks: none." in render(check(files, configs=["nocuda"]), "text")

@@ -8,8 +8,8 @@ Where two other headers have one guard, the compiler is asked whether the first 
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Self
@@ -34,6 +34,7 @@ from headerlint.model.report import Description, Finding, Related, Role, Severit
 from headerlint.model.setup import Language
 
 RULE = "include-guard"
+_FEWEST_OF_TWINS = 3
 
 _TESTED = re.compile(r"(?:ifndef|defined)\W+(\w+)")
 _Errors = dict[str, list[Diagnostic]]
@@ -47,9 +48,13 @@ class UnguardedHeader(HeaderFault):
 class SharedGuard(HeaderFault):
     holders: tuple[str, ...]
     """The files that differ and have this guard."""
+    folders: tuple[str, ...]
+    """Those of the holders, if they are several and share further guards; else empty."""
 
     def describe(self, group: Group[Self]) -> Description:
         description = super().describe(group)
+        if len(guards := tuple(sorted({each.subject for each in group.evidence}))) > 1:
+            description = replace(description, members=guards)
         paths = tuple(sorted(each.path for each in group.evidence))
         return replace(description, grouped=True, affected=paths) if paths[1:] else description
 
@@ -63,9 +68,12 @@ def check(context: ConfigContext) -> Iterator[HeaderFault]:
     yield from _reentry_faults(context.scope, _second_include_errors(context))
     shared = {macro: _in_order(context.scope, guards) for macro, guards in _shared(context)}
     answers = context.ask([_guard_probe(context, guards) for guards in shared.values()])
+    alike = Counter(map(_folders, shared.values()))
     for (macro, guards), answer in zip(shared.items(), answers, strict=True):
         if left_defined([macro], answer):
-            yield from _shared_faults(context.scope, guards)
+            folders = _folders(guards)
+            are_twins = len(folders) > 1 and alike[folders] >= _FEWEST_OF_TWINS
+            yield from _shared_faults(context.scope, guards, folders if are_twins else ())
     yield from _dependencies_guards(context)
 
 
@@ -284,7 +292,13 @@ def _is_one_of_a_pair(scope: ConfigScope, error: Diagnostic) -> bool:
     )
 
 
-def _shared_faults(scope: ConfigScope, guards: Mapping[str, Guard]) -> Iterator[SharedGuard]:
+def _folders(paths: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({path.rpartition("/")[0] for path in paths}))
+
+
+def _shared_faults(
+    scope: ConfigScope, guards: Mapping[str, Guard], folders: tuple[str, ...]
+) -> Iterator[SharedGuard]:
     """Yields a fault for each selected header whose guard is also that of the first."""
     first, *others = guards
     for path in (path for path in others if path in scope.statuses):
@@ -300,6 +314,7 @@ def _shared_faults(scope: ConfigScope, guards: Mapping[str, Guard]) -> Iterator[
             help="Name the guard after the header's whole path, or use `#pragma once`.",
             related=tuple(Related(r, guards[r].line, "the same guard") for r in rivals),
             holders=tuple(guards),
+            folders=folders,
         )
 
 

@@ -107,6 +107,9 @@ class Gap(Evidence):
             return False
         if matches(path, self.context.target.profile.public) or self.declaration.inline:
             return False
+        # What a library has, hidden or static, was built.
+        if not all(exports.why_not(each).is_nowhere for each in exports.declared_in(path)):
+            return False
         includers = set(surface.includers(path))
         return includers.isdisjoint(surface.entry_points or exports.served)
 

@@ -40,6 +40,13 @@ def _alternative_headers(fault: SharedGuard) -> str | None:
     return None
 
 
+@excuse("alternative-folders", SharedGuard, Severity.WARNING)
+def _alternative_folders(fault: SharedGuard) -> str | None:
+    """Two folders share several guards, as two variants of one library do."""
+    named = " and ".join(f"`{folder}/`" for folder in fault.folders)
+    return f"Lowered: {named} share several guards, so users may choose one." if named else None
+
+
 @excuse("inline-when-header-only", StrongDefinition, Severity.NOTE, is_proof=True)
 def _inline_when_header_only(fault: StrongDefinition) -> str | None:
     """A macro makes the definition inline in a header-only build, which alone includes its file."""
