@@ -171,7 +171,8 @@ class Engine:
     ) -> Scan:
         """Preprocesses each file alone, as libclang would or the compiler that has `builtins`."""
         with self._timed("scan"), _no_collection():
-            return Scan(setup, language, builtins or self._builtins(setup, language), paths)
+            builtins = builtins or self._builtins(setup, language)
+            return Scan(setup, language, builtins, paths, self._lexed)
 
     def includes_of(self, setup: Setup, paths: Sequence[str]) -> dict[str, list[Include]]:
         """For each source file, the include lines that it reaches, in the order met.

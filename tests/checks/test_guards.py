@@ -118,7 +118,7 @@ def test_a_part_of_one_guarded_header_is_no_error(check):
 
 def test_two_variants_that_share_their_guards_are_one_warning(check):
     files = {
-        f"{folder}/{name}.h": f"#ifndef {name}_H\n#define {name}_H\nint {folder}_{name}();\n#endif\n"
+        f"{folder}/{name}.h": f"#ifndef {name}_H\n#define {name}_H\nint {folder}();\n#endif\n"
         for folder in ("plain", "reentrant")
         for name in ("geom", "io", "mem")
     }

@@ -75,12 +75,15 @@ def _faults(context: ConfigContext, entrances: Sequence[Entrance]) -> Iterator[L
     before, after = macros_of(base.arguments), macros_of(setup.arguments)
     macros = sorted(name for name in {*before, *after} if before.get(name) != after.get(name))
     own = {each: set(filter(_is_for(each), context.scope.statuses)) for each in entrances}
-    if not any(own.values()) or (not macros and len(setup.search) == len(base.search)):
-        return
-    parses = LargeParses(context, setup)
     files = {path for macro in macros for path in context.names.mentioning(macro)}
     wanted = set().union(*own.values())
-    readers = [h for h in parses.readers_of(files | parses.changed_files) if h in wanted]
+    if len(setup.search) == len(base.search):
+        # A header reads as before unless one of its files names a macro that differs.
+        wanted &= context.scope.including(files) | files
+    if not wanted:
+        return
+    parses = LargeParses(context, setup, wanted)
+    readers = parses.readers_of(files | parses.changed_files)
     facts, _ = parses.compile(readers, parses.changed_files.intersection(readers))
     for header, outcome in facts.outcomes.items():
         context.note_lost(header, outcome)
