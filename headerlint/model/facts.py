@@ -6,7 +6,7 @@ A file of the target is named by its path under the include root. Any other file
 `<label>/path`, after the folder that holds it, so that no record holds a path of this machine.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -182,6 +182,16 @@ class IncludeGraph:
         if closure is None:
             return frozenset()
         return frozenset(map(closure.table.paths.__getitem__, members(closure.bits)))
+
+    def covering(self, files: Iterable[str], headers: Iterable[str]) -> list[str]:
+        """A few of the checked headers, which read all of the files that any of them reads."""
+        closures, chosen, left = self.closures, [], set(files)
+        sizes = {h: closures[h].bits.bit_count() if h in closures else 0 for h in headers}
+        for header in sorted(sizes, key=lambda header: (-sizes[header], header)):
+            if reached := left and left & self.closure(header):
+                chosen.append(header)
+                left -= reached
+        return chosen
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,6 @@
 """Gathers a release's API from a recorded run, and keeps it in a saved report."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 
@@ -30,7 +30,9 @@ def read_api(run: Run, facts: Facts) -> Api:
     for language in Language:
         headers = [header for header in own if facts.outcomes[header].language is language]
         wanted = {p for p in facts.graph.files if not is_outside(p) and p not in files}
-        for umbrellas, found in _probed(run, facts, _covering(wanted, headers, facts), language):
+        for umbrellas, found in _probed(
+            run, facts, facts.graph.covering(wanted, headers), language
+        ):
             reached = wanted & frozenset().union(*map(facts.graph.closure, umbrellas))
             entities |= dict.fromkeys(each for each in found if each.path in reached)
             files |= reached
@@ -75,20 +77,6 @@ def saved_api(report: Report) -> Mapping[str, Api]:
             f"The API in the report of {report.target} is damaged: {error}.",
             "Write it again with `headerlint TARGET --with-api --format json --output FILE`.",
         ) from error
-
-
-def _covering(files: Collection[str], headers: Sequence[str], facts: Facts) -> list[str]:
-    """A few of the headers, which reach all of the files that any of them reaches."""
-    closures, chosen = facts.graph.closures, []
-    largest_first = sorted(
-        headers, key=lambda h: (-closures[h].bits.bit_count() if h in closures else 0, h)
-    )
-    left = set(files)
-    for header in largest_first:
-        if reached := left and left & facts.graph.closure(header):
-            chosen.append(header)
-            left -= reached
-    return chosen
 
 
 def _probed(

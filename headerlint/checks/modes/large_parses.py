@@ -25,14 +25,12 @@ _ROUNDS = 3
 class LargeParses:
     """The headers that are clean as C++ under `base`, as another setup reads them."""
 
-    def __init__(
-        self, base: ConfigContext, setup: Setup, among: Collection[str] | None = None
-    ) -> None:
+    def __init__(self, base: ConfigContext, setup: Setup) -> None:
         self._base = base
         self._run = base.run
         self._setup = replace(setup, language=Language.CXX)
         outcomes = base.facts.outcomes
-        clean = [h for h in base.scope.headers(Status.CLEAN) if among is None or h in among]
+        clean = base.scope.headers(Status.CLEAN)
         self.headers = [h for h in clean if outcomes[h].language is Language.CXX]
         paths = {h: os.path.abspath(self._run.target.files[h]) for h in self.headers}
         scan = self._run.engine.scan(self._setup, Language.CXX, list(paths.values()))

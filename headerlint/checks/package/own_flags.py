@@ -9,18 +9,20 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from headerlint.checks.compile.context import ConfigContext
-from headerlint.checks.modes.large_parses import LargeParses
+from headerlint.checks.compile.sifting import site
+from headerlint.checks.compile.verdicts import sdk_bound
 from headerlint.checks.package.broken_package_file import BrokenEntrance
 from headerlint.checks.registry import checks
 from headerlint.context.choices import choose_setups
 from headerlint.context.surface.vocabulary import path_words
-from headerlint.model.facts import Outcome
-from headerlint.model.report import Related
-from headerlint.model.setup import Setup, macro_name, macros_of
+from headerlint.model.facts import Outcome, Probe
+from headerlint.model.report import Related, Status
+from headerlint.model.setup import Language, Setup, macro_name, macros_of
 from headerlint.model.target import VARIANT, Entrance
 from headerlint.model.wording import count, listing
 
 RULE = "broken-package-file"
+_BATCH = 600
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,11 +82,11 @@ def _faults(context: ConfigContext, entrances: Sequence[Entrance]) -> Iterator[L
     if len(setup.search) == len(base.search):
         # A header reads as before unless one of its files names a macro that differs.
         wanted &= context.scope.including(files) | files
-    if not wanted:
-        return
-    parses = LargeParses(context, setup, wanted)
-    readers = parses.readers_of(files | parses.changed_files)
-    facts, _ = parses.compile(readers, parses.changed_files.intersection(readers))
+    wanted = {h for h in context.scope.headers(Status.CLEAN) if h in wanted}
+    # Only a file that names a macro can have a branch of its own, and so forget an include there.
+    suspects = wanted & (files | _suspects(context, setup, wanted))
+    bound = sdk_bound(context.run.context, setup)
+    facts = context.run.engine.record(setup, sorted(suspects), sdk_bound=bound)
     for header, outcome in facts.outcomes.items():
         context.note_lost(header, outcome)
     failed = {h: each for h, each in facts.outcomes.items() if each.compiles is False}
@@ -93,6 +95,25 @@ def _faults(context: ConfigContext, entrances: Sequence[Entrance]) -> Iterator[L
             read = set().union(*map(facts.graph.closure, broken))
             blamed = [m for m in macros if not read.isdisjoint(context.names.mentioning(m))]
             yield _fault(context, entrance, broken, blamed)
+
+
+def _suspects(context: ConfigContext, setup: Setup, headers: set[str]) -> set[str]:
+    """Parses the headers together, and gives those that read a file which has an error there.
+
+    This takes no scan, which would cost more than the parse for each of many targets.
+    """
+    facts, spelling = context.facts, context.names.spelling
+    in_c = {h for h in headers if facts.outcomes[h].language is Language.C}
+    tops = facts.graph.covering(headers - in_c, headers - in_c)
+    batches = [tops[start : start + _BATCH] for start in range(0, len(tops), _BATCH)]
+    probes = [Probe(source="".join(f"#include <{spelling(h)}>\n" for h in b)) for b in batches]
+    found = in_c
+    for batch, outcome in zip(batches, context.run.engine.compile(setup, probes), strict=True):
+        if not outcome.compiles:
+            errors = (*outcome.errors, *outcome.later_errors)
+            sites = {*map(site, errors), *(line.path for line in outcome.missing)}
+            found |= headers & (sites | context.scope.including(sites)) or set(batch)
+    return found
 
 
 def _is_for(entrance: Entrance) -> Callable[[str], bool]:
