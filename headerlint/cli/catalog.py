@@ -13,10 +13,11 @@ from headerlint.settings import Settings
 
 
 @click.command()
-@click.argument("rule")
-def explain(rule: str) -> None:
-    """Say what a rule finds, why it matters, and how to fix it."""
-    page = get_rule(rule).page
+@click.argument("name")
+def explain(name: str) -> None:
+    """Say what a rule finds and how to fix it, or when an excuse applies."""
+    excuses = {} if name in load_rules() else _excuses()
+    page = f"# {name}\n\n{excuses[name]}\n" if name in excuses else get_rule(name).page
     with terminal() as console:
         if console.is_terminal:
             from rich.markdown import Markdown
@@ -26,12 +27,28 @@ def explain(rule: str) -> None:
             console.out(page, end="")
 
 
+def _excuses() -> dict[str, str]:
+    """By each excuse's name, when it applies and what it then does."""
+    from headerlint.triage.stage import all_excuses
+
+    texts = {}
+    for each in sorted(all_excuses(), key=lambda each: each.name):
+        when = " ".join((each.why.__doc__ or "").strip().partition("\n\n")[0].split())
+        kind = "proof" if each.is_proof else "guess"
+        texts[each.name] = f"{when} This {kind} lowers a finding to a {each.severity}."
+    return texts
+
+
 @click.command()
-def rules() -> None:
+@click.option("--excuses", is_flag=True, help="List the reasons that lower a finding instead.")
+def rules(excuses: bool) -> None:
     """List the rules."""
     from rich.table import Table
     from rich.text import Text
 
+    if excuses:
+        click.echo("\n".join(f"{name}: {text}" for name, text in _excuses().items()))
+        return
     table = Table(box=None, pad_edge=False, header_style="bold")
     for title in ("rule", "severity", "default"):
         table.add_column(title, no_wrap=True)

@@ -44,7 +44,13 @@ def _api(report: Report) -> str:
             names[rules[finding.rule].heading.lower()] += len(finding.members) or 1
     names["added"] = len({each.name for each in report.added})
     parts = [f"{number:,} {what}" for what, number in names.items() if number]
-    return f"{', '.join(parts)}." if parts else "no public name was added, removed or changed."
+    if parts:
+        return f"{', '.join(parts)}."
+    # The declarations of a header that fails are not compared.
+    where = (
+        " in the headers that compile" if any(r.compiles is False for r in report.headers) else ""
+    )
+    return f"no public name was added, removed or changed{where}."
 
 
 def _modes(report: Report) -> Iterator[str]:

@@ -17,6 +17,12 @@ def test_rules_and_explain(cli):
     assert "Did you mean 'backend-type'?" in cli("explain", "backend-typ").stderr
 
 
+def test_an_excuse_is_listed_and_explained(cli):
+    text = "The missing member is protected, and no inline code needs it. This proof lowers"
+    assert text in cli("explain", "protected-member").stdout
+    assert f"\nprotected-member: {text}" in cli("rules", "--excuses").stdout
+
+
 def test_cache_shows_and_clears_only_its_own_files(cli, tree, tmp_path):
     folder = tree({"mine.txt": "keep"}, "cache")
     cli(tree({"a.h": ""}), "--cache-dir", folder)

@@ -43,7 +43,7 @@ with Engine(target, EngineOptions(jobs=1, use_cache=False), prices=prices) as en
 
 
 def test_the_pinned_libclang_has_addresses():
-    assert builds.known_build(None), "docs/development.md tells how to find them"
+    assert builds.known_build(None), "CONTRIBUTING.md tells how to find them"
 
 
 def test_the_build_id_is_read_from_the_library_that_is_loaded():

@@ -6,7 +6,6 @@ import re
 import shlex
 import shutil
 import subprocess
-import sys
 import tomllib
 import zipfile
 from pathlib import Path
@@ -41,14 +40,8 @@ def wheel(files, version="1.0"):
 
 
 @pytest.fixture(autouse=True)
-def project(isolated, tmp_path, monkeypatch, cli):
-    """A working directory with a wheel and its baseline, and this checkout on the PATH."""
-    program = tmp_path / "bin" / "headerlint"
-    program.parent.mkdir()
-    program.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m headerlint "$@"\n')
-    program.chmod(0o755)
-    monkeypatch.setenv("PATH", str(program.parent), prepend=os.pathsep)
-    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+def project(on_path, cli):
+    """A working directory with a wheel and its baseline."""
     assert cli(wheel(OLD_FAULT), "--write-baseline", "headerlint-baseline.json").exit_code == 0
 
 

@@ -1,0 +1,9 @@
+#pragma once
+
+namespace shapes {
+
+struct Color {
+    std::uint8_t red, green, blue;
+};
+
+}  // namespace shapes

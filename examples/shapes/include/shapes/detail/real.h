@@ -1,0 +1,7 @@
+#pragma once
+
+namespace shapes::detail {
+
+using Real = double;
+
+}  // namespace shapes::detail
