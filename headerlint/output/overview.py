@@ -47,9 +47,8 @@ def _api(report: Report) -> str:
     if parts:
         return f"{', '.join(parts)}."
     # The declarations of a header that fails are not compared.
-    where = (
-        " in the headers that compile" if any(r.compiles is False for r in report.headers) else ""
-    )
+    is_whole = all(row.compiles is not False for row in report.headers)
+    where = "" if is_whole else " in the headers that compile"
     return f"no public name was added, removed or changed{where}."
 
 

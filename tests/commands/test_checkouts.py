@@ -100,6 +100,18 @@ def test_since_counts_only_what_is_new_and_leaves_git_alone(checkout, cli):
     assert git("status", "--porcelain") == status
 
 
+def test_since_passes_a_branch_that_fixes_the_entry_point(checkout, cli):
+    write({"src/list.h": FORGOT})
+    git("commit", "-qam", "Old fault")
+    write({"src/list.h": FORGOT.replace(ONCE, ONCE + "#include <cstddef>\n")})
+    assert cli("build", "--since", "HEAD").exit_code == 0
+
+
+def test_since_claims_nothing_of_the_api_of_a_header_that_fails(checkout, cli):
+    write({"src/list.h": FORGOT})
+    assert "changed in the headers that compile." in cli("build", "--since", "HEAD").stdout
+
+
 def test_since_sees_a_header_leave_the_install_rules(checkout, cli):
     write({"CMakeLists.txt": CMAKE.replace("src/acme.h ", "")})
     (finding,) = cli("build", "--since", "main", "--format", "json").json["findings"]

@@ -240,5 +240,6 @@ def test_a_place_elsewhere_is_a_link():
 
 def test_backends_are_left_out_where_nobody_has_or_asked_for_any(check):
     files = {"a.h": "#pragma once\n"}
-    assert "ackend" not in render(check(files), "text")
+    # The target's path holds this test's name.
+    assert "ackend" not in render(replace(check(files), target="acme"), "text")
     assert "Backend leaks: none." in render(check(files, configs=["nocuda"]), "text")

@@ -186,7 +186,8 @@ def _public_changes(context: ReleasesContext, config: str, comparison: Compariso
         context.notify(
             f"The API of {count(len(skipped), 'header')} was not compared under {config}, "
             f"for want of a clean compile in both releases: {listing(skipped)}.",
-            incomplete=is_vital,
+            # A branch answers only for what it changes, and must be able to fix an old fault.
+            incomplete=is_vital and not context.settings.since,
         )
     return public
 
