@@ -3,6 +3,7 @@
 import random
 import shutil
 
+import pytest
 from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
 
@@ -58,7 +59,8 @@ def test_fast_cached_and_exact_agree_also_after_edits(seed, live, record, work, 
     assert summary(record(folder, only=some)) == {name: exact[name] for name in some}
 
 
-def test_traps_that_are_mixed_at_random_change_no_verdict(live, tmp_path, work):
-    write_traps(tmp_path, random.Random(1))
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_traps_that_are_mixed_at_random_change_no_verdict(seed, live, tmp_path, work):
+    write_traps(tmp_path, random.Random(seed))
     assert differences(tmp_path, live=live) == []
     assert work.layers
