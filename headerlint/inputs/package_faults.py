@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -203,7 +204,7 @@ class _Judge:
             if given or not any(each.line[0] == file for each in self._systems_prefixes):
                 holder = os.path.dirname(self._libraries[name])
                 yield holder, Suspect(Flaw.OMITTED, replace(reference, role="library folder"))
-        elif meant := next((each for each in sorted(unnamed) if _is_kin(each, name)), ""):
+        elif meant := _nearest(name, unnamed):
             if not any(
                 project_name(need) == project_name(name) for need in self._bringers(INCLUDED_FILE)
             ):
@@ -247,6 +248,12 @@ def _is_alike(one: str, other: str) -> bool:
     """Whether two names of packages or files seem to be of one project."""
     shorter, longer = sorted((project_name(n.partition(".")[0]) for n in (one, other)), key=len)
     return bool(shorter) and longer.startswith(shorter)
+
+
+def _nearest(name: str, libraries: Iterable[str]) -> str:
+    """The library that a misspelt `-l` most likely means; empty if none is near."""
+    kin = sorted(each for each in libraries if _is_kin(each, name))
+    return "".join(get_close_matches(name, kin, n=1, cutoff=0.5))
 
 
 def _is_kin(one: str, other: str) -> bool:

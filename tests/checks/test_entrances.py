@@ -65,6 +65,21 @@ def test_what_the_tools_refuse_is_reported(check, tree, path, text, words):
     assert (finding.path, words in finding.message) == (path, True)
 
 
+def test_a_component_may_count_on_the_helpers_of_its_parent(check, tree):
+    helpers = {"lib/cmake/suite/helpers.cmake": "function(promote)\nendfunction()\n"}
+    report = check(tree({**HEADER, **helpers, CONFIG: TARGET + "promote(acme::acme)"}, "p"))
+    assert found(report) == [(CONFIG, "warning")]
+
+
+def test_only_a_near_name_is_offered_for_a_missing_library(check, tmp_path, tree):
+    package = Package(tmp_path / "p").header("")
+    prefix = tree({PC: MODULE + "\nLibs: -L${prefix}/lib -lacme"}, "p")
+    for name, is_offered in (("acme_device_discovery", False), ("acme2", True)):
+        package.shared("", path=f"lib/lib{name}.so")
+        (finding,) = check(prefix).findings
+        assert (f"-l{name}" in finding.message) == is_offered
+
+
 def test_a_file_that_is_not_fully_read_is_named(check, tree):
     report = check(tree({**HEADER, CONFIG: TARGET + "add_subdirectory(more)"}, "p"))
     assert f"{CONFIG} from line 4" in report.notices[0].message

@@ -58,6 +58,14 @@ def test_headers_compile_under_the_oldest_declared_standard(check, tree):
     assert check(prefix, std="c++17").exit_code == 0
 
 
+def test_a_header_named_after_a_newer_feature_may_be_opt_in(check, tree):
+    text = ONCE + "#include <optional>\nstd::optional<int> find();\n"
+    files = {"include/acme/optional.h": text, "include/acme/a.h": ONCE, CONFIG: DECLARES_11}
+    assert [f.excuse for f in check(tree(files, "p")).findings] == ["named-after-newer-feature"]
+    files["include/acme/a.h"] += "#include <acme/optional.h>\n"
+    assert check(tree(files, "p")).exit_code == 1
+
+
 def test_symbols_link_under_the_oldest_declared_standard(check, tree, tmp_path):
     text = "#if __cplusplus >= 201703L\nusing Key = long;\n#else\nusing Key = int;\n#endif\n"
     Package(tmp_path / "p").header(text + "ACME_API void find(Key);").shared("void find(Key) {}")

@@ -15,6 +15,8 @@ SOUND = {"a/a.h": "#pragma once\nint a();\n"}
         ("a/third_party/b.h", BROKEN, "third-party-folder"),
         ("a/test/b.h", BROKEN, "test-support"),
         ("a/zork.h", NEEDS_ZORK, "named-after-dependency"),
+        ("a/WrenZku.h", "#pragma once\n#include <ZK/zku.h>\n", "named-after-dependency"),
+        ("a/types.h", "#pragma once\n#include <zork/types.h>\n", None),
         ("a/contrib/b.h", NEEDS_ZORK, "adaptor-word"),
         ("a/b.h", BROKEN, None),
     ],

@@ -11,7 +11,7 @@ from headerlint.catalog.standard_names import load_standard_names
 from headerlint.checks.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule, Verdict
 from headerlint.checks.compile.diagnosis import Compiles
 from headerlint.context.surface.switches import switches_for
-from headerlint.context.surface.vocabulary import Sign, path_words, vocabulary, words
+from headerlint.context.surface.vocabulary import Sign, path_words, stem, vocabulary, words
 from headerlint.context.target_context import TargetContext
 from headerlint.cxx.directives import is_error_directive
 from headerlint.cxx.lexer import identifiers
@@ -124,7 +124,9 @@ def adaptor(
             return Sign.PRIVATE_DEPENDENCY, why
     for cause in missing:
         project = "".join(islice(words(cause.supplier or cause.subject), 1)).removeprefix("lib")
-        if project in own or any(_is_like(project, word) for word in own):
+        # A project's file may bear a longer name, as `GL/glu.h` does.
+        is_files_name = (file := stem(cause.subject).lower()) in own and file.startswith(project)
+        if project in own or is_files_name or any(_is_like(project, word) for word in own):
             return Sign.NAMED_AFTER_DEPENDENCY, f"it is named after `{project}`, which it needs"
     if found := own & vocabulary().adaptor_words:
         why = f"it needs `{missing[0].subject}`, and its path holds the word `{min(found)}`"

@@ -39,6 +39,12 @@ class CMakeFiles:
     def command_names(self) -> set[str]:
         return {name.lower() for text in self.texts.values() for name in _COMMAND.findall(text)}
 
+    @cached_property
+    def helper_names(self) -> set[str]:
+        """The commands that are defined outside the files that `find_package` starts from."""
+        texts = (text for file, text in self.texts.items() if file not in self.configs)
+        return {name.lower() for text in texts for name in _COMMAND.findall(text)}
+
     def parsed(self, file: Path) -> list[Node]:
         if file not in self._parsed:
             self._parsed[file] = nest(parse(self.texts[file]))

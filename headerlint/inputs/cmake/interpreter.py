@@ -32,7 +32,7 @@ from headerlint.inputs.usage import (
     Reference,
     Suspect,
 )
-from headerlint.model.target import Flaw
+from headerlint.model.target import Doubt, Flaw
 
 _FINDS = ("find_package", "find_dependency")
 _SEARCHES = ("find_library", "find_path", "find_file", "find_program")
@@ -353,7 +353,10 @@ class Interpreter:
             self._call(self._procedures[name], words)
         elif not vocabulary.COMMANDS.fullmatch(name) and not self._is_known(name):
             if self._is_sure:
-                self.suspects.append(Suspect(Flaw.UNKNOWN_COMMAND, Reference(name, "", self._line)))
+                # A component's config may count on the helpers that its parent has loaded.
+                doubt = Doubt.DEPENDENCY_MAY_DEFINE if name in self._files.helper_names else None
+                reference = Reference(name, "", self._line)
+                self.suspects.append(Suspect(Flaw.UNKNOWN_COMMAND, reference, doubt))
             self._has_modules = True
             self._command(name, words)
         elif (name, *words[:1]) == ("string", "REPLACE") and not words[4:] and self._here().is_sure:

@@ -1,6 +1,7 @@
 """The reasons for which a failure in a further mode counts for less."""
 
 from headerlint.checks.modes.context import ModeFailure, Promise
+from headerlint.context.surface.vocabulary import stem
 from headerlint.cxx.audience import Audience
 from headerlint.model.report import Severity
 from headerlint.model.setup import is_older, standard_title
@@ -41,6 +42,17 @@ def _newer_standard_declared_too(failure: ModeFailure) -> str | None:
         if entrance.std and is_older(failure.mode.facts.setup.std, entrance.std):
             title = standard_title(entrance.std)
             return f"The header may belong to `{entrance.name}`, which declares {title}."
+    return None
+
+
+@excuse("named-after-newer-feature", ModeFailure, Severity.WARNING)
+def _named_after_newer_feature(failure: ModeFailure) -> str | None:
+    """A header fails under the oldest standard, and is named after what it needs of a newer one."""
+    path, subject = failure.cause.at.path, failure.cause.subject
+    if failure.mode.promise is not Promise.STANDARD or set(failure.affected) != {path}:
+        return None
+    if subject.startswith("std::") and stem(path) == subject.removeprefix("std::").split("_")[0]:
+        return f"It may be meant only for those who have `{subject}`, and no header includes it."
     return None
 
 

@@ -86,10 +86,13 @@ def _build(group: Group[Gap]) -> Hashable:
 
 
 def _line(group: Group[Gap]) -> Hashable:
-    """The one place that declares all of a group, as the use of a macro may, if there is one."""
-    lines = {(d.path, d.line, d.column) for d in (gap.declaration for gap in group.evidence)}
+    """The line on which a macro declares all of a group, if there is one."""
+    lines = {(gap.declaration.path, gap.declaration.line) for gap in group.evidence}
     gap = group.first
-    return (gap.context, gap.rule, *lines) if len(lines) == 1 and not group.tie else None
+    if len(lines) > 1 or group.tie:
+        return None
+    macro, _ = gap.context.marks.written_by(gap.declaration, gap.signature.leaf)
+    return gap.context, gap.rule, *lines, macro or gap.declaration.column
 
 
 def _guess(group: Group[Gap]) -> Hashable:

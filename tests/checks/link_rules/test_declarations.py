@@ -197,6 +197,13 @@ def test_a_macro_that_expands_to_nothing_still_marks(package: Package, check) ->
     assert [subject for _, subject in faults(check(package.folder))] == ["lost", "Reader::read"]
 
 
+def test_what_one_macro_declares_on_one_line_is_one_finding(package: Package, check) -> None:
+    pile = "#define PILE(T) ACME_API int T##_flip();\nPILE(int) PILE(char)\nACME_API int here();"
+    package.header(pile).shared("int here() { return 0; }")
+    (finding,) = check(package.folder).findings
+    assert sorted(finding.members) == ["char_flip()", "int_flip()"]
+
+
 def test_with_no_marks_at_all_a_missing_symbol_is_a_warning(package: Package, check) -> None:
     package.header("int here(); int lost();").static("int here() { return 0; }")
     (finding,) = check(package.folder).findings
