@@ -38,6 +38,21 @@ def test_a_macro_of_another_way_in_hides_no_failure(check, tree, other, severity
     assert "-DBITS=64" in report.findings[0].help
 
 
+def test_a_few_failures_stand_for_those_of_a_large_library(check, tree):
+    files = {f"include/acme/h{n}.h": "static_assert(BITS == 64);\n" for n in range(40)}
+    config = TARGET + "target_compile_definitions(acme::acme INTERFACE BITS=64)"
+    (finding,) = check(tree({**files, PC: MODULE, CONFIG: config}, "p")).findings
+    assert "at least 2 headers cannot be compiled" in finding.message
+
+
+def test_a_placeholder_or_one_folders_target_does_not_answer_for_all_headers(check, tree):
+    config = TARGET.replace("acme::acme", "base") + TARGET.replace("acme::acme", "full")
+    config += "target_compile_definitions(full INTERFACE BITS=64)\n"
+    config += "add_library(dummy INTERFACE IMPORTED)\n"
+    files = {"include/base/a.h": "", "include/full/a.h": "static_assert(BITS == 64);\n"}
+    assert found(check(tree({**files, CONFIG: config}, "p"))) == []
+
+
 def test_a_folder_of_another_way_in_hides_no_failure(check, tree):
     config = TARGET + 'target_include_directories(acme::acme INTERFACE "${top}/include/acme/gen")'
     files = {"include/acme/a.h": "#include <made.h>\n", "include/acme/gen/made.h": ""}
