@@ -50,9 +50,9 @@ class Installation:
         for placeholder in self.shipment.placeholders:
             if f"{written}/".startswith(f"{placeholder}/"):
                 return Path(os.path.normpath(f"{folder}/{written[len(placeholder) :]}"))
-        if padded := _PADDED.search(written):
-            return Path(os.path.normpath(f"{prefix}/{written[padded.end() :]}"))
         path = Path(os.path.normpath(re.sub("^/+", "/", written)))
+        if not path.is_relative_to(prefix) and (padded := _PADDED.search(written)):
+            return Path(os.path.normpath(f"{prefix}/{written[padded.end() :]}"))
         if not written.startswith("/") or path.is_relative_to(prefix):
             return path
         if self.shipment.is_rooted and not path.is_relative_to(folder):

@@ -24,9 +24,8 @@ from headerlint.model.wording import count, listing
 
 RULE = "broken-package-file"
 _BATCH = 600
-_MOST_COUNTED = 30
-"""Of more headers than this, a few that fail are enough, and the rest are not compiled."""
 _SAMPLE = 2
+"""This many headers are tried first. If one fails, that is the finding, and the rest can wait."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,7 +104,7 @@ def _faults(context: ConfigContext, entrances: Sequence[Entrance]) -> Iterator[L
     reached = (context.scope.including(files) | files) & {*context.scope.headers(Status.CLEAN)}
     own = {each: reached & _headers_for(each, context) for each in entrances}
     wanted = set().union(*own.values())
-    failed = _sample(context, setup, own.values(), files) if len(wanted) > _MOST_COUNTED else {}
+    failed = _sample(context, setup, own.values(), files) if len(wanted) > _SAMPLE else {}
     is_counted = not failed or any(each and each.isdisjoint(failed) for each in own.values())
     if is_counted:
         # Only such a file can have a branch of its own, and so forget an include there.
@@ -137,7 +136,7 @@ def _relying_on(context: ConfigContext, folders: Collection[str]) -> set[str]:
 def _sample(
     context: ConfigContext, setup: Setup, groups: Iterable[set[str]], files: set[str]
 ) -> dict[str, Outcome]:
-    """Compiles a few small headers of each group, those among `files` first. Gives the failures."""
+    """Compiles a few small headers of each group, `files` first, and gives the failures."""
     facts = context.facts
 
     def promise(header: str) -> tuple[bool, int, str]:
