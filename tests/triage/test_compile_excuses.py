@@ -39,3 +39,10 @@ def test_one_public_header_keeps_a_whole_group_from_being_excused(check):
     (finding,) = check({**SOUND, "a/detail/b.h": NEEDS_ZORK, "a/c.h": NEEDS_ZORK}).findings
     assert (finding.path, finding.excuse, finding.remarks) == ("a/c.h", None, ())
     assert finding.affected == ("a/c.h", "a/detail/b.h")
+
+
+def test_headers_that_fail_through_their_umbrella_too_are_no_parts(check):
+    files = {f"a/{name}.h": f"#pragma once\nUnknown_{name} {name}();\n" for name in "bcd"}
+    files["a/a.h"] = "#pragma once\n" + "".join(f"#include <{path}>\n" for path in files)
+    files["a/user.h"] = "#pragma once\n#include <a/b.h>\n"
+    assert sorted(finding.path for finding in check(files).findings) == ["a/b.h", "a/c.h", "a/d.h"]

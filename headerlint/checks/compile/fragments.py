@@ -103,12 +103,15 @@ class Fragments:
         if len(parts) < _FEWEST_PARTS:
             return False
         sample = parts[:: 1 + len(parts) // _PARTS_SAMPLED]
-        compiles.prepare(sample)
+        itself = [umbrella] if umbrella in compiles.headers else []
+        compiles.prepare([*sample, *itself])
         outcomes = {part: compiles.of(part).facts.outcomes[part] for part in sample}
         whole = {part: outcome for part, outcome in outcomes.items() if not outcome.missing}
+        # An error that the umbrella has too is a plain fault.
+        kept = {e.position for u in itself for e in compiles.of(u).facts.outcomes[u].errors}
         # One broken file that they all include is one fault, and no design.
         failing = sum(
-            any(error.position.path == part for error in outcome.errors)
+            any(e.position.path == part and e.position not in kept for e in outcome.errors)
             for part, outcome in whole.items()
         )
         return failing >= _FEWEST_PARTS and 2 * failing >= len(whole)
