@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from itertools import chain
 
 from headerlint.model.files import read_text
 from headerlint.model.report import Offer, Offered
@@ -17,7 +18,7 @@ def version_of(target: Target) -> str:
     named = _IN_NAME.findall(target.name)[:1] if target.is_packed else []
     paths = (offer.path for offer in offers_of(target) if offer.path)
     stated = (found for p in paths for found in _IN_FILE.findall(read_text(target.folder / p)))
-    return next(iter([*named, *stated, *_IN_NAME.findall(target.name)[-1:]]), "")
+    return next(chain(named, stated, _IN_NAME.findall(target.name)[-1:]), "")
 
 
 def offers_of(target: Target) -> tuple[Offer, ...]:

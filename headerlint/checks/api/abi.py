@@ -44,7 +44,8 @@ def vtable_changes(old: ApiIndex, new: ApiIndex, before: Entity, after: Entity) 
 
 def moves_a_slot(old: ApiIndex, new: ApiIndex, before: Entity, after: Entity) -> bool:
     """Whether a call through the old vtable reaches another function. New last slots move none."""
-    had, has = _slots(old, before), _slots(new, after)[: len(_slots(old, before))]
+    had = _slots(old, before)
+    has = _slots(new, after)[: len(had)]
     texts = [each.text for each in had], [each.text for each in has]
     are_swapped = texts[0] != texts[1] and sorted(texts[0]) == sorted(texts[1])
     return are_swapped or [each.name for each in had] != [each.name for each in has]
