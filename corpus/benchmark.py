@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -13,13 +14,24 @@ import click
 
 from corpus import rivals
 from corpus.chart import chart, duration
+from corpus.libraries import fetch as fetch_library
+from corpus.libraries import load_libraries
 from corpus.measure import Usage, measure
 from corpus.wheels import fetch, unpacked
 from headerlint.engine.run.limits import default_jobs
 from headerlint.toolchain.driver import find_clang
 
 SEED = 1
-EXTRAS = ("no-hygiene", "saved-layers", "wheel", "one-worker", "selection", "broken-core")
+EXTRAS = (
+    "quick",
+    "changes",
+    "no-hygiene",
+    "saved-layers",
+    "wheel",
+    "one-worker",
+    "selection",
+    "broken-core",
+)
 HYGIENE = (
     "backend-in-macro",
     "include-case",
@@ -84,18 +96,20 @@ def real(name: str, sample: int, slow_sample: int, extras: set[str], work: Path)
         "clang++, one header",
         replace(rivals.loop(clang, alone, alone.headers, 1), estimated=False),
     )
-    yield "--only that header", headerlint(library.root, only=[subject.leaf], cache_dir=work / "o")
+    yield "that header", headerlint(library.root / subject.leaf, cache_dir=work / "o")
+    if "changes" in extras:
+        yield from changes(subject, library, work)
     cache = work / "cache"
     known = work / "baseline.json"
     yield "cold", headerlint(library.root, cache_dir=cache, write_baseline=known)
-    yield "cold, --quick", headerlint(library.root, cache_dir=work / "q", quick=True)
     gate = {"quick": True, "baseline": known}
-    yield "cold, --quick --baseline", headerlint(library.root, cache_dir=work / "qb", **gate)
+    if "quick" in extras:
+        yield "cold, --quick", headerlint(library.root, cache_dir=work / "q", quick=True)
+        yield "cold, --quick --baseline", headerlint(library.root, cache_dir=work / "qb", **gate)
     yield "unchanged", headerlint(library.root, cache_dir=cache)
     root = first.rename(second) / subject.include
     yield "unchanged, at a new path", headerlint(root, cache_dir=cache)
-    with (root / subject.leaf).open("a") as file:
-        file.write("// edited\n")
+    _append(root / subject.leaf, "// edited")
     yield "one leaf header edited", headerlint(root, cache_dir=cache)
     if "no-hygiene" in extras:
         yield "cold, no hygiene rules", headerlint(root, cache_dir=work / "h", ignore=HYGIENE)
@@ -112,11 +126,48 @@ def real(name: str, sample: int, slow_sample: int, extras: set[str], work: Path)
     if "selection" in extras:
         yield "cold, a selection", headerlint(root, cache_dir=work / "p", only=subject.selection)
     if "broken-core" in extras:
-        with (root / subject.core).open("a") as file:
-            file.write("inline cudaStream_t leaked_stream();\n")
+        _append(root / subject.core, "inline cudaStream_t leaked_stream();")
         leak = "cold, core leak"
         yield f"{leak}, --quick --baseline", headerlint(root, cache_dir=work / "bq", **gate)
         yield leak, headerlint(root, cache_dir=work / "b", baseline=known)
+
+
+def changes(subject: Subject, library: rivals.Library, work: Path) -> Iterator[Row]:
+    """Checks of a change alone, each with an empty cache."""
+    top = library.root.parents[len(Path(subject.include).parts) - 1]
+    checkout = shutil.copytree(top, work / "checkout")
+    root = checkout / subject.include
+
+    def git(*arguments: str) -> None:
+        author = ("-c", "user.name=benchmark", "-c", "user.email=", "-c", "gc.auto=0")
+        subprocess.run(["git", *author, *arguments], cwd=checkout, check=True, capture_output=True)
+
+    git("init")
+    git("add", "--force", ".")
+    git("commit", "--message", "Start")
+    _append(root / subject.leaf, "// edited")
+    yield "--since, one leaf edited", headerlint(root, since="HEAD", cache_dir=work / "sl")
+    git("checkout", ".")
+    _append(root / subject.core, "// edited")
+    usage = headerlint(root, since="HEAD", quick=True, cache_dir=work / "sc")
+    yield "--since --quick, a core header edited", usage
+    git("checkout", ".")
+    for leaf in random.Random(SEED).sample(library.leaves, 10):
+        _append(root / leaf, "// edited")
+    yield "diff, ten leaves edited", headerlint(root, old=library.root, cache_dir=work / "d")
+
+
+def small(work: Path) -> Iterator[Row]:
+    """A library that is small enough for CMake to compile it whole."""
+    library = rivals.Library.at(fetch_library(load_libraries()["yaml"]) / "include")
+    yield "CMake header sets", rivals.cmake(library, library.headers, default_jobs())
+    yield "cold, --no-link", headerlint(library.root.parent, link=False, cache_dir=work / "n")
+    yield "cold", headerlint(library.root.parent, cache_dir=work / "l")
+
+
+def _append(header: Path, line: str) -> None:
+    with header.open("a") as file:
+        file.write(f"{line}\n")
 
 
 def generated(count: int, work: Path) -> Usage:
@@ -155,7 +206,7 @@ def show(label: str, usage: Usage, baseline: Usage | None = None) -> None:
 
 
 @click.command()
-@click.argument("suites", nargs=-1, type=click.Choice([*SUBJECTS, "scale"]))
+@click.argument("suites", nargs=-1, type=click.Choice([*SUBJECTS, "yaml-cpp", "scale"]))
 @click.option("--sample", default=100, show_default=True, help="Headers for the clang++ loop.")
 @click.option("--slow-sample", default=30, show_default=True, help="Of those, for g++ and CMake.")
 @click.option("--skip", multiple=True, type=click.Choice(EXTRAS), help="Leave out a cold run.")
@@ -175,11 +226,15 @@ def main(
     print("|---" * 7 + "|")
     extras = set(EXTRAS) - set(skip)
     drawn: dict[str, Usage] = {}
-    for suite in suites or (*SUBJECTS, "scale"):
+    for suite in suites or (*SUBJECTS, "yaml-cpp", "scale"):
         with tempfile.TemporaryDirectory() as folder:
             if suite == "scale":
                 for count in (10_000, 100_000):
                     show(f"{count:,} generated headers", generated(count, Path(folder)))
+                continue
+            if suite == "yaml-cpp":
+                for label, usage in small(Path(folder)):
+                    show(f"{suite}: {label}", usage)
                 continue
             baseline = None
             for label, usage in real(suite, sample, slow_sample, extras, Path(folder)):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from corpus.measure import Usage, measure
+from headerlint.context.changes import Includers
 from headerlint.context.run import open_run
 from headerlint.model.setup import Origin
 from headerlint.settings import Settings
@@ -19,6 +20,8 @@ class Library:
     root: Path
     headers: tuple[str, ...]
     flags: tuple[str, ...]
+    leaves: tuple[str, ...]
+    """The headers that no other includes."""
 
     @staticmethod
     def at(root: Path) -> "Library":
@@ -29,7 +32,9 @@ class Library:
             for folder in setup.search:
                 if folder.origin is Origin.LIBRARY or folder.label.startswith("python"):
                     flags.append(f"-I{folder.path}")
-            return Library(root, run.headers, tuple(flags))
+            includers = Includers(run.target)
+            leaves = tuple(each for each in run.headers if not includers.including(each))
+            return Library(root, run.headers, tuple(flags), leaves)
 
 
 def loop(compiler: str, library: Library, sample: Sequence[str], jobs: int) -> Usage:

@@ -1,6 +1,7 @@
 """One check and its JSON report, for the benchmark: `TARGET OPTIONS_AS_JSON`.
 
-Prints the seconds of each phase, and how many findings no baseline accepts.
+Prints the seconds of each phase, and how many findings no baseline accepts. The option `old` makes
+it a `diff`.
 """
 
 import json
@@ -14,7 +15,11 @@ from headerlint.output import render
 
 def main(target: str, options: str) -> None:
     start = time.perf_counter()
-    report = headerlint.check(Path(target), headerlint.Settings(), **json.loads(options))
+    given = json.loads(options)
+    if old := given.pop("old", None):
+        report = headerlint.diff(Path(old), Path(target), headerlint.Settings(), **given)
+    else:
+        report = headerlint.check(Path(target), headerlint.Settings(), **given)
     render(report, "json")
     rest = time.perf_counter() - start - sum(report.timings.values())
     if not report.complete:

@@ -45,9 +45,10 @@ class Includers:
 
     def readers(self, paths: Iterable[str]) -> set[str]:
         """The files, and all that may include one of them, however indirectly."""
-        return reachable(paths, self._including)
+        return reachable(paths, self.including)
 
-    def _including(self, path: str) -> list[str]:
+    def including(self, path: str) -> list[str]:
+        """The files that may include it directly."""
         lowered = f"/{path.lower()}"
         named = self._by_name.get(posixpath.basename(lowered), {})
         found = [each for tail in named if lowered.endswith(tail) for each in named[tail]]
