@@ -54,6 +54,8 @@ class Run:
     known_faults: frozenset[tuple[str, str]] = frozenset()
     """The rule and the header of each finding that a quick check need not confirm again."""
     progress: Progress = silent
+    has_users_flags: bool = False
+    """The flags are a real user's, so no others that the package allows need be tried."""
     memos: Exchange | None = None
     facts: Mapping[str, Facts] = field(default_factory=dict)
     """By config, in the order of `setups`; filled by `record`."""

@@ -17,7 +17,6 @@ from headerlint.model.files import read_text
 
 SLOTS = "/proc/self/fd"
 """The folder of the in-memory files through which a live layer reads each unit's source."""
-_DIAGNOSTIC_FLAGS = ("-fno-spell-checking", "-ftemplate-backtrace-limit=0")
 _ORPHAN_GRACE = 30
 
 
@@ -33,7 +32,8 @@ class Compilation:
 
     def arguments(self) -> list[str]:
         request = self._request
-        words = [*request.arguments, *_DIAGNOSTIC_FLAGS]
+        # Guessing at a misspelt name is slow, and hides which name is missing. A request may ask.
+        words = ["-fno-spell-checking", *request.arguments, "-ftemplate-backtrace-limit=0"]
         if request.keep_going:
             words.append("-ferror-limit=0")
         if request.base:

@@ -91,7 +91,8 @@ def _as_cxx(base: ConfigContext) -> ModeContext:
 def _older_standard(run: Run, setup: Setup) -> str | None:
     """The oldest standard that the package files allow, unless the user has named a standard."""
     configs = load_configs(user_configs(run.settings))
-    if run.settings.std or any(configs[part].std for part in setup.parts if part in configs):
+    is_named = run.settings.std or any(configs[p].std for p in setup.parts if p in configs)
+    if is_named or run.has_users_flags:
         return None
     oldest = setup.std
     for entrance in run.target.entrances:
