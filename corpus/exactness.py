@@ -22,6 +22,7 @@ EAGER = Prices(
     reordering=0,
     broken_file=0,
     from_scratch=0,
+    first_trials=0,
     trials=1e9,
 )
 """Prices at which even a tiny tree shares all that it may."""

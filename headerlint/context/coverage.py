@@ -27,19 +27,21 @@ def coverage_of(
 ) -> Coverage:
     """Counts the lines of the headers that compile. `signs` are those of the untried configs."""
     headers = {h for facts in records for h, each in facts.outcomes.items() if each.compiles}
-    lines, skipped = 0, 0
-    gains: Counter[str] = Counter()
+    lines = 0
+    by_condition: Counter[str] = Counter()
     for header in headers:
         text = names.text(header)
         lines += text.count("\n") + (text[-1:] not in ("", "\n"))
         graphs = (f.graph for f in records if _compiles_with(f, header))
         unread = frozenset.intersection(*(g.skipped.get(header, frozenset()) for g in graphs))
         for span in outermost(unread):
-            skipped += span.size
-            asked = questions_in(span.condition)
-            gains.update({name: span.size for name in signs if shows(asked, signs[name])})
+            by_condition[span.condition] += span.size
+    gains: Counter[str] = Counter()
+    for condition, size in by_condition.items():
+        asked = questions_in(condition)
+        gains.update({name: size for name in signs if shows(asked, signs[name])})
     ranked = sorted(gains.items(), key=lambda gain: (-gain[1], gain[0]))
-    return Coverage(lines=lines, compiled=lines - skipped, gains=dict(ranked))
+    return Coverage(lines=lines, compiled=lines - by_condition.total(), gains=dict(ranked))
 
 
 def _compiles_with(facts: Facts, header: str) -> bool:
@@ -52,19 +54,25 @@ def with_emptied(row: HeaderRow, facts: Facts, names: NameIndex) -> HeaderRow:
     spans = list(outermost(facts.graph.skipped.get(row.path, ())))
     if row.status is not Status.CLEAN or not spans:
         return row
-    lines = names.code(row.path)
+    question = f"emptied by {spans}"
+    emptying = names.derived(question, row.path, lambda path: _emptying(names.code(path), spans))
+    if not emptying:
+        return row
+    condition = emptying[0][0]
+    asked = sorted(questions_in(condition))
+    is_one_macro = len(asked) == 1 and condition in (asked[0], f"defined({asked[0]})")
+    reason = f"empty without `{asked[0]}`" if is_one_macro else f"empty unless `{condition}`"
+    return replace(row, status=Status.EXCLUDED, reason=reason, checked=False)
+
+
+def _emptying(lines: Sequence[str], spans: Sequence[Span]) -> list[tuple[str, int]]:
+    """The condition and line of each skipped branch with code, largest first, if none is left."""
     kept = list(lines)
     for span in spans:
         kept[span.first - 1 : span.last] = [""] * span.size
     skipped = "\n".join(line for span in spans for line in lines[span.first - 1 : span.last])
     used = identifiers("\n".join(each.text for each in lex(skipped) if isinstance(each, Code)))
     if offers_something("\n".join(kept), used):
-        return row
+        return []
     code = [s for s in spans if has_declarations("\n".join(lines[s.first - 1 : s.last]))]
-    if not code:
-        return row
-    condition = max(code, key=lambda span: span.size).condition
-    asked = sorted(questions_in(condition))
-    is_one_macro = len(asked) == 1 and condition in (asked[0], f"defined({asked[0]})")
-    reason = f"empty without `{asked[0]}`" if is_one_macro else f"empty unless `{condition}`"
-    return replace(row, status=Status.EXCLUDED, reason=reason, checked=False)
+    return [(span.condition, span.first) for span in sorted(code, key=lambda span: -span.size)]

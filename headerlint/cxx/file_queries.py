@@ -34,6 +34,8 @@ class Memo:
     mentions: Answers[bool] = field(default_factory=dict)
     includes: Answers[list[IncludeLine]] = field(default_factory=dict)
     """Not resolved, since that depends on which other files there are."""
+    derived: Answers[list[tuple[str, int]]] = field(default_factory=dict)
+    """What the rules make of one file: words or sentences, each with a line."""
 
     def adopt(self, other: "Memo") -> None:
         """Takes over the answers of a run on the same texts."""
@@ -41,6 +43,7 @@ class Memo:
         self.usings.update(other.usings)
         self.mentions.update(other.mentions)
         self.includes.update(other.includes)
+        self.derived.update(other.derived)
 
 
 Exchange = Callable[[Memo], Memo | None]
@@ -82,16 +85,20 @@ class FileQueries:
         return answers
 
     def ask_one(
-        self, table: Callable[[Memo], Answers[T]], path: str, answer: Callable[[str], T]
+        self,
+        table: Callable[[Memo], Answers[T]],
+        path: str,
+        answer: Callable[[str], T],
+        question: str = "",
     ) -> T:
-        """One file's answer, which is filed under the empty question."""
+        """One file's answer."""
         # Finding what has changed reads the whole tree, which one file is not worth.
         if not self._memo.digests:
             return answer(path)
         earlier, changed = self._earlier
-        known = table(earlier).get("", {})
+        known = table(earlier).get(question, {})
         found = known[path] if path in known and path not in changed else answer(path)
-        table(self._memo).setdefault("", {})[path] = found
+        table(self._memo).setdefault(question, {})[path] = found
         return found
 
     @cached_property

@@ -75,6 +75,15 @@ class NameIndex:
         has_mark = line == 1 and self._read(path).startswith(codecs.BOM_UTF8)
         return max(compiler_column - len(codecs.BOM_UTF8), 1) if has_mark else compiler_column
 
+    def derived(
+        self, question: str, path: str, answer: Callable[[str], list[tuple[str, int]]]
+    ) -> Sequence[tuple[str, int]]:
+        """Gives `answer(path)`, or an earlier run's if the file has not changed since.
+
+        The answer must follow from the question and the file's text alone.
+        """
+        return self._queries.ask_one(lambda memo: memo.derived, path, answer, question)
+
     def _mentioning(
         self, word: str, folder: str | None = None, enough: int | None = None
     ) -> Sequence[str]:

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator
 from headerlint.cxx.branches import with_branches
 from headerlint.cxx.file_queries import whole_word
 from headerlint.cxx.lexer import Code, Directive, empty_literals, lex, strip_comments, tokens
-from headerlint.model.facts import Span
 
 _NAME = re.compile(rb"[A-Za-z_]\w*")
 _MACRO = re.compile(r"\b[A-Z][A-Z0-9_]{2,}\b")
@@ -36,17 +35,20 @@ def macro_like_names(code: str) -> list[str]:
     return _MACRO.findall(empty_literals(code))
 
 
-def standard_like_names(text: str, skipped: Collection[Span]) -> Iterator[tuple[str, int]]:
-    """Yields each name outside the skipped branches that could be a standard one, with its line.
+def standard_like_names(text: str) -> Iterator[tuple[str, int]]:
+    """Yields each name that could be a standard one, with its first line between two directives.
 
     A bare word in lower case counts only if it is called or ends in `_t`.
     """
     for piece in lex(text):
-        if isinstance(piece, Code) and not any(piece.line in span for span in skipped):
+        if isinstance(piece, Code):
             code, line, at = empty_literals(piece.text), piece.line, 0
+            seen = set()
             for found in _STANDARD.finditer(code):
-                line, at = line + code.count("\n", at, found.start()), found.start()
-                yield found[1], line
+                if found[1] not in seen:
+                    seen.add(found[1])
+                    line, at = line + code.count("\n", at, found.start()), found.start()
+                    yield found[1], line
 
 
 def has_declarations(text: str) -> bool:

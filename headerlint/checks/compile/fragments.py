@@ -64,6 +64,7 @@ class Fragments:
         self._context = context
         self.of = cache(self._recognise)
         self._is_umbrella_of_parts = cache(self._has_mostly_parts)
+        self._compile_together = cache(self._have_compiled_together)
 
     def _recognise(self, header: str) -> Fragment | None:
         if header not in self._compiles.headers or self._compiles.compiles(header) is not False:
@@ -143,11 +144,22 @@ class Fragments:
                 paths = {d.path for d in alike if d.kind is found.kind and d.scope == found.scope}
                 rivals = sorted(paths & compiles.headers - {header}) if len(paths) > 1 else []
         for pair in combinations(rivals[:_PRELUDES_TRIED], 2):
+            if self._compile_together(*pair):
+                continue
             first, second = (("-include", names.spelling(path)) for path in pair)
             either = compiles.compiles(header, first) and compiles.compiles(header, second)
             if either and compiles.compiles(header, first + second) is False:
                 return pair
         return None
+
+    def _have_compiled_together(self, first: str, second: str) -> bool:
+        """Whether a header that compiles reads both. That saves asking if they conflict."""
+        facts, reach = self._compiles.selected.facts, self._compiles.selected.reach
+        readers = reach.leading_to(first) & reach.leading_to(second) & facts.outcomes.keys()
+        return any(
+            facts.outcomes[each].compiles and {first, second} <= facts.graph.closure(each)
+            for each in readers
+        )
 
 
 def from_text(

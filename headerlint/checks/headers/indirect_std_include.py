@@ -75,11 +75,15 @@ def fix(context: ConfigContext, findings: Sequence[Finding]) -> Iterator[Fix]:
 
 def _needed(scope: ConfigScope, header: str) -> dict[str, _Uses]:
     """The standard headers whose names the file uses on the branches that are taken."""
-    facts = scope.facts
+    names, std = scope.names, scope.facts.setup.std
+
+    def on_any_branch(path: str) -> list[tuple[str, int]]:
+        return [use for use in standard_like_names(names.text(path)) if _header_of(use[0], std)]
+
     needed: dict[str, _Uses] = defaultdict(dict)
-    skipped = facts.graph.skipped.get(header, ())
-    for name, line in standard_like_names(scope.names.text(header), skipped):
-        if include := _header_of(name, facts.setup.std):
+    skipped = scope.facts.graph.skipped.get(header, ())
+    for name, line in names.derived(f"names of {std}", header, on_any_branch):
+        if (include := _header_of(name, std)) and not any(line in span for span in skipped):
             needed[include].setdefault(name, line)
     return needed
 

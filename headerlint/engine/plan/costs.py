@@ -46,6 +46,8 @@ class Prices:
     fit, else of those that were edited."""
     quick_from: float = 60
     """A quick run takes shortcuts only if each worker would be busy for longer without them."""
+    first_trials: float = 1
+    """The trials that read every header, which sharing makes necessary, as a share of one parse."""
     trials: float = 10
     trial_share: float = 0.06
     """The budget for the trials beyond those that read every header is so many seconds, and this

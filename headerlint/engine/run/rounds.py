@@ -209,7 +209,8 @@ class Rounds:
             everything |= member.visit.readings
             plain += seconds(member.visit.readings) if member.visit.source in needed else 0
         witnesses = len(waiting) - len(pending)
-        shared = seconds(everything) * (1 + prices.saving) + prices.witness * witnesses
+        parses = 1 + prices.saving + prices.first_trials
+        shared = seconds(everything) * parses + prices.witness * witnesses
         return plain > shared + prices.layer or self._tree.has_layers
 
     def _relies_on(self, member: Candidate, node: PlanNode) -> tuple[Source, ...]:
