@@ -16,6 +16,7 @@ from headerlint.checks.registry import checks, fixes
 from headerlint.cxx import placement
 from headerlint.cxx.spellings import column_of, standard_like_names
 from headerlint.model.facts import is_outside
+from headerlint.model.globs import matches
 from headerlint.model.report import Description, Finding, NeededInclude, Occurrence, Status
 from headerlint.model.setup import Language
 from headerlint.model.wording import listing
@@ -62,6 +63,7 @@ def check(context: ConfigContext) -> Iterator[IndirectInclude]:
         _fault(scope, header, include, by_header[header])
         for include, by_header in sorted(lacking.items())
         for header in _innermost(scope, list(by_header))
+        if not _reads_unselected_user(context, header, include)
     )
 
 
@@ -131,6 +133,21 @@ def _innermost(scope: ConfigScope, headers: Sequence[str]) -> Iterator[str]:
         inner = (scope.facts.graph.closure(header) & among) - {header}
         if all(header < other and reaches(other, header) for other in inner):
             yield header
+
+
+def _reads_unselected_user(context: ConfigContext, header: str, include: str) -> bool:
+    """Whether it includes a header that a whole run would report in its place."""
+    scope, run = context.scope, context.run
+    if not run.partial:
+        return False
+    files = [path for path in scope.facts.graph.closure(header) if not is_outside(path)]
+    unselected = set(files).difference(scope.facts.outcomes).intersection(run.target.headers)
+    return any(
+        not _is_own(scope, name, files)
+        for path in unselected
+        if not matches(path, run.settings.exclude)
+        for name in _needed(scope, path).get(include, ())
+    )
 
 
 def _fault(scope: ConfigScope, header: str, include: str, uses: _Uses) -> IndirectInclude:
