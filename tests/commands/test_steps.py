@@ -124,3 +124,50 @@ def test_notes_hold_the_changes_and_nothing_else(release):
     assert headings == ["### Removed", "### Changed", "### Deprecated", "### Added (1 name)"]
     assert "`moved` is now in" in notes
     assert not [word for word in ("+ int moved", "using", "headerlint", "|") if word in notes]
+
+
+def test_a_setting_that_configure_turned_on_is_no_new_api(release):
+    sides = release("1.0", "/* #undef HAVE_RANDOM */\n"), release("1.1", "#define HAVE_RANDOM 1\n")
+    assert diff(*sides, jobs=1).bump == "patch"
+
+
+@pytest.mark.parametrize(("reader", "is_broken"), [("", False), ("return s.used;", True)])
+def test_an_internal_struct_binds_the_soname_only_through_inline_code(release, reader, is_broken):
+    text = "struct wren_internal {{ {} }};\ninline int peek(wren_internal s) {{ {} return 0; }}\n"
+    sides = [
+        release(version, text.format(fields, reader) + "API int a();\n", "int a() { return 0; }")
+        for version, fields in (("1.0", "int used, spare;"), ("1.1", "int spare, used;"))
+    ]
+    rules = {finding.rule for finding in diff(*sides, jobs=1).findings}
+    assert rules == {"abi-changed", *["soname-unchanged"] * is_broken}
+
+
+def test_a_variable_that_becomes_a_string_flips_no_abi(release):
+    text = "#include <string>\nAPI void put(std::string);\nextern API {} limit;\n"
+    sides = [
+        release(version, text.format(kind), f"void put(std::string) {{}} {kind} limit;")
+        for version, kind in (("1.0", "double"), ("1.1", "std::string"))
+    ]
+    rules = {finding.rule for finding in diff(*sides, jobs=1).findings}
+    assert ("soname-unchanged" in rules, "abi-mismatch" in rules) == (True, False)
+
+
+def test_each_overload_is_paired_with_its_own_successor(release):
+    text = "API int pack(int*{0});\nAPI int pack(char*, int{0});\n"
+    code = "int pack(int*{0}) {{ return 0; }} int pack(char*, int{0}) {{ return 0; }}"
+    old = release("1.0", text.format(""), code.format(""))
+    new = release("1.1", text.format(", bool = true"), code.format(", bool"))
+    [changed] = (each for each in diff(old, new, jobs=1).findings if each.rule == "abi-changed")
+    assert [("char" in each.before, "char" in each.after) for each in changed.changes] == [
+        (False, False),
+        (True, True),
+    ]
+
+
+def test_a_field_that_a_macro_writes_into_many_structs_is_one_finding(release):
+    structs = "".join(f"struct Handle{n} {{ LINKS; }};\n" for n in range(5))
+    sides = [
+        release(version, f"struct Queue {{ void *a, *b; }};\n#define LINKS {links}\n{structs}")
+        for version, links in (("1.0", "void* queue[2]"), ("1.1", "Queue queue"))
+    ]
+    assert [len(finding.members) for finding in diff(*sides, jobs=1).findings] == [5]

@@ -1,6 +1,7 @@
 """The changes that leave sources compiling, and break what was built from them."""
 
 from collections.abc import Iterator, Sequence
+from operator import eq
 
 from headerlint.checks.api import types
 from headerlint.checks.api.change import Change, ChangeKind
@@ -59,8 +60,9 @@ def symbol_changes(old: Entity, news: Sequence[Entity], *, by_symbol: bool) -> I
     if by_symbol and old.symbol and any(new.symbol for new in news):
         same = [new for new in news if new.symbol == old.symbol]
     if not same:
-        callable_ = tuple(new for new in news if new.takes(len(old.parameters)))
-        yield Change(ChangeKind.ABI_SYMBOL, old, callable_[:1])
+        callable_ = [new for new in news if new.takes(len(old.parameters))]
+        callable_.sort(key=lambda new: -sum(map(eq, _parameters(old), _parameters(new))))
+        yield Change(ChangeKind.ABI_SYMBOL, old, tuple(callable_[:1]))
     elif _returned(same[0]) != _returned(old):
         yield Change(ChangeKind.ABI_RESULT, old, (same[0],))
     elif (Flag.STATIC in old.flags) != (Flag.STATIC in same[0].flags):
@@ -74,8 +76,12 @@ def _returned(function: Entity) -> object:
 
 
 def _mangled(function: Entity) -> object:
-    parameters = [types.as_parameter(each.type) for each in function.parameters]
-    return function.scope, parameters, {Flag.CONST, Flag.LVALUE, Flag.RVALUE} & {*function.flags}
+    qualifiers = {Flag.CONST, Flag.LVALUE, Flag.RVALUE}.intersection(function.flags)
+    return function.scope, _parameters(function), qualifiers
+
+
+def _parameters(function: Entity) -> list[types.Type]:
+    return [types.as_parameter(each.type) for each in function.parameters]
 
 
 def _slots(index: ApiIndex, owner: Entity) -> list[Entity]:

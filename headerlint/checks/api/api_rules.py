@@ -14,8 +14,8 @@ from headerlint.checks.api.reading import read_api, saved_api
 from headerlint.checks.evidence import Evidence, Group, Observation
 from headerlint.checks.link.abi import MACRO
 from headerlint.checks.registry import checks
-from headerlint.context.release import OpenRelease, is_selected
-from headerlint.model.api import Api, Kind
+from headerlint.context.release import OpenRelease, Release, is_selected
+from headerlint.model.api import Api, Entity, Kind
 from headerlint.model.facts import Extract
 from headerlint.model.report import ApiChange, ConfigRow, Description, Role, Status
 from headerlint.model.setup import macros_of
@@ -109,7 +109,11 @@ def check(context: ReleasesContext) -> Iterator[Evidence]:
         if context.old.run and context.new.run:
             changes = list(settled(changes, comparison, (context.old.run, context.new.run), config))
         context.changes[config] = comparison, changes
-        added = public.added(context.old.release.shipped)
+        added = (
+            each
+            for each in public.added(context.old.release.shipped)
+            if not _was_left_undefined(each, context.old.release)
+        )
         context.added |= dict.fromkeys(ApiChange(each.qualified, "", each.text) for each in added)
         for change in changes:
             yield PublicChange(change.rule.value, change, config, comparison, context)
@@ -125,6 +129,12 @@ def check(context: ReleasesContext) -> Iterator[Evidence]:
             help=_HELP[ApiRule.ABI],
             configs=flips,
         )
+
+
+def _was_left_undefined(entity: Entity, old: Release) -> bool:
+    """Whether it is a setting of a config header, which Autoconf or CMake had turned off."""
+    text = old.read(entity.path) if old.read and entity.kind is Kind.MACRO else ""
+    return f"/* #undef {entity.name} */" in text
 
 
 def _comparisons(context: ReleasesContext) -> Iterator[tuple[str, Comparison]]:

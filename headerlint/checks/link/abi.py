@@ -55,9 +55,10 @@ def flipped_abi(old: Sequence[Library], new: Sequence[Library], config: str) -> 
     if not moved:
         return []
     was = int("cxx11" in moved[0][1])
+    # A changed type can move one symbol's ABI tag. In a flip, each release has only its own kind.
+    mixed = {library.name for library in old if _shows(library, 1 - was)}
     libraries = sorted({library for library, _ in moved}, key=lambda library: library.path)
-    # A changed return type can move one function's ABI tag. A flip leaves none of the old kind.
-    if not (libraries := [lib for lib in libraries if not _shows(lib, was)]):
+    if not (libraries := [lib for lib in libraries if not (_shows(lib, was) or lib.name in mixed)]):
         return []
     who = quoted_names([library.name for library in libraries])
     flip = Observation(

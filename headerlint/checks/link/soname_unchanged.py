@@ -14,7 +14,9 @@ from headerlint.checks.link.context import LinkContext, open_link
 from headerlint.checks.link.libraries import Library, is_instance
 from headerlint.checks.registry import checks
 from headerlint.context.run import Run
-from headerlint.model.api import Flag
+from headerlint.cxx.file_queries import whole_word
+from headerlint.cxx.name_index import NameIndex
+from headerlint.model.api import Entity, Flag, Kind
 from headerlint.model.binaries import Role
 from headerlint.model.facts import Extract, Facts
 from headerlint.model.mangling import signature
@@ -51,7 +53,12 @@ def _under(
     facts = before.run.facts[config]
     olds, news = before.libraries_for(facts.setup), after.libraries_for(facts.setup)
     comparison, changes = context.changes.get(config, (None, []))
-    misread = [change for change in changes if comparison and _misleads(change, comparison)]
+    misread = [
+        change
+        for change in changes
+        if comparison and _misleads(change, comparison)
+        if not _is_untouched(change.entity, comparison, before.run.context.names)
+    ]
     used = _symbols_of(facts)
     for was, now in _pairs(olds, news):
         # The loader also searches the libraries that this one needs.
@@ -122,6 +129,15 @@ def _misleads(change: Change, comparison: Comparison) -> bool:
         )
         return is_made_by_users and (change.new[0].value or 0) > (entity.value or 0)
     return change.kind in _MISREAD and Flag.PRIVATE not in entity.flags
+
+
+def _is_untouched(entity: Entity, comparison: Comparison, names: NameIndex) -> bool:
+    """Whether it is a field of an internal struct, which no inline code or macro names."""
+    if entity.kind is not Kind.FIELD or not is_hidden(entity.scope):
+        return False
+    code = (line for path in names.mentioning(entity.name) for line in names.code(path))
+    mentions = sum(len(whole_word(entity.name).findall(line)) for line in code)
+    return mentions <= len(comparison.old.named.get(entity.name, ()))
 
 
 def _holder(change: Change, libraries: Sequence[Library]) -> Library | None:

@@ -1,5 +1,6 @@
 """Groups the changes to an API by class or by family of names, and a vendor's uses by name."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from posixpath import dirname
 
@@ -12,17 +13,24 @@ from headerlint.model.api import Kind
 from headerlint.triage.groups import grouping, join
 
 _MANY_IN_A_HEADER = 12
+_MANY_CLASSES = 5
 _ELSEWHERE = (ChangeKind.OTHER_HEADER, ChangeKind.NOT_BROUGHT)
 
 
 @grouping(PublicChange)
 def _by_class_or_family(groups: list[Group[PublicChange]]) -> list[Group[PublicChange]]:
     """Joins the changes of one rule and config by their class, and the others by their family."""
-    owned = [group for group in groups if _owner(group)]
+    owners = defaultdict(set)
+    for group in groups:
+        owners[_retyping(group)].add(_owner(group))
+    common = {key for key, each in owners.items() if key and len(each) >= _MANY_CLASSES}
+    retyped = [group for group in groups if _retyping(group) in common]
+    owned = [group for group in groups if _owner(group) and _retyping(group) not in common]
     free = {group.first: group for group in groups if not _owner(group)}
     headers = join(free.values(), lambda g: (*_scope(g), g.first.change.entity.path))
     families = dict(pair for header in headers for pair in _families(header.evidence))
     return [
+        *join(retyped, _retyping),
         *join(owned, lambda g: (*_scope(g), _owner(g)), name=_owner),
         *join((free[each] for each in families), lambda g: (*_scope(g), families[g.first])),
     ]
@@ -30,6 +38,13 @@ def _by_class_or_family(groups: list[Group[PublicChange]]) -> list[Group[PublicC
 
 def _scope(group: Group[PublicChange]) -> tuple[str, str]:
     return group.first.rule, group.first.config
+
+
+def _retyping(group: Group[PublicChange]) -> tuple[str, ...] | None:
+    """For a field of another type, both types. One macro may write it into many classes."""
+    old, now = group.first.change.entity, group.first.change.new
+    is_retyped = old.kind is Kind.FIELD and now and now[0].type != old.type and _owner(group)
+    return (*_scope(group), old.type, now[0].type) if is_retyped else None
 
 
 def _owner(group: Group[PublicChange]) -> str:
