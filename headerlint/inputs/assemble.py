@@ -51,7 +51,7 @@ def assemble(
     first = roots[0]
     is_view = first.temporary and bool(first.under)
     bare = not shipment.packaged and (is_view or folder.is_relative_to(first.path))
-    beside = declared.build_files_beside(folder) if bare and not shipment.temporary else []
+    beside = declared.build_files_beside(folder) if bare and not shipment.is_packed else []
     if beside:
         build_files += beside
         usage = declared.read_usage(build_files, shipment)

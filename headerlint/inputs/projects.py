@@ -149,8 +149,8 @@ def _files_at(revision: Revision, folder: Path, scratch: Scratch) -> Shipment:
     repository, commit, inside = _commit(revision, folder)
     # Includes may lead anywhere in an `include` folder, and the flags come from beside it.
     prefix = prefix_around(folder)
-    around = [folder] if prefix == folder else [prefix / "include", *package_files_of(prefix)]
-    paths = [inside, *filter(None, map(repository.relative, around))]
+    around = prefix if prefix == folder or package_files_of(prefix) else prefix / "include"
+    paths = [inside, *filter(None, [repository.relative(around)])]
     top = scratch() / repository.top.name
     repository.export(commit, top, paths)
     old = _existing(top / inside, folder, revision)

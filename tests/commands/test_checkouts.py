@@ -130,3 +130,17 @@ def test_a_shallow_clone_is_told_what_to_fetch(checkout, cli, monkeypatch):
     monkeypatch.chdir("../shallow")
     result = cli("src", "--since", "v1")
     assert (result.exit_code, "git fetch --unshallow" in result.stderr) == (2, True)
+
+
+def test_since_gives_both_sides_the_flags_that_lie_beside_an_include_folder(cli):
+    package = "Name: acme\nDescription: d\nVersion: 1\nCflags: -I${pcfiledir}/../../include -DON\n"
+    needy = ONCE + "#ifndef ON\n#error\n#endif\nint needy();\n"
+    headers = {"tree/include/acme/needy.h": needy, "tree/include/acme/list.h": ONCE + "int a();\n"}
+    write({**headers, "tree/lib/pkgconfig/acme.pc": package})
+    git("init", "-qb", "main")
+    git("add", ".")
+    git("commit", "-qm", "First")
+    write({"tree/include/acme/list.h": ONCE + "int a(), b();\n"})
+    result = cli("tree/include", "--since", "HEAD")
+    assert result.exit_code == 0
+    assert "1 header that the change cannot affect" in result.stdout
