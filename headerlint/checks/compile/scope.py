@@ -8,6 +8,7 @@ from typing import Self
 
 from headerlint.checks.evidence import Group, Observation
 from headerlint.context.target_context import TargetContext
+from headerlint.cxx.file_queries import whole_word
 from headerlint.cxx.name_index import NameIndex
 from headerlint.cxx.spellings import column_of
 from headerlint.model.facts import Facts
@@ -15,6 +16,7 @@ from headerlint.model.graph import reachable
 from headerlint.model.report import Description, Occurrence, Related, Status
 
 _AT_SUBJECT = -1
+_FEW_OF_THE_TREE = 4
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,18 @@ class ConfigScope:
     def usable(self) -> list[str]:
         """The headers that users of this config include themselves."""
         return self.headers(Status.CLEAN, Status.FAILED)
+
+    def mentioning(self, word: str) -> list[str]:
+        """Those of the target's files that the selected headers read, and that hold the word."""
+        # Indexing the whole tree would take longer than checking a few headers.
+        if len(self._read) * _FEW_OF_THE_TREE < len(self.library.target.files):
+            return [path for path in self._read if whole_word(word).search(self.names.text(path))]
+        return [path for path in self.names.mentioning(word) if path in self._read]
+
+    @cached_property
+    def _read(self) -> Mapping[str, None]:
+        read = {*self.statuses, *self.facts.graph.files} & self.library.target.files.keys()
+        return dict.fromkeys(sorted(read))
 
     def includer(self, path: str) -> str | None:
         """The selected header through which a file is best seen: a small one that compiles."""

@@ -61,7 +61,7 @@ def _switches(context: ConfigContext) -> list[Switch]:
     paths = sorted({*scope.statuses, *scope.facts.graph.files} & run.target.files.keys())
     is_asked = RULE in run.selected
     if not is_asked:
-        paths = _may_depend_on(_EVERYONES, scope, paths)
+        paths = _may_depend_on(_EVERYONES, scope)
     files = ((path, scope.names.text(path)) for path in paths)
     found = context.remember(
         "switches",
@@ -74,13 +74,12 @@ def _switches(context: ConfigContext) -> list[Switch]:
     return [s for s in found if s.macro not in declared and (is_asked or s.macro == _EVERYONES)]
 
 
-def _may_depend_on(macro: str, scope: ConfigScope, paths: Sequence[str]) -> list[str]:
+def _may_depend_on(macro: str, scope: ConfigScope) -> list[str]:
     """The files that name the macro, or a macro or alias that is declared under a test of it."""
     found: set[str] = set()
-    known = set(paths)
 
     def derived(name: str) -> Iterator[str]:
-        for path in known.intersection(scope.names.mentioning(name)):
+        for path in scope.mentioning(name):
             found.add(path)
             yield from names_depending_on(scope.names.text(path), name)
 

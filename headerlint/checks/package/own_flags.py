@@ -74,9 +74,7 @@ def _difference(context: ConfigContext, entrance: Entrance) -> tuple[frozenset[s
     inner = (root for root in target.roots if any(top in root.parents for top in target.roots))
 
     def matters(definitions: set[str]) -> frozenset[str]:
-        return frozenset(
-            d for d in definitions if context.names.mentioning(macro_name(d), enough=1)
-        )
+        return frozenset(d for d in definitions if context.scope.mentioning(macro_name(d)))
 
     return (
         matters(joined - ours),
@@ -98,7 +96,7 @@ def _faults(context: ConfigContext, entrances: Sequence[Entrance]) -> Iterator[L
     setup, base = _setup_for(context, entrances[0]), context.facts.setup
     before, after = macros_of(base.arguments), macros_of(setup.arguments)
     macros = sorted(name for name in {*before, *after} if before.get(name) != after.get(name))
-    files = {path for macro in macros for path in context.names.mentioning(macro)}
+    files = {path for macro in macros for path in context.scope.mentioning(macro)}
     files |= _relying_on(context, _difference(context, entrances[0])[2])
     # A header reads as before unless one of its files names a macro or a folder that differs.
     reached = (context.scope.including(files) | files) & {*context.scope.headers(Status.CLEAN)}
@@ -117,19 +115,20 @@ def _faults(context: ConfigContext, entrances: Sequence[Entrance]) -> Iterator[L
     for entrance in entrances:
         if broken := {h: failed[h] for h in sorted(own[entrance].intersection(failed))}:
             read = set().union(*map(context.facts.graph.closure, broken))
-            blamed = [m for m in macros if not read.isdisjoint(context.names.mentioning(m))]
+            blamed = [m for m in macros if not read.isdisjoint(context.scope.mentioning(m))]
             yield _fault(context, entrance, broken, blamed, is_counted=is_counted)
 
 
 def _relying_on(context: ConfigContext, folders: Collection[str]) -> set[str]:
     """The files with an include that is written from one of these include folders."""
+    files = context.run.target.files
     return {
         line.path
-        for path, file in context.run.target.files.items()
+        for lines in context.facts.graph.includes.values()
+        for line in lines
         for folder in folders
-        if file.is_relative_to(folder)
-        for line in context.names.includers(path)
-        if line.written == file.relative_to(folder).as_posix()
+        if line.resolved in files
+        if str(files[line.resolved]) == os.path.normpath(os.path.join(folder, line.written))
     }
 
 
