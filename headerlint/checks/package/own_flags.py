@@ -127,7 +127,7 @@ def _relying_on(context: ConfigContext, folders: Collection[str]) -> set[str]:
         for lines in context.facts.graph.includes.values()
         for line in lines
         for folder in folders
-        if line.resolved in files
+        if line.resolved and line.resolved in files
         if str(files[line.resolved]) == os.path.normpath(os.path.join(folder, line.written))
     }
 
