@@ -87,6 +87,14 @@ def test_the_report_says_which_config_would_add_most(check):
     assert (coverage.lines, coverage.compiled, coverage.gains) == (5, 4, {"aarch64": 1})
 
 
+def test_the_architecture_of_the_run_is_not_suggested(check):
+    machines = "defined(__aarch64__) || defined(__x86_64__)"
+    text = f"{ONCE}struct A;\n#if ({machines}) && defined(FAST)\nint a();\n#endif\n"
+    report = check({"acme/a.h": text})
+    own = report.configs[0].target.partition("-")[0]
+    assert set(report.coverage.gains) == {"aarch64", "x86_64"} - {own}
+
+
 def test_auto_takes_the_configs_that_the_library_has_a_branch_for(check):
     report = check(ARM, configs=["auto"])
     assert [row.name for row in report.configs if row.inferred] == ["aarch64"]

@@ -55,7 +55,9 @@ def check_language(run: Run) -> None:
 def coverage(run: Run, modes: Sequence[ModeContext]) -> Coverage:
     """How much of the headers' text the configs and their modes have compiled."""
     signs = signs_of(load_configs(user_configs(run.settings)), run.profile)
-    tried = {part for setup in (*run.setups, *run.inferred_setups) for part in setup.parts}
+    setups = (*run.setups, *run.inferred_setups)
+    # The config of an architecture bears its name, and adds nothing to a run on that one.
+    tried = {part for setup in setups for part in (*setup.parts, setup.triple.partition("-")[0])}
     untried = {name: each for name, each in signs.items() if name not in tried}
     records = [*run.facts.values(), *(mode.everything for mode in modes)]
     return coverage_of(records, run.context.names, untried)
