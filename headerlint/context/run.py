@@ -55,7 +55,7 @@ class Run:
     """The rule and the header of each finding that a quick check need not confirm again."""
     progress: Progress = silent
     has_users_flags: bool = False
-    """The flags are a real user's, so no others that the package allows need be tried."""
+    """The flags are a real user's, so no older standard that the package allows is tried."""
     memos: Exchange | None = None
     facts: Mapping[str, Facts] = field(default_factory=dict)
     """By config, in the order of `setups`; filled by `record`."""

@@ -37,7 +37,7 @@ class LackingFlags(BrokenEntrance):
 @checks(ConfigContext, RULE)
 def check(context: ConfigContext) -> Iterator[LackingFlags]:
     target = context.run.target
-    if target.package_faults is None or context.run.has_users_flags:
+    if target.package_faults is None:
         context.skip(RULE)
         return
     alike: dict[tuple[object, ...], list[Entrance]] = {}

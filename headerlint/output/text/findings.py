@@ -59,7 +59,7 @@ def add_on_one_line(page: Page, finding: Finding, report: Report, named: bool = 
 
 def _location(finding: Finding, report: Report) -> Span:
     """Gives the finding's place as a path that editors open, and a link that terminals follow."""
-    path = from_working_directory(finding.path, report) or finding.path
+    path = from_working_directory(finding.path, report) or finding.path or report.target
     file = report.on_disk.get(finding.path)
     link = Style(link=file.absolute().as_uri()) if file else None
     return Span(where(path, finding.line, finding.column), link)
