@@ -90,6 +90,7 @@ BREAKING = {
     "unassignable": ("struct A { A(); private: int a; };", "struct A { A(); private: const int a; };", "api-changed A can no longer be assigned"),
     "undestroyable": ("struct A { A(); };", "struct A { A(); protected: ~A(); };", "api-changed A can no longer be destroyed"),
     "no_constexpr": ("constexpr int f(int) { return 1; }", "inline int f(int) { return 1; }", "api-changed f can no longer give a constant"),
+    "partial_specialization": ("template <class, class> struct A; template <class C> struct A<long, C> { C a; };", "template <class, class> struct A;", "api-changed A can no longer be used as"),
     "specialization": ("template <class> struct A; template <> struct A<char> { int a; };", "template <class> struct A;", "api-changed A can no longer be used as"),
     "deprecated": ("template <class> struct A {};", "template <class> struct [[deprecated]] A {};", "api-deprecated A is now deprecated"),
 }  # fmt: skip

@@ -134,8 +134,13 @@ def test_a_setting_that_configure_turned_on_is_no_new_api(release):
 @pytest.mark.parametrize(("reader", "is_broken"), [("", False), ("return s.used;", True)])
 def test_an_internal_struct_binds_the_soname_only_through_inline_code(release, reader, is_broken):
     text = "struct wren_internal {{ {} }};\ninline int peek(wren_internal s) {{ {} return 0; }}\n"
+    text += "API int a(int used);\n"
     sides = [
-        release(version, text.format(fields, reader) + "API int a();\n", "int a() { return 0; }")
+        release(
+            version,
+            text.format(fields, reader) + "API int a(int used);\n",
+            "int a(int) { return 0; }",
+        )
         for version, fields in (("1.0", "int used, spare;"), ("1.1", "int spare, used;"))
     ]
     rules = {finding.rule for finding in diff(*sides, jobs=1).findings}

@@ -20,6 +20,7 @@ PRELUDE = (
     "#define HEADERLINT_QUOTED(...) #__VA_ARGS__\n"
     "#define HEADERLINT_EXPANDED(...) HEADERLINT_QUOTED(__VA_ARGS__)\n"
 )
+_BARE_NAME = re.compile(r"(?<![\w:])[A-Z_]\w*\b(?!::|<)")
 _UNNAMED = re.compile(r"\((?:unnamed|anonymous|lambda)")
 
 
@@ -72,9 +73,9 @@ def _uses(change: Change, old: ApiIndex) -> Iterator[Use]:
         test = f'__builtin_strcmp(HEADERLINT_EXPANDED({call}), "{call}")'
         yield Use(f'static_assert({test} != 0, "");', "be expanded")
     elif entity.kind is Kind.SPECIALIZATION:
-        this = _concrete(entity.type)
-        yield Use(f'static_assert(sizeof({this}), "");', f"be used as `{entity.written}`")
-        yield Use(f"void use() {{ new {this}(); }}", f"be made as `{entity.written}`")
+        this, given = _concrete(entity.type), _stand_ins(entity, old)
+        yield Use(f'{given}static_assert(sizeof({this}), "");', f"be used as `{entity.written}`")
+        yield Use(f"{given}void use() {{ new {this}(); }}", f"be made as `{entity.written}`")
     elif entity.kind is Kind.CLASS and change.kind is ChangeKind.USE:
         yield from _of_class(entity, old)
     elif owner and entity.kind is not Kind.ENUMERATOR:
@@ -83,6 +84,12 @@ def _uses(change: Change, old: ApiIndex) -> Iterator[Use]:
         yield Use(f"using ::{entity.qualified};", "be named")
         for code, ability in _statements(entity, f"::{entity.qualified}", ""):
             yield Use(f"void use() {{ {code} }}", ability)
+
+
+def _stand_ins(specialization: Entity, old: ApiIndex) -> str:
+    """Aliases for the parameters of a partial specialization. `char` suits the most of them."""
+    names = dict.fromkeys(_BARE_NAME.findall(specialization.type.partition("<")[2]))
+    return "".join(f"using {name} = char; " for name in names if not old.lookup(name))
 
 
 def _of_class(entity: Entity, old: ApiIndex) -> Iterator[Use]:

@@ -14,7 +14,6 @@ from headerlint.checks.link.context import LinkContext, open_link
 from headerlint.checks.link.libraries import Library, is_instance
 from headerlint.checks.registry import checks
 from headerlint.context.run import Run
-from headerlint.cxx.file_queries import whole_word
 from headerlint.cxx.name_index import NameIndex
 from headerlint.model.api import Entity, Flag, Kind
 from headerlint.model.binaries import Role
@@ -132,12 +131,13 @@ def _misleads(change: Change, comparison: Comparison) -> bool:
 
 
 def _is_untouched(entity: Entity, comparison: Comparison, names: NameIndex) -> bool:
-    """Whether it is a field of an internal struct, which no inline code or macro names."""
-    if entity.kind is not Kind.FIELD or not is_hidden(entity.scope):
+    """Whether it is a field of a plain internal struct, which no inline code or macro reaches."""
+    scope = comparison.old.scopes.get(entity.scope, {})
+    members = (each for named in scope.values() for each in named)
+    if not is_hidden(entity.scope) or any(each.kind is not Kind.FIELD for each in members):
         return False
-    code = (line for path in names.mentioning(entity.name) for line in names.code(path))
-    mentions = sum(len(whole_word(entity.name).findall(line)) for line in code)
-    return mentions <= len(comparison.old.named.get(entity.name, ()))
+    access = re.compile(rf"(?:\.|->|::)\s*{re.escape(entity.name)}\b")
+    return not any(access.search("\n".join(names.code(p))) for p in names.mentioning(entity.name))
 
 
 def _holder(change: Change, libraries: Sequence[Library]) -> Library | None:
