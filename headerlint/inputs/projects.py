@@ -89,9 +89,10 @@ def open_project(
     found = builds.build_folders(folder)
     if configure is not None and found != [folder]:
         source = _checkout_at(old, folder, scratch) if old else folder
-        plan = builds.configured(source, configure, scratch)
+        plan, homes = builds.configured(source, configure, scratch), (folder / "build", folder)
     elif len(found) == 1:
         plan = builds.read_plan(found[0])
+        homes = plan.folder, plan.source
         if old:
             plan = _plan_at(old, plan, scratch)
         elif revision and plan.edited:
@@ -99,7 +100,7 @@ def open_project(
     else:
         shipment = _files_at(old, folder, scratch) if old else None
         return Project(shipment, guess=_why_guessed(folder, found))
-    staged = stage(plan, old.name or "" if old else name, scratch, libraries and not old)
+    staged = stage(plan, old.name or "" if old else name, scratch, libraries and not old, homes)
     return Project(staged.shipment, staged, lasting=not old)
 
 

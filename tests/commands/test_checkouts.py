@@ -144,3 +144,17 @@ def test_since_gives_both_sides_the_flags_that_lie_beside_an_include_folder(cli)
     result = cli("tree/include", "--since", "HEAD")
     assert result.exit_code == 0
     assert "1 header that the change cannot affect" in result.stdout
+
+
+@pytest.mark.parametrize("target", [["build"], [".", "--configure"]])
+def test_a_build_path_in_a_package_file_is_not_new_at_each_revision(checkout, cli, target):
+    rules = "configure_file(acme.pc.in acme.pc @ONLY)\n"
+    rules += "install(FILES ${CMAKE_BINARY_DIR}/acme.pc DESTINATION lib/pkgconfig)\n"
+    package = "Name: acme\nDescription: d\nVersion: 1\nCflags: -I@CMAKE_BINARY_DIR@/include\n"
+    write({"CMakeLists.txt": CMAKE + rules, "acme.pc.in": package})
+    git("add", ".")
+    git("commit", "-qm", "Second")
+    write({"CMakeLists.txt": f"{CMAKE}{rules}# A remark.\n"})
+    run(program("cmake"), "-S.", "-Bbuild")
+    assert "build/include`, a path of the build machine" in cli(*target).stdout
+    assert cli(*target, "--since", "HEAD").exit_code == 0

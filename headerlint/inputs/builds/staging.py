@@ -147,8 +147,14 @@ class Stage:
                     yield Uninstalled(includer=path, written=written, source=source, rule=rule)
 
 
-def stage(plan: Plan, name: str, scratch: Callable[[], Path], libraries: bool) -> Stage:
-    """Copies what the plan installs, as `DESTDIR=SCRATCH` would have it. Nothing is run."""
+def stage(
+    plan: Plan, name: str, scratch: Callable[[], Path], libraries: bool, homes: tuple[Path, Path]
+) -> Stage:
+    """Copies what the plan installs, as `DESTDIR=SCRATCH` would have it. Nothing is run.
+
+    `homes` are the user's build and source folders. Where a package file names the plan's scratch
+    folders it is given these instead, so that its fault is the same in every run and revision.
+    """
     has_rules = any(_is_for_including(each.destination) for each in plan.files)
     if not has_rules:
         plan = replace(plan, files=(*plan.files, *_headers_of_sources(plan, scratch)))
@@ -171,6 +177,13 @@ def stage(plan: Plan, name: str, scratch: Callable[[], Path], libraries: bool) -
         for place, each in placed.items():
             if each.link:
                 place.symlink_to(each.link)
+            elif is_build_file(place.name):
+                content = each.source.read_bytes()
+                for used, home in zip((plan.folder, plan.source), homes, strict=True):
+                    content = content.replace(
+                        os.fsencode(used.as_posix()), os.fsencode(home.as_posix())
+                    )
+                place.write_bytes(content)
             else:
                 shutil.copyfile(each.source, place)
     except OSError as error:
