@@ -138,7 +138,7 @@ def test_an_internal_struct_binds_the_soname_only_through_inline_code(release, r
     sides = [
         release(
             version,
-            text.format(fields, reader) + "API int a(int used);\n",
+            text.format(fields, reader),
             "int a(int) { return 0; }",
         )
         for version, fields in (("1.0", "int used, spare;"), ("1.1", "int spare, used;"))

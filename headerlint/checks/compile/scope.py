@@ -41,12 +41,15 @@ class ConfigScope:
     def mentioning(self, word: str) -> list[str]:
         """Those of the target's files that the selected headers read, and that hold the word."""
         # Indexing the whole tree would take longer than checking a few headers.
-        if len(self._read) * _FEW_OF_THE_TREE < len(self.library.target.files):
-            return [path for path in self._read if whole_word(word).search(self.names.text(path))]
-        return [path for path in self.names.mentioning(word) if path in self._read]
+        if len(self.files_read) * _FEW_OF_THE_TREE < len(self.library.target.files):
+            return [
+                path for path in self.files_read if whole_word(word).search(self.names.text(path))
+            ]
+        return [path for path in self.names.mentioning(word) if path in self.files_read]
 
     @cached_property
-    def _read(self) -> Mapping[str, None]:
+    def files_read(self) -> Mapping[str, None]:
+        """The target's files that the selected headers read, sorted."""
         read = {*self.statuses, *self.facts.graph.files} & self.library.target.files.keys()
         return dict.fromkeys(sorted(read))
 

@@ -58,10 +58,8 @@ def check(context: ConfigContext) -> Iterator[HeaderFault]:
 
 def _switches(context: ConfigContext) -> list[Switch]:
     run, scope = context.run, context.scope
-    paths = sorted({*scope.statuses, *scope.facts.graph.files} & run.target.files.keys())
     is_asked = RULE in run.selected
-    if not is_asked:
-        paths = _may_depend_on(_EVERYONES, scope)
+    paths = list(scope.files_read) if is_asked else _may_depend_on(_EVERYONES, scope)
     files = ((path, scope.names.text(path)) for path in paths)
     found = context.remember(
         "switches",
