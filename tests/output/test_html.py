@@ -82,6 +82,12 @@ def show(tab, tmp_path):
     assert not trouble
 
 
+def go_back(page):
+    """Steps back from within the page. Playwright's own `go_back` asks the browser process for the
+    history, and that process may not have heard of the latest entry yet."""
+    page.evaluate("new Promise(done => { onpopstate = () => done(); history.back(); })")
+
+
 def rules(page):
     return page.locator(".finding .tags b").all_text_contents()
 
@@ -131,7 +137,7 @@ def test_the_address_keeps_the_view(show):
     page.select_option("#rule", MACRO.rule)
     page.reload()
     assert rules(page) == [MACRO.rule]
-    page.go_back()
+    go_back(page)
     assert len(rules(page)) == 4
 
 
@@ -223,15 +229,15 @@ def test_back_returns_to_the_view_before(show):
     page = show(ACME)
     page.select_option("#rule", MACRO.rule)
     page.click("#clear")
-    page.go_back()
+    go_back(page)
     assert rules(page) == [MACRO.rule]
-    page.go_back()
+    go_back(page)
     page.locator(".names").get_by_role("button", name="acme/all.h").click()
     assert rules(page) == [LEAK.rule]
-    page.go_back()
+    go_back(page)
     assert len(rules(page)) == 4
     page.locator("#search").press_sequentially("simd")
-    page.go_back()
+    go_back(page)
     assert (page.input_value("#search"), len(rules(page))) == ("", 4)
 
 
@@ -382,8 +388,16 @@ def test_back_returns_to_a_folder_between_two_searches(show):
     page.fill("#search", "h")
     page.get_by_role("button", name="acme/cuda: 1 backend").press("Enter")
     page.fill("#search", "simd")
-    page.go_back()
+    go_back(page)
     assert (page.input_value("#search"), headers(page)) == ("h", ["acme/cuda/event.h"])
+
+
+def test_a_folder_keeps_the_focus_when_the_window_is_resized(show):
+    page = show(ACME)
+    page.get_by_role("button", name="acme/cuda: 1 backend").focus()
+    page.evaluate("dispatchEvent(new Event('resize'))")
+    page.keyboard.press("Enter")
+    assert headers(page) == ["acme/cuda/event.h"]
 
 
 def _long_report():
@@ -399,7 +413,7 @@ def test_back_returns_to_the_same_place_in_a_long_list(show):
     chosen.scroll_into_view_if_needed()
     top = page.evaluate("scrollY")
     chosen.click()
-    page.go_back()
+    go_back(page)
     assert (len(headers(page)), page.evaluate("scrollY")) == (180, top)
 
 

@@ -163,17 +163,28 @@ function setUpControls() {
   });
 }
 
+/** Draws the same view again. That replaces the map's controls, so the focus is handed on. */
+function redrawMap() {
+  const controls = () => [...document.querySelectorAll("#crumbs > *, #tiles > *")];
+  const nameOf = (node) => node.getAttribute("aria-label") ?? node.textContent;
+  const focused = controls().find((node) => node === document.activeElement);
+  drawMap(view, filters, setFilters);
+  if (!focused) return;
+  const successor = controls().find((node) => nameOf(node) === nameOf(focused));
+  (successor ?? byId("crumbs").lastChild).focus({ preventScroll: true });
+}
+
 function setDark(dark) {
   document.documentElement.dataset.theme = dark ? "dark" : "light";
   byId("theme").setAttribute("aria-pressed", dark);
-  if (view) drawMap(view, filters, setFilters);
+  if (view) redrawMap();
 }
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 prefersDark.addEventListener("change", () => setDark(prefersDark.matches));
 byId("theme").addEventListener("click", () => setDark(document.documentElement.dataset.theme !== "dark"));
 window.addEventListener("popstate", readAddress);
-window.addEventListener("resize", () => drawMap(view, filters, setFilters));
+window.addEventListener("resize", redrawMap);
 
 setDark(prefersDark.matches);
 drawSummary();
