@@ -55,6 +55,18 @@ def unsupplied_headers_package(target: Target) -> str:
     return ""
 
 
+def unsupplied_native_wheels(target: Target) -> list[str]:
+    """The requirements of a wheel that its package files name too, and that are not at hand.
+
+    Those are no Python packages alone: they bring headers and libraries, under whatever names.
+    """
+    named = {
+        project_name(each.name) for each in target.dependencies if not each.is_package_managers
+    }
+    supplied = [project_name(re.split(r"-\d", each.name)[0]) for each in target.supplied]
+    return [name for name in target.requires if project_name(name) in named.difference(supplied)]
+
+
 def _is_headers_package(dependency: Dependency) -> bool:
     return dependency.is_package_managers and dependency.name.endswith(("-dev", "-devel"))
 

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Sequence
 from itertools import pairwise
 
 from headerlint.cxx.expansion import parse_definition
-from headerlint.cxx.lexer import Code, Directive, decode, lex
+from headerlint.cxx.lexer import Code, Directive, decode, identifiers, lex
 from headerlint.model.names import Guard
 
 OPENING = frozenset({"if", "ifdef", "ifndef"})
@@ -37,6 +37,23 @@ def absent_macro(condition: str) -> str | None:
     """The macro `X`, if the whole condition is `!defined(X)`."""
     match = _NOT_DEFINED.fullmatch(condition)
     return match[1] if match else None
+
+
+def only_lifts_error(text: str, macro: str) -> bool:
+    """Whether all that the text does with the macro is to stop with `#error` if it is undefined."""
+    # A build writes a comment like this into its config header, for a feature that it lacks.
+    if re.search(rf"#\s*undef\s+{macro}\b", text):
+        return False
+    pieces = [each for each in lex(text) if isinstance(each, Directive) or each.text.strip()]
+    for piece, following in zip(pieces, [*pieces[1:], None], strict=True):
+        if isinstance(piece, Code):
+            if macro in identifiers(piece.text):
+                return False
+        elif piece.name != "error" and macro in identifiers(piece.rest):
+            is_test = piece.name in OPENING and absent_macro(condition_of(piece)) == macro
+            if not (is_test and isinstance(following, Directive) and following.name == "error"):
+                return False
+    return True
 
 
 def guard_at(pieces: Sequence[Directive | Code], index: int) -> Guard | None:

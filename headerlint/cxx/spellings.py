@@ -13,6 +13,11 @@ _STANDARD = re.compile(r"(?<![\w.:])(?<!->)(?:::)?(std::\w+|\w+_t\b|[A-Z]\w+\b|[
 _IN_STD = re.compile(r"\bnamespace\s+std\b|\b(?:struct|class|bool)\s+(?:::)?std::\w+\s*<")
 _ONLY_CXX = re.compile(r"^\s*(?:namespace|template|class)\b", re.MULTILINE)
 _EMPTY_SCOPES = re.compile(r'(?:(?:inline\s+)?namespace\b[\w\s:]*|extern\s*"C(?:\+\+)?"\s*)\{|[};]')
+_FORTRAN = re.compile(
+    r"^[ \t]*(?:integer|real|logical|complex|character|double\s+precision|parameter|external)\b",
+    re.IGNORECASE | re.MULTILINE,
+)
+_FORTRAN_COMMENT = re.compile(r"^[Cc*](?!\w).*|!.*", re.MULTILINE)
 _MESSAGE = re.compile(r"\s*#\s*(?:warning|pragma\s+(?:message|GCC\s+warning))\b")
 
 
@@ -95,6 +100,14 @@ def may_add_to_std(text: str) -> bool:
 def looks_like_cxx(text: str) -> bool:
     """Whether a line of code starts with a keyword that C lacks."""
     return _ONLY_CXX.search(strip_comments(text)) is not None
+
+
+def looks_like_fortran(text: str) -> bool:
+    """Whether it has Fortran's declarations, and no statement or block of C."""
+    if not _FORTRAN.search(text):
+        return False
+    code = _FORTRAN_COMMENT.sub("", strip_comments(text))
+    return _FORTRAN.search(code) is not None and not any(mark in code for mark in ";{")
 
 
 def is_message_directive(line: str) -> bool:

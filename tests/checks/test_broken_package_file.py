@@ -165,3 +165,12 @@ def test_a_prefix_may_name_itself_when_it_is_checked_through_a_link(tree, tmp_pa
     tree({CONFIG: START + including(prefix / "include")}, under="prefix")
     (tmp_path / "link").symlink_to(prefix)
     assert subjects(tmp_path / "link") == []
+
+
+def test_the_targets_that_one_find_dependency_defines_are_one_finding(check):
+    script = START + linking("fern::leaf;fern::root;moss::moss")
+    findings = check({**SHIPPED, CONFIG: script}).findings
+    assert [(finding.subject, finding.members) for finding in findings] == [
+        ("fern::leaf", ("fern::leaf", "fern::root")),
+        ("moss::moss", ()),
+    ]

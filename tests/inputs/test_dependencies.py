@@ -203,3 +203,36 @@ def test_an_installed_library_sees_its_prefix_and_its_own_libraries(tmp_path, ch
     prefix.shared("#include <acme/a.h>\nMoss* kept() { return 0; }")
     report = check(prefix.folder / "include/acme")
     assert [(f.rule, f.subject) for f in report.findings] == [("symbol-not-exported", "lost")]
+
+
+@pytest.mark.parametrize(("requires", "is_awaited"), [("org-native-base", True), ("", False)])
+def test_a_wheel_that_a_package_file_names_too_may_bring_any_header(
+    tmp_path, check, requires, is_awaited
+):
+    package = Package(tmp_path / "pkg")
+    package.header("#include <wpx/map.h>")
+    package.output("acme.pc").write_text(
+        f"Name: acme\nDescription: d\nVersion: 1\nRequires: {requires}\n"
+        "Cflags: -I${pcfiledir}/include\n"
+    )
+    report = check(package.wheel("any", "org-native-base"))
+    assert [finding.rule for finding in report.findings] == (
+        [] if is_awaited else ["external-include"]
+    )
+    assert any("`org-native-base`" in notice.message for notice in report.notices) is is_awaited
+
+
+@pytest.mark.parametrize(("configs", "errors"), [((), 0), (("nocuda",), 1)])
+def test_an_sdk_that_the_build_switched_on_is_a_dependency_of_a_distributions_files(
+    tree, check, configs, errors
+):
+    files = {f"usr/include/acme/{name}.h": "#pragma once\n" for name in "xyz"}
+    files["usr/include/acme/config.h"] = "#pragma once\n#define ACME_USE_OPENCL 1\n"
+    files["usr/include/acme/run.h"] = (
+        "#pragma once\n#include <acme/config.h>\n"
+        "#ifdef ACME_USE_OPENCL\n#include <CL/cl.h>\n#endif\n"
+    )
+    report = check(tree(files, "root") / "usr", configs=configs)
+    (finding,) = report.findings
+    assert (finding.severity == "error") == errors
+    assert "itself defines `ACME_USE_OPENCL`" in finding.help

@@ -38,3 +38,20 @@ def test_a_finding_names_its_excuse_and_gives_one_reason(check, excuse):
 def test_a_pragma_in_a_comment_excuses_nothing(check):
     files = {"a.h": f"{ONCE}// #pragma weak f\n{DEFINITION}"}
     assert [(f.subject, f.severity) for f in check(files).findings] == [("f", "error")]
+
+
+@pytest.mark.parametrize(
+    ("names", "excuses"), [("NNN", ["variants-of-one-header"]), ("NNM", [None, None])]
+)
+def test_headers_with_one_guard_are_variants_only_if_they_declare_the_same(check, names, excuses):
+    files = {
+        f"a/{kind}/a.h": f"#ifndef A_H\n#define A_H\ntypedef {kind} {name};\n#endif\n"
+        for kind, name in zip(("int", "long", "short"), names, strict=True)
+    }
+    assert [finding.excuse for finding in check(files).findings] == excuses
+
+
+def test_a_definition_in_a_header_that_seems_private_is_a_warning(check):
+    files = {"a/a.h": "#pragma once\n", "a/b_internal.h": "#pragma once\nint b() { return 1; }\n"}
+    (finding,) = check(files).findings
+    assert (finding.rule, finding.excuse) == ("non-inline-definition", "header-seems-private")

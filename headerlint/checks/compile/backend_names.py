@@ -1,6 +1,6 @@
 """Which names, files and lines exist only with a backend that the config lacks."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -11,11 +11,8 @@ from headerlint.context.target_context import TargetContext
 from headerlint.cxx.conditions import Value, evaluate_partly, macros_in
 from headerlint.frontend.diagnostics import Wanted
 from headerlint.model.facts import Facts
-from headerlint.model.graph import reachable
 from headerlint.model.names import Conditions, NameKind, TextDeclaration
 from headerlint.model.setup import macros_of
-
-_HEADERS_SAMPLED = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,31 +163,6 @@ def claimed_backends(
         marked = tuple(backend for backend in absent if backend.has_header(spelling))
     shared = [context.backends[name] for backend in marked for name in backend.uses]
     return tuple(backend for backend in (*marked, *shared) if backend in absent)
-
-
-def required_sdk(backend: Backend, context: TargetContext) -> str | None:
-    """The declared package by which every user has this backend's SDK, if there is one.
-
-    Most entry points must need it too, or most public headers if there are none. A user who names a
-    config without the backend asks for its leaks, as does a profile that gives its guard.
-    """
-    if context.is_config_named or backend.condition or backend.name in context.profile.guards:
-        return None
-    declared = (each.name for each in context.target.dependencies if not each.private)
-    package = next((n for n in declared if backend.is_marked(n) and not backend.is_vague(n)), None)
-    if package is None:
-        return None
-    names, surface = context.names, context.surface
-
-    def always_read(path: str) -> Iterator[str]:
-        return (
-            line.resolved or line.written for line in names.includes(path) if not line.conditions
-        )
-
-    starts = surface.entry_points or list(filter(surface.is_public, context.target.headers))
-    sample = starts[:: 1 + len(starts) // _HEADERS_SAMPLED]
-    needing = sum(any(map(backend.has_header, reachable([each], always_read))) for each in sample)
-    return package if 2 * needing > len(sample) else None
 
 
 def _has_name(backend: Backend, wanted: Wanted) -> bool:

@@ -69,10 +69,16 @@ class Cause:
     """The missing file is of a library that users are told to install."""
     package: str = ""
     """The declared package that brings the missing file, or that may."""
+    other_packages: tuple[str, ...] = ()
+    """Those that may bring it just as well."""
     is_unlisted: bool = False
     """The list of dependencies, which might name the missing file's, is not in the target."""
     refusal: str = ""
     """The text of the `#error`, if it is one."""
+    is_built_in: bool = False
+    """The backend's include is under a guard that the library's own headers always define."""
+    is_undeclared: bool = False
+    """It is a name that no installed header declares."""
     needs_reproducing: bool = False
     """The help goes on with how to see the error, which depends on the compiler."""
 
@@ -80,6 +86,11 @@ class Cause:
     def is_missing_file(self) -> bool:
         """Whether shipping or declaring a file mends it, for every header that includes that."""
         return self.rule in (CompileRule.UNSHIPPED_INCLUDE, CompileRule.EXTERNAL_INCLUDE)
+
+    @property
+    def lacks_include(self) -> bool:
+        """Whether a name is missing that some header declares, of this library or of another."""
+        return self.rule is CompileRule.NOT_SELF_CONTAINED or self.is_undeclared
 
     @property
     def is_misplaced_file(self) -> bool:

@@ -53,6 +53,9 @@ class ErrorCauses:
         self._names = context.names
         self._related = context.related
         self._facts = facts
+        self._may_have_dependencies = context.target.lacks_metadata or any(
+            not each.private for each in context.target.dependencies
+        )
         self._owners = owners
         self._reach = reach
         self._includes = includes
@@ -242,6 +245,11 @@ class ErrorCauses:
             advice = (
                 "No installed header defines it ahead of this line. Move this code out of line."
             )
+        elif self._may_have_dependencies:
+            advice = (
+                "No installed header declares it. If a dependency does, include its header; "
+                "else declare it, or install the header that does."
+            )
         else:
             advice = "No installed header declares it. Declare it, or install the header that does."
         return Cause(
@@ -251,6 +259,7 @@ class ErrorCauses:
             message=error.message,
             help=advice,
             related=tuple(related[:_NOTES_SHOWN]),
+            is_undeclared=bool(wanted and not wanted.member and not wanted.definition),
             needs_reproducing=wanted is None or wanted.member,
         )
 

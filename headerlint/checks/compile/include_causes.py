@@ -8,12 +8,17 @@ from functools import cache, cached_property, partial
 from posixpath import basename
 
 from headerlint.catalog.backends import Backend
-from headerlint.catalog.dependencies import missing_dependency, unsupplied_headers_package
+from headerlint.catalog.dependencies import (
+    missing_dependency,
+    unsupplied_headers_package,
+    unsupplied_native_wheels,
+)
 from headerlint.catalog.standard_names import load_standard_names
 from headerlint.checks.compile.backend_names import BackendNames
 from headerlint.checks.compile.cause import Cause, CompileRule, under_guard
 from headerlint.context.siblings import families
 from headerlint.context.target_context import TargetContext
+from headerlint.cxx.conditions import macros_in
 from headerlint.model.facts import Facts, Include, Position, is_outside
 from headerlint.model.report import Related
 from headerlint.toolchain import toolchain_gap
@@ -53,15 +58,34 @@ class IncludeCauses:
         """Blames neutral code for including an SDK's header, or one that fails at `need`."""
         what, needs = (family, "need") if family else (f"`{include.written}`", "needs")
         guard, here = under_guard(self._context, backend), f"needs {backend.title} here"
+        advice = f"Put the include and its uses {guard}, or in a header for {backend.title}."
+        if macro := self._switched_on(include, backend):
+            advice = (
+                f"The library itself defines `{macro}`, so all its users need {backend.title}. "
+                "Declare that as a dependency, or ship a build without it."
+            )
         return Cause(
             rule=CompileRule.BACKEND_INCLUDE,
             subject=include.written,
             at=self.position(include),
             backend=backend.name,
             message=f"neutral header includes {what}, which {needs} {backend.title}",
-            help=f"Put the include and its uses {guard}, or in a header for {backend.title}.",
+            help=advice,
+            is_built_in=macro is not None,
             related=(self._context.related(need.at.path, need.at.line, here),) if need else (),
         )
+
+    def _switched_on(self, include: Include, backend: Backend) -> str | None:
+        """The backend's guard that the include is under, if a header always defines it."""
+        names = self._context.names
+        conditions = names.surroundings(include.path, include.line).conditions
+        for macro in (macro for condition in conditions for macro in macros_in(condition)):
+            if self._context.is_guard(macro, backend) and any(
+                not each.conditions and self._graph.reaches(include.path, each.path)
+                for each in names.declarations(macro)
+            ):
+                return macro
+        return None
 
     def beside(self, at: Position, written: str) -> Cause:
         """Explains an include in angle brackets that is found only next to the file with it."""
@@ -222,6 +246,8 @@ class IncludeCauses:
             )
         globs = ", ".join(f'"{glob}"' for glob in project.split())
         names_project = "/" in written or load_standard_names().is_third_party(written)
+        if names_project and (wheels := unsupplied_native_wheels(target)):
+            return replace(dependency, package=wheels[0], other_packages=tuple(wheels[1:]))
         return cause(
             rule=CompileRule.EXTERNAL_INCLUDE,
             is_dependency=names_project and target.lacks_metadata,

@@ -10,18 +10,22 @@ from headerlint.catalog.dependencies import claimed_part
 from headerlint.catalog.standard_names import load_standard_names
 from headerlint.checks.compile.cause import ERROR_DIRECTIVE, Cause, CompileRule, Verdict
 from headerlint.checks.compile.diagnosis import Compiles
-from headerlint.context.surface.switches import switches_for
+from headerlint.context.surface.switches import switches_for, tests_platform
 from headerlint.context.surface.vocabulary import Sign, path_words, stem, vocabulary, words
 from headerlint.context.target_context import TargetContext
-from headerlint.cxx.directives import is_error_directive
+from headerlint.cxx.directives import absent_macro, is_error_directive, only_lifts_error
 from headerlint.cxx.lexer import identifiers
+from headerlint.cxx.spellings import looks_like_fortran
 from headerlint.frontend.diagnostics import Kind
+from headerlint.model.globs import matches
 from headerlint.model.names import NameKind
 from headerlint.model.report import Role, Status
 
 _SHORTEST_PROJECT_NAME = 3
 _ROUNDS_OF_INCLUDES = 3
 _MAY_BE_UNKNOWN = re.compile(r"\b(?:_\w+|[A-Z][A-Z\d_]{2,})\b|[#@^]")
+# A configure step defines such a macro, to say what the build has. It is not for users to define.
+_BUILDS_FEATURE = re.compile(r"(?:^|_)(?:HAS|HAVE|WITH)_")
 _ASKS_FOR_INCLUDE = re.compile(r"(?<!to )\bincluded?\b.*\b(?:after|before|first)\b", re.IGNORECASE)
 
 
@@ -99,6 +103,49 @@ def refusal(header: str, compiles: Compiles, context: TargetContext) -> Verdict 
         return verdict
     causes = [replace(c, message=f"{c.message} (with `{options}`)") for c in causes]
     return Verdict(Status.FAILED, None, causes, sign=context.surface.sign(header))
+
+
+def consent(header: str, compiles: Compiles, context: TargetContext) -> str | None:
+    """The macro that the header's first `#error` asks for, if it has no other use in the library.
+
+    With such a macro users only agree to something, such as an unstable API.
+    """
+    diagnoser, names = compiles.of(header), context.names
+    errors = diagnoser.facts.outcomes[header].errors
+    if not errors or matches(header, context.profile.entry_points):
+        return None
+    at = errors[0].position
+    if not is_error_directive(names.source_line(at.path, at.line)):
+        return None
+    conditions = names.surroundings(at.path, at.line).conditions[-1:]
+    macro = absent_macro(conditions[0]) if conditions else None
+    if macro is None or tests_platform(conditions) or diagnoser.causes(header)[0].backend:
+        return None
+    if _BUILDS_FEATURE.search(macro):
+        return None
+    is_only_asked_for = all(only_lifts_error(names.text(p), macro) for p in names.mentioning(macro))
+    return macro if is_only_asked_for else None
+
+
+def fortran(header: str, compiles: Compiles, context: TargetContext) -> Verdict | None:
+    """The verdict on a Fortran include file, which numerical libraries install beside C's."""
+    if not looks_like_fortran(context.names.text(header)):
+        return None
+    first = next(iter(compiles.of(header).causes(header)), None)
+    if first is None or first.at.path != header:
+        return None
+    cause = replace(
+        first,
+        rule=CompileRule.COMPILE_ERROR,
+        subject="Fortran",
+        message="is neither C nor C++",
+        help="If it is meant for C or C++, `headerlint repro` shows the error.",
+        needs_reproducing=False,
+    )
+    sign = context.surface.sign(header) if context.surface.is_surely_private(header) else None
+    return Verdict(
+        Status.EXCLUDED, "it reads as Fortran", [cause], False, None, sign or Sign.FORTRAN
+    )
 
 
 def _forwards(header: str, other: str, context: TargetContext) -> bool:

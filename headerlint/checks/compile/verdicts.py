@@ -4,14 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from headerlint.catalog.backends import Backend
 from headerlint.checks.compile import intended
-from headerlint.checks.compile.backend_names import claimed_backends, required_sdk
+from headerlint.checks.compile.backend_names import claimed_backends
 from headerlint.checks.compile.cause import Cause, CompileRule, PartSign, Verdict
 from headerlint.checks.compile.diagnosis import Compiles, Record
 from headerlint.checks.compile.fragments import Fragments, from_text
 from headerlint.checks.compile.missing_files import MissingFiles
 from headerlint.checks.compile.parents import Parents
 from headerlint.checks.compile.reach import Reachability
+from headerlint.context.surface import Sign
 from headerlint.context.target_context import TargetContext
 from headerlint.cxx.conditions import macros_in
 from headerlint.cxx.directives import is_error_directive
@@ -21,6 +23,7 @@ from headerlint.model.report import HeaderRow, Notice, Role, Status, SurfaceRow
 from headerlint.model.setup import Setup
 from headerlint.model.wording import count, listing
 
+_HEADERS_SAMPLED = 50
 _MAY_BE_MISPLACED = (CompileRule.COMPILE_ERROR, CompileRule.NOT_SELF_CONTAINED)
 
 
@@ -50,11 +53,11 @@ def sdk_bound(context: TargetContext, setup: Setup) -> Callable[[str, Sequence[I
     return is_bound
 
 
-def _to_supply(cause: Cause) -> str:
+def _to_supply(cause: Cause) -> list[str]:
     """Names what would bring a missing file: its package, if one is declared."""
     # A project with no folder of its own is known by globs, which make a poor name.
     project = cause.supplier if cause.supplier and cause.supplier.isalnum() else cause.subject
-    return f"`{cause.package or project}`"
+    return [f"`{name}`" for name in (cause.package or project, *cause.other_packages)]
 
 
 class _Classifier:
@@ -63,7 +66,8 @@ class _Classifier:
         self._context = context
         self._compiles = Compiles(facts, context, record)
         self._fragments = Fragments(self._compiles, context)
-        self._sdks: dict[str, str | None] = {}
+        self._is_mostly_needed = cache(self._find_need)
+        self._sdks: dict[str, str] = {}
         """For each backend that a header needed, the declared package that makes it required."""
         self._verdict = cache(self._judge)
         self._parents = Parents(self._compiles, context, self._fragments.of, self._verdict)
@@ -129,6 +133,10 @@ class _Classifier:
             return self._parents.judge(header, fragment)
         if refusal := intended.refusal(header, self._compiles, self._context):
             return refusal
+        if macro := intended.consent(header, self._compiles, self._context):
+            return self._with_consent(header, macro)
+        if fortran := intended.fortran(header, self._compiles, self._context):
+            return fortran
         causes = [self._at_includer(header, cause) for cause in diagnoser.neutral_causes(header)]
         if variant := self._variant(header, causes):
             return variant
@@ -138,6 +146,22 @@ class _Classifier:
             why = f"it compiles after `{pair[0]}` or `{pair[1]}`, which exclude each other"
             role = (Role.PART, why)
             return Verdict(Status.FRAGMENT, why, role=role, guess=PartSign.PRELUDE, through=pair[0])
+        return self._failure(header, [self._as_dependency(cause) for cause in causes])
+
+    def _with_consent(self, header: str, macro: str) -> Verdict:
+        """The verdict on a header for the users who define the macro that its `#error` asks for."""
+        obeyed = self._compiles.of(header, (f"-D{macro}",))
+        compiles = obeyed.facts.outcomes[header].compiles
+        if compiles:
+            stop = replace(
+                self._compiles.of(header).causes(header)[0],
+                help=f"If users are meant to define `{macro}`, give it to the check with `-D`.",
+            )
+            why = f"it stops with `#error` on purpose; it compiles with `-D{macro}`"
+            return Verdict(Status.EXCLUDED, why, [stop], sign=Sign.REFUSAL)
+        causes = obeyed.neutral_causes(header) if compiles is False else ()
+        if not causes:
+            return Verdict(Status.UNCHECKED, obeyed.gap_of(header) or "the compiler was lost")
         return self._failure(header, [self._as_dependency(cause) for cause in causes])
 
     def _variant(self, header: str, causes: Sequence[Cause]) -> Verdict | None:
@@ -159,10 +183,35 @@ class _Classifier:
         """Turns the need for an SDK that the package requires into a dependency to supply."""
         if (name := cause.backend) is None:
             return cause
-        if name not in self._sdks:
-            self._sdks[name] = required_sdk(self._context.backends[name], self._context)
-        package = self._sdks[name]
-        return replace(cause, is_dependency=True, package=package) if package else cause
+        backend = self._context.backends[name]
+        package = self._sdk_package(backend)
+        if package is None or not (cause.is_built_in or self._is_mostly_needed(backend)):
+            return cause
+        self._sdks[name] = package
+        return replace(cause, is_dependency=True, package=package, is_unlisted=not package)
+
+    def _sdk_package(self, backend: Backend) -> str | None:
+        """The declared package that has this backend's SDK; "" if the declarations are lost.
+
+        A user who names a config without the backend asks for its leaks, as does a profile that
+        gives its guard.
+        """
+        context, target = self._context, self._context.target
+        if context.is_config_named or backend.condition or backend.name in context.profile.guards:
+            return None
+        declared = (each.name for each in target.dependencies if not each.private)
+        sdks = (name for name in declared if backend.is_marked(name) and not backend.is_vague(name))
+        return next(sdks, "" if target.lacks_metadata else None)
+
+    def _find_need(self, backend: Backend) -> bool:
+        """Whether most entry points need the SDK, or most public headers if there are none."""
+        surface, headers = self._context.surface, self._context.target.headers
+        starts = surface.entry_points or list(filter(surface.is_public, headers))
+        sample = starts[:: 1 + len(starts) // _HEADERS_SAMPLED]
+        self._compiles.prepare(sample)
+        outcomes = (self._compiles.of(header).facts.outcomes[header] for header in sample)
+        needing = sum(any(backend.has_header(i.written) for i in o.missing) for o in outcomes)
+        return 2 * needing > len(sample)
 
     def _failure(self, header: str, causes: Sequence[Cause]) -> Verdict:
         outcome = self._compiles.of(header).facts.outcomes[header]
@@ -177,7 +226,7 @@ class _Classifier:
         declared = [cause for cause in causes if cause.is_dependency]
         if not declared:
             return Verdict(Status.FAILED, None, causes, role=role, sign=sign)
-        awaits = tuple(sorted({_to_supply(cause) for cause in declared}))
+        awaits = tuple(sorted({name for cause in declared for name in _to_supply(cause)}))
         # The dependency may well bring the names and the files that are missing behind it.
         package = next((cause.package for cause in declared if cause.package), "")
         own = [

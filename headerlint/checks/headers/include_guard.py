@@ -51,6 +51,13 @@ class SharedGuard(HeaderFault):
     folders: tuple[str, ...]
     """Those of the holders, if they are several and share further guards; else empty."""
 
+    @property
+    def are_variants(self) -> bool:
+        """Whether all the holders declare the same names, and some besides the guard."""
+        declared = map(self.scope.names.declared_in, self.holders)
+        first, *rest = ({d.qualified for d in each} - {self.subject} for each in declared)
+        return bool(first) and all(names == first for names in rest)
+
     def describe(self, group: Group[Self]) -> Description:
         description = super().describe(group)
         if len(guards := tuple(sorted({each.subject for each in group.evidence}))) > 1:

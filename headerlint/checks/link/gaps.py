@@ -48,6 +48,8 @@ class Tie(Enum):
     """One guess about their headers or their parameters lowers them all."""
     BUILD = auto()
     """One choice of the library's build causes them all, as `-fno-rtti` does."""
+    HEADERS_LINKAGE = auto()
+    """They are C functions, which one header declares without `extern "C"`."""
     LINKAGE = auto()
     """They are C functions, in headers that have no `extern "C"`."""
 
@@ -88,6 +90,11 @@ class Gap(Evidence):
     def is_only_declared(self) -> bool:
         """Whether a declaration alone promises it, and neither inline code nor an old release."""
         return not self.need and self.rule != EXPORT_REMOVED
+
+    @property
+    def lacks_extern_c(self) -> bool:
+        """Whether the library has it as a C function, and C++ reads its declaration otherwise."""
+        return self.absence.state is State.OTHER_LINKAGE and not is_mangled(self.absence.instead)
 
     @property
     def build_cause(self) -> Kind | State | None:
@@ -147,17 +154,14 @@ class CLibraryGap(Gap):
 def with_c_libraries(gaps: list[Gap]) -> list[Gap]:
     """Retypes the C functions that lack `extern "C"`, if most headers are written that way."""
 
-    def is_c(gap: Gap) -> bool:
-        return gap.absence.state is State.OTHER_LINKAGE and not is_mangled(gap.absence.instead)
-
     def retyped(gap: Gap) -> Gap:
         rule = NOT_EXPORTED if gap.rule == INLINE_NEEDS else gap.rule
         return CLibraryGap(**vars(replace(gap, rule=rule, need=None)))
 
-    headers = set({gap.symbol: gap.path for gap in reversed(gaps) if is_c(gap)}.values())
+    headers = set({gap.symbol: gap.path for gap in reversed(gaps) if gap.lacks_extern_c}.values())
     if len(headers) < _MANY_C_HEADERS or len(headers) <= len(gaps[0].context.exports.served):
         return gaps
-    return [retyped(gap) if is_c(gap) else gap for gap in gaps]
+    return [retyped(gap) if gap.lacks_extern_c else gap for gap in gaps]
 
 
 def _one_name(gaps: Sequence[Gap]) -> str:
@@ -174,7 +178,7 @@ def _what(group: Group[Gap], count: int) -> str:
         return f"`{whole}`" if len(whole) <= _LONGEST_NAME else f"`{first.signature.title}(...)`"
     if group.tie is Tie.PLACE:
         return f"{count:,} symbols in `{group.name}`"
-    if group.tie is Tie.LINE:
+    if group.tie in (Tie.LINE, Tie.HEADERS_LINKAGE):
         return listing([f"`{name}`" for name in dict.fromkeys(g.signature.title for g in gaps)])
     if group.tie is Tie.GUESS:
         headers = sorted({f"`{gap.path}`" for gap in gaps})

@@ -124,12 +124,15 @@ class Packages:
         return known is not None and any(map(known.comes_with, self._target.requires))
 
     def namesake(self, needed: str) -> str | None:
-        """A wheel's requirement that is called after a library, as `acme` or `libacme-cu12` is."""
+        """A wheel's requirement that is called after a library, like `org-acme`, `libacme-cu12`."""
         name = link_name(needed).replace("_", "-").lower()
         # A versioned name is a system's library, which bindings of that name seldom ship.
-        if needed.endswith(".so") and name in self._target.requires:
-            return name
-        return next((r for r in self._target.requires if f"{r}-".startswith(f"lib{name}-")), None)
+        is_unversioned = needed.endswith(".so")
+        for each in self._target.requires:
+            is_last_word = is_unversioned and f"-{each}".endswith(f"-{name}")
+            if is_last_word or f"{each}-".startswith(f"lib{name}-"):
+                return each
+        return None
 
     def own_folder(self, folder: str) -> bool:
         """Whether a folder of site-packages is that of a requirement whose files are not known."""

@@ -28,6 +28,11 @@ class PackageContext(RuleContext):
 class BrokenPackageFile(Observation):
     fault: PackageFault
 
+    def describe(self, group: Group[Self]) -> Description:
+        description = super().describe(group)
+        subjects = tuple(dict.fromkeys(each.subject for each in group.evidence))
+        return replace(description, members=subjects) if subjects[1:] else description
+
 
 @dataclass(frozen=True, kw_only=True)
 class BrokenEntrance(Observation):

@@ -15,6 +15,7 @@ class Sign(Enum):
 
     PLATFORM_WORD = auto()
     REFUSAL = auto()
+    FORTRAN = auto()
     ADAPTOR_WORD = auto()
     NAMED_AFTER_DEPENDENCY = auto()
     TEST_WORD = auto()

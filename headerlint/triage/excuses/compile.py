@@ -11,6 +11,7 @@ _LIST_THEM = "If so, list them under `private`."
 _GUESSES = {
     Sign.PLATFORM_WORD: "The headers that it breaks seem to be for another platform.",
     Sign.REFUSAL: "The headers that it breaks seem to stop on purpose.",
+    Sign.FORTRAN: "The files seem to be Fortran, and not for C or C++ users.",
     Sign.ADAPTOR_WORD: "It seems to break only opt-in adaptors.",
     Sign.NAMED_AFTER_DEPENDENCY: "It seems to break only opt-in adaptors.",
     Sign.TEST_WORD: "It seems to break only test support.",
@@ -62,6 +63,12 @@ def _platform_word(failure: Failure) -> str | None:
 def _refuses_on_purpose(failure: Failure) -> str | None:
     """The header's own `#error` says that it is obsolete, or asks for something."""
     return _rests_on(Sign.REFUSAL, failure)
+
+
+@excuse("reads-as-fortran", Failure, Severity.WARNING)
+def _reads_as_fortran(failure: Failure) -> str | None:
+    """The file has the declarations of Fortran, whose include files are called `.h` too."""
+    return _rests_on(Sign.FORTRAN, failure)
 
 
 @excuse("adaptor-word", Failure, Severity.WARNING)

@@ -47,6 +47,14 @@ def _alternative_folders(fault: SharedGuard) -> str | None:
     return f"Lowered: {named} share several guards, so users may choose one." if named else None
 
 
+@excuse("variants-of-one-header", SharedGuard, Severity.WARNING)
+def _variants(fault: SharedGuard) -> str | None:
+    """The headers that share a guard declare the same names, so skipping one loses none."""
+    if fault.are_variants:
+        return "Lowered: they declare the same names, so users may choose one."
+    return None
+
+
 @excuse("inline-when-header-only", StrongDefinition, Severity.NOTE, is_proof=True)
 def _inline_when_header_only(fault: StrongDefinition) -> str | None:
     """A macro makes the definition inline in a header-only build, which alone includes its file."""

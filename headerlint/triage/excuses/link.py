@@ -181,6 +181,9 @@ def _undefined_inline(gap: Gap) -> str | None:
 
 
 def _is_unmarked(gap: Gap) -> bool:
+    # What the library exports with the other linkage is meant for users, marked or not.
+    if gap.absence.state is State.OTHER_LINKAGE:
+        return False
     return gap.is_only_declared and not gap.context.marks.is_for_export(gap.declaration)
 
 
@@ -236,6 +239,14 @@ def _through_vtable(gap: Gap) -> str | None:
     is_override = gap.is_only_declared and gap.declaration.overrides
     if is_override and gap.context.exports.links(replace(gap.declaration, kind=Kind.VTABLE)):
         return "The vtable is exported, so only direct calls and subclasses fail."
+    return None
+
+
+@excuse("only-python-modules", Gap, WARNING)
+def _only_modules(gap: Gap) -> str | None:
+    """The target's only libraries are Python extensions, which users seldom link."""
+    if gap.is_only_declared and all(each.is_module for each in gap.context.exports.libraries):
+        return "Only Python extensions are shipped, so users may not be meant to link them."
     return None
 
 

@@ -1,6 +1,7 @@
 """Groups the causes of failed compiles, so that each finding is one thing to fix."""
 
 from collections.abc import Hashable
+from pathlib import PurePosixPath
 from posixpath import dirname
 
 from headerlint.checks.compile.cause import CompileRule
@@ -11,6 +12,8 @@ from headerlint.context.siblings import in_families
 from headerlint.model.report import Severity
 from headerlint.triage.groups import grouping, join
 from headerlint.triage.groups.families import join_families
+
+_FEWEST_COPIES = 3
 
 
 @grouping(SeemingPart)
@@ -36,7 +39,21 @@ def _by_fix(groups: list[Group[Failure]]) -> list[Group[Failure]]:
         *join(missing, lambda group: _fix(group.first), tie=Tie.MISSING_FILE),
         *join(others, lambda group: None if group.tie else _edit(group.first)),
     ]
-    return join(edits, _guess, at_least=2, tie=Tie.GUESS)
+    return join(_with_copies(edits), _guess, at_least=2, tie=Tie.GUESS)
+
+
+def _with_copies(edits: list[Group[Failure]]) -> list[Group[Failure]]:
+    """Joins the copies of one header in sibling folders, such as a library's builds have."""
+
+    def original(group: Group[Failure]) -> Hashable:
+        cause = group.first.cause
+        if group.tie or not cause.subject or not dirname(cause.at.path):
+            return None
+        line = group.first.library.names.source_line(cause.at.path, cause.at.line)
+        path = PurePosixPath(cause.at.path)
+        return path.parent.parent, path.name, cause.rule, cause.subject, line, group.lead.rank
+
+    return join(edits, original, at_least=_FEWEST_COPIES, tie=Tie.FAMILY)
 
 
 def _fix(failure: Failure) -> Hashable:
@@ -50,16 +67,15 @@ def _fix(failure: Failure) -> Hashable:
 
 def _same_files(group: Group[Failure]) -> Hashable:
     """A key that is equal for the families in whose files several includes are missing."""
-    if group.tie is Tie.FAMILY and group.first.cause.rule is CompileRule.NOT_SELF_CONTAINED:
-        return frozenset(each.cause.at.path for each in group.evidence)
+    if group.tie is Tie.FAMILY and group.first.cause.lacks_include:
+        return group.first.rule, frozenset(each.cause.at.path for each in group.evidence)
     return None
 
 
 def _edit(failure: Failure) -> Hashable:
     """A key that is equal for what one edit mends, such as all the includes that a file lacks."""
     cause = failure.cause
-    lacks_include = cause.rule is CompileRule.NOT_SELF_CONTAINED
-    return cause.at.path, cause.rule if lacks_include else _fix(failure)
+    return cause.at.path, cause.rule if cause.lacks_include else _fix(failure)
 
 
 def _guess(group: Group[Failure]) -> Hashable:

@@ -47,8 +47,9 @@ def _by_system_macro(groups: list[Group[MacroClash]]) -> list[Group[MacroClash]]
 
 @grouping(SharedGuard)
 def _by_guard(groups: list[Group[SharedGuard]]) -> list[Group[SharedGuard]]:
-    """One finding for a guard that many headers share, and for folders that share many guards."""
+    """One finding for a guard of many headers or of variants, and for folders that share many."""
     by_guard = join(groups, lambda group: group.first.subject, at_least=_WIDESPREAD)
+    by_guard = join(by_guard, lambda g: g.first.subject if g.first.are_variants else None)
     return join(by_guard, lambda group: group.first.folders or id(group))
 
 

@@ -37,6 +37,7 @@ _ONE_FINDING = frozenset(
         *("symbol-seems-private", "parameter-never-defined", "plugin-entry-point"),
         *("optional-module", "unreadable-library", "named-as-internal"),
         *("export-macro-is-off", "tag-of-a-macro", "symbol-of-unbuilt-backend"),
+        "only-python-modules",
     }
 )
 """The excuses that guess at whole headers or kinds of function, and not at one symbol."""
@@ -73,6 +74,7 @@ def by_declaration(groups: list[Group[Gap]]) -> list[Group[Gap]]:
         findings += join(
             tied, cause, at_least=fewest, tie=tie, name=lambda g: cause(g).name, order=_by_place
         )
+    findings = join(findings, _linkage, at_least=2, tie=Tie.HEADERS_LINKAGE, order=_by_place)
     findings = join(findings, _line, at_least=2, tie=Tie.LINE, order=_by_place)
     findings = join(findings, _guess, at_least=2, tie=Tie.GUESS, order=_by_place)
     return [*findings, *(group for group in by_build if group.tie)]
@@ -83,6 +85,13 @@ def _build(group: Group[Gap]) -> Hashable:
     causes = {gap.build_cause for gap in group.evidence}
     gap = group.first
     return None if None in causes else (gap.context, gap.rule, gap.build_cause)
+
+
+def _linkage(group: Group[Gap]) -> Hashable:
+    """The header, for functions that one `extern "C"` block in it would mend."""
+    gap = group.first
+    is_c = all(each.lacks_extern_c for each in group.evidence)
+    return (gap.context, gap.rule, gap.path) if is_c and not group.tie else None
 
 
 def _line(group: Group[Gap]) -> Hashable:

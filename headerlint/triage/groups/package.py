@@ -1,9 +1,25 @@
 """Groups what several modules or targets of one package have in common."""
 
+from collections.abc import Hashable
+
 from headerlint.checks.evidence import Group
+from headerlint.checks.package.broken_package_file import BrokenPackageFile
 from headerlint.checks.package.consumer import FailedConsumer
 from headerlint.checks.package.own_flags import LackingFlags
+from headerlint.model.target import Flaw
 from headerlint.triage.groups import grouping, join
+
+
+@grouping(BrokenPackageFile)
+def _by_dependency(groups: list[Group[BrokenPackageFile]]) -> list[Group[BrokenPackageFile]]:
+    """One finding for the targets that one `find_dependency` would define."""
+
+    def dependency(group: Group[BrokenPackageFile]) -> Hashable:
+        fault = group.first.fault
+        package = fault.subject.partition("::")[0]
+        return (fault.place.path, package) if fault.flaw is Flaw.UNDEFINED else None
+
+    return join(groups, dependency, order=lambda each: each.subject)
 
 
 @grouping(FailedConsumer)

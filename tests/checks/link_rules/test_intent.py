@@ -129,3 +129,28 @@ def test_a_class_that_cannot_be_constructed_needs_no_constructor(package: Packag
     package.header("class Raw { Raw(); }; struct View : Raw {}; ACME_API View* view();")
     package.shared("View* view() { return nullptr; }")
     assert not check(package.folder).findings
+
+
+def test_the_c_functions_of_one_header_are_one_error_though_unmarked(package: Package, check):
+    package.header('extern "C" { int kept(); int also(); int too(); }')
+    package.header("int log_set(); int log_reset();", "log.h")
+    names = ("kept", "also", "too", "log_set", "log_reset")
+    package.shared("".join(f'extern "C" ACME_API int {n}() {{ return 1; }}' for n in names))
+    (finding,) = check(package.folder).findings
+    assert (finding.severity, finding.members) == ("error", ("log_reset()", "log_set()"))
+
+
+def test_what_a_python_extension_lacks_is_one_warning(package: Package, check) -> None:
+    package.header("ACME_API void kept(); ACME_API void lost(); ACME_API void gone();")
+    source = 'void kept() {} extern "C" ACME_API void* PyInit_acme() { return 0; }'
+    package.shared(source, path="acme.cpython-311-x86_64-linux-gnu.so")
+    (finding,) = check(package.wheel("linux_x86_64")).findings
+    assert (finding.severity, finding.excuse) == ("warning", "only-python-modules")
+
+
+def test_a_missing_symbol_of_a_header_that_seems_private_is_a_warning(package: Package, check):
+    package.header("ACME_API void kept();")
+    package.header("ACME_API void also(); ACME_API void lost();", "acme_test.h")
+    package.shared('#include "acme_test.h"\nvoid kept() {} void also() {}')
+    (finding,) = check(package.folder).findings
+    assert (finding.severity, finding.excuse) == ("warning", "symbol-seems-private")

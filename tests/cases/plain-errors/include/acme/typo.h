@@ -1,8 +1,8 @@
 #pragma once
 namespace acme {
 struct Holder {
-  Widgit item;  // expect: compile-error subject=Widgit
+  Widgit item;  // expect: compile-error subject=Widgit members=Gadgit,Widgit
   int size() { return item.size(); }
 };
-Gadgit make();  // expect: compile-error subject=Gadgit
+Gadgit make();
 }
