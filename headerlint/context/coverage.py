@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from headerlint.context.auto import shows
-from headerlint.cxx.lexer import Code, identifiers, lex
+from headerlint.cxx.lexer import Code, Directive, identifiers, lex
 from headerlint.cxx.name_index import NameIndex
 from headerlint.cxx.questions import questions_in
 from headerlint.cxx.spellings import has_declarations, offers_something
@@ -55,7 +55,7 @@ def with_emptied(row: HeaderRow, facts: Facts, names: NameIndex) -> HeaderRow:
     if row.status is not Status.CLEAN or not spans:
         return row
     question = f"emptied by {spans}"
-    emptying = names.derived(question, row.path, lambda path: _emptying(names.code(path), spans))
+    emptying = names.derived(question, row.path, lambda path: _emptying(names.text(path), spans))
     if not emptying:
         return row
     condition = emptying[0][0]
@@ -65,14 +65,16 @@ def with_emptied(row: HeaderRow, facts: Facts, names: NameIndex) -> HeaderRow:
     return replace(row, status=Status.EXCLUDED, reason=reason, checked=False)
 
 
-def _emptying(lines: Sequence[str], spans: Sequence[Span]) -> list[tuple[str, int]]:
-    """The condition and line of each skipped branch with code, largest first, if none is left."""
-    kept = list(lines)
-    for span in spans:
-        kept[span.first - 1 : span.last] = [""] * span.size
-    skipped = "\n".join(line for span in spans for line in lines[span.first - 1 : span.last])
-    used = identifiers("\n".join(each.text for each in lex(skipped) if isinstance(each, Code)))
-    if offers_something("\n".join(kept), used):
+def _emptying(text: str, spans: Sequence[Span]) -> list[tuple[str, int]]:
+    """The condition and line of the largest skipped branch with code, if no code is left."""
+    kept: list[Directive | Code] = []
+    skipped: dict[Span, list[Directive | Code]] = {span: [] for span in spans}
+    for piece in lex(text):
+        span = next((span for span in spans if piece.line in span), None)
+        (skipped[span] if span else kept).append(piece)
+    code = (each.text for pieces in skipped.values() for each in pieces if isinstance(each, Code))
+    if offers_something(kept, identifiers("\n".join(code))):
         return []
-    code = [s for s in spans if has_declarations("\n".join(lines[s.first - 1 : s.last]))]
-    return [(span.condition, span.first) for span in sorted(code, key=lambda span: -span.size)]
+    with_code = [span for span in spans if has_declarations(skipped[span])]
+    largest = max(with_code, key=lambda span: span.size, default=None)
+    return [(largest.condition, largest.first)] if largest else []

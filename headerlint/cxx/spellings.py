@@ -1,7 +1,7 @@
 """Finds names, keywords and pragmas by how they are spelled, without parsing declarations."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from headerlint.cxx.branches import with_branches
 from headerlint.cxx.file_queries import whole_word
@@ -56,14 +56,14 @@ def standard_like_names(text: str) -> Iterator[tuple[str, int]]:
                     yield found[1], line
 
 
-def has_declarations(text: str) -> bool:
-    """Whether it has more code than the braces of namespaces and of `extern "C"`."""
-    code = (piece.text for piece in lex(text) if isinstance(piece, Code))
+def has_declarations(pieces: Iterable[Directive | Code]) -> bool:
+    """Whether they have more code than the braces of namespaces and of `extern "C"`."""
+    code = (piece.text for piece in pieces if isinstance(piece, Code))
     return any(_EMPTY_SCOPES.sub("", each).strip() for each in code)
 
 
-def offers_something(text: str, helpers: Collection[str]) -> bool:
-    """Whether it declares something, chooses an include, or defines a macro that is no guard.
+def offers_something(pieces: Sequence[Directive | Code], helpers: Collection[str]) -> bool:
+    """Whether they declare something, choose an include, or define a macro that is no guard.
 
     The macros among `helpers` do not count.
     """
@@ -72,10 +72,10 @@ def offers_something(text: str, helpers: Collection[str]) -> bool:
         words = tokens(definition)
         return (is_conditional or len(words) > 1) and not set(words[:1]) & set(helpers)
 
-    return has_declarations(text) or any(
+    return has_declarations(pieces) or any(
         (piece.name == "include" and branch.conditions)
         or (piece.name == "define" and is_offered(piece.rest, bool(branch.conditions)))
-        for piece, branch in with_branches(lex(text))
+        for piece, branch in with_branches(pieces)
         if isinstance(piece, Directive)
     )
 

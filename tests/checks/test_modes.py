@@ -79,6 +79,15 @@ def test_a_header_that_a_macro_empties_is_not_called_clean(check):
     assert (row.checked, row.reason) == (False, "empty without `WITH_RELAY`")
 
 
+@pytest.mark.parametrize(
+    "branch", ["#ifdef STRICT\n#error one \\\n two", "#if defined(A) && \\\n !defined(B)"]
+)
+def test_the_further_lines_of_a_directive_are_no_code(check, branch):
+    text = f"{ONCE}#include <stddef.h>\n{branch}\n#endif\n"
+    row = next(r for r in check({**CXX, "acme/all.h": text}).headers if "all" in r.path)
+    assert row.status == "clean"
+
+
 ARM = {"acme/a.h": ONCE + "struct A;\n#ifdef __aarch64__\nuint64_t ticks();\n#endif\n"}
 
 
