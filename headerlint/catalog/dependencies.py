@@ -10,8 +10,10 @@ from functools import cache
 from headerlint.catalog.platforms import is_base_package
 from headerlint.catalog.tables import read_data
 from headerlint.model.globs import matches
-from headerlint.model.target import Dependency, Target
+from headerlint.model.target import Dependency, Doubt, Target
 
+_SHORTEST_PROJECT = 3
+_CONFIG_FILE = re.compile(r"([^/]+)(?:Config|-config)\.cmake$")
 _DECORATION = re.compile(r"^(?:-l|lib)|-(?:dev|devel|headers|static)$")
 
 
@@ -65,6 +67,27 @@ def unsupplied_native_wheels(target: Target) -> list[str]:
     }
     supplied = [project_name(re.split(r"-\d", each.name)[0]) for each in target.supplied]
     return [name for name in target.requires if project_name(name) in named.difference(supplied)]
+
+
+def unsupplied_siblings(target: Target, folder: str) -> list[str]:
+    """The declared packages of the target's own project, which may install into its `folder` too.
+
+    Their names start with the folder's, as `rostime` does with `ros/`; or a package file says that
+    they lie beside the target, by including their files or by naming a wheel.
+    """
+    if any(_has(each, folder) for each in target.supplied):
+        return []
+    project = _letters(folder)
+    named = (
+        each.name
+        for each in target.dependencies
+        if not each.private and (_is_headers_package(each) or not each.is_package_managers)
+        if len(project) >= _SHORTEST_PROJECT
+        if (name := project_name(each.name)).startswith(project) and name != project
+    )
+    awaited = (f.subject for f in target.package_faults or () if f.doubt is Doubt.AWAITS_DEPENDENCY)
+    included = (found[1] for found in map(_CONFIG_FILE.search, awaited) if found)
+    return list(dict.fromkeys([*named, *included, *unsupplied_native_wheels(target)]))
 
 
 def _is_headers_package(dependency: Dependency) -> bool:

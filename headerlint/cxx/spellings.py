@@ -110,6 +110,11 @@ def looks_like_fortran(text: str) -> bool:
     return _FORTRAN.search(code) is not None and not any(mark in code for mark in ";{")
 
 
+def tells_to_define(text: str, macro: str) -> bool:
+    """Whether a comment says that the reader must or should define the macro."""
+    return re.search(rf"\b(?:must|should|to) define\W+{macro}\b", text) is not None
+
+
 def is_message_directive(line: str) -> bool:
     """Whether it is a `#warning`, or a pragma that prints a message."""
     return _MESSAGE.match(line) is not None

@@ -236,3 +236,24 @@ def test_an_sdk_that_the_build_switched_on_is_a_dependency_of_a_distributions_fi
     (finding,) = report.findings
     assert (finding.severity == "error") == errors
     assert "itself defines `ACME_USE_OPENCL`" in finding.help
+
+
+@pytest.mark.parametrize(("requires", "status"), [("acmetime", "unchecked"), ("zlib", "failed")])
+def test_a_package_of_the_same_project_may_share_its_folder(tree, check, requires, status):
+    files = {
+        "include/acme/acme.h": "#pragma once\n#include <acme/time.h>\n",
+        "lib/pkgconfig/acmecpp.pc": "Name: a\nDescription: d\nVersion: 1\n"
+        f"Requires: {requires}\nCflags: -I${{pcfiledir}}/../../include\n",
+    }
+    prefix = tree(files, "prefix")
+    assert statuses(check(prefix)) == {"acme/acme.h": status}
+    sibling = tree({"include/acme/clock.h": "#pragma once\n"}, "sibling")
+    assert statuses(check(prefix, with_targets=[sibling])) == {"acme/acme.h": "failed"}
+
+
+def test_an_sdk_is_required_though_a_bundled_entry_point_does_without(tree, check):
+    files = {f"include/acme/{n}.h": "#pragma once\n#include <cuda.h>\n" for n in ("io", "file")}
+    files["include/fern/fern.h"] = "#pragma once\n"
+    files["lib/cmake/acme/acme-config.cmake"] = "find_package(CUDAToolkit REQUIRED)\n"
+    report = check(tree(files, "prefix"))
+    assert not report.findings and any("`CUDAToolkit`" in each.message for each in report.notices)

@@ -82,7 +82,7 @@ def test_a_macro_that_only_lifts_an_error_is_one_warning_even_in_an_entry_point(
     report = check({**UMBRELLA, "a/b.h": ASKS + "int b();\n"})
     (finding,) = report.findings
     assert (finding.excuse, finding.affected) == ("refuses-on-purpose", ("a/a.h", "a/b.h"))
-    assert "`A_I_AGREE`" in finding.help and all(row.checked for row in report.headers)
+    assert "`-DA_I_AGREE`" in finding.help and all(row.checked for row in report.headers)
 
 
 def test_the_code_behind_such_an_error_is_still_checked(check):
@@ -109,3 +109,12 @@ def test_copies_of_a_header_in_sibling_folders_are_one_finding(check, tree):
     root = tree({f"a-{build}/m.h": "#pragma once\nsize_t n();\n" for build in ("32", "64", "long")})
     (finding,) = check(root).findings
     assert len(finding.affected) == 3
+
+
+@pytest.mark.parametrize(
+    ("comment", "severity"), [("You should define A_LEVEL first.", "warning"), ("", "error")]
+)
+def test_a_macro_that_a_comment_tells_users_to_define_is_theirs(check, comment, severity):
+    text = "#pragma once\n#if A_LEVEL < 30\n#error too old\n#endif\nint b[A_LEVEL];\n"
+    (finding,) = check({"a/a.h": f"// {comment}\n{UMBRELLA['a/a.h']}", "a/b.h": text}).findings
+    assert finding.severity == severity

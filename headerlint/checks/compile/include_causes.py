@@ -238,6 +238,8 @@ class IncludeCauses:
                 related=(Related(namesake, 1, "installed here"),),
             )
         if self._missing.is_own(include):
+            if siblings := self._missing.siblings(include):
+                return replace(dependency, package=siblings[0], other_packages=tuple(siblings[1:]))
             return cause(
                 rule=CompileRule.UNSHIPPED_INCLUDE,
                 message=f"{start} not installed",

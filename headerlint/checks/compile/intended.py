@@ -13,13 +13,14 @@ from headerlint.checks.compile.diagnosis import Compiles
 from headerlint.context.surface.switches import switches_for, tests_platform
 from headerlint.context.surface.vocabulary import Sign, path_words, stem, vocabulary, words
 from headerlint.context.target_context import TargetContext
-from headerlint.cxx.directives import absent_macro, is_error_directive, only_lifts_error
+from headerlint.cxx.directives import is_error_directive, only_lifts_error
 from headerlint.cxx.lexer import identifiers
-from headerlint.cxx.spellings import looks_like_fortran
+from headerlint.cxx.spellings import looks_like_fortran, tells_to_define
 from headerlint.frontend.diagnostics import Kind
 from headerlint.model.globs import matches
 from headerlint.model.names import NameKind
 from headerlint.model.report import Role, Status
+from headerlint.model.setup import macro_name
 
 _SHORTEST_PROJECT_NAME = 3
 _ROUNDS_OF_INCLUDES = 3
@@ -105,10 +106,11 @@ def refusal(header: str, compiles: Compiles, context: TargetContext) -> Verdict 
     return Verdict(Status.FAILED, None, causes, sign=context.surface.sign(header))
 
 
-def consent(header: str, compiles: Compiles, context: TargetContext) -> str | None:
-    """The macro that the header's first `#error` asks for, if it has no other use in the library.
+def users_switch(header: str, compiles: Compiles, context: TargetContext) -> str | None:
+    """The option that lifts the header's first `#error`, if its macro is for users to define.
 
-    With such a macro users only agree to something, such as an unstable API.
+    It is if a comment tells them to, or if it has no other use, so that with it they only agree to
+    something such as an unstable API.
     """
     diagnoser, names = compiles.of(header), context.names
     errors = diagnoser.facts.outcomes[header].errors
@@ -118,13 +120,15 @@ def consent(header: str, compiles: Compiles, context: TargetContext) -> str | No
     if not is_error_directive(names.source_line(at.path, at.line)):
         return None
     conditions = names.surroundings(at.path, at.line).conditions[-1:]
-    macro = absent_macro(conditions[0]) if conditions else None
-    if macro is None or tests_platform(conditions) or diagnoser.causes(header)[0].backend:
+    flags = switches_for([f"!({each})" for each in conditions], diagnoser.facts.setup.arguments)
+    if len(flags) != 1 or not flags[0].startswith("-D") or diagnoser.causes(header)[0].backend:
         return None
-    if _BUILDS_FEATURE.search(macro):
+    macro = macro_name(flags[0].removeprefix("-D"))
+    if tests_platform(conditions) or _BUILDS_FEATURE.search(macro):
         return None
-    is_only_asked_for = all(only_lifts_error(names.text(p), macro) for p in names.mentioning(macro))
-    return macro if is_only_asked_for else None
+    texts = [names.text(path) for path in names.mentioning(macro)]
+    is_told = any(tells_to_define(text, macro) for text in texts)
+    return flags[0] if is_told or all(only_lifts_error(text, macro) for text in texts) else None
 
 
 def fortran(header: str, compiles: Compiles, context: TargetContext) -> Verdict | None:

@@ -5,11 +5,11 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from headerlint.catalog.backends import Backend
-from headerlint.catalog.dependencies import project_name
+from headerlint.catalog.dependencies import project_name, unsupplied_siblings
 from headerlint.catalog.standard_names import load_standard_names
 from headerlint.context.target_context import TargetContext
 from headerlint.model.facts import Include
@@ -30,6 +30,7 @@ class MissingFiles:
         self._context = context
         self._names = context.names
         self._supports = cache(self._find_support)
+        self._siblings = cache(partial(unsupplied_siblings, context.target))
 
     def backend(self, written: str, among: Iterable[Backend]) -> Backend | None:
         """The backend whose SDK has the file, or for whose builds alone the library installs it."""
@@ -55,6 +56,13 @@ class MissingFiles:
         project = _first_word(self._names.spelling(include.path))
         is_named = len(project) >= _SHORTEST_NAME and first.lower().startswith(project)
         return is_quoted or is_named or _first_word(first) in (project, "config")
+
+    def siblings(self, include: Include) -> list[str]:
+        """The packages of the same project that may have a file which seems to be the library's."""
+        path = include.written if "/" in include.written else self._names.spelling(include.path)
+        folder, slash, _ = path.partition("/")
+        is_shared = slash and not _SOURCE_FOLDER.fullmatch(folder)
+        return self._siblings(folder) if is_shared else []
 
     def is_named_as_own(self, include: Include, package: str) -> bool:
         """Whether a file in no folder, and the package that seems to hold it, bear our own name."""

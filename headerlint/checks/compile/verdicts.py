@@ -133,8 +133,8 @@ class _Classifier:
             return self._parents.judge(header, fragment)
         if refusal := intended.refusal(header, self._compiles, self._context):
             return refusal
-        if macro := intended.consent(header, self._compiles, self._context):
-            return self._with_consent(header, macro)
+        if option := intended.users_switch(header, self._compiles, self._context):
+            return self._with_switch(header, option)
         if fortran := intended.fortran(header, self._compiles, self._context):
             return fortran
         causes = [self._at_includer(header, cause) for cause in diagnoser.neutral_causes(header)]
@@ -148,16 +148,16 @@ class _Classifier:
             return Verdict(Status.FRAGMENT, why, role=role, guess=PartSign.PRELUDE, through=pair[0])
         return self._failure(header, [self._as_dependency(cause) for cause in causes])
 
-    def _with_consent(self, header: str, macro: str) -> Verdict:
+    def _with_switch(self, header: str, option: str) -> Verdict:
         """The verdict on a header for the users who define the macro that its `#error` asks for."""
-        obeyed = self._compiles.of(header, (f"-D{macro}",))
+        obeyed = self._compiles.of(header, (option,))
         compiles = obeyed.facts.outcomes[header].compiles
         if compiles:
             stop = replace(
                 self._compiles.of(header).causes(header)[0],
-                help=f"If users are meant to define `{macro}`, give it to the check with `-D`.",
+                help=f"If users are meant to pass something like `{option}`, do so here too.",
             )
-            why = f"it stops with `#error` on purpose; it compiles with `-D{macro}`"
+            why = f"it stops with `#error` on purpose; it compiles with `{option}`"
             return Verdict(Status.EXCLUDED, why, [stop], sign=Sign.REFUSAL)
         causes = obeyed.neutral_causes(header) if compiles is False else ()
         if not causes:
@@ -184,8 +184,8 @@ class _Classifier:
         if (name := cause.backend) is None:
             return cause
         backend = self._context.backends[name]
-        package = self._sdk_package(backend)
-        if package is None or not (cause.is_built_in or self._is_mostly_needed(backend)):
+        package, folder = self._sdk_package(backend), self._top_folder(cause.at.path)
+        if package is None or not (cause.is_built_in or self._is_mostly_needed(backend, folder)):
             return cause
         self._sdks[name] = package
         return replace(cause, is_dependency=True, package=package, is_unlisted=not package)
@@ -203,11 +203,19 @@ class _Classifier:
         sdks = (name for name in declared if backend.is_marked(name) and not backend.is_vague(name))
         return next(sdks, "" if target.lacks_metadata else None)
 
-    def _find_need(self, backend: Backend) -> bool:
-        """Whether most entry points need the SDK, or most public headers if there are none."""
+    def _top_folder(self, path: str) -> str:
+        return "".join(self._context.names.spelling(path).split("/")[:-1][:1])
+
+    def _find_need(self, backend: Backend, folder: str) -> bool:
+        """Whether most entry points need the SDK, or most public headers if there are none.
+
+        Only those under one top folder count, since a package may bundle other libraries.
+        """
         surface, headers = self._context.surface, self._context.target.headers
-        starts = surface.entry_points or list(filter(surface.is_public, headers))
-        sample = starts[:: 1 + len(starts) // _HEADERS_SAMPLED]
+        own = [header for header in headers if self._top_folder(header) == folder]
+        starts = [header for header in surface.entry_points if header in own]
+        headers = tuple(starts or filter(surface.is_public, own))
+        sample = headers[:: 1 + len(headers) // _HEADERS_SAMPLED]
         self._compiles.prepare(sample)
         outcomes = (self._compiles.of(header).facts.outcomes[header] for header in sample)
         needing = sum(any(backend.has_header(i.written) for i in o.missing) for o in outcomes)

@@ -1,6 +1,6 @@
 """Whether a declaration links against the shipped libraries, and if not, what they have instead."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -204,8 +204,20 @@ class Exports:
         return name.shape in self._shapes[beside.path]
 
     @cached_property
-    def _declared_symbols(self) -> set[str]:
-        return {self.spell(declaration.symbol) for declaration in self.declarations}
+    def _declared_at(self) -> dict[str, set[tuple[str, int]]]:
+        places = defaultdict(set)
+        for each in self.declarations:
+            places[self.spell(each.symbol)].add((each.path, each.line))
+        return dict(places)
+
+    def _is_anothers(self, symbol: str, declaration: Declaration) -> bool:
+        """Whether another declaration accounts for the symbol.
+
+        One line may declare two symbols: its includer may have an `extern "C"` block around it.
+        """
+        places = self._declared_at.get(symbol, set())
+        is_same_line = (declaration.path, declaration.line) in places and not is_mangled(symbol)
+        return bool(places) and not is_same_line
 
     def imports_inline(self, need: Need) -> bool:
         """Whether a DLL exports the inline function itself, as one of an exported class."""
@@ -259,7 +271,7 @@ class Exports:
             for library in self.libraries
             for key in keys
             for other in library.by_key.get(key, ())
-            if other not in symbols and other not in self._declared_symbols
+            if other not in symbols and not self._is_anothers(other, declaration)
             if key == name.key or other == key
         ]
         for library, other in others:

@@ -41,6 +41,10 @@ _ONE_FINDING = frozenset(
     }
 )
 """The excuses that guess at whole headers or kinds of function, and not at one symbol."""
+_ONE_FINDING_IF_MANY = frozenset(
+    {"unmarked-and-hidden", "unmarked-like-other-internals", "definition-may-be-unseen"}
+)
+_MANY_GUESSES = 5
 _PREFIX = re.compile(r"_*(?:[a-z0-9]+_?|[A-Z0-9]+_|[A-Z][a-z]+_?)")
 
 
@@ -77,6 +81,7 @@ def by_declaration(groups: list[Group[Gap]]) -> list[Group[Gap]]:
     findings = join(findings, _linkage, at_least=2, tie=Tie.HEADERS_LINKAGE, order=_by_place)
     findings = join(findings, _line, at_least=2, tie=Tie.LINE, order=_by_place)
     findings = join(findings, _guess, at_least=2, tie=Tie.GUESS, order=_by_place)
+    findings = join(findings, _any_guess, at_least=_MANY_GUESSES, tie=Tie.GUESS, order=_by_place)
     return [*findings, *(group for group in by_build if group.tie)]
 
 
@@ -108,6 +113,12 @@ def _guess(group: Group[Gap]) -> Hashable:
     """The guess that lowered a group, if it is one that a single setting or decision settles."""
     gap, excuse = group.first, group.lead.excuse
     return (gap.context, gap.rule, excuse) if excuse in _ONE_FINDING else None
+
+
+def _any_guess(group: Group[Gap]) -> Hashable:
+    """The guess that lowered a group, even if it is about one symbol: many are only noise."""
+    gap, excuse = group.first, group.lead.excuse
+    return (gap.context, gap.rule, excuse) if excuse in _ONE_FINDING_IF_MANY else None
 
 
 def _one_for_each_symbol(groups: list[Group[G]]) -> Iterator[Group[G]]:

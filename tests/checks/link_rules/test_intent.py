@@ -154,3 +154,19 @@ def test_a_missing_symbol_of_a_header_that_seems_private_is_a_warning(package: P
     package.shared('#include "acme_test.h"\nvoid kept() {} void also() {}')
     (finding,) = check(package.folder).findings
     assert (finding.severity, finding.excuse) == ("warning", "symbol-seems-private")
+
+
+def test_a_header_that_has_c_linkage_only_inside_its_includer_says_so(package: Package, check):
+    package.header('extern "C" {\n#include "base.h"\n}')
+    package.header("ACME_API int first();\nACME_API int second();", "base.h")
+    package.shared("int first() { return 1; } int second() { return 2; }")
+    (finding,) = check(package.folder).findings
+    assert finding.message.endswith("has them with C linkage")
+
+
+def test_many_symbols_that_may_be_internal_are_one_warning(package: Package, check) -> None:
+    kept, hidden = [f"kept{n}" for n in range(8)], [f"hidden{n}" for n in range(5)]
+    package.header("".join(f"void {name}();\n" for name in kept + hidden))
+    package.shared("".join(f"{'ACME_API' * (n in kept)} void {n}() {{}}" for n in kept + hidden))
+    (finding,) = check(package.folder).findings
+    assert (finding.excuse, len(finding.members)) == ("unmarked-and-hidden", 5)
