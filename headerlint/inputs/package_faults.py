@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from functools import cache, cached_property
 from pathlib import Path
 
-from headerlint.catalog.dependencies import is_runtime, project_name
+from headerlint.catalog.dependencies import claimed_part, is_runtime, project_name
 from headerlint.inputs.installation import Installation, library_names
 from headerlint.inputs.kinds import is_library, library_stem
 from headerlint.inputs.prefixes import is_absolute, prefix_of
@@ -40,7 +40,12 @@ def package_faults(
     declared = [each for each in usage.paths if each.role == INCLUDE_FOLDER]
     if declared and not usage.unread:
         roots = map(installation.shipment.relative, omitted)
-        found += ((root, Suspect(Flaw.OMITTED, declared[0])) for root in roots)
+        # A module's own flags come with those of the modules that it requires.
+        required = [name for way in usage.ways for name in way.flags.requires]
+        for root in roots:
+            is_theirs = any(claimed_part(name, os.path.basename(root)) for name in required)
+            doubt = Doubt.MAY_BE_ANOTHERS if is_theirs else None
+            found.append((root, Suspect(Flaw.OMITTED, declared[0], doubt)))
     found.sort(key=lambda each: (bool(each[1].reference.only_for), bool(each[1].doubt)))
     unique = {(subject, each.reference.line[0]): each for subject, each in reversed(found)}
     lines_of = cache(lambda file: read_text(file).split("\n"))

@@ -174,3 +174,12 @@ def test_the_targets_that_one_find_dependency_defines_are_one_finding(check):
         ("fern::leaf", ("fern::leaf", "fern::root")),
         ("moss::moss", ()),
     ]
+
+
+@pytest.mark.parametrize(("requires", "severity"), [("fern", "warning"), ("moss", "error")])
+def test_a_required_module_may_name_the_folder_that_bears_its_name(check, requires, severity):
+    files = {f"include/fern-1/acme/{n}.h": "#pragma once\n#include <acme/c.h>\n" for n in "ab"}
+    files["include/fern-1/acme/c.h"] = "#pragma once\n"
+    flags = f"Requires: {requires}\nCflags: -I${{pcfiledir}}/../../include/fern-1/acme\n"
+    report = check({**files, "lib/pkgconfig/acme.pc": MODULE + flags})
+    assert [(f.subject, f.severity) for f in report.findings] == [("include/fern-1", severity)]

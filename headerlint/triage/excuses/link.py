@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from headerlint.catalog.dependencies import unsupplied_native_wheels
 from headerlint.catalog.platforms import is_common, load_platform
 from headerlint.checks.link.exports import State
 from headerlint.checks.link.gaps import C_LIBRARY, CLibraryGap, Gap
@@ -278,6 +279,15 @@ def _namesake(miss: MissingLibrary) -> str | None:
     """One of the wheel's requirements is named like the needed library."""
     if miss.found.source is Supply.ABSENT and (name := miss.loader.packages.namesake(miss.needed)):
         return f"The requirement `{name}` may ship it: give that wheel with --with."
+    return None
+
+
+@excuse("native-wheel-not-given", MissingLibrary, WARNING)
+def _native_wheel(miss: MissingLibrary) -> str | None:
+    """A required wheel that a package file names too may bring the library, or its own may."""
+    wheels = unsupplied_native_wheels(miss.loader.target)
+    if miss.found.source is Supply.ABSENT and wheels:
+        return f"`{wheels[0]}` or what it requires may ship it: give those wheels with --with."
     return None
 
 

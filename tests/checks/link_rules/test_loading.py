@@ -300,6 +300,8 @@ def test_a_lowered_finding_names_its_excuse() -> None:
     assert excuses(lib("a/liba.so", "libodd.so"), requires=["x-odd"]) == [
         "requirement-of-that-name"
     ]
+    native = {"requires": ["base"], "declared": [("base", "a.pc")]}
+    assert excuses(needy, **native) == ["native-wheel-not-given"]
     assert excuses(lib("a/a.dll", "b.dll"), lib("b/b.dll")) == ["dll-search-path"]
     top = lib("a/libtop.so", "liba.so", rpath=("$ORIGIN",))
     assert excuses(top, needy, lib("a/libodd.so.1")) == ["found-when-loaded-indirectly"]
