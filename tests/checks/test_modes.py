@@ -119,3 +119,23 @@ def test_auto_takes_no_config_that_an_error_directive_refuses(check):
 def test_what_only_newer_compilers_refuse(check):
     text = "template <class T> struct S { const int n; void set() { n = 1; } };\n"
     assert check({"acme/a.h": text}).exit_code == 1
+
+
+def test_a_header_may_belong_to_the_target_that_declares_a_newer_standard(check, tree):
+    newer = DECLARES_11.replace("acme::acme", "acme::modern").replace("std_11", "std_17")
+    text = ONCE + "#include <optional>\nstd::optional<int> find();\n"
+    files = {"include/acme/find.h": text, "include/acme/a.h": ONCE, CONFIG: DECLARES_11 + newer}
+    assert [f.excuse for f in check(tree(files, "p")).findings] == ["newer-standard-declared-too"]
+
+
+def test_a_config_under_which_most_other_code_fails_is_not_meant(check):
+    files = {f"acme/{name}.h": f"{ONCE}inline void {name}() {{ throw 1; }}\n" for name in "bcdef"}
+    files["acme/a.h"] = ONCE + "struct A;\n#ifndef __cpp_exceptions\nstruct B;\n#endif\n"
+    assert [f.excuse for f in check(files, configs=["auto"]).findings] == ["config-not-meant"]
+
+
+def test_a_wheel_need_not_work_on_another_platform_than_its_own(check, tmp_path):
+    package = Package(tmp_path / "p").header("#ifdef __aarch64__\nUnknown f();\n#endif")
+    wheel = package.wheel("manylinux_2_28_x86_64")
+    findings = check(wheel, configs=["x86_64", "auto"]).findings
+    assert [f.excuse for f in findings] == ["built-for-another-platform"]

@@ -158,3 +158,14 @@ def test_a_build_path_in_a_package_file_is_not_new_at_each_revision(checkout, cl
     run(program("cmake"), "-S.", "-Bbuild")
     assert "build/include`, a path of the build machine" in cli(*target).stdout
     assert cli(*target, "--since", "HEAD").exit_code == 0
+
+
+def test_a_declaration_that_is_newer_than_the_build_is_no_error_yet(cli):
+    library = "add_library(acme SHARED src/a.cpp)\ninstall(TARGETS acme)\n"
+    source = {"src/a.cpp": "int size() { return 1; }\n"}
+    write({**SOURCES, **source, "CMakeLists.txt": CMAKE.replace("NONE", "CXX") + library})
+    run(program("cmake"), "-S.", "-Bbuild")
+    run("cmake", "--build", "build")
+    write({"src/list.h": ONCE + "int size();\nint capacity();\n"})
+    findings = cli("build", "--format", "json").json["findings"]
+    assert [each["excuse"] for each in findings] == ["build-out-of-date"]

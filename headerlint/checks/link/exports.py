@@ -16,7 +16,7 @@ from headerlint.checks.link.libraries import (
 )
 from headerlint.model.binaries import Format, Role
 from headerlint.model.mangling import Signature, parse_signature, signature, undecorate
-from headerlint.model.symbols import Declaration, Kind, Need
+from headerlint.model.symbols import Declaration, Kind
 
 
 class State(Enum):
@@ -218,13 +218,6 @@ class Exports:
         places = self._declared_at.get(symbol, set())
         is_same_line = (declaration.path, declaration.line) in places and not is_mangled(symbol)
         return bool(places) and not is_same_line
-
-    def imports_inline(self, need: Need) -> bool:
-        """Whether a DLL exports the inline function itself, as one of an exported class."""
-        if not need.user.startswith("?"):
-            return False
-        user = Declaration(Kind.MEMBER, need.user, "", 0, 0)
-        return any(library.binary.role is Role.SHARED for library in self.providers(user))
 
     def declared_in(self, path: str) -> Sequence[Declaration]:
         return self._declared.get(path, ())

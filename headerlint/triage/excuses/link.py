@@ -145,14 +145,6 @@ def _hidden_caller(gap: Gap) -> str | None:
     return None
 
 
-@excuse("dll-exports-caller", Gap, WARNING, is_proof=True)
-def _exported_caller(gap: Gap) -> str | None:
-    """A DLL exports the inline function that needs the symbol."""
-    if gap.need and gap.context.exports.imports_inline(gap.need):
-        return "The DLL exports the inline function, so it fails only where that is inlined."
-    return None
-
-
 def _is_looked_up(gap: Gap) -> bool:
     """Whether a library that calls `dlsym` or the like has the symbol's name as a string."""
     exports, lookups = gap.context.exports, load_platform("any").lookup_functions
@@ -344,15 +336,6 @@ def _rtld_global(item: UndefinedImport) -> str | None:
     is_unbound = item.library.is_module and not item.wanted.library
     if is_unbound and any(holds(other, item.wanted) for other in item.loader.libraries):
         return "It imports if the package first loads that library with RTLD_GLOBAL."
-    return None
-
-
-@excuse("another-static-library", UndefinedImport, WARNING)
-def _another_archive(item: UndefinedImport) -> str | None:
-    """An archive imports the symbol, and only its outermost namespace is the target's."""
-    is_archive, owner = item.library.binary.role is Role.STATIC, item.signature.owner
-    if is_archive and not any(owner in other.own_scopes for other in item.loader.libraries):
-        return "Another static library of the same project may hold it."
     return None
 
 

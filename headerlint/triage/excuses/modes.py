@@ -2,7 +2,6 @@
 
 from headerlint.checks.modes.context import ModeFailure, Promise
 from headerlint.context.surface.vocabulary import stem
-from headerlint.cxx.audience import Audience
 from headerlint.model.report import Severity
 from headerlint.model.setup import is_older, standard_title
 from headerlint.triage.excuses import excuse
@@ -14,16 +13,6 @@ def _c_header_of_cxx_library(failure: ModeFailure) -> str | None:
     if failure.mode.promise is not Promise.C or failure.library.audiences.is_mostly_c:
         return None
     return "The header offers itself to C, but most of the library is for C++."
-
-
-@excuse("not-offered-to-c", ModeFailure, Severity.WARNING)
-def _not_offered_to_c(failure: ModeFailure) -> str | None:
-    """A header fails as C for more than an include, and only its siblings say that it is for C."""
-    if failure.mode.promise is not Promise.C or failure.cause.include:
-        return None
-    if any(failure.library.audiences.of(header) is Audience.C for header in failure.affected):
-        return None
-    return "Most of the library is for C, but this header does not say that it is."
 
 
 @excuse("compiles-as-c", ModeFailure, Severity.WARNING)

@@ -170,3 +170,13 @@ def test_many_symbols_that_may_be_internal_are_one_warning(package: Package, che
     package.shared("".join(f"{'ACME_API' * (n in kept)} void {n}() {{}}" for n in kept + hidden))
     (finding,) = check(package.folder).findings
     assert (finding.excuse, len(finding.members)) == ("unmarked-and-hidden", 5)
+
+
+def test_a_library_beside_its_user_in_a_prefix_may_be_found(package: Package, check) -> None:
+    package.header("ACME_API void kept(); ACME_API void base();")
+    base = package.shared("void base() {}", path="lib/libbase.so")
+    package.shared("void kept() { base(); }", str(base))
+    package.output("lib/pkgconfig/acme.pc").write_text(
+        "Name: acme\nDescription: d\nVersion: 1\nCflags: -I${pcfiledir}/../../include\n"
+    )
+    assert [f.excuse for f in check(package.folder).findings] == ["found-in-system-prefix"]

@@ -289,6 +289,20 @@ def test_the_imports_that_one_forgotten_library_would_meet_are_one_finding() -> 
     assert judge(user, lib("a/libbase.so", exports=names)) == {"alpha": "error"}
 
 
+def test_an_import_that_whoever_loads_the_library_brings_is_a_warning() -> None:
+    def excuses(*libraries: Library) -> list[str | None]:
+        found = undefined_symbols(loader_for(*libraries), libraries[0], lambda names: set())
+        return [each.excuse for each in triage(found)]
+
+    base = lib("a/libbase.so", exports=["alpha"])
+    user = lib("a/libuser.so", imports=["alpha"])
+    top = lib("a/libtop.so", "libuser.so", "libbase.so", rpath=("$ORIGIN",))
+    module = lib("a/_a.cpython-311-x86_64-linux-gnu.so", imports=["alpha"], exports=["PyInit__a"])
+    assert excuses(user, base) == [None]
+    assert excuses(user, base, top) == ["defined-when-loaded-indirectly"]
+    assert excuses(module, base) == ["rtld-global"]
+
+
 def test_a_lowered_finding_names_its_excuse() -> None:
     def excuses(*libraries: Library, **tree) -> list[str | None]:
         return [each.excuse for each in triage(missing_libraries(loader_for(*libraries, **tree)))]

@@ -76,3 +76,14 @@ def test_a_flip_of_the_string_abi_is_one_finding(tmp_path: Path) -> None:
     new.header(header).shared(code)
     report = headerlint.diff(old.folder, new.folder, jobs=1)
     assert faults(report) == [("abi-mismatch", "_GLIBCXX_USE_CXX11_ABI")]
+
+
+def test_a_plugins_own_library_may_share_the_releases_namespace(tmp_path: Path) -> None:
+    release, _ = releases(tmp_path)
+    vendor = Package(tmp_path / "vendor").header("namespace acme::npu { ACME_API void launch(); }")
+    sdk = vendor.shared("void acme::npu::launch() {}", path="sdk/libnpu.so")
+    code = "ACME_API void init() { acme::npu::launch(); }"
+    plugin = vendor.shared(code, str(sdk), path="lib/libplugin.so")
+    with open_run(release.folder, Settings(jobs=1)) as run:
+        findings = run_rules(plugin_contexts(run, [plugin]), run.rules).findings
+    assert [each.excuse for each in findings] == ["plugin-library-not-given"]
