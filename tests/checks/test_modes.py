@@ -139,3 +139,10 @@ def test_a_wheel_need_not_work_on_another_platform_than_its_own(check, tmp_path)
     wheel = package.wheel("manylinux_2_28_x86_64")
     findings = check(wheel, configs=["x86_64", "auto"]).findings
     assert [f.excuse for f in findings] == ["built-for-another-platform"]
+
+
+@pytest.mark.parametrize(("config", "level"), [("avx2", "AVX2"), ("sve", "SVE256")])
+def test_a_profile_gives_a_simd_config_the_librarys_own_macro(check, config, level):
+    text = f"{ONCE}struct A;\n#ifdef CPU_CAPABILITY_{level}\nUnknown f();\n#endif\n"
+    report = check({"ATen/vec.h": text}, configs=[config], profile="torch")
+    assert [finding.subject for finding in report.failing] == ["Unknown"]
