@@ -118,3 +118,11 @@ def test_a_macro_that_a_comment_tells_users_to_define_is_theirs(check, comment, 
     text = "#pragma once\n#if A_LEVEL < 30\n#error too old\n#endif\nint b[A_LEVEL];\n"
     (finding,) = check({"a/a.h": f"// {comment}\n{UMBRELLA['a/a.h']}", "a/b.h": text}).findings
     assert finding.severity == severity
+
+
+def test_the_parts_that_one_header_includes_in_place_of_their_umbrella_are_one_finding(check):
+    part = '#pragma once\n#ifndef A_H\n#error "Include <a/a.h> instead"\n#endif\n'
+    both = "#include <a/b.h>\n#include <a/c.h>\n"
+    files = {"a/a.h": f"#pragma once\n#define A_H\n{both}", "a/b.h": part, "a/c.h": part}
+    (finding,) = check({**files, "a/user.h": f"#pragma once\n{both}int u();\n"}).findings
+    assert (finding.path, finding.members) == ("a/user.h", ("a/b.h", "a/c.h"))

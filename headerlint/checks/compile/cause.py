@@ -61,7 +61,7 @@ class Cause:
     include: str | None = None
     """The include that fixes it, with its brackets."""
     supplier: str | None = None
-    """For a missing file: the project or the folder that would bring it, and others with it."""
+    """What would bring the file and others with it: a project, a folder, or a part's includer."""
     declaration: TextDeclaration | None = None
     behind: str | None = None
     """An include above it that was not found, and whose file might declare the name."""

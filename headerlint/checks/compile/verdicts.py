@@ -285,7 +285,8 @@ class _Classifier:
             return cause
         advice = f"Include `<{self._context.names.spelling(parent)}>` instead."
         last = chain[-1]
-        return self._moved(header, cause, last.path, last.line, f"is a part of `{parent}`", advice)
+        moved = self._moved(header, cause, last.path, last.line, f"is a part of `{parent}`", advice)
+        return replace(moved, supplier=parent)
 
     def _moved(
         self, header: str, cause: Cause, path: str, line: int, problem: str, advice: str
