@@ -1,7 +1,11 @@
+import os
+import re
 import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -164,6 +168,12 @@ def test_the_timeout_holds_for_a_compiler_that_hangs_at_once(wrapper, check):
         check({"a/a.h": ""}, compilers=[wrapper("exec yes > /dev/null")], timeout=1)
 
 
+def _has_lifeline(process):
+    """Whether it holds a pipe that signals it. The run arms that just after starting a compiler."""
+    infos = (file.read_text() for file in Path(f"/proc/{process.pid}/fdinfo").iterdir())
+    return any(int(re.search(r"flags:\s*(\d+)", info)[1], 8) & os.O_ASYNC for info in infos)
+
+
 @pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_a_signal_leaves_no_process_and_no_folder(wrapper, tree, tmp_path, monkeypatch, sent, code):
     (scratch := tmp_path / "scratch").mkdir()
@@ -178,6 +188,13 @@ def test_a_signal_leaves_no_process_and_no_folder(wrapper, tree, tmp_path, monke
         while process.poll() is None and not (pid.exists() and pid.read_text()):
             time.sleep(0.05)
         sleeper = psutil.Process(int(pid.read_text()))
+        deadline = time.monotonic() + 10
+        while sys.platform == "linux" and time.monotonic() < deadline:
+            # While `sleep` starts, it opens and closes files of its own.
+            with suppress(FileNotFoundError):
+                if _has_lifeline(sleeper):
+                    break
+            time.sleep(0.05)
         process.send_signal(sent)
     assert process.returncode == code
     assert not psutil.wait_procs([sleeper], 10)[1] or sleeper.status() == psutil.STATUS_ZOMBIE

@@ -47,7 +47,8 @@ class Lifeline:
 
     The group holds the reading end of a pipe, and Linux signals it once the writing end is closed.
     Elsewhere a compiler ends by its own alarm; see `Compilation.end_if_orphaned`.
-    Start the group's leader, with `inherited`, and `attach` it, inside the `with` block.
+    Start the group's leader, with `inherited`, and `attach` it, inside the `with` block. If the run
+    is killed between those two steps, the group is left to end by itself.
     """
 
     def __init__(self) -> None:
