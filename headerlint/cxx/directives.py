@@ -44,12 +44,11 @@ def only_lifts_error(text: str, macro: str) -> bool:
     # A build writes a comment like this into its config header, for a feature that it lacks.
     if re.search(rf"#\s*undef\s+{macro}\b", text):
         return False
-    pieces = [each for each in lex(text) if isinstance(each, Directive) or each.text.strip()]
-    for piece, following in zip(pieces, [*pieces[1:], None], strict=True):
+    for piece, following in pairwise([*lex(text), None]):
         if isinstance(piece, Code):
             if macro in identifiers(piece.text):
                 return False
-        elif piece.name != "error" and macro in identifiers(piece.rest):
+        elif piece and piece.name != "error" and macro in identifiers(piece.rest):
             is_test = piece.name in OPENING and absent_macro(condition_of(piece)) == macro
             if not (is_test and isinstance(following, Directive) and following.name == "error"):
                 return False

@@ -67,10 +67,8 @@ class Cause:
     """An include above it that was not found, and whose file might declare the name."""
     is_dependency: bool = False
     """The missing file is of a library that users are told to install."""
-    package: str = ""
-    """The declared package that brings the missing file, or that may."""
-    other_packages: tuple[str, ...] = ()
-    """Those that may bring it just as well."""
+    packages: tuple[str, ...] = ()
+    """The declared package that brings the missing file, or those that may."""
     is_unlisted: bool = False
     """The list of dependencies, which might name the missing file's, is not in the target."""
     refusal: str = ""

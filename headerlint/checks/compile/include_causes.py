@@ -210,7 +210,7 @@ class IncludeCauses:
             "to check the code that uses it.",
             supplier=project,
             is_dependency=True,
-            package=declared.name if declared else "",
+            packages=(declared.name,) if declared else (),
         )
         if declared or self._context.is_dependency(written, self._setup):
             return dependency
@@ -239,7 +239,7 @@ class IncludeCauses:
             )
         if self._missing.is_own(include):
             if siblings := self._missing.siblings(include):
-                return replace(dependency, package=siblings[0], other_packages=tuple(siblings[1:]))
+                return replace(dependency, packages=tuple(siblings))
             return cause(
                 rule=CompileRule.UNSHIPPED_INCLUDE,
                 message=f"{start} not installed",
@@ -249,12 +249,13 @@ class IncludeCauses:
         globs = ", ".join(f'"{glob}"' for glob in project.split())
         names_project = "/" in written or load_standard_names().is_third_party(written)
         if names_project and (wheels := unsupplied_native_wheels(target)):
-            return replace(dependency, package=wheels[0], other_packages=tuple(wheels[1:]))
+            return replace(dependency, packages=tuple(wheels))
+        package = unsupplied_headers_package(target)
         return cause(
             rule=CompileRule.EXTERNAL_INCLUDE,
             is_dependency=names_project and target.lacks_metadata,
             is_unlisted=target.lacks_metadata,
-            package=unsupplied_headers_package(target),
+            packages=(package,) if package else (),
             message=f"{start} neither shipped nor declared as a dependency",
             help="Keep it out of installed headers, ship it, or declare it: "
             f"`dependencies = [{globs}]`. `--with` supplies it for a check.",

@@ -17,10 +17,11 @@ from headerlint.cxx.directives import is_error_directive, only_lifts_error
 from headerlint.cxx.lexer import identifiers
 from headerlint.cxx.spellings import looks_like_fortran, tells_to_define
 from headerlint.frontend.diagnostics import Kind
+from headerlint.model.facts import Diagnostic
 from headerlint.model.globs import matches
-from headerlint.model.names import NameKind
+from headerlint.model.names import Conditions, NameKind
 from headerlint.model.report import Role, Status
-from headerlint.model.setup import macro_name
+from headerlint.model.setup import Setup, macro_name
 
 _SHORTEST_PROJECT_NAME = 3
 _ROUNDS_OF_INCLUDES = 3
@@ -60,18 +61,36 @@ def is_plain_fault(header: str, compiles: Compiles, context: TargetContext) -> b
     return lacks_only_std(header, compiles)
 
 
+def _stopping_directive(
+    header: str, compiles: Compiles, context: TargetContext
+) -> Diagnostic | None:
+    """The header's first error, if that is an `#error`."""
+    for error in compiles.of(header).facts.outcomes[header].errors[:1]:
+        if is_error_directive(context.names.source_line(error.position.path, error.position.line)):
+            return error
+    return None
+
+
+def _lifting(conditions: Conditions, setup: Setup) -> tuple[str, ...]:
+    """The options under which the innermost of the conditions fails."""
+    return switches_for([f"!({each})" for each in conditions[-1:]], setup.arguments)
+
+
+def _proof_or(guess: Sign, header: str, context: TargetContext) -> Sign:
+    sign = context.surface.sign(header)
+    return sign if sign and sign.is_proof else guess
+
+
 def refusal(header: str, compiles: Compiles, context: TargetContext) -> Verdict | None:
     """The verdict on a header whose own `#error` tells users what to do instead.
 
     That is proved if it names a macro with which the header compiles. Else it is read from words.
     """
     diagnoser, names = compiles.of(header), context.names
-    errors = diagnoser.facts.outcomes[header].errors
-    if not errors or context.surface.role(header) is Role.ENTRY_POINT:
+    error = _stopping_directive(header, compiles, context)
+    if not error or context.surface.role(header) is Role.ENTRY_POINT:
         return None
-    at, message = errors[0].position, errors[0].message
-    if not is_error_directive(names.source_line(at.path, at.line)):
-        return None
+    at, message = error.position, error.message
     if at.path != header and not _forwards(header, at.path, context):
         return None
     stop = diagnoser.causes(header)[0]
@@ -80,12 +99,9 @@ def refusal(header: str, compiles: Compiles, context: TargetContext) -> Verdict 
     if is_leak or not vocabulary().is_refusal(message):
         return None
     evidence = f"it stops with `#error` on purpose: {message.strip(chr(34))}"
-    sign = context.surface.sign(header) if context.surface.is_surely_private(header) else None
-    role = (Role.REFUSES, evidence)
-    verdict = Verdict(Status.EXCLUDED, evidence, [stop], False, role, sign or Sign.REFUSAL)
-    conditions = names.surroundings(at.path, at.line).conditions
-    lifted = [f"!({condition})" for condition in conditions[-1:]]
-    flags = switches_for(lifted, diagnoser.facts.setup.arguments)
+    role, sign = (Role.REFUSES, evidence), _proof_or(Sign.REFUSAL, header, context)
+    verdict = Verdict(Status.EXCLUDED, evidence, [stop], False, role, sign)
+    flags = _lifting(names.surroundings(at.path, at.line).conditions, diagnoser.facts.setup)
     # One that asks for an include tests a macro of that header, which is no switch.
     if not flags or _ASKS_FOR_INCLUDE.search(message):
         return verdict
@@ -113,14 +129,11 @@ def users_switch(header: str, compiles: Compiles, context: TargetContext) -> str
     something such as an unstable API.
     """
     diagnoser, names = compiles.of(header), context.names
-    errors = diagnoser.facts.outcomes[header].errors
-    if not errors or matches(header, context.profile.entry_points):
+    error = _stopping_directive(header, compiles, context)
+    if not error or matches(header, context.profile.entry_points):
         return None
-    at = errors[0].position
-    if not is_error_directive(names.source_line(at.path, at.line)):
-        return None
-    conditions = names.surroundings(at.path, at.line).conditions[-1:]
-    flags = switches_for([f"!({each})" for each in conditions], diagnoser.facts.setup.arguments)
+    conditions = names.surroundings(error.position.path, error.position.line).conditions[-1:]
+    flags = _lifting(conditions, diagnoser.facts.setup)
     if len(flags) != 1 or not flags[0].startswith("-D") or diagnoser.causes(header)[0].backend:
         return None
     macro = macro_name(flags[0].removeprefix("-D"))
@@ -146,10 +159,8 @@ def fortran(header: str, compiles: Compiles, context: TargetContext) -> Verdict 
         help="If it is meant for C or C++, `headerlint repro` shows the error.",
         needs_reproducing=False,
     )
-    sign = context.surface.sign(header) if context.surface.is_surely_private(header) else None
-    return Verdict(
-        Status.EXCLUDED, "it reads as Fortran", [cause], False, None, sign or Sign.FORTRAN
-    )
+    sign = _proof_or(Sign.FORTRAN, header, context)
+    return Verdict(Status.EXCLUDED, "it reads as Fortran", [cause], checked=False, sign=sign)
 
 
 def _forwards(header: str, other: str, context: TargetContext) -> bool:

@@ -57,7 +57,7 @@ def _to_supply(cause: Cause) -> list[str]:
     """Names what would bring a missing file: its package, if one is declared."""
     # A project with no folder of its own is known by globs, which make a poor name.
     project = cause.supplier if cause.supplier and cause.supplier.isalnum() else cause.subject
-    return [f"`{name}`" for name in (cause.package or project, *cause.other_packages)]
+    return [f"`{name}`" for name in cause.packages or (project,)]
 
 
 class _Classifier:
@@ -184,11 +184,14 @@ class _Classifier:
         if (name := cause.backend) is None:
             return cause
         backend = self._context.backends[name]
-        package, folder = self._sdk_package(backend), self._top_folder(cause.at.path)
-        if package is None or not (cause.is_built_in or self._is_mostly_needed(backend, folder)):
+        if (package := self._sdk_package(backend)) is None:
+            return cause
+        folder = self._top_folder(cause.at.path)
+        if not (cause.is_built_in or self._is_mostly_needed(backend, folder)):
             return cause
         self._sdks[name] = package
-        return replace(cause, is_dependency=True, package=package, is_unlisted=not package)
+        packages = (package,) if package else ()
+        return replace(cause, is_dependency=True, packages=packages, is_unlisted=not package)
 
     def _sdk_package(self, backend: Backend) -> str | None:
         """The declared package that has this backend's SDK; "" if the declarations are lost.
@@ -236,9 +239,9 @@ class _Classifier:
             return Verdict(Status.FAILED, None, causes, role=role, sign=sign)
         awaits = tuple(sorted({name for cause in declared for name in _to_supply(cause)}))
         # The dependency may well bring the names and the files that are missing behind it.
-        package = next((cause.package for cause in declared if cause.package), "")
+        first = next((cause.packages for cause in declared if cause.packages), ())
         own = [
-            replace(cause, package=package) if cause.rule is CompileRule.EXTERNAL_INCLUDE else cause
+            replace(cause, packages=first) if cause.rule is CompileRule.EXTERNAL_INCLUDE else cause
             for cause in causes
             if cause not in declared and cause.behind is None
         ]

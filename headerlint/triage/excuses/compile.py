@@ -21,7 +21,7 @@ _GUESSES = {
 @excuse("dependency-may-bring-it", Failure, Severity.WARNING)
 def _dependency_may_bring_it(failure: Failure) -> str | None:
     """A declared dependency that was not supplied may hold the missing file."""
-    package = failure.cause.package
+    package = next(iter(failure.cause.packages), None)
     return f"`{package}` may bring it: pass that package with `--with`." if package else None
 
 

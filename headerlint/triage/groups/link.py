@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from headerlint.checks.evidence import Group
@@ -44,6 +45,7 @@ _ONE_FINDING = frozenset(
 _ONE_FINDING_IF_MANY = frozenset(
     {"unmarked-and-hidden", "unmarked-like-other-internals", "definition-may-be-unseen"}
 )
+"""Those that guess at one symbol. Many such findings are only noise."""
 _MANY_GUESSES = 5
 _PREFIX = re.compile(r"_*(?:[a-z0-9]+_?|[A-Z0-9]+_|[A-Z][a-z]+_?)")
 
@@ -80,8 +82,9 @@ def by_declaration(groups: list[Group[Gap]]) -> list[Group[Gap]]:
         )
     findings = join(findings, _linkage, at_least=2, tie=Tie.HEADERS_LINKAGE, order=_by_place)
     findings = join(findings, _line, at_least=2, tie=Tie.LINE, order=_by_place)
-    findings = join(findings, _guess, at_least=2, tie=Tie.GUESS, order=_by_place)
-    findings = join(findings, _any_guess, at_least=_MANY_GUESSES, tie=Tie.GUESS, order=_by_place)
+    for excuses, fewest in ((_ONE_FINDING, 2), (_ONE_FINDING_IF_MANY, _MANY_GUESSES)):
+        guess = partial(_guess, excuses)
+        findings = join(findings, guess, at_least=fewest, tie=Tie.GUESS, order=_by_place)
     return [*findings, *(group for group in by_build if group.tie)]
 
 
@@ -109,16 +112,10 @@ def _line(group: Group[Gap]) -> Hashable:
     return gap.context, gap.rule, *lines, macro or gap.declaration.column
 
 
-def _guess(group: Group[Gap]) -> Hashable:
-    """The guess that lowered a group, if it is one that a single setting or decision settles."""
+def _guess(excuses: Collection[str], group: Group[Gap]) -> Hashable:
+    """The guess that lowered a group, if it is among these."""
     gap, excuse = group.first, group.lead.excuse
-    return (gap.context, gap.rule, excuse) if excuse in _ONE_FINDING else None
-
-
-def _any_guess(group: Group[Gap]) -> Hashable:
-    """The guess that lowered a group, even if it is about one symbol: many are only noise."""
-    gap, excuse = group.first, group.lead.excuse
-    return (gap.context, gap.rule, excuse) if excuse in _ONE_FINDING_IF_MANY else None
+    return (gap.context, gap.rule, excuse) if excuse in excuses else None
 
 
 def _one_for_each_symbol(groups: list[Group[G]]) -> Iterator[Group[G]]:
