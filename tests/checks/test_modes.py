@@ -111,6 +111,17 @@ def test_auto_takes_the_configs_that_the_library_has_a_branch_for(check):
     assert report.coverage.compiled == 4
 
 
+def test_an_include_that_a_config_lacks_hides_no_fault_of_another_header(check):
+    files = {
+        "acme/types.h": ONCE + "struct A;\n#ifdef __i386__\nstruct B;\n#endif\n",
+        "acme/fast.h": ONCE + "struct C;\n#ifdef __i386__\n#include <acme/lost.h>\n#endif\n",
+        "acme/size.h": ONCE + '#include <acme/types.h>\nstatic_assert(sizeof(A*) == 8, "");\n',
+    }
+    rows = check(files, configs=["x86_64", "auto"]).headers
+    failed = [(row.path, row.config) for row in rows if row.status == "failed"]
+    assert sorted(failed) == [("acme/fast.h", "i686"), ("acme/size.h", "i686")]
+
+
 def test_auto_takes_no_config_that_an_error_directive_refuses(check):
     text = ONCE + "#ifdef _WIN32\n#error Not for Windows\n#endif\nstruct A;\n"
     assert [row.inferred for row in check({"acme/a.h": text}, configs=["auto"]).configs] == [False]

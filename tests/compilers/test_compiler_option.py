@@ -105,6 +105,20 @@ def test_sound_headers_share_a_compile_which_is_cached_until_an_edit(
     assert failed(check(files | {"a/h3.h": ONLY_CLANG}, compilers=[counting])) == ("a/h3.h",)
 
 
+@pytest.mark.parametrize(("user", "compiles"), [("", 1), ("#define part other\n", 2)])
+def test_a_file_that_two_roots_reach_splits_a_batch_only_if_it_reads_differently(
+    wrapper, batched, check, tmp_path, user, compiles
+):
+    log = tmp_path / "log"
+    counting = wrapper(f'case "$text" in *"<a/"*) echo >> {log};; esac')
+    files = {
+        "a/api/b/part.h": ONCE + "int part();\n",
+        "a/user.h": ONCE + user + "#include <b/part.h>\n",
+    }
+    assert failed(check(files, compilers=[counting], roots=[".", "a/api"])) == ()
+    assert log.read_text() == "\n" * compiles
+
+
 def test_a_changed_compiler_is_asked_again(wrapper, check):
     files = {"a/a.h": "#ifdef NEWER\n#error too new\n#endif\n"}
     assert failed(check(files, compilers=[wrapper("")])) == ()

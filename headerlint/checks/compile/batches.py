@@ -100,6 +100,11 @@ class Batches:
         bit = self._bits.get(_portable(path))
         return path == header or (bit is not None and bool(self._files.get(header, 0) >> bit & 1))
 
+    def is_stopped(self, header: str) -> bool:
+        """Whether the scan has met an `#error` or a missing include in what the header reads."""
+        visit = self._visits.get(header)
+        return bool(visit and visit.readings & self.scan.scanner.failing)
+
     def reads_stray_file(self, header: str) -> bool:
         """Whether a header of a packed target reads a file of this machine that it has named."""
         return header in self._visits and bool(self._visits[header].readings & self._strays)
@@ -136,7 +141,8 @@ class Batches:
         alone, scanner = self._visits[header], self.scan.scanner
         visit = self.scan.include(alone.source, batch.state)
         readings = batch.readings | (visit.readings if visit else 0)
-        if batch.headers and without(alone.readings & scanner.significant, readings):
+        lacking = members(without(alone.readings & scanner.significant, readings))
+        if batch.headers and not all(scanner.twins(each) & readings for each in lacking):
             return False
         batch.headers.append(header)
         batch.state ^= visit.change if visit else 0

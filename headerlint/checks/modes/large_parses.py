@@ -4,6 +4,7 @@ A mode looks for faults of dialect, which another header in the same file cannot
 a forgotten include, so the caller names the headers that have code which no compile has seen yet.
 """
 
+import logging
 import os
 from collections.abc import Collection, Iterable
 from dataclasses import replace
@@ -18,6 +19,7 @@ from headerlint.model.facts import Extract, Facts, IncludeGraph, Outcome, Probe
 from headerlint.model.report import Status
 from headerlint.model.setup import Language, Setup
 
+_log = logging.getLogger(__name__)
 _ROUNDS = 3
 """A compiler stops after so many errors, so what is left of a failed parse is tried again."""
 
@@ -60,12 +62,12 @@ class LargeParses:
 
     def compile(
         self,
-        together: Iterable[str],
+        together: Collection[str],
         alone: Iterable[str] = (),
         extract: frozenset[Extract] = frozenset(),
     ) -> tuple[Facts, list[str]]:
         """The facts of the headers that were compiled alone, and the other headers, which pass."""
-        suspects, passed = set(alone), []
+        suspects, passed = {*alone, *filter(self._batches.is_stopped, together)}, []
         todo = [header for header in together if header not in suspects]
         for _ in range(_ROUNDS):
             plan = self._batches.plan(todo)
@@ -76,7 +78,9 @@ class LargeParses:
                 if outcome.compiles:
                     passed += batch
                     continue
-                suspects.update(self._blamed(batch, outcome) or batch)
+                blamed = self._blamed(batch, outcome) or batch
+                _log.debug("a parse of %d fails, with %d suspects", len(batch), len(blamed))
+                suspects.update(blamed)
                 todo += (header for header in batch if header not in suspects)
         bound = sdk_bound(self._run.context, self._setup)
         facts = self._run.engine.record(self._setup, sorted({*suspects, *todo}), extract, bound)

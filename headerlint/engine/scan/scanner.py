@@ -131,6 +131,9 @@ class Scanner:
         """The readings of files that would read differently on a layer, or that the scanner
         cannot follow."""
         self._indexes: dict[Hashable, int] = {}
+        self._spotless: dict[int, Hashable] = {}
+        """What tells each reading from the others, without the search folder of its file."""
+        self._twins: dict[Hashable, int] = defaultdict(int)
         self._files: dict[Source, _FileState] = {}
         self._work = 0
         self._side_effects = SideEffects(self._includers, self.layout)
@@ -156,6 +159,13 @@ class Scanner:
         if not file.request:
             file.request = self._reading((source, "requested"), Reading(source), True, False)
         return file.request
+
+    def twins(self, index: int) -> int:
+        """The reading, and those of the same tokens from the same path under other search folders.
+
+        Where one search folder lies within another, a file is found through either.
+        """
+        return self._twins[self._spotless[index]] if index in self._spotless else 1 << index
 
     def _file(self, source: Source) -> _FileState:
         if (file := self._files.get(source)) is None:
@@ -317,6 +327,9 @@ class Scanner:
             bit = self._reading(key, reading, active and (exact or bool(seen) or failing), failing)
             if unmodelled or source.program.unshareable:
                 self.unshareable |= bit
+            elif not system and source.text is None:
+                spotless = self._spotless[self._indexes[key]] = (source.path, listed, *key[1:])
+                self._twins[spotless] |= bit
         index = self._indexes[key]
         return Visit(
             source,
