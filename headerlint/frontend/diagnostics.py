@@ -58,6 +58,7 @@ class Kind(Enum):
         r"|out-of-line de|does not name a|incomplete|abstract class|deleted|constant expression"
         r"|cannot (?:initialize|convert|be overloaded)|invalid operands"
         r"|not a (?:direct|class|function)|ambiguous|redefinition|redeclared|too many errors"
+        r"|no return statement"
     )
     """What clang says of sound code, once a declaration that it relies on has been dropped."""
     FOUND_ONLY_WITH_QUOTES = r"^'(.+)' file not found with <angled> include"

@@ -104,6 +104,13 @@ def test_the_architecture_of_the_run_is_not_suggested(check):
     assert set(report.coverage.gains) == {"aarch64", "x86_64"} - {own}
 
 
+def test_a_standard_below_the_declared_one_is_not_suggested(check, tree):
+    text = f"{ONCE}struct A;\n#if __cplusplus < 201402L\nint a();\n#endif\n"
+    assert "cxx11" in check({"acme/a.h": text}).coverage.gains
+    files = {"include/acme/a.h": text, CONFIG: DECLARES_11.replace("std_11", "std_17")}
+    assert check(tree(files, "p")).coverage.gains == {}
+
+
 def test_auto_takes_the_configs_that_the_library_has_a_branch_for(check):
     report = check(ARM, configs=["auto"])
     assert [row.name for row in report.configs if row.inferred] == ["aarch64"]

@@ -156,9 +156,18 @@ class ErrorCauses:
                     return cause
                 # It is defined in this compile, but perhaps only further down.
                 is_late = cause is not None and cause.rule is CompileRule.NOT_SELF_CONTAINED
-                if is_late and (position.path == header or position == at):
+                is_own = position.path == header or position == at
+                if cause and is_late and is_own and not self._has_variant(cause, declarations):
                     return cause
         return None
+
+    def _has_variant(self, cause: Cause, definitions: Sequence[TextDeclaration]) -> bool:
+        """Whether the file has read another definition of the macro than the one it lacks."""
+        skipped = self._facts.graph.skipped
+        read = [d for d in definitions if self._reach.reaches(cause.at.path, d.path)]
+        return cause.declaration not in read and any(
+            not any(d.line in span for span in skipped.get(d.path, ())) for d in read
+        )
 
     def about_type(self, error: Diagnostic, language: Language) -> Cause | None:
         """Finds the undeclared type in `void (Unknown)`, which clang takes for bad syntax."""
@@ -323,7 +332,8 @@ class ErrorCauses:
         for body in macro_bodies(error):
             text = self._names.source_line(body.path, body.line)
             suspects += [(word, at) for word in _MACRO_OR_KEYWORD.findall(text) if word]
-        return suspects
+        expanded = set(map(Kind.EXPANDED_FROM_MACRO.subject, error.notes))
+        return [suspect for suspect in suspects if suspect[0] not in expanded]
 
     def _find_system_includes(self, header: str) -> Sequence[Include]:
         return sorted(

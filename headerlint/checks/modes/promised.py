@@ -54,7 +54,7 @@ def check_language(run: Run) -> None:
 
 def coverage(run: Run, modes: Sequence[ModeContext]) -> Coverage:
     """How much of the headers' text the configs and their modes have compiled."""
-    signs = signs_of(load_configs(user_configs(run.settings)), run.profile)
+    signs = signs_of(run.context, load_configs(user_configs(run.settings)), run.setups[0])
     setups = (*run.setups, *run.inferred_setups)
     # The config of an architecture bears its name, and adds nothing to a run on that one.
     tried = {part for setup in setups for part in (*setup.parts, setup.triple.partition("-")[0])}
