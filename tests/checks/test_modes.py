@@ -1,9 +1,12 @@
 """What a package promises is compiled with no option, and the report says what never was."""
 
+import logging
+
 import pytest
 from real_linker import Package
 
 from headerlint import SettingsError
+from headerlint.engine.strategy import Strategy
 
 pytestmark = pytest.mark.usefixtures("shared_cache")
 
@@ -127,6 +130,19 @@ def test_an_include_that_a_config_lacks_hides_no_fault_of_another_header(check):
     rows = check(files, configs=["x86_64", "auto"]).headers
     failed = [(row.path, row.config) for row in rows if row.status == "failed"]
     assert sorted(failed) == [("acme/fast.h", "i686"), ("acme/size.h", "i686")]
+
+
+def test_an_unguarded_header_makes_no_suspects_of_those_that_include_it(check, monkeypatch, caplog):
+    monkeypatch.setattr(Strategy, "_is_small", lambda *_: False)
+    files = {
+        "acme/bare.h": "struct Bare {};\n",
+        "acme/user.h": ONCE + "#include <acme/bare.h>\nBare make();\n",
+        "acme/lean.h": ONCE + "struct A;\n#ifdef NDEBUG\nstruct Lean;\n#endif\n",
+    }
+    with caplog.at_level(logging.DEBUG, "headerlint.checks.modes"):
+        rows = check(files, configs=["auto"]).headers
+    assert [row.status for row in rows if row.config == "ndebug"] == ["clean"] * 3
+    assert "suspects" not in caplog.text
 
 
 def test_auto_takes_no_config_that_an_error_directive_refuses(check):

@@ -67,7 +67,7 @@ class LargeParses:
         extract: frozenset[Extract] = frozenset(),
     ) -> tuple[Facts, list[str]]:
         """The facts of the headers that were compiled alone, and the other headers, which pass."""
-        suspects, passed = {*alone, *filter(self._batches.is_stopped, together)}, []
+        suspects, passed = {*alone, *filter(self._spoils_parse, together)}, []
         todo = [header for header in together if header not in suspects]
         for _ in range(_ROUNDS):
             plan = self._batches.plan(todo)
@@ -85,6 +85,11 @@ class LargeParses:
         bound = sdk_bound(self._run.context, self._setup)
         facts = self._run.engine.record(self._setup, sorted({*suspects, *todo}), extract, bound)
         return facts, sorted(passed)
+
+    def _spoils_parse(self, header: str) -> bool:
+        """Whether the header is bound to fail, or to be read again by another and fail then."""
+        twice = self._base.facts.twice.get(header)
+        return self._batches.is_stopped(header) or (twice is not None and not twice.compiles)
 
     def _blamed(self, batch: Iterable[str], outcome: Outcome) -> list[str]:
         paths = {*map(site, outcome.errors), *(line.path for line in outcome.missing)}
