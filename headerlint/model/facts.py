@@ -176,6 +176,10 @@ class IncludeGraph:
             return False
         return any(closure.bits >> bit & 1 for bit in closure.table.bits_of.get(path, ()))
 
+    def skips(self, path: str, line: int) -> bool:
+        """Whether the line stands in a branch that no checked header takes."""
+        return any(line in span for span in self.skipped.get(path, ()))
+
     def closure(self, header: str) -> frozenset[str]:
         """Every file that a compile of the checked `header` reads, itself among them."""
         closure = self.closures.get(header)

@@ -155,19 +155,18 @@ class ErrorCauses:
                 if not any(self._reach.reaches(header, d.path) for d in declarations):
                     return cause
                 # It is defined in this compile, but perhaps only further down.
-                is_late = cause is not None and cause.rule is CompileRule.NOT_SELF_CONTAINED
+                if cause is None or cause.rule is not CompileRule.NOT_SELF_CONTAINED:
+                    continue
                 is_own = position.path == header or position == at
-                if cause and is_late and is_own and not self._has_variant(cause, declarations):
+                if is_own and not self._has_variant(cause, declarations):
                     return cause
         return None
 
     def _has_variant(self, cause: Cause, definitions: Sequence[TextDeclaration]) -> bool:
         """Whether the file has read another definition of the macro than the one it lacks."""
-        skipped = self._facts.graph.skipped
         read = [d for d in definitions if self._reach.reaches(cause.at.path, d.path)]
-        return cause.declaration not in read and any(
-            not any(d.line in span for span in skipped.get(d.path, ())) for d in read
-        )
+        taken = [d for d in read if not self._facts.graph.skips(d.path, d.line)]
+        return bool(taken) and cause.declaration not in read
 
     def about_type(self, error: Diagnostic, language: Language) -> Cause | None:
         """Finds the undeclared type in `void (Unknown)`, which clang takes for bad syntax."""

@@ -83,9 +83,8 @@ def _needed(scope: ConfigScope, header: str) -> dict[str, _Uses]:
         return [use for use in standard_like_names(names.text(path)) if _header_of(use[0], std)]
 
     needed: dict[str, _Uses] = defaultdict(dict)
-    skipped = scope.facts.graph.skipped.get(header, ())
     for name, line in names.derived(f"names of {std}", header, on_any_branch):
-        if (include := _header_of(name, std)) and not any(line in span for span in skipped):
+        if (include := _header_of(name, std)) and not scope.facts.graph.skips(header, line):
             needed[include].setdefault(name, line)
     return needed
 

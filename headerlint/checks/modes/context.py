@@ -85,7 +85,7 @@ class ModeContext(ConfigContext):
 
     def is_new_code(self, path: str, line: int) -> bool:
         """Whether the line stands in a branch that the base skips."""
-        return any(line in span for span in self.base.facts.graph.skipped.get(path, ()))
+        return self.base.facts.graph.skips(path, line)
 
 
 class Tie(Enum):

@@ -30,6 +30,7 @@ from headerlint.engine.scan.program import (
 )
 from headerlint.engine.scan.side_effects import SideEffects
 from headerlint.engine.scan.sources import Source, Sources, orderless
+from headerlint.model.bits import from_members
 from headerlint.model.facts import Include, Span
 from headerlint.model.setup import Language
 
@@ -38,6 +39,10 @@ _DEEPEST_INCLUDE = 195
 _REMEMBERED_PER_FILE = 16
 _MOST_FILES_PER_HEADER = 200_000
 _TESTED_NAME = re.compile(r"(?<!defined)(?<!defined )\(\s*([A-Za-z_]\w*(?:::\w+)?)\s*\)")
+
+
+_Key = tuple[Hashable, ...]
+"""A reading's source, and then all that decides its tokens."""
 
 
 class UnforeseenFileError(Exception):
@@ -131,9 +136,7 @@ class Scanner:
         """The readings of files that would read differently on a layer, or that the scanner
         cannot follow."""
         self._indexes: dict[Hashable, int] = {}
-        self._spotless: dict[int, Hashable] = {}
-        """What tells each reading from the others, without the search folder of its file."""
-        self._twins: dict[Hashable, int] = defaultdict(int)
+        self._keys: list[_Key] = []
         self._files: dict[Source, _FileState] = {}
         self._work = 0
         self._side_effects = SideEffects(self._includers, self.layout)
@@ -165,7 +168,16 @@ class Scanner:
 
         Where one search folder lies within another, a file is found through either.
         """
-        return self._twins[self._spotless[index]] if index in self._spotless else 1 << index
+        own, named = self._spotless(index), self.readings_named[self.readings[index].source.name]
+        return from_members(each for each in named if self._spotless(each) == own)
+
+    def _spotless(self, index: int) -> Hashable:
+        """What tells a reading from the others, without the search folder of its file."""
+        reading = self.readings[index]
+        source = reading.source
+        if source.system or source.text is not None or self.unshareable >> index & 1:
+            return index
+        return source.path, reading.includes, self._keys[index][1:]
 
     def _file(self, source: Source) -> _FileState:
         if (file := self._files.get(source)) is None:
@@ -327,9 +339,6 @@ class Scanner:
             bit = self._reading(key, reading, active and (exact or bool(seen) or failing), failing)
             if unmodelled or source.program.unshareable:
                 self.unshareable |= bit
-            elif not system and source.text is None:
-                spotless = self._spotless[self._indexes[key]] = (source.path, listed, *key[1:])
-                self._twins[spotless] |= bit
         index = self._indexes[key]
         return Visit(
             source,
@@ -358,7 +367,8 @@ class Scanner:
             step.alike[state] = same
         return step.alike[state]
 
-    def _reading(self, key: Hashable, reading: Reading, significant: bool, failing: bool) -> int:
+    def _reading(self, key: _Key, reading: Reading, significant: bool, failing: bool) -> int:
+        self._keys.append(key)
         self._indexes[key] = len(self.readings)
         self.readings_named[reading.source.name].append(len(self.readings))
         bit = 1 << len(self.readings)
