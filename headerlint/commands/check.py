@@ -148,11 +148,12 @@ def _judge(run: Run, with_releases: bool = False) -> Judgement:
         skipped = dict.fromkeys(run.excluded, "matches an exclude pattern")
         skipped |= left_out(run, name)
         excluded = [_excluded(header, name, reason) for header, reason in skipped.items()]
-        own = (with_emptied(row, config.facts, config.names) for row in config.verdicts.rows)
+        unread = config.facts.graph.skipped
+        own = (with_emptied(row, unread, config.names) for row in config.verdicts.rows)
         rows += sorted([*own, *excluded], key=lambda row: row.path)
     modes = mode_contexts(run, configs)
     for mode in (each for each in modes if not each.modes):
-        rows += (with_emptied(row, mode.everything, mode.names) for row in mode.rows)
+        rows += (with_emptied(row, mode.skipped, mode.names) for row in mode.rows)
     results = run_rules(contexts_of(run, configs, modes), run.rules)
     shown = [row for config in configs for row in config.verdicts.roles]
     surface = {row.path: row for row in (*run.context.surface.rows(run.headers), *shown)}

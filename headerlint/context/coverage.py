@@ -3,14 +3,26 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from headerlint.context.auto import shows
 from headerlint.cxx.lexer import Code, Directive, identifiers, lex
 from headerlint.cxx.name_index import NameIndex
 from headerlint.cxx.questions import questions_in
 from headerlint.cxx.spellings import has_declarations, offers_something
-from headerlint.model.facts import Facts, Span
+from headerlint.model.facts import Facts, IncludeGraph, Span, skipped_by
 from headerlint.model.report import Coverage, HeaderRow, Status
+
+
+class Passes(NamedTuple):
+    """The headers that compile under one setup, and what they read there."""
+
+    graph: IncludeGraph
+    headers: Sequence[str]
+
+
+def passes_in(facts: Facts) -> Passes:
+    return Passes(facts.graph, [h for h, outcome in facts.outcomes.items() if outcome.compiles])
 
 
 def outermost(spans: Collection[Span]) -> Iterator[Span]:
@@ -23,18 +35,21 @@ def outermost(spans: Collection[Span]) -> Iterator[Span]:
 
 
 def coverage_of(
-    records: Sequence[Facts], names: NameIndex, signs: Mapping[str, tuple[str, ...]]
+    passes: Sequence[Passes], names: NameIndex, signs: Mapping[str, tuple[str, ...]]
 ) -> Coverage:
-    """Counts the lines of the headers that compile. `signs` are those of the untried configs."""
-    headers = {h for facts in records for h, each in facts.outcomes.items() if each.compiles}
+    """Counts the lines of the headers that compile. `signs` are those of the untried configs.
+
+    A branch counts once a compile that passed has taken it, be it that of a header's includer.
+    """
+    unread = skipped_by(
+        graph.closures[h] for graph, headers in passes for h in headers if h in graph.closures
+    )
     lines = 0
     by_condition: Counter[str] = Counter()
-    for header in headers:
+    for header in {header for each in passes for header in each.headers}:
         text = names.text(header)
         lines += text.count("\n") + (text[-1:] not in ("", "\n"))
-        graphs = (f.graph for f in records if _compiles_with(f, header))
-        unread = frozenset.intersection(*(g.skipped.get(header, frozenset()) for g in graphs))
-        for span in outermost(unread):
+        for span in outermost(unread.get(header, ())):
             by_condition[span.condition] += span.size
     gains: Counter[str] = Counter()
     for condition, size in by_condition.items():
@@ -44,14 +59,11 @@ def coverage_of(
     return Coverage(lines=lines, compiled=lines - by_condition.total(), gains=dict(ranked))
 
 
-def _compiles_with(facts: Facts, header: str) -> bool:
-    outcome = facts.outcomes.get(header)
-    return bool(outcome and outcome.compiles)
-
-
-def with_emptied(row: HeaderRow, facts: Facts, names: NameIndex) -> HeaderRow:
+def with_emptied(
+    row: HeaderRow, skipped: Mapping[str, frozenset[Span]], names: NameIndex
+) -> HeaderRow:
     """The row of a clean header, set aside if all of its code is in branches that are skipped."""
-    spans = list(outermost(facts.graph.skipped.get(row.path, ())))
+    spans = list(outermost(skipped.get(row.path, ())))
     if row.status is not Status.CLEAN or not spans:
         return row
     question = f"emptied by {spans}"

@@ -9,6 +9,7 @@ A file of the target is named by its path under the include root. Any other file
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 from headerlint.model.api import Entity
 from headerlint.model.bits import members
@@ -140,10 +141,12 @@ class Preprocessed:
 
 
 class FileTable:
-    """Maps each bit of a `Closure` to a file. A file may have several bits."""
+    """Maps each bit of a `Closure` to a file. A file has a bit for each way in which it is read."""
 
-    def __init__(self, paths: Sequence[str]) -> None:
+    def __init__(self, paths: Sequence[str], skipped: Sequence[tuple[Span, ...]]) -> None:
         self.paths = paths
+        self.skipped = skipped
+        """By bit, the branches that are not taken, nested or not. A system file has none."""
         self.bits_of: dict[str, list[int]] = {}
         for index, path in enumerate(paths):
             self.bits_of.setdefault(path, []).append(index)
@@ -157,6 +160,19 @@ class Closure:
     bits: int
 
 
+def skipped_by(closures: Iterable[Closure]) -> dict[str, frozenset[Span]]:
+    """For each file in these closures, the branches that none of them takes."""
+    reached: dict[FileTable, int] = {}
+    for closure in closures:
+        reached[closure.table] = reached.get(closure.table, 0) | closure.bits
+    skipped: dict[str, frozenset[Span]] = {}
+    for table, bits in reached.items():
+        for bit in members(bits):
+            path, spans = table.paths[bit], frozenset(table.skipped[bit])
+            skipped[path] = spans & skipped.get(path, spans)
+    return skipped
+
+
 @dataclass(frozen=True, kw_only=True)
 class IncludeGraph:
     """The includes that are active under one config."""
@@ -166,8 +182,12 @@ class IncludeGraph:
     includes: Mapping[str, tuple[Include, ...]] = field(default_factory=dict)
     """For each of the target's files, the lines that any checked header reaches, in order."""
     closures: Mapping[str, Closure] = field(default_factory=dict)
-    skipped: Mapping[str, frozenset[Span]] = field(default_factory=dict)
-    """For each file but the system's, the branches that no checked header takes, nested or not."""
+
+    @cached_property
+    def skipped(self) -> Mapping[str, frozenset[Span]]:
+        """For each file that has any, the branches that no checked header takes."""
+        unread = skipped_by(self.closures.values())
+        return {path: spans for path, spans in unread.items() if spans}
 
     def reaches(self, header: str, path: str) -> bool:
         """Whether a compile of the checked `header` reads `path`, which may be a system file."""

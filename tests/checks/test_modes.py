@@ -6,6 +6,7 @@ import pytest
 from real_linker import Package
 
 from headerlint import SettingsError
+from headerlint.checks.modes import large_parses
 from headerlint.engine.strategy import Strategy
 
 pytestmark = pytest.mark.usefixtures("shared_cache")
@@ -143,6 +144,86 @@ def test_an_unguarded_header_makes_no_suspects_of_those_that_include_it(check, m
         rows = check(files, configs=["auto"]).headers
     assert [row.status for row in rows if row.config == "ndebug"] == ["clean"] * 3
     assert "suspects" not in caplog.text
+
+
+NO_RTTI = {
+    "acme/rtti.h": ONCE + "struct A;\n#ifndef __GXX_RTTI\nstruct B;\n#endif\n",
+    "acme/core.h": ONCE + "#include <typeinfo>\ninline auto name() { return typeid(1).name(); }\n",
+    **{f"acme/{name}.h": f"{ONCE}#include <acme/core.h>\nint {name}();\n" for name in "bcdef"},
+}
+
+
+@pytest.fixture
+def costly_suspects(monkeypatch):
+    monkeypatch.setattr(large_parses, "_MOST_SECONDS_ALONE", 0)
+
+
+def statuses_under(report, config):
+    return {row.path: row.status for row in report.headers if row.config == config}
+
+
+def test_a_few_includers_of_a_broken_file_are_each_compiled(check):
+    statuses = statuses_under(check(NO_RTTI, configs=["auto"]), "no-rtti")
+    assert list(statuses.values()) == ["failed"] * 6 + ["clean"]
+
+
+@pytest.mark.usefixtures("costly_suspects")
+def test_many_includers_of_a_broken_file_are_neither_compiled_alone_nor_clean(check):
+    report = check(NO_RTTI, configs=["auto"])
+    assert [(f.path, f.affected) for f in report.failing] == [
+        ("acme/core.h", ("acme/core.h", "acme/f.h"))
+    ]
+    spared = [row for row in report.headers if not row.checked]
+    assert [row.path for row in spared] == [f"acme/{name}.h" for name in "bcde"]
+    assert all(row.status == "excluded" and "`acme/core.h`" in row.reason for row in spared)
+    assert "4 more headers" in report.notices[-1].message
+
+
+@pytest.mark.usefixtures("costly_suspects")
+def test_exact_spares_no_includer(check):
+    report = check(NO_RTTI, configs=["auto"], exact=True)
+    assert len(report.failing[0].affected) == 6
+
+
+@pytest.mark.usefixtures("costly_suspects")
+def test_a_broken_file_hides_no_fault_of_its_includers(check):
+    cast = "struct V { virtual ~V(); };\nstruct W : V {};\n"
+    cast += "inline W* down(V* v) { return dynamic_cast<W*>(v); }\n"
+    report = check(NO_RTTI | {"acme/c.h": NO_RTTI["acme/c.h"] + cast}, configs=["auto"])
+    assert sorted(finding.path for finding in report.failing) == ["acme/c.h", "acme/core.h"]
+
+
+@pytest.mark.usefixtures("costly_suspects")
+def test_includers_that_give_a_file_what_it_lacks_are_each_compiled(check):
+    files = {
+        "acme/arm.h": ONCE + "#ifdef __aarch64__\n#define WIDE\n#endif\nstruct A;\n",
+        "acme/lane.h": ONCE + "struct Lane;\n",
+        "acme/part.h": ONCE + "#include <acme/arm.h>\n#ifdef WIDE\nLane* first();\n#endif\n",
+        "acme/bare.h": ONCE + "#include <acme/part.h>\nint bare();\n",
+    }
+    umbrella = ONCE + "#include <acme/lane.h>\n#include <acme/part.h>\n"
+    files |= {f"acme/{name}.h": f"{umbrella}int {name}();\n" for name in "xyz"}
+    files["acme/lane.h"] += "#include <cstddef>\n"
+    statuses = statuses_under(check(files, configs=["x86_64", "auto"]), "aarch64")
+    assert [statuses[f"acme/{name}.h"] for name in ("bare", *"xyz")] == ["failed"] + ["clean"] * 3
+
+
+def test_a_branch_that_compiles_only_inside_an_includer_counts_as_compiled(check):
+    files = {
+        "acme/part.h": ONCE + "struct A;\n#ifdef __aarch64__\nLane* first();\n#endif\n",
+        "acme/all.h": ONCE + "struct Lane;\n#include <acme/part.h>\n",
+    }
+    coverage = check(files, configs=["x86_64", "auto"]).coverage
+    assert (coverage.lines, coverage.compiled) == (8, 8)
+
+
+def test_a_branch_that_only_a_failing_header_takes_is_not_compiled(check):
+    files = {
+        "acme/part.h": ONCE + "struct A;\n#ifdef WIDE\nLane* first();\n#endif\n",
+        "acme/wide.h": ONCE + "#define WIDE\n#include <acme/part.h>\n",
+    }
+    coverage = check(files).coverage
+    assert (coverage.lines, coverage.compiled) == (5, 4)
 
 
 def test_auto_takes_no_config_that_an_error_directive_refuses(check):

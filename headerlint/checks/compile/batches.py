@@ -119,11 +119,11 @@ class Batches:
             if each.text is None and not each.system and naming.is_stray(each.path, archive)
         )
 
-    @property
-    def seconds_alone(self) -> float:
+    def seconds_alone(self, headers: Iterable[str]) -> float:
         """An estimate of the CPU time that libclang takes to compile each header alone."""
         seconds = CostModel(self.scan.scanner.readings, Prices()).seconds
-        return sum(seconds(visit.readings) + _START_SECONDS for visit in self._visits.values())
+        visits = filter(None, map(self._visits.get, headers))
+        return sum(seconds(visit.readings) + _START_SECONDS for visit in visits)
 
     def source(self, headers: Sequence[str]) -> str:
         sources = [self.scan.roots[self.paths[header]] for header in headers]

@@ -164,8 +164,8 @@ def compile_in_batches(
                 batches.compare(libclangs, same_library=same)
             del libclangs
             compile_all = partial(_with_compiler, run, invocation, language, batches, warnings)
-        alone = run.settings.exact or (not warnings and batches.seconds_alone <= CHEAP_SECONDS)
-        yield batches, sift(batches, compile_all, exact=alone)
+        is_cheap = not warnings and batches.seconds_alone(batches.paths) <= CHEAP_SECONDS
+        yield batches, sift(batches, compile_all, exact=run.settings.exact or is_cheap)
 
 
 def compile_alone(

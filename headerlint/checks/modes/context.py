@@ -1,9 +1,10 @@
 """One further mode of a config, and the failures that only it shows."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cached_property
+from functools import partial
 from typing import Self
 
 from headerlint.checks.compile import failures
@@ -11,8 +12,9 @@ from headerlint.checks.compile.cause import CompileRule
 from headerlint.checks.compile.context import ConfigContext
 from headerlint.checks.compile.failures import Failure
 from headerlint.checks.evidence import Group
+from headerlint.checks.modes.large_parses import Together
 from headerlint.checks.registry import checks
-from headerlint.model.facts import Facts, Outcome, Span
+from headerlint.model.facts import Facts, Outcome
 from headerlint.model.report import Description, HeaderRow, ModeRow, Status
 from headerlint.model.setup import Setup
 from headerlint.model.wording import count, listing
@@ -35,7 +37,7 @@ class Promise(Enum):
 
 
 class ModeContext(ConfigContext):
-    """`facts` has the headers that were compiled alone; `passed` compiled in a large parse."""
+    """`facts` has the headers that were compiled alone, and `together` the others."""
 
     def __init__(
         self,
@@ -43,35 +45,30 @@ class ModeContext(ConfigContext):
         promise: Promise,
         name: str,
         facts: Facts,
-        passed: Collection[str] = (),
-        skipped: Mapping[str, frozenset[Span]] | None = None,
+        together: Together | None = None,
     ) -> None:
         super().__init__(base.run, facts)
         self.base = base
         self.promise = promise
         self.name = name
         self.modes = () if promise is Promise.BRANCH else (name,)
-        self.passed = passed
-        self.skipped = {**facts.graph.skipped, **(skipped or {})}
+        self.together = together or Together()
+        self.skipped = {**facts.graph.skipped, **self.together.graph.skipped}
         """The branches that neither kind of compile took."""
         self.linked: list[tuple[Setup, Mapping[str, Outcome]]] = []
         """The compiles whose symbols may differ from those of the base."""
 
-    @cached_property
-    def everything(self) -> Facts:
-        """The facts, with an outcome for each header that passed too."""
-        passed = dict.fromkeys(self.passed, Outcome(compiles=True))
-        graph = replace(self.facts.graph, skipped=self.skipped)
-        return replace(self.facts, outcomes=passed | dict(self.facts.outcomes), graph=graph)
-
     @property
     def rows(self) -> list[HeaderRow]:
-        config = self.facts.setup.name
-        passed = (
-            HeaderRow(path=h, config=config, status=Status.CLEAN, compiles=True)
-            for h in self.passed
-        )
-        return sorted([*self.verdicts.rows, *passed], key=lambda row: row.path)
+        row = partial(HeaderRow, config=self.facts.setup.name)
+        rows = list(self.verdicts.rows)
+        rows += (row(path=h, status=Status.CLEAN, compiles=True) for h in self.together.passed)
+        for header, path in self.together.spared.items():
+            why = f"not compiled alone, since it includes `{path}`, which fails"
+            rows.append(
+                row(path=header, status=Status.EXCLUDED, compiles=None, reason=why, checked=False)
+            )
+        return sorted(rows, key=lambda each: each.path)
 
     @property
     def row(self) -> ModeRow:
@@ -133,6 +130,12 @@ def check(context: ModeContext) -> Iterator[ModeFailure]:
     is_widespread = len(files) >= _WIDESPREAD and not _is_c_library(context)
     for failure in found:
         yield replace(failure, is_widespread=is_widespread and not failure.is_in_new_code)
+    if spared := context.together.spared:
+        broken = listing([f"`{path}`" for path, _ in Counter(spared.values()).most_common()])
+        context.notify(
+            f"Under {context.name}, {count(len(spared), 'more header')} could only repeat the "
+            f"errors in {broken}. To compile each alone, pass `--config {context.name}`."
+        )
     # An inferred config has rows of its own, which say so.
     lost = [row for row in context.verdicts.rows if row.compiles is None and context.modes]
     if lost:

@@ -6,8 +6,9 @@ a forgotten include, so the caller names the headers that have code which no com
 
 import logging
 import os
-from collections.abc import Collection, Iterable
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from headerlint.checks.compile.batches import Batches
@@ -21,7 +22,22 @@ from headerlint.model.setup import Language, Setup
 
 _log = logging.getLogger(__name__)
 _ROUNDS = 3
-"""A compiler stops after so many errors, so what is left of a failed parse is tried again."""
+"""One error can hide another, so what is left of a failed parse is tried again."""
+_MOST_SECONDS_ALONE = 600
+"""Suspects that would take no more CPU time from scratch are all compiled alone."""
+
+Suspects = dict[str, tuple[str, ...]]
+"""By header, the files that it reads and that had errors in a large parse; none if not known."""
+
+
+@dataclass(frozen=True)
+class Together:
+    """What large parses showed of the headers that were not compiled alone."""
+
+    graph: IncludeGraph = field(default_factory=IncludeGraph)
+    passed: Sequence[str] = ()
+    spared: Mapping[str, str] = field(default_factory=dict)
+    """The headers that have no verdict, each with the broken file that it includes."""
 
 
 class LargeParses:
@@ -65,32 +81,79 @@ class LargeParses:
         together: Collection[str],
         alone: Iterable[str] = (),
         extract: frozenset[Extract] = frozenset(),
-    ) -> tuple[Facts, list[str]]:
-        """The facts of the headers that were compiled alone, and the other headers, which pass."""
-        suspects, passed = {*alone, *filter(self._spoils_parse, together)}, []
-        todo = [header for header in together if header not in suspects]
+        *,
+        may_spare: bool = False,
+    ) -> tuple[Facts, Together]:
+        """The facts of the headers that were compiled alone, and what is known of the others.
+
+        With `may_spare`, the many includers of a broken file are not each compiled alone.
+        """
+        suspects = {*alone, *filter(self._spoils_parse, together)}
+        passed, failed = self._parse([header for header in together if header not in suspects])
+        is_costly = self._batches.seconds_alone(failed) > _MOST_SECONDS_ALONE
+        spared = self._spared(failed, extract) if may_spare and is_costly else {}
+        facts = self._record({*suspects, *failed} - spared.keys(), extract)
+        return facts, Together(self.graph, sorted(passed), spared)
+
+    def _parse(self, headers: Sequence[str]) -> tuple[list[str], Suspects]:
+        """The headers that pass in a large parse, and the others."""
+        passed: list[str] = []
+        failed: Suspects = {}
         for _ in range(_ROUNDS):
-            plan = self._batches.plan(todo)
-            probes = [Probe(source=self._batches.source(batch)) for batch in plan]
+            plan = self._batches.plan(headers)
+            probes = [Probe(source=self._batches.source(batch), unabridged=True) for batch in plan]
             outcomes = self._run.engine.compile(self._setup, probes) if probes else []
-            todo = []
+            headers = []
             for batch, outcome in zip(plan, outcomes, strict=True):
                 if outcome.compiles:
                     passed += batch
                     continue
-                blamed = self._blamed(batch, outcome) or batch
+                blamed = self._blamed(batch, outcome) or dict.fromkeys(batch, ())
                 _log.debug("a parse of %d fails, with %d suspects", len(batch), len(blamed))
-                suspects.update(blamed)
-                todo += (header for header in batch if header not in suspects)
-        bound = sdk_bound(self._run.context, self._setup)
-        facts = self._run.engine.record(self._setup, sorted({*suspects, *todo}), extract, bound)
-        return facts, sorted(passed)
+                failed |= blamed
+                headers += (header for header in batch if header not in blamed)
+        return passed, failed | dict.fromkeys(headers, ())
 
     def _spoils_parse(self, header: str) -> bool:
         """Whether the header is bound to fail, or to be read again by another and fail then."""
         twice = self._base.facts.twice.get(header)
         return self._batches.is_stopped(header) or (twice is not None and not twice.compiles)
 
-    def _blamed(self, batch: Iterable[str], outcome: Outcome) -> list[str]:
-        paths = {*map(site, outcome.errors), *(line.path for line in outcome.missing)}
-        return [h for h in batch if any(self._batches.reads(h, path) for path in paths)]
+    def _blamed(self, batch: Iterable[str], outcome: Outcome) -> Suspects:
+        paths = dict.fromkeys([*map(site, outcome.errors), *(i.path for i in outcome.missing)])
+        read = {h: tuple(path for path in paths if self._batches.reads(h, path)) for h in batch}
+        # A parse that lacks a file has not shown all of its errors.
+        return {h: () if outcome.missing else files for h, files in read.items() if files}
+
+    def _spared(self, suspects: Suspects, extract: frozenset[Extract]) -> dict[str, str]:
+        """The suspects that could only repeat known errors, each with a file that has one.
+
+        A file's errors are known once its smallest and its largest includer both show one alone.
+        The largest would pass if the file only lacked what its includers give it.
+        """
+        readers: defaultdict[str, list[str]] = defaultdict(list)
+        for header in self._batches.in_order(suspects):
+            for path in suspects[header]:
+                readers[path].append(header)
+        samples = {}
+        for path, headers in readers.items():
+            # A fault counts only if it breaks a public header.
+            public = list(filter(self._run.context.surface.is_public, headers)) or headers
+            samples[path] = {headers[0], public[0], public[-1]}
+        tried = set().union(*samples.values())
+        outcomes = self._record(tried, extract).outcomes
+        known = {
+            path
+            for path, headers in samples.items()
+            if all(path in map(site, outcomes[header].errors) for header in headers)
+        }
+        _log.debug("%d of %d files fail in each includer that was tried", len(known), len(readers))
+        return {
+            header: paths[0]
+            for header, paths in suspects.items()
+            if paths and known.issuperset(paths) and header not in tried
+        }
+
+    def _record(self, headers: Iterable[str], extract: frozenset[Extract]) -> Facts:
+        bound = sdk_bound(self._run.context, self._setup)
+        return self._run.engine.record(self._setup, sorted(headers), extract, bound)

@@ -10,7 +10,7 @@ from headerlint.checks.modes.large_parses import LargeParses
 from headerlint.checks.registry import needed_extracts
 from headerlint.context.auto import signs_of
 from headerlint.context.choices import user_configs
-from headerlint.context.coverage import coverage_of
+from headerlint.context.coverage import Passes, coverage_of, passes_in
 from headerlint.context.run import Run
 from headerlint.cxx.audience import Audience
 from headerlint.cxx.directives import refuses_cxx
@@ -59,8 +59,9 @@ def coverage(run: Run, modes: Sequence[ModeContext]) -> Coverage:
     # The config of an architecture bears its name, and adds nothing to a run on that one.
     tried = {part for setup in setups for part in (*setup.parts, setup.triple.partition("-")[0])}
     untried = {name: each for name, each in signs.items() if name not in tried}
-    records = [*run.facts.values(), *(mode.everything for mode in modes)]
-    return coverage_of(records, run.context.names, untried)
+    passes = [passes_in(facts) for facts in (*run.facts.values(), *(m.facts for m in modes))]
+    passes += (Passes(mode.together.graph, mode.together.passed) for mode in modes)
+    return coverage_of(passes, run.context.names, untried)
 
 
 def _clean(base: ConfigContext, language: Language) -> list[str]:
@@ -114,9 +115,8 @@ def _under_standard(base: ConfigContext, std: str) -> ModeContext:
         for header in (parses.readers_of(parses.changed_files) if extract else ())
         if header in parses.changed_files or _has_symbols(base, header)
     ]
-    facts, passed = parses.compile(parses.headers, relinked, extract)
-    skipped = parses.graph.skipped
-    mode = ModeContext(base, Promise.STANDARD, standard_title(std), facts, passed, skipped)
+    facts, together = parses.compile(parses.headers, relinked, extract)
+    mode = ModeContext(base, Promise.STANDARD, standard_title(std), facts, together)
     if extract:
         mode.linked.append((setup, facts.outcomes))
         # Where one way to use the package has macros that break it, another may still not link.
@@ -155,12 +155,12 @@ def _inferred(base: ConfigContext) -> Iterator[ModeContext]:
         is_dialect = setup.triple == base.facts.setup.triple and not any(
             word.startswith("-m") for word in {*setup.arguments} - {*base.facts.setup.arguments}
         )
-        together = parses.headers if is_dialect else parses.readers_of(parses.changed_files)
-        facts, passed = parses.compile(together, [*fresh, *own])
+        headers = parses.headers if is_dialect else parses.readers_of(parses.changed_files)
+        facts, together = parses.compile(headers, [*fresh, *own], may_spare=not run.settings.exact)
         for path in parses.graph.files:
             skipped = parses.graph.skipped.get(path, frozenset())
             unseen[path] = unseen.get(path, skipped) & skipped
-        yield ModeContext(base, Promise.BRANCH, setup.name, facts, passed, parses.graph.skipped)
+        yield ModeContext(base, Promise.BRANCH, setup.name, facts, together)
 
 
 def _first_readers(

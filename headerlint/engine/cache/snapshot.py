@@ -124,26 +124,22 @@ def edited(cache: Cache, family: str, headers: Mapping[str, Source]) -> list[Sou
 def graph_of(parts: Iterable[Part]) -> IncludeGraph:
     closures: dict[str, Closure] = {}
     lines: dict[str, set[Include]] = defaultdict(set)
-    skipped: dict[str, frozenset[Span]] = {}
     for snapshot, headers in parts:
-        table = FileTable([file.name for file in snapshot.readings])
+        readings = snapshot.readings
+        table = FileTable([file.name for file in readings], [file.skipped for file in readings])
         reached = 0
         for header in headers:
             closures[header] = closure = Closure(table, _bits(snapshot.headers[header]))
             reached |= closure.bits
         for index in members(reached):
-            file = snapshot.readings[index]
-            lines[file.name].update(file.includes)
-            spans = frozenset(file.skipped)
-            skipped[file.name] = spans & skipped.get(file.name, spans)
+            lines[readings[index].name].update(readings[index].includes)
 
     def order(include: Include) -> tuple[int, str, str, bool]:
         return include.line, include.written, include.resolved or "", include.after_code
 
     files = tuple(sorted(lines))
     includes = {path: tuple(sorted(lines[path], key=order)) for path in files if lines[path]}
-    skipped = {path: spans for path, spans in skipped.items() if spans}
-    return IncludeGraph(files=files, includes=includes, closures=closures, skipped=skipped)
+    return IncludeGraph(files=files, includes=includes, closures=closures)
 
 
 def _links(
