@@ -116,15 +116,18 @@ class Engine:
         extract: frozenset[Extract] = frozenset(),
         sdk_bound: SdkBound | None = None,
         quick: Quick | None = None,
+        *,
+        from_scratch: bool = False,
     ) -> Facts:
         """Compiles each header alone; with `quick`, each that one pass over them all suspects.
 
         `sdk_bound` tells from a header's missing includes that it belongs to an absent backend.
         Such a header fails whatever else it holds, so only `--exact` compiles it.
+        `from_scratch` is for headers that are expected to fail, on which layers would be wasted.
         """
         in_c = {header: None for header in headers if self._is_for_c(header, setup)}
         in_cxx = [header for header in headers if header not in in_c]
-        as_cxx = self._record(setup, Language.CXX, in_cxx, extract, sdk_bound, quick)
+        as_cxx = self._record(setup, Language.CXX, in_cxx, extract, sdk_bound, quick, from_scratch)
         outcomes = {h: each for h, each in as_cxx.outcomes.items() if h not in as_cxx.left_out}
         parts: list[Part] = [
             (each, [h for h in held if h not in as_cxx.left_out]) for each, held in as_cxx.parts
@@ -229,6 +232,7 @@ class Engine:
         extract: frozenset[Extract],
         sdk_bound: SdkBound | None,
         quick: Quick | None = None,
+        from_scratch: bool = False,
     ) -> _Recorded:
         recorded = _Recorded()
         outcomes, parts = recorded.outcomes, recorded.parts
@@ -281,7 +285,8 @@ class Engine:
                     roots = {name: scan.roots[path] for name, path in paths.items()}
                     left = {name: root for name, root in roots.items() if name not in outcomes}
                     edited = snapshot.edited(self._cache, family, roots)
-                    work = Work(scan, results.surest, extract, report, started, edited, None)
+                    shares = not (self._options.exact or from_scratch)
+                    work = Work(scan, results.surest, extract, report, started, edited, shares)
                     if quick and not started and self._strategy.is_slow(scan, left.values()):
                         recorded.left_out = quick.known_failures
                         left = {h: s for h, s in left.items() if h not in quick.known_failures}

@@ -37,7 +37,8 @@ class Work:
     report: OnProgress
     started: EarlyCompiles
     edited: list[Source]
-    quick: Quick | None
+    may_share: bool
+    quick: Quick | None = None
     twice: dict[Source, Outcome] = field(default_factory=dict)
     """Is filled with the outcomes of including unguarded headers twice."""
 
@@ -65,7 +66,7 @@ class Strategy:
         self._rounds = None
         if work.quick:
             found = self._quickly(work, scanned, work.quick)
-        elif self._options.exact or work.started or self._is_small(scan, scanned):
+        elif not work.may_share or work.started or self._is_small(scan, scanned):
             found = self._in_rounds(work, headers, {})
         else:
             found = self._with_second_includes(work, headers, {})
@@ -155,7 +156,7 @@ class Strategy:
             self._workers,
             work.results,
             work.extract,
-            None if self._options.exact else prices,
+            prices if work.may_share else None,
             work.report,
             quick=bool(work.quick),
         )

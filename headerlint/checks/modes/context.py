@@ -61,7 +61,7 @@ class ModeContext(ConfigContext):
     @property
     def rows(self) -> list[HeaderRow]:
         row = partial(HeaderRow, config=self.facts.setup.name)
-        rows = list(self.verdicts.rows)
+        rows = list(map(self._with_gap_set_aside, self.verdicts.rows))
         rows += (row(path=h, status=Status.CLEAN, compiles=True) for h in self.together.passed)
         for header, path in self.together.spared.items():
             why = f"not compiled alone, since it includes `{path}`, which fails"
@@ -69,6 +69,13 @@ class ModeContext(ConfigContext):
                 row(path=header, status=Status.EXCLUDED, compiles=None, reason=why, checked=False)
             )
         return sorted(rows, key=lambda each: each.path)
+
+    def _with_gap_set_aside(self, row: HeaderRow) -> HeaderRow:
+        """Nobody named an inferred config, so a file that it lacks leaves the run complete."""
+        is_lost = self.facts.outcomes[row.path].compiles is None
+        if self.promise is Promise.BRANCH and row.status is Status.UNCHECKED and not is_lost:
+            return replace(row, status=Status.EXCLUDED)
+        return row
 
     @property
     def row(self) -> ModeRow:

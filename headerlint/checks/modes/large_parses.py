@@ -129,31 +129,37 @@ class LargeParses:
         """The suspects that could only repeat known errors, each with a file that has one.
 
         A file's errors are known once its smallest and its largest includer both show one alone.
-        The largest would pass if the file only lacked what its includers give it.
+        The largest would pass if the file only lacked what its includers give it. An entry point
+        is never spared.
         """
         readers: defaultdict[str, list[str]] = defaultdict(list)
         for header in self._batches.in_order(suspects):
             for path in suspects[header]:
                 readers[path].append(header)
-        samples = {}
+        surface, samples = self._run.context.surface, {}
         for path, headers in readers.items():
             # A fault counts only if it breaks a public header.
-            public = list(filter(self._run.context.surface.is_public, headers)) or headers
+            public = list(filter(surface.is_public, headers)) or headers
             samples[path] = {headers[0], public[0], public[-1]}
         tried = set().union(*samples.values())
-        outcomes = self._record(tried, extract).outcomes
+        outcomes = self._record(tried, extract, from_scratch=True).outcomes
         known = {
             path
             for path, headers in samples.items()
             if all(path in map(site, outcomes[header].errors) for header in headers)
         }
         _log.debug("%d of %d files fail in each includer that was tried", len(known), len(readers))
+        kept = tried.union(surface.entry_points)
         return {
             header: paths[0]
             for header, paths in suspects.items()
-            if paths and known.issuperset(paths) and header not in tried
+            if paths and known.issuperset(paths) and header not in kept
         }
 
-    def _record(self, headers: Iterable[str], extract: frozenset[Extract]) -> Facts:
-        bound = sdk_bound(self._run.context, self._setup)
-        return self._run.engine.record(self._setup, sorted(headers), extract, bound)
+    def _record(
+        self, headers: Iterable[str], extract: frozenset[Extract], *, from_scratch: bool = False
+    ) -> Facts:
+        engine, bound = self._run.engine, sdk_bound(self._run.context, self._setup)
+        return engine.record(
+            self._setup, sorted(headers), extract, bound, from_scratch=from_scratch
+        )
