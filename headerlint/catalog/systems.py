@@ -38,6 +38,8 @@ class ToolchainGap:
     """The systems that lack the headers. If this is empty, all do."""
     unless: str | None = None
     """The label of a search folder that supplies the headers, if the setup has it."""
+    not_in_libcxx: bool = False
+    """Another C++ library has them. They are a gap only where libc++ stands in for that one."""
 
 
 @dataclass(frozen=True, kw_only=True)

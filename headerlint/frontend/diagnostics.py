@@ -53,6 +53,8 @@ class Kind(Enum):
     PARSER_LOST = r"^(?:expected|a type)"
     """After it, the parser reads the code that follows wrongly."""
     UNCLOSED_PARENTHESIS = r"^expected '\)'$"
+    LATE_SPECIALIZATION = r"^explicit specialization of .* after instantiation"
+    """clang drops it, so the code that follows gets the primary template."""
     FOLLOW_ON = (
         r"no (?:matching|viable|member|type|template) |marked 'override'|only virtual member"
         r"|out-of-line de|does not name a|incomplete|abstract class|deleted|constant expression"

@@ -44,6 +44,8 @@ class Setup:
     triple: str
     stdlib: str
     """`libstdc++` or `libc++`."""
+    is_stdlib_named: bool = False
+    """The user or the config asked for that C++ library, so it stands in for no other."""
     releases: str = ""
     """Those of the compiler and the C++ library, such as `clang 22, libstdc++ 12`."""
     std: str

@@ -160,9 +160,17 @@ def toolchain_gap(setup: Setup, written: str) -> str | None:
     system = platform_of_triple(setup.triple).system.name
     labels = {folder.label for folder in setup.search}
     name = written.lower() if setup.ignore_case else written
+    has_stand_in = setup.stdlib == "libc++" and not setup.is_stdlib_named
     for gap in load_gaps():
+        if gap.not_in_libcxx and not has_stand_in:
+            continue
         globs = [glob.lower() for glob in gap.headers] if setup.ignore_case else gap.headers
         applies = system in gap.systems if gap.systems else True
         if applies and gap.unless not in labels and matches(name, globs):
             return f"it needs {written}, {gap.reason}"
     return None
+
+
+def is_from_other_stdlib(written: str) -> bool:
+    """Whether some C++ library has this header, though libc++ does not."""
+    return any(gap.not_in_libcxx and matches(written, gap.headers) for gap in load_gaps())

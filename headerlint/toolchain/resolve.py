@@ -91,6 +91,7 @@ def resolve_setup(
         if config.target and not (config.arch or config.system)
         else platform.triple,
         stdlib=cxx_name.split()[0],
+        is_stdlib_named=bool(stdlib or config.stdlib),
         releases=f"clang {bundle.release_of(libclang)}, {cxx_name}",
         std=cxx_std,
         c_std=c_std,

@@ -154,7 +154,9 @@ NO_RTTI = {
 
 
 @pytest.fixture
-def costly_suspects(monkeypatch):
+def costly_suspects(shared_cache, monkeypatch, tmp_path):
+    # The shared cache could recall a report that was made under the usual limit.
+    monkeypatch.setenv("HEADERLINT_CACHE_DIR", str(tmp_path / "own-cache"))
     monkeypatch.setattr(large_parses, "_MOST_SECONDS_ALONE", 0)
 
 
@@ -177,6 +179,12 @@ def test_many_includers_of_a_broken_file_are_neither_compiled_alone_nor_clean(ch
     assert [row.path for row in spared] == [f"acme/{name}.h" for name in "bcde"]
     assert all(row.status == "excluded" and "`acme/core.h`" in row.reason for row in spared)
     assert "4 more headers" in report.notices[-1].message
+
+
+@pytest.mark.usefixtures("costly_suspects")
+def test_an_entry_point_is_never_spared(check):
+    report = check(NO_RTTI, configs=["auto"], entry_points=["acme/d.h", "acme/e.h", "acme/f.h"])
+    assert statuses_under(report, "no-rtti")["acme/e.h"] == "failed"
 
 
 @pytest.mark.usefixtures("costly_suspects")
@@ -224,6 +232,29 @@ def test_a_branch_that_only_a_failing_header_takes_is_not_compiled(check):
     }
     coverage = check(files).coverage
     assert (coverage.lines, coverage.compiled) == (5, 4)
+
+
+@pytest.mark.parametrize(("config", "exit_code"), [("auto", 0), ("macos", 3)])
+def test_only_a_named_config_is_incomplete_for_lack_of_an_sdk(check, config, exit_code):
+    text = f"{ONCE}struct A;\n#ifdef __APPLE__\n#include <CoreML/CoreML.h>\n#endif\n"
+    report = check({"acme/a.h": text}, configs=["x86_64", config])
+    [row] = (row for row in report.headers if row.config == "macos")
+    assert (report.exit_code, row.checked) == (exit_code, False)
+    assert "Apple's SDK" in row.reason
+
+
+def test_a_header_of_libstdcxx_is_no_dependency(check):
+    files = {"acme/a.h": ONCE + "#include <ext/stdio_filebuf.h>\n"}
+    [finding] = check(files, configs=["libcxx"]).failing
+    assert "not part of this platform's standard library" in finding.message
+    assert not check(files, configs=["i686"]).findings
+
+
+def test_a_name_that_two_architectures_declare_is_said_to_need_either(check):
+    text = f"{ONCE}#if defined(__x86_64__)\nconst int top = 7;\n#elif defined(__aarch64__)\n"
+    text += "const int top = 31;\n#endif\ninline int stack() { return top; }\n"
+    [finding] = check({"acme/a.h": text}, configs=["s390x"]).failing
+    assert finding.message.endswith("`#ifdef __x86_64__` or `#ifdef __aarch64__`")
 
 
 def test_auto_takes_no_config_that_an_error_directive_refuses(check):

@@ -75,6 +75,11 @@ def test_cpath_changes_no_verdict(tree, check, monkeypatch):
         ("nocuda", "Accelerate/Accelerate.h", False),
         ("macos", "sys/epoll.h", False),
         ("windows", "pthread.h", False),
+        ("i686", "ext/stdio_filebuf.h", True),
+        ("i686", "stacktrace", True),
+        ("i686", "ext/acme.h", False),
+        ("libcxx", "ext/stdio_filebuf.h", False),
+        ("macos", "ext/stdio_filebuf.h", False),
     ],
 )
 def test_only_what_the_real_platform_has_is_a_gap(resolve, config, include, is_gap):

@@ -61,7 +61,8 @@ class Cascade:
         self._errors.append(at)
         if cause is None:
             return
-        if cause.rule is not CompileRule.COMPILE_ERROR or cause.declaration is not None:
+        is_about_name = cause.rule is not CompileRule.COMPILE_ERROR or cause.declaration is not None
+        if is_about_name or Kind.LATE_SPECIALIZATION.matches(error):
             self._lacks_name = True
         if _is_macro(cause) or cause.backend is not None or Kind.PARSER_LOST.matches(error):
             self._derailed = True

@@ -60,7 +60,7 @@ class Failure(Evidence):
         firsts: dict[str, Cause] = {}
         for each in causes:
             firsts.setdefault(each.at.path, each)
-        names = {name for each in causes for name in each.members or (each.subject,)}
+        names = {name for each in causes for name in each.members or (each.subject,) if name}
         remarks = _reasons(group, shown)
         others = [first.at for path, first in firsts.items() if path != at.path]
         if len(others) > _OTHER_FILES_SHOWN:

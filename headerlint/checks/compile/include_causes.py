@@ -21,7 +21,7 @@ from headerlint.context.target_context import TargetContext
 from headerlint.cxx.conditions import macros_in
 from headerlint.model.facts import Facts, Include, Position, is_outside
 from headerlint.model.report import Related
-from headerlint.toolchain import toolchain_gap
+from headerlint.toolchain import is_from_other_stdlib, toolchain_gap
 
 
 class IncludeCauses:
@@ -183,7 +183,7 @@ class IncludeCauses:
             )
         if backend := self._owners.of_include(written):
             return self.crossing(include, backend, family=family)
-        if load_standard_names().has_header(written):
+        if standard.has_header(written) or is_from_other_stdlib(written):
             return Cause(
                 rule=CompileRule.COMPILE_ERROR,
                 subject=written,

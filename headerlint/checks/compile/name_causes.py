@@ -62,7 +62,7 @@ class NameCauses:
         if not is_own and (cause := self._standard(wanted, at, language, exact=bool(found))):
             return cause
         if owner := self._owners.owner_of(wanted, found, at.path):
-            return self._leak(owner, at)
+            return self._with_variants(self._leak(owner, at), found)
         usable = [d for d in found if not self._owners.confines(d, at.path)]
         reached = [d for d in usable if self._reach.reaches(at.path, d.path)]
         others = [d for d in usable if d not in reached and not self._is_rival(d.path, at.path)]
@@ -197,6 +197,19 @@ class NameCauses:
             help=f"Put this use and its include {guard}, or in a header for {backend.title}.",
             related=self._declared_here(declaration),
             declaration=declaration,
+        )
+
+    def _with_variants(self, leak: Cause, found: Sequence[TextDeclaration]) -> Cause:
+        """Rewords a leak of a name that several backends declare, each under its own guard."""
+        guarded = filter(None, (self._owners.guarded_by(each.conditions) for each in found))
+        guards = {backend.name: f"`{as_directive(guard)}`" for backend, guard in guarded}
+        if leak.declaration is None or len(guards) < 2:
+            return leak
+        where = " or ".join(guards.values())
+        return replace(
+            leak,
+            message=f"neutral header uses `{leak.subject}`, which is declared only under {where}",
+            help="Declare it for the other builds too, or put this use under the same conditions.",
         )
 
     def _not_included(self, wanted: Wanted, declaration: TextDeclaration, at: Position) -> Cause:

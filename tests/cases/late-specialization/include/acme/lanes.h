@@ -1,0 +1,10 @@
+#pragma once
+template <class T> struct Lanes { T first; };
+inline int early() { return sizeof(Lanes<float>); }
+
+template <> struct Lanes<float> { operator double() const; }; // expect: compile-error subject=Lanes message="after instantiation"
+
+// This is sound, once the specialization comes first.
+using Wide = Lanes<float>;
+double twice(double);
+inline double doubled(Wide wide) { return twice(wide); }
