@@ -52,6 +52,12 @@ class Prices:
     trial_share: float = 0.06
     """The budget for the trials beyond those that read every header is so many seconds, and this
     share of the work so far."""
+    planning: float = 0.002
+    """Planning one header anew, after its layer has failed."""
+    failures: float = 5
+    failure_share: float = 0.25
+    """Sharing is given up once layers that failed have cost so many seconds, and this share of
+    compiling all the headers from scratch."""
 
 
 LIVE_PRICES = Prices(live=True, saving=0, layer=0.06, header=0.008, witness=0.02)

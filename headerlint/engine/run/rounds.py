@@ -5,6 +5,7 @@ round does again whatever relied on a witness that failed.
 """
 
 import logging
+import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
@@ -105,13 +106,16 @@ class Rounds:
         # A verdict from an earlier call was taken on trust, or is a witness's, with no extracts.
         self._verdicts.forget(asked - self._asked)
         self._asked |= asked
+        settled = self._verdicts.conditional()
         self._recall(list(headers))
         for visit in self._unjudged(source for source in headers if source.path in started):
             [answer] = started[visit.source.path].result().answers
             self._checked(BuildStage(self._planner.root), [(Candidate(visit, 0), answer)])
         self._faults.expect(pending := self._unjudged(headers))
         plainly = dict.fromkeys(self._affordable(pending, self._unjudged(edited)))
-        self._settle(ToDo([source for source in headers if source not in plainly], list(plainly)))
+        to_do = ToDo([source for source in headers if source not in plainly], list(plainly))
+        if not self._settle(to_do, self._allowance(headers)):
+            self._give_up_sharing(headers, settled)
         if not self._quick:
             self.cross_check()
         self._verdicts.put_in_order()
@@ -156,13 +160,32 @@ class Rounds:
                 budget -= costs[visit]
                 yield visit.source
 
-    def _settle(self, to_do: ToDo) -> None:
+    def _allowance(self, headers: Iterable[Source]) -> float:
+        """The seconds to lose on layers that fail, before the headers are compiled from scratch."""
+        prices = self._prices or Prices()
+        plain = sum(self._seconds(visit.readings) for visit in self._unjudged(headers))
+        return prices.failures + prices.failure_share * plain
+
+    def _give_up_sharing(self, headers: Iterable[Source], settled: set[Source]) -> None:
+        """Compiles from scratch each header that has no verdict, or one that awaits another."""
+        _log.debug("too many layers have failed, so sharing is given up")
+        self._verdicts.forget(self._verdicts.conditional() - settled)
+        unjudged = [source for source in headers if source not in self._verdicts]
+        to_do = self._verdicts.withdraw()
+        self._settle(ToDo(to_do.shared, [*unjudged, *to_do.plainly]))
+
+    def _settle(self, to_do: ToDo, allowance: float = math.inf) -> bool:
+        """Works until every verdict holds; False if failing layers used up the allowance first."""
+        self._tree.allowance = allowance
         while to_do.shared or to_do.plainly:
             self._queue([s for s in to_do.shared if s not in self._verdicts], to_do.plainly)
             self._workers.drain(self._tasks, None if self._steps else len(self._tasks))
+            if self._tree.allowance < 0:
+                return False
             self._examine_failed_witnesses()
             to_do = self._verdicts.withdraw()
             _log.debug("to do next: %d shared, %d plainly", len(to_do.shared), len(to_do.plainly))
+        return True
 
     def _queue(self, pending: list[Source], plainly: list[Source]) -> None:
         self._steps.clear()

@@ -1,6 +1,7 @@
 """Builds the planned layers, checks headers on them, and drops layers to make room."""
 
 import logging
+import math
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -112,6 +113,8 @@ class Tree:
         self._totals: dict[BuildStage, float] = {}
         self._misfits: Counter[Candidate] = Counter()
         self.has_built = False
+        self.allowance = math.inf
+        """The seconds that failing layers may still waste. Below zero, all tasks are dropped."""
 
     @property
     def has_layers(self) -> bool:
@@ -230,7 +233,9 @@ class Tree:
                 self._pool.drop(stage)
                 _log.debug("failed, so its headers are planned anew: %s", stage)
                 self._planner.banned.update(self._culprits(stage, answer))
-                self._place(stage.base, stage.everyone())
+                waiting = stage.everyone()
+                self.allowance -= self._build_cost(stage) + self._prices.planning * len(waiting)
+                self._place(stage.base, waiting)
 
     def _is_sound(self, stage: BuildStage, answer: UnitAnswer) -> bool:
         outcome, readings = answer.outcome, stage.node.readings
@@ -284,7 +289,8 @@ class Tree:
         self, task: Callable[[], None], stage: BuildStage, rank: float, seconds: float
     ) -> None:
         def run() -> None:
-            task()
+            if self.allowance >= 0:
+                task()
             self._pool.release(stage)
             # Depth-first order finishes whole branches, which frees their layers.
             self._tasks.last_first = self._prices.live or self._pool.overfull

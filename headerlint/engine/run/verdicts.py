@@ -63,6 +63,10 @@ class VerdictTable:
         for source in sources:
             self._verdicts.pop(source, None)
 
+    def conditional(self) -> set[Source]:
+        """Those whose verdict holds only if some other compile bears it out."""
+        return {s for s, v in self._verdicts.items() if v.relies_on or v.suspect or v.doubtful}
+
     def passing(self) -> list[tuple[Source, Verdict]]:
         return [(source, each) for source, each in self._verdicts.items() if each.outcome.compiles]
 
