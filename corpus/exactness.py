@@ -1,5 +1,6 @@
 """Compares the fast engine with `--exact` on generated trees: `python -m corpus.exactness`."""
 
+import math
 import sys
 import tempfile
 from pathlib import Path
@@ -24,6 +25,7 @@ EAGER = Prices(
     from_scratch=0,
     first_trials=0,
     trials=1e9,
+    failures=math.inf,
 )
 """Prices at which even a tiny tree shares all that it may."""
 

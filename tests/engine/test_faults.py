@@ -1,7 +1,10 @@
 """A broken file that many headers read is shared all the same, and changes no outcome."""
 
+from dataclasses import replace
+
 import pytest
 
+from corpus.exactness import EAGER
 from headerlint.frontend.forkserver.builds import known_build
 
 pytestmark = pytest.mark.skipif(not known_build(None), reason="needs live layers")
@@ -99,6 +102,19 @@ def test_a_missing_include_in_a_layer_hides_no_earlier_error(tree, record):
 def test_a_declaration_that_is_left_open_is_not_shared(fault, tree, record):
     folder = tree(library(fault))
     assert record(folder).outcomes == record(folder, exact=True).outcomes
+
+
+@pytest.mark.parametrize("only", [None, USERS])
+def test_sharing_is_given_up_once_failing_layers_cost_too_much(only, tree, record, work):
+    late = "template <class T> int get() { return T::none; }\n"
+    late += "inline int use() { return get<int>(); }"
+    folder = tree(library(late))
+    record(folder, only)
+    with_patience = len(work.layers)
+    work.clear()
+    fast = record(folder, only, prices=replace(EAGER, failures=0, failure_share=0)).outcomes
+    assert 0 < len(work.layers) < with_patience
+    assert fast == record(folder, only, exact=True).outcomes
 
 
 def test_a_fault_that_the_cache_knows_is_shared_after_an_edit(tree, record, work, tmp_path):
