@@ -61,10 +61,10 @@ class Cascade:
         self._errors.append(at)
         if cause is None:
             return
-        is_about_name = cause.rule is not CompileRule.COMPILE_ERROR or cause.declaration is not None
-        if is_about_name or Kind.LATE_SPECIALIZATION.matches(error):
+        if cause.rule is not CompileRule.COMPILE_ERROR or cause.declaration is not None:
             self._lacks_name = True
-        if _is_macro(cause) or cause.backend is not None or Kind.PARSER_LOST.matches(error):
+        is_misread = Kind.PARSER_LOST.matches(error) or Kind.LATE_SPECIALIZATION.matches(error)
+        if _is_macro(cause) or cause.backend is not None or is_misread:
             self._derailed = True
 
     def derail(self) -> None:

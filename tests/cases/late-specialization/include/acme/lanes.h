@@ -4,7 +4,8 @@ inline int early() { return sizeof(Lanes<float>); }
 
 template <> struct Lanes<float> { operator double() const; }; // expect: compile-error subject=Lanes message="after instantiation"
 
-// This is sound, once the specialization comes first.
+// All this is sound, once the specialization comes first.
+inline Lanes<float>::operator double() const { return 0; }
 using Wide = Lanes<float>;
 double twice(double);
 inline double doubled(Wide wide) { return twice(wide); }
