@@ -18,7 +18,7 @@ from headerlint.errors import SettingsError
 from headerlint.inputs.headers import notice_about
 from headerlint.inputs.projects import Revision
 from headerlint.model.facts import Extract
-from headerlint.model.report import HeaderRow, Progress, Report, Status, silent
+from headerlint.model.report import HeaderRow, Progress, Report, excluded_row, silent
 from headerlint.model.target import Target
 from headerlint.settings import Settings, load_settings
 from headerlint.settings.loading import override
@@ -147,7 +147,7 @@ def _judge(run: Run, with_releases: bool = False) -> Judgement:
         name = config.facts.setup.name
         skipped = dict.fromkeys(run.excluded, "matches an exclude pattern")
         skipped |= left_out(run, name)
-        excluded = [_excluded(header, name, reason) for header, reason in skipped.items()]
+        excluded = [excluded_row(header, name, reason) for header, reason in skipped.items()]
         unread = config.facts.graph.skipped
         own = (with_emptied(row, unread, config.names) for row in config.verdicts.rows)
         rows += sorted([*own, *excluded], key=lambda row: row.path)
@@ -195,15 +195,4 @@ def _report(run: Run, judgement: Judgement) -> Report:
         fail_on=run.settings.fail_on,
         source_map=run.source_map,
         on_disk=target.sources if target.temporary else {**target.files, **target.libraries},
-    )
-
-
-def _excluded(header: str, config: str, reason: str) -> HeaderRow:
-    return HeaderRow(
-        path=header,
-        config=config,
-        status=Status.EXCLUDED,
-        compiles=None,
-        reason=reason,
-        checked=False,
     )

@@ -234,6 +234,18 @@ class HeaderRow:
     """The file in which its compile first goes wrong. A stored report does not keep it."""
 
 
+def excluded_row(header: str, config: str, reason: str) -> HeaderRow:
+    """The row of a header that was set aside with no compile of its own."""
+    return HeaderRow(
+        path=header,
+        config=config,
+        status=Status.EXCLUDED,
+        compiles=None,
+        reason=reason,
+        checked=False,
+    )
+
+
 @dataclass(frozen=True, kw_only=True)
 class ConfigRow:
     name: str

@@ -46,7 +46,7 @@ def sift(batches: Batches, compile_all: Compile, *, exact: bool) -> list[tuple[B
     for (batch, _), outcome in bisect(map(_Step, first), try_all, split):
         if outcome is not None and (outcome.compiles or len(batch) == 1):
             settled.append((batch, outcome))
-            broken.update(_blamed_files(outcome), batch if outcome.compiles is None else ())
+            broken.update(blamed_files(outcome), batch if outcome.compiles is None else ())
     return settled
 
 
@@ -56,7 +56,8 @@ def site(error: Diagnostic) -> str:
     return paths[-1] if paths else error.position.path
 
 
-def _blamed_files(outcome: Outcome) -> list[str]:
+def blamed_files(outcome: Outcome) -> list[str]:
+    """The files that have an error or lack an include, each once."""
     paths = [*map(site, outcome.errors), *(include.path for include in outcome.missing)]
     return [path for path in dict.fromkeys(paths) if path != MAIN_FILE]
 
@@ -65,7 +66,7 @@ def _suspects(batches: Batches, batch: Batch, outcome: Outcome) -> list[str]:
     """The first header to read each file that has an error."""
     readers = (
         next((header for header in batch if batches.reads(header, path)), None)
-        for path in _blamed_files(outcome)
+        for path in blamed_files(outcome)
     )
     return list(dict.fromkeys(filter(None, readers)))
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import partial
 from typing import Self
 
 from headerlint.checks.compile import failures
@@ -15,7 +14,7 @@ from headerlint.checks.evidence import Group
 from headerlint.checks.modes.large_parses import Together
 from headerlint.checks.registry import checks
 from headerlint.model.facts import Facts, Outcome
-from headerlint.model.report import Description, HeaderRow, ModeRow, Status
+from headerlint.model.report import Description, HeaderRow, ModeRow, Status, excluded_row
 from headerlint.model.setup import Setup
 from headerlint.model.wording import count, listing
 
@@ -60,15 +59,14 @@ class ModeContext(ConfigContext):
 
     @property
     def rows(self) -> list[HeaderRow]:
-        row = partial(HeaderRow, config=self.facts.setup.name)
+        config = self.facts.setup.name
         rows = list(map(self._with_gap_set_aside, self.verdicts.rows))
-        rows += (row(path=h, status=Status.CLEAN, compiles=True) for h in self.together.passed)
+        for header in self.together.passed:
+            rows.append(HeaderRow(path=header, config=config, status=Status.CLEAN, compiles=True))
         for header, path in self.together.spared.items():
             why = f"not compiled alone, since it includes `{path}`, which fails"
-            rows.append(
-                row(path=header, status=Status.EXCLUDED, compiles=None, reason=why, checked=False)
-            )
-        return sorted(rows, key=lambda each: each.path)
+            rows.append(excluded_row(header, config, why))
+        return sorted(rows, key=lambda row: row.path)
 
     def _with_gap_set_aside(self, row: HeaderRow) -> HeaderRow:
         """Nobody named an inferred config, so a file that it lacks leaves the run complete."""

@@ -13,7 +13,7 @@ from functools import cached_property
 
 from headerlint.checks.compile.batches import Batches
 from headerlint.checks.compile.context import ConfigContext
-from headerlint.checks.compile.sifting import site
+from headerlint.checks.compile.sifting import blamed_files, site
 from headerlint.checks.compile.verdicts import sdk_bound
 from headerlint.engine.cache import snapshot
 from headerlint.model.facts import Extract, Facts, IncludeGraph, Outcome, Probe
@@ -90,8 +90,9 @@ class LargeParses:
         """
         suspects = {*alone, *filter(self._spoils_parse, together)}
         passed, failed = self._parse([header for header in together if header not in suspects])
-        is_costly = self._batches.seconds_alone(failed) > _MOST_SECONDS_ALONE
-        spared = self._spared(failed, extract) if may_spare and is_costly else {}
+        spared: dict[str, str] = {}
+        if may_spare and failed and self._batches.seconds_alone(failed) > _MOST_SECONDS_ALONE:
+            spared = self._spared(failed, extract)
         facts = self._record({*suspects, *failed} - spared.keys(), extract)
         return facts, Together(self.graph, sorted(passed), spared)
 
@@ -120,7 +121,7 @@ class LargeParses:
         return self._batches.is_stopped(header) or (twice is not None and not twice.compiles)
 
     def _blamed(self, batch: Iterable[str], outcome: Outcome) -> Suspects:
-        paths = dict.fromkeys([*map(site, outcome.errors), *(i.path for i in outcome.missing)])
+        paths = blamed_files(outcome)
         read = {h: tuple(path for path in paths if self._batches.reads(h, path)) for h in batch}
         # A parse that lacks a file has not shown all of its errors.
         return {h: () if outcome.missing else files for h, files in read.items() if files}

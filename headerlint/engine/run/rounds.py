@@ -114,7 +114,7 @@ class Rounds:
         self._faults.expect(pending := self._unjudged(headers))
         plainly = dict.fromkeys(self._affordable(pending, self._unjudged(edited)))
         to_do = ToDo([source for source in headers if source not in plainly], list(plainly))
-        if not self._settle(to_do, self._allowance(headers)):
+        if not self._settle(to_do, self._allowance(pending)):
             self._give_up_sharing(headers, settled)
         if not self._quick:
             self.cross_check()
@@ -160,10 +160,10 @@ class Rounds:
                 budget -= costs[visit]
                 yield visit.source
 
-    def _allowance(self, headers: Iterable[Source]) -> float:
+    def _allowance(self, pending: Iterable[Visit]) -> float:
         """The seconds to lose on layers that fail, before the headers are compiled from scratch."""
         prices = self._prices or Prices()
-        plain = sum(self._seconds(visit.readings) for visit in self._unjudged(headers))
+        plain = sum(self._seconds(visit.readings) for visit in pending)
         return prices.failures + prices.failure_share * plain
 
     def _give_up_sharing(self, headers: Iterable[Source], settled: set[Source]) -> None:
